@@ -1,0 +1,1 @@
+"""Find the song behind a melody, and search images of mensural manuscripts."""

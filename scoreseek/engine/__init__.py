@@ -1,0 +1,1 @@
+"""The one core that the window and the command line call."""

@@ -1,0 +1,1 @@
+"""Manuscripts: from page images to staves, symbol lattices and a probabilistic index."""

@@ -1,0 +1,40 @@
+"""What is kept of a staff's lattice: the alternatives at each place, and the probabilistic index.
+
+Columns are those of the staff's strip.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from scoreseek.manuscript.symbols import GAP
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """One place on the staff, with the symbols that compete for it."""
+
+    left: int
+    right: int
+    choices: tuple[tuple[str, float], ...]  # (token or GAP, probability), likeliest first; they sum to one
+    best: str  # what the best reading has here, perhaps GAP
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """Where a symbol's posterior peaks on a staff, and how high."""
+
+    probability: float
+    left: int
+    right: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Slots run from left to right and are independent: one choice from each is a reading of the staff."""
+
+    slots: tuple[Slot, ...]
+    spots: Mapping[str, Spot]
+
+    @property
+    def best(self) -> tuple[str, ...]:
+        return tuple(slot.best for slot in self.slots if slot.best != GAP)
