@@ -1,0 +1,112 @@
+"""One tree for each bar: the shape is the rhythm, and the labels are pitches above the tonic."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from math import gcd
+
+from scoreseek.melody.analysis import Role, analyse
+from scoreseek.melody.grid import MAX_DEPTH, PRIMES, Grid, arities
+from scoreseek.melody.model import Melody
+
+REST = "-"
+LABELS = (*(str(degree) for degree in range(12)), REST)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A span of a bar. `str(node)` is the bracket form, such as `0(0 4(4 7))`."""
+
+    label: str  # semitones above the tonic, modulo 12, or REST
+    children: tuple["Node", ...]
+    start: Fraction  # quarter notes from the melody's first bar line
+    end: Fraction
+    note: int | None  # index into `melody.notes` of the note whose label this node carries
+    notes: tuple[int, ...]  # indices of all the notes that sound in the span
+    reason: str  # why it has its label, in plain words
+
+    def __str__(self) -> str:
+        return f"{self.label}({' '.join(map(str, self.children))})" if self.children else self.label
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, each before its children."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def bar_trees(melody: Melody) -> tuple[Node, ...]:
+    builder = _Builder(melody)
+    return tuple(builder.bar(index) for index in range(len(melody.bars)))
+
+
+class _Builder:
+    def __init__(self, melody: Melody) -> None:
+        self.grid = Grid.of(melody)
+        self.roles = analyse(melody)
+        self.labels = [LABELS[(note.pitch - melody.key.tonic) % 12] for note in melody.notes]
+        self.notes_of_bar: list[list[int]] = [[] for _ in melody.bars]
+        for note, (onset, end) in enumerate(zip(self.grid.onsets, self.grid.ends, strict=True)):
+            for bar in range(self.grid.bar_at(onset), self.grid.bar_at(end - 1) + 1):
+                self.notes_of_bar[bar].append(note)
+
+    def bar(self, index: int) -> Node:
+        start, end = self.grid.bar_lines[index : index + 2]
+        return self._node(start, end, 1, self.notes_of_bar[index], arities(self.grid.metres[index]), 1)
+
+    def _node(
+        self, start: int, end: int, scale: int, candidates: list[int], planned: tuple[int, ...], depth: int
+    ) -> Node:
+        """`start` and `end` are in ticks times `scale`, which grows with each split to keep them whole."""
+        onsets, ends = self.grid.onsets, self.grid.ends
+        notes = [note for note in candidates if onsets[note] * scale < end and ends[note] * scale > start]
+        edges = {time * scale for note in notes for time in (onsets[note], ends[note])}
+        cuts = {(end - start) // gcd(edge - start, end - start) for edge in edges if start < edge < end}
+
+        children: tuple[Node, ...] = ()
+        if not notes:
+            note, reason = None, "Nothing sounds here."
+        elif not cuts:
+            note = notes[0]
+            role = self.roles[note]
+            reason = f"One note sounds here. It is {role.phrase}: {role.reason}."
+        elif depth == MAX_DEPTH:
+            note, reason = notes[0], "The tree goes no deeper, so the first note here stands for the span."
+        else:
+            arity, length = _arity(planned, cuts, depth), end - start
+            firsts = range(start * arity, end * arity, length)
+            children = tuple(
+                self._node(first, first + length, scale * arity, notes, planned[1:], depth + 1)
+                for first in firsts
+            )
+            note, reason = self._rising(children)
+
+        quarter = self.grid.quarter * scale
+        label = REST if note is None else self.labels[note]
+        return Node(
+            label, children, Fraction(start, quarter), Fraction(end, quarter), note, tuple(notes), reason
+        )
+
+    def _rising(self, children: tuple[Node, ...]) -> tuple[int, str]:
+        """The note whose label goes up from these children, and why. Earlier children are stronger."""
+        notes = list(dict.fromkeys(child.note for child in children if child.note is not None))
+        if len(notes) == 1:
+            if any(child.note is None for child in children):
+                return notes[0], "A note beats a rest."
+            return notes[0], "The same note rises from every part."
+        harmonic = [note for note in notes if self.roles[note] is Role.HARMONIC]
+        if not harmonic:
+            return notes[0], "All are ornaments, so the metrically stronger one rises."
+        if len(harmonic) > 1:
+            return harmonic[0], "Of the harmonic tones, the metrically stronger one rises."
+        ornament = next(note for note in notes if note != harmonic[0])
+        return harmonic[0], f"A harmonic tone beats {self.roles[ornament].phrase}."
+
+
+def _arity(planned: tuple[int, ...], cuts: set[int], depth: int) -> int:
+    """Into how many parts to split a span. `cuts` are the denominators of the places where notes change."""
+    for prime in PRIMES[1:]:
+        if prime in cuts and prime not in planned and all(cut % prime == 0 for cut in cuts):
+            return prime
+    duplet = depth > 1 and planned == (3,) and cuts <= {2, 4}
+    return planned[0] if planned and not duplet else 2
