@@ -1,0 +1,114 @@
+"""What the readers of notated formats share: pitch spelling, signatures, and collecting a part."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+from scoreseek.errors import InputError
+from scoreseek.melody.model import Key, Metre, Note
+from scoreseek.melody.piece import DEFAULT_TEMPO, Measure, Part, Piece, check_size
+
+SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+FIFTHS = "FCGDAEB"
+FINEST_DIVISION = 10**12  # of a quarter note; beyond it, exact arithmetic on nested tuplets grows slow
+
+
+def midi_pitch(step: str, octave: int, alteration: int = 0) -> int:
+    """The MIDI number of a spelt pitch. Middle C is ("C", 4)."""
+    return 12 * (octave + 1) + SEMITONES[step.upper()] + alteration
+
+
+def signature_alterations(sharps: int) -> dict[str, int]:
+    """How many semitones a key signature adds to each step."""
+    return {step: (sharps - place + 6) // 7 for place, step in enumerate(FIFTHS)}
+
+
+def signature_key(sharps: int, minor: bool) -> Key:
+    return Key((7 * sharps + 9 * minor) % 12, minor)
+
+
+def metre_of(beats: int, unit: int) -> Metre | None:
+    """The metre of a time signature, or None for one that bars cannot be drawn in."""
+    return Metre(beats, unit) if 1 <= beats <= 64 and unit in (1, 2, 4, 8, 16, 32, 64) else None
+
+
+def dotted(duration: Fraction, dots: int) -> Fraction:
+    return duration * (2 - Fraction(1, 2 ** min(dots, 8))) if dots else duration
+
+
+class PartWriter:
+    """Collects the notes, bar lines and signatures of one part, joining ties as they come."""
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.key: Key | None = None
+        self.signature: int | None = None
+        self.notes: list[Note] = []
+        self.measures = [Measure(Fraction(0), None)]
+        self.grace_notes = 0
+        self._tied: dict[int, int] = {}  # pitch -> index of the note that waits to be continued
+
+    def add(self, onset: Fraction, duration: Fraction, pitch: int, tied: bool = False) -> None:
+        """Add a note. `tied` says that it is tied to the next note of its pitch."""
+        if not 0 <= pitch <= 127:
+            raise InputError("a note lies outside the range of any instrument")
+        if onset.denominator > FINEST_DIVISION:
+            raise InputError("its tuplets divide the beat too finely")
+        if duration <= 0:
+            self.grace_notes += 1
+            return
+        index = self._tied.pop(pitch, None)
+        if index is not None and self.notes[index].end == onset:
+            self.notes[index] = replace(self.notes[index], duration=self.notes[index].duration + duration)
+        else:
+            index = len(self.notes)
+            self.notes.append(Note(onset, duration, pitch))
+            check_size(index + 1, 0)
+        if tied:
+            self._tied[pitch] = index
+
+    def tie(self, pitch: int) -> None:
+        """Tie the latest note of this pitch to the next, for formats that say so afterwards."""
+        for index in range(len(self.notes) - 1, max(-1, len(self.notes) - 32), -1):
+            if self.notes[index].pitch == pitch:
+                self._tied[pitch] = index
+                return
+
+    def bar_line(self, time: Fraction, opens_section: bool = False) -> None:
+        last = self.measures[-1]
+        if time > last.start:
+            check_size(0, time)
+            self.measures.append(Measure(time, last.metre, opens_section))
+        elif opens_section:
+            self.measures[-1] = replace(last, opens_section=True)
+
+    def set_metre(self, time: Fraction, metre: Metre | None) -> None:
+        if metre != self.measures[-1].metre:
+            self.bar_line(time)
+            self.measures[-1] = replace(self.measures[-1], metre=metre)
+
+    def set_key(self, signature: int | None = None, key: Key | None = None) -> None:
+        """Record the opening key. A melody has one tonic, so later changes only affect spelling."""
+        if not self.notes:
+            self.signature = self.signature if signature is None else signature
+            self.key = key or self.key
+
+    def part(self) -> Part:
+        notes = tuple(sorted(self.notes, key=lambda note: (note.onset, note.pitch)))
+        return Part(self.name, notes, tuple(self.measures), self.key, self.signature)
+
+
+def written_piece(
+    title: str, writers: Iterable[PartWriter], tempo: float | None = None, warnings: Iterable[str] = ()
+) -> Piece:
+    """The piece made of the parts that have notes, top part first."""
+    sounding = [writer for writer in writers if writer.notes]
+    remarks = list(dict.fromkeys(warnings))
+    if graces := sum(writer.grace_notes for writer in sounding):
+        remarks.append(f"Grace notes left out: {graces}.")
+    parts = tuple(writer.part() for writer in sounding)
+    return Piece(" ".join(title.split()), parts, usable_tempo(tempo), warnings=tuple(remarks))
+
+
+def usable_tempo(tempo: float | None) -> float:
+    return float(tempo) if tempo and 10 <= tempo <= 1000 else DEFAULT_TEMPO
