@@ -65,7 +65,9 @@ def precision_recall(relevant: ArrayLike, scores: ArrayLike) -> PrecisionRecall:
     order = retrieved[np.argsort(-scores[retrieved])]
     last_of_tie = np.flatnonzero(np.diff(scores[order], append=-1))
     right = np.cumsum(relevant[order])[last_of_tie]
-    return PrecisionRecall(scores[order][last_of_tie], right / (last_of_tie + 1), right / max(relevant.sum(), 1))
+    return PrecisionRecall(
+        scores[order][last_of_tie], right / (last_of_tie + 1), right / max(relevant.sum(), 1)
+    )
 
 
 def average_precision(relevant: ArrayLike, scores: ArrayLike) -> float:

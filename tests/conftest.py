@@ -13,3 +13,9 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs real data: set SCORESEEK_DATA")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Keeps tests away from the user's settings and demo."""
+    monkeypatch.setenv("SCORESEEK_HOME", str(tmp_path_factory.mktemp("home")))

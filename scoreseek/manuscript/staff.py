@@ -77,7 +77,9 @@ class Staff:
         rows = (np.arange(round(STRIP_HEIGHT * zoom)) + 0.5) / zoom
         x, y = self.to_page(columns[None, :], rows[:, None])
         x0, y0, x1, y1 = self.region(0, self.width)
-        x0, y0 = np.clip([x0 - 2, min(y0, y.min()) - 2], 0, [page.shape[1] - 1, page.shape[0] - 1]).astype(int)
+        x0, y0 = np.clip([x0 - 2, min(y0, y.min()) - 2], 0, [page.shape[1] - 1, page.shape[0] - 1]).astype(
+            int
+        )
         crop = page[y0 : max(y1, int(y.max()), y0) + 3, x0 : max(x1, x0) + 3]
         x, y = x - x0, y - y0
         shrink = SPACING * zoom / self.spacing

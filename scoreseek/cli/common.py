@@ -1,0 +1,47 @@
+"""What all commands share: the project argument, output, progress and exit status."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from scoreseek.errors import Failure
+
+_CLEAR = "\x1b[K"  # erases the progress line; click drops it from a pipe
+
+project_argument = click.argument("project_path", metavar="PROJECT", type=click.Path(path_type=Path))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+
+
+def show_progress(done: int, total: int, activity: str) -> None:
+    """A `Progress` that keeps to one line of a terminal, and stays out of logs."""
+    if sys.stderr.isatty():
+        click.echo(f"{_CLEAR}{activity} {done}/{total}\r", err=True, nl=False)
+
+
+def say(message: str) -> None:
+    """A remark for the user, apart from the results."""
+    click.echo(f"{_CLEAR}{message}", err=True)
+
+
+def print_json(value: object) -> None:
+    # A measure of nothing is NaN, which JSON cannot hold.
+    strict = json.loads(json.dumps(value), parse_constant=lambda _: None)
+    click.echo(json.dumps(strict, indent=1))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [[str(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo(_CLEAR + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def finish(failures: Sequence[Failure]) -> None:
+    """Name each input that failed, and exit with status 1 if there was any."""
+    for failure in failures:
+        say(f"error: {failure}")
+    if failures:
+        sys.exit(1)

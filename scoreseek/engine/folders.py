@@ -1,0 +1,15 @@
+"""Where scoreseek keeps its own files. SCORESEEK_HOME puts them all in one folder."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+RESOURCES = Path(__file__).parents[1] / "resources"
+
+
+def data_folder() -> Path:
+    """Settings, the log and the demo."""
+    folder = Path(os.environ.get("SCORESEEK_HOME") or platformdirs.user_data_path("scoreseek", False))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder.absolute()

@@ -1,0 +1,54 @@
+"""Any view as a figure for print."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QGraphicsView, QWidget
+
+from scoreseek.errors import InputError
+from scoreseek.gui.widgets import ask_save_path
+
+_PNG_SCALE = 3
+_PNG_MAX_SIDE = 16_000
+
+
+def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) -> None:
+    path = ask_save_path(view, "Export figure", f"{name}.png", "PNG image (*.png);;SVG drawing (*.svg)")
+    if path:
+        save_figure(view, path, whole_scene=whole_scene)
+
+
+def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None:
+    """What the view shows, or with `whole_scene` all that a graphics view could be scrolled to."""
+    size, draw = _drawing(view, whole_scene)
+    scale = min(_PNG_SCALE, _PNG_MAX_SIDE / max(size.width(), size.height(), 1))
+    canvas: QSvgGenerator | QImage
+    if path.suffix.lower() == ".svg":
+        canvas, scale = QSvgGenerator(), 1
+        canvas.setFileName(str(path))
+        canvas.setSize(size)
+        canvas.setViewBox(QRect(QPoint(), size))
+        canvas.setResolution(view.logicalDpiX())  # or text comes out at another size
+    else:
+        canvas = QImage(size * scale, QImage.Format.Format_RGB32)
+    painter = QPainter()
+    if not painter.begin(canvas):
+        raise InputError(f"{path} cannot be written")
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.scale(scale, scale)
+    painter.fillRect(QRect(QPoint(), size), view.palette().base())
+    draw(painter)
+    painter.end()
+    if isinstance(canvas, QImage) and not canvas.save(str(path)):
+        raise InputError(f"{path} cannot be written")
+
+
+def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainter], object]]:
+    if not isinstance(view, QGraphicsView):
+        return view.size(), lambda painter: view.render(painter, QPoint())
+    source = view.sceneRect() if whole_scene else view.mapToScene(view.viewport().rect()).boundingRect()
+    size = source.size().toSize() if whole_scene else view.viewport().size()
+    return size, lambda painter: view.scene().render(painter, QRectF(QRect(QPoint(), size)), source)

@@ -1,0 +1,117 @@
+"""Runs work off the window's thread, and hands the results back on it."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from scoreseek.errors import InputError
+from scoreseek.progress import Cancelled, Progress
+
+T = TypeVar("T")
+
+_REPORT_INTERVAL = 0.05  # seconds
+
+
+@dataclass(eq=False)
+class Job:
+    key: Hashable
+    work: Callable[[Progress], Any]
+    then: Callable[[Any], object] | None
+    refused: Callable[[InputError], object] | None
+    title: str | None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+
+
+class Jobs(QObject):
+    started = Signal(Job)
+    progressed = Signal(Job, int, int, str)
+    ended = Signal(Job)
+    failed = Signal(object)
+    _returned = Signal(Job, Future)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._threads = ThreadPoolExecutor(16, thread_name_prefix="job")
+        self._running: dict[Hashable, Job] = {}
+        self._waiting: dict[Hashable, Job] = {}
+        self._closed = False
+        self._returned.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def submit(
+        self,
+        key: Hashable | None,
+        work: Callable[[Progress], T],
+        then: Callable[[T], object] | None = None,
+        *,
+        title: str | None = None,
+        refused: Callable[[InputError], object] | None = None,
+    ) -> Job:
+        """Run `work(progress)` on another thread, then `then(result)` on this one.
+
+        A job supersedes any earlier one with the same key, which is cancelled and its result dropped; with
+        None it supersedes nothing. A job with a title shows its progress and a Cancel button. Bad input goes
+        to `refused`, or else to the window's banner.
+        """
+        job = Job(object() if key is None else key, work, then, refused, title)
+        if job.key in self._running:
+            self._running[job.key].cancel()
+            self._waiting[job.key] = job
+        elif not self._closed:
+            self._start(job)
+        return job
+
+    def cancel(self, key: Hashable) -> None:
+        self._waiting.pop(key, None)
+        if key in self._running:
+            self._running[key].cancel()
+
+    @property
+    def idle(self) -> bool:
+        return not self._running
+
+    def close(self) -> None:
+        """Cancel everything, and wait until it has stopped."""
+        self._closed = True
+        for key in self._running:
+            self.cancel(key)
+        self._threads.shutdown()
+
+    def _start(self, job: Job) -> None:
+        last_report = 0.0
+
+        def progress(done: int, total: int, activity: str) -> None:
+            nonlocal last_report
+            if job.cancelled.is_set():
+                raise Cancelled
+            if job.title and time.monotonic() - last_report > _REPORT_INTERVAL:
+                last_report = time.monotonic()
+                self.progressed.emit(job, done, total, activity)
+
+        self._running[job.key] = job
+        self.started.emit(job)
+        self._threads.submit(job.work, progress).add_done_callback(
+            lambda done: self._returned.emit(job, done)
+        )
+
+    def _deliver(self, job: Job, outcome: Future[Any]) -> None:
+        del self._running[job.key]
+        self.ended.emit(job)
+        if job.key in self._waiting:
+            self._start(self._waiting.pop(job.key))
+        error = outcome.exception()
+        if job.cancelled.is_set():
+            return
+        if isinstance(error, InputError) and job.refused:
+            job.refused(error)
+        elif error:
+            self.failed.emit(error)
+        elif job.then:
+            job.then(outcome.result())

@@ -1,0 +1,97 @@
+"""How the window reports: the banner, the progress of long jobs, and unexpected errors."""
+
+import logging
+import traceback
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QProgressBar, QWidget
+
+from scoreseek.errors import Failure
+from scoreseek.gui import theme
+from scoreseek.gui.jobs import Job, Jobs
+from scoreseek.gui.widgets import action, boxed, button, column, label, row
+
+_GOOD_NEWS_MS = 8000
+
+
+class Banner(QWidget):
+    """A message above the tabs. Trouble stays until it is dismissed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.details = QPlainTextEdit(readOnly=True)
+        self._colour = theme.SKY
+        self._expiry = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
+        self._expiry.timeout.connect(self.hide)
+        dismiss = button(action(self, "Dismiss", self.hide))
+        self.setLayout(column(row((self.message, 1), dismiss), self.details, margin=6))
+        self.hide()
+
+    def tell(self, message: str, failures: Sequence[Failure] = (), *, trouble: bool = False) -> None:
+        self.message.setText(message[:1].upper() + message[1:])
+        self.details.setPlainText("\n".join(map(str, failures)))
+        self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures) + 1, 5) + 12)
+        self.details.setVisible(bool(failures))
+        if trouble or failures:
+            self._colour = theme.ORANGE
+            self._expiry.stop()
+        else:
+            self._colour = theme.SKY
+            self._expiry.start()
+        self.show()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        QPainter(self).fillRect(self.rect(), theme.translucent(self._colour, 0.22))
+
+
+class Activity(QWidget):
+    """A progress bar and a Cancel button for each job that has a title."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._row = row(spacing=16)
+        self._shown: dict[Job, QWidget] = {}
+        self.setLayout(self._row)
+
+    def watch(self, jobs: Jobs) -> None:
+        for job in list(self._shown):
+            self._remove(job)
+        jobs.started.connect(self._add)
+        jobs.progressed.connect(self._advance)
+        jobs.ended.connect(self._remove)
+
+    def _add(self, job: Job) -> None:
+        if job.title:
+            bar = QProgressBar(maximum=0)
+            bar.setFixedWidth(240)
+            cancel = button(action(bar, "Cancel", job.cancel))
+            self._shown[job] = boxed(row(label(job.title), bar, cancel))
+            self._row.addWidget(self._shown[job])
+
+    def _advance(self, job: Job, done: int, total: int, activity: str) -> None:
+        if job in self._shown and (bar := self._shown[job].findChild(QProgressBar)):
+            bar.setMaximum(total)
+            bar.setValue(done)
+            bar.setFormat(f"{activity} %p%")
+
+    def _remove(self, job: Job) -> None:
+        if job in self._shown:
+            self._shown.pop(job).deleteLater()
+
+
+def show_unexpected(parent: QWidget, error: BaseException) -> None:
+    logging.getLogger("scoreseek").error("Unexpected error", exc_info=error)
+    if any(box.isVisible() for box in parent.findChildren(QMessageBox, "unexpected")):
+        return  # an error in drawing would otherwise open boxes without end
+    box = QMessageBox(parent, objectName="unexpected", icon=QMessageBox.Icon.Warning)
+    box.setWindowTitle("Unexpected error")
+    box.setText("Something went wrong inside scoreseek.")
+    box.setInformativeText("Your finished edits are saved. Please copy the details into a bug report.")
+    box.setDetailedText("".join(traceback.format_exception(error)))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

@@ -1,0 +1,179 @@
+"""Small pieces that every view is built from."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QFileDialog,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QSplitter,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolButton,
+    QWidget,
+)
+
+STRETCH = None
+"""In a `row` or `column`, the space that takes up the slack."""
+
+_Item = QWidget | QLayout | tuple[QWidget, int] | None
+
+
+def row(*items: _Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    """A layout of widgets, layouts, (widget, stretch) pairs and STRETCH."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: _Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def _box(direction: QBoxLayout.Direction, items: Sequence[_Item], margin: int, spacing: int) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        elif isinstance(item, tuple):
+            layout.addWidget(*item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def splitter(name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
+    """Panes with their starting sizes. The largest takes the slack, and the user's sizes are remembered."""
+    split = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    split.setChildrenCollapsible(False)
+    sizes = [size for _, size in panes]
+    for index, (pane, size) in enumerate(panes):
+        split.addWidget(pane)
+        split.setStretchFactor(index, size == max(sizes))
+    split.setSizes(sizes)
+    if state := QSettings().value(f"layout/{name}"):
+        split.restoreState(state)
+    split.splitterMoved.connect(lambda: QSettings().setValue(f"layout/{name}", split.saveState()))
+    return split
+
+
+def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool = False) -> QLabel:
+    """Plain text, whatever it holds: Qt would take a title with angle brackets for HTML."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if muted:
+        widget.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    if bold:
+        font = widget.font()
+        font.setBold(True)
+        widget.setFont(font)
+    return widget
+
+
+def hint(text: str) -> QLabel:
+    """What an empty view shows: what to do next."""
+    widget = label(text, muted=True, wrap=True)
+    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    widget.setMargin(16)
+    return widget
+
+
+def action(
+    owner: QWidget,
+    text: str,
+    triggered: Callable[[], object],
+    shortcut: str | QKeySequence.StandardKey = "",
+    tip: str = "",
+) -> QAction:
+    """The shortcut works while `owner` is visible."""
+    made = QAction(text, owner)
+    made.setShortcut(QKeySequence(shortcut))
+    keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip((tip or made.iconText()) + (f" ({keys})" if keys else ""))
+    made.triggered.connect(lambda: triggered())
+    owner.addAction(made)
+    return made
+
+
+def button(default: QAction) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(default)
+    if default.text().endswith("…"):  # a tool button would drop the dots
+        default.setIconText(default.text().replace("&", ""))
+    return widget
+
+
+class Table(QTableWidget):
+    """A small read-only table whose rows are selected whole."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        super().__init__(0, len(header))
+        self.setHorizontalHeaderLabels(list(header))
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+
+    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        self.setRowCount(len(rows))
+        for row_index, cells in enumerate(rows):
+            for column_index, text in enumerate(cells):
+                self.setItem(row_index, column_index, QTableWidgetItem(text))
+
+
+def ask_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _last_folder(), kinds)
+    return [_remembered(name) for name in names]
+
+
+def ask_file(parent: QWidget, title: str, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, _last_folder(), kinds)
+    return _remembered(name) if name else None
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, _last_folder())
+    return _remembered(name) if name else None
+
+
+def ask_save_path(parent: QWidget, title: str, suggestion: str, kinds: str) -> Path | None:
+    """`kinds` is a Qt filter, such as "PNG (*.png);;SVG (*.svg)". A missing suffix is added."""
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(Path(_last_folder(), suggestion)), kinds)
+    if not name:
+        return None
+    path = _remembered(name)
+    if path.suffix and f"*{path.suffix.lower()})" in kinds:
+        return path
+    completed = path.with_name(path.name + kind.rpartition("*")[2].rstrip(")"))
+    # The dialog asked about replacing only the name as typed.
+    return ask_save_path(parent, title, completed.name, kinds) if completed.exists() else completed
+
+
+def _last_folder() -> str:
+    return str(QSettings().value("folder", str(Path.home())))
+
+
+def _remembered(name: str) -> Path:
+    QSettings().setValue("folder", str(Path(name).parent))
+    return Path(name)

@@ -1,0 +1,221 @@
+"""The main window: two tabs over one project."""
+
+from collections import defaultdict
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
+
+from scoreseek.engine import demo
+from scoreseek.engine.project import SUFFIX, Project
+from scoreseek.errors import InputError
+from scoreseek.gui import theme
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.melodies.panel import MelodyPanel
+from scoreseek.gui.panel import Panel
+from scoreseek.gui.status import Activity, Banner, show_unexpected
+from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label
+from scoreseek.store.journal import Changes
+
+_Keys = QKeySequence.StandardKey
+_PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
+_RECENT_PROJECTS = 8
+_CHANGE_INTERVAL_MS = 30
+
+
+def recent_projects() -> list[Path]:
+    names = QSettings().value("recent", [], list)
+    return [Path(name) for name in names if Path(name).exists()] if isinstance(names, list) else []
+
+
+class MainWindow(QMainWindow):
+    _project_changed = Signal(object)
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        # Python would otherwise collect on whichever thread allocates, and Qt objects must die on their own.
+        self._collector = GarbageCollector()
+        self._collector.timer.setParent(self)
+        self.tabs = QTabWidget(documentMode=True)
+        self.banner = Banner()
+        self._activity = Activity()
+        self._demo_notice = label(demo.NOTICE, muted=True)
+        self.setCentralWidget(boxed(column(self.banner, (self.tabs, 1), spacing=0)))
+        self.statusBar().addWidget(self._demo_notice, 1)
+        self.statusBar().addPermanentWidget(self._activity)
+        self._demo_notice.setMinimumWidth(1)
+        self.setAcceptDrops(True)
+
+        self._changes: defaultdict[str, set[int]] = defaultdict(set)
+        self._change_timer = QTimer(self, singleShot=True, interval=_CHANGE_INTERVAL_MS)
+        self._change_timer.timeout.connect(self._pass_on_changes)
+        self._project_changed.connect(self._gather_changes)
+
+        self._build_menus()
+        self.resize(1280, 720)
+        if geometry := QSettings().value("layout/window"):
+            self.restoreGeometry(geometry)
+        self._show(project)
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [self.melodies]
+
+    @property
+    def settled(self) -> bool:
+        """Whether all work is done and the views show its outcome."""
+        return self.jobs.idle and not self._change_timer.isActive()
+
+    def open_project(self, path: Path, *, create: bool = False) -> None:
+        project = Project(path, create=create)  # first, so that a refusal leaves the window as it was
+        self._release()
+        self._show(project)
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, InputError | OSError):
+            self.banner.tell(str(error), trouble=True)
+        else:
+            show_unexpected(self, error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths[0].suffix == SUFFIX:
+            self.open_project(paths[0])
+        else:
+            self.panels[self.tabs.currentIndex()].add_paths(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        QSettings().setValue("layout/window", self.saveGeometry())
+        QSettings().setValue("layout/tab", self.tabs.currentIndex())
+        self._release()
+
+    def _show(self, project: Project) -> None:
+        self.project = project
+        project.subscribe(self._project_changed.emit)
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.show_error)
+        self._activity.watch(self.jobs)
+        self.banner.hide()
+
+        self.melodies = MelodyPanel(project, self.jobs)
+        for panel, menu in zip(self.panels, self._panel_menus, strict=False):
+            self.tabs.addTab(panel, menu.title().replace("&", ""))
+            panel.noticed.connect(self.banner.tell)
+            menu.clear()
+            for entry in panel.menu_actions():
+                if entry is None:
+                    menu.addSeparator()
+                else:
+                    menu.addAction(entry)
+        self.tabs.setCurrentIndex(int(str(QSettings().value("layout/tab", 0))))
+
+        self.setWindowTitle(f"{project.path.stem} – scoreseek")
+        self._update_undo()
+        others = [path for path in recent_projects() if path != project.path]
+        QSettings().setValue("recent", [str(path) for path in [project.path, *others][:_RECENT_PROJECTS]])
+        self._demo_notice.setVisible(project.path == demo.demo_path())
+        if project.path == demo.demo_path() and not demo.is_filled(project):
+            self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
+
+    def _release(self) -> None:
+        self.jobs.close()
+        self._change_timer.stop()
+        self._changes.clear()
+        self.tabs.clear()
+        for panel in self.panels:
+            panel.close()
+            panel.deleteLater()
+        self.project.close()
+
+    def _gather_changes(self, changes: Changes) -> None:
+        for table, rows in changes.items():
+            self._changes[table] |= set(rows)
+        self._update_undo()
+        if not self._change_timer.isActive():
+            self._change_timer.start()
+
+    def _pass_on_changes(self) -> None:
+        changes = dict(self._changes)
+        self._changes.clear()
+        if self.tabs.count():
+            for panel in self.panels:
+                panel.project_changed(changes)
+
+    def _update_undo(self) -> None:
+        database = self.project.database
+        for entry, verb, edit in (
+            (self.undo_action, "&Undo", database.undo_label),
+            (self.redo_action, "&Redo", database.redo_label),
+        ):
+            entry.setText(f"{verb}: {edit.replace('&', '&&')}" if edit else verb)
+            entry.setEnabled(edit is not None)
+
+    def _build_menus(self) -> None:
+        file = self.menuBar().addMenu("&File")
+        file.addAction(action(self, "&New project…", self._ask_new, _Keys.New))
+        file.addAction(action(self, "&Open project…", self._ask_open, _Keys.Open))
+        recent = file.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        file.addAction(
+            action(self, "Open the &demo", lambda: self.open_project(demo.demo_path(), create=True))
+        )
+        file.addSeparator()
+        file.addAction(action(self, "&Quit", self.close, "Ctrl+Q"))
+
+        self.undo_action = action(self, "&Undo", lambda: self.project.undo(), _Keys.Undo)
+        self.redo_action = action(self, "&Redo", lambda: self.project.redo(), "Ctrl+Shift+Z")
+        self.menuBar().addMenu("&Edit").addActions([self.undo_action, self.redo_action])
+
+        self._panel_menus = [self.menuBar().addMenu(title) for title in ("&Melodies", "M&anuscripts")]
+        view = self.menuBar().addMenu("&View")
+        for index, menu in enumerate(self._panel_menus):
+            show_tab = partial(self.tabs.setCurrentIndex, index)
+            menu.triggered.connect(lambda _, show_tab=show_tab: show_tab())
+            view.addAction(action(self, menu.title(), show_tab, f"Ctrl+{index + 1}"))
+        view.addSeparator()
+        themes = QActionGroup(self)
+        for name in theme.THEMES:
+            entry = themes.addAction(action(self, f"&{name.title()} theme", partial(_choose_theme, name)))
+            entry.setCheckable(True)
+            entry.setChecked(name == QSettings().value("theme", "system"))
+        view.addActions(themes.actions())
+        self.menuBar().addMenu("&Help").addAction(action(self, "&About scoreseek", self._about))
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent_projects():
+            menu.addAction(str(path).replace("&", "&&"), partial(self.open_project, path))
+
+    def _ask_new(self) -> None:
+        path = ask_save_path(self, "New project", f"My project{SUFFIX}", _PROJECT_KINDS)
+        if path and path.exists():
+            raise InputError(f"{path} already exists and was left as it is: open it, or choose another name")
+        if path:
+            self.open_project(path, create=True)
+
+    def _ask_open(self) -> None:
+        if path := ask_file(self, "Open project", _PROJECT_KINDS):
+            self.open_project(path)
+
+    def _about(self) -> None:
+        QMessageBox.about(
+            self,
+            "About scoreseek",
+            f"<b>scoreseek {version('scoreseek')}</b>"
+            "<p>Melodies: after Bernabeu, Calera-Rubio, Iñesta and Rizo, <i>A probabilistic approach to "
+            "melodic similarity</i>.<p>Manuscripts: after Calvo-Zaragoza, Toselli and Vidal, "
+            "<i>Probabilistic music-symbols spotting in handwritten scores</i>."
+            "<p>The code is under the MIT licence, and the recognisers' weights under CC BY-NC-SA 4.0.",
+        )
+
+
+def _choose_theme(name: str) -> None:
+    QSettings().setValue("theme", name)
+    theme.apply_theme(name)

@@ -1,0 +1,57 @@
+"""Triggers that report every changed row, with the SQL that would take the change back.
+
+They make undo, redo and change notices general: no operation has to describe its own reverse.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Set
+
+Changes = Mapping[str, Set[int]]
+"""The ids of the rows inserted, updated or deleted, by table."""
+
+
+class Journal:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.start(reversible=False)
+        connection.create_function("is_reversible", 0, lambda: self._reversible)
+        connection.create_function("record", 3, self._record)
+        tables = connection.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+        ).fetchall()
+        for (table,) in tables:
+            columns = [
+                name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", [table])
+            ]
+            # A stranger's file may hold tables of its own, whose names must not reach our SQL.
+            if "id" in columns and all(name.isidentifier() for name in (table, *columns)):
+                for trigger in _triggers(table, columns):
+                    connection.execute(trigger)
+
+    def start(self, *, reversible: bool) -> None:
+        self._reversible = reversible
+        self.changes: defaultdict[str, set[int]] = defaultdict(set)
+        self.reversal: list[str] = []
+
+    def _record(self, table: str, row: int, reversal: str | None) -> None:
+        self.changes[table].add(row)
+        if reversal:
+            self.reversal.append(reversal)
+
+
+def _triggers(table: str, columns: list[str]) -> list[str]:
+    old_values = " || ',' || ".join(f'quote(old."{name}")' for name in columns)
+    # Only the columns that changed: the others may be rewritten by background work in the meantime.
+    old_assignments = " || ".join(
+        f"""iif(old."{name}" IS new."{name}", '', ',"{name}"=' || quote(old."{name}"))""" for name in columns
+    )
+    reversals = {
+        "INSERT": ("new", f"'DELETE FROM {table} WHERE id=' || new.id"),
+        "DELETE": ("old", f"'INSERT INTO {table} VALUES (' || {old_values} || ')'"),
+        "UPDATE": ("new", f"'UPDATE {table} SET id=id' || {old_assignments} || ' WHERE id=' || old.id"),
+    }
+    return [
+        f"CREATE TEMP TRIGGER journal_{table}_{event} AFTER {event} ON {table} BEGIN "
+        f"SELECT record('{table}', {row}.id, CASE WHEN is_reversible() THEN {reversal} END); END"
+        for event, (row, reversal) in reversals.items()
+    ]

@@ -1,0 +1,41 @@
+import gc
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from scoreseek.gui.application import open_window
+
+
+@pytest.fixture
+def settle(qtbot):
+    """Waits until a window has finished its work, and fails on an unexpected error."""
+
+    def settle(window):
+        qtbot.waitUntil(lambda: window.settled, timeout=240_000)
+        qtbot.wait(1)  # lets through the change notices of the last job
+        if not window.settled:
+            settle(window)
+        assert not [box.detailedText() for box in window.findChildren(QMessageBox, "unexpected")]
+
+    return settle
+
+
+@pytest.fixture
+def launch(qtbot, settle):
+    """Opens the window as `scoreseek [PROJECT]` does."""
+
+    def launch(path=None):
+        window = open_window(path)
+        qtbot.addWidget(window)
+        qtbot.waitExposed(window)
+        settle(window)
+        return window
+
+    yield launch
+    gc.enable()
+
+
+@pytest.fixture
+def window(launch, tmp_path):
+    """The window on a new, empty project."""
+    return launch(tmp_path / "test.scoreseek")
