@@ -1,0 +1,179 @@
+"""Line breaks, and the picture and geometry of one line of music.
+
+Verovio holds the interpreter's lock while it works, so it is given only the bars of one system: the cost of
+showing a screenful does not depend on the melody's length. Lengths are in staff spaces.
+"""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from importlib.resources import files
+from itertools import pairwise
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from scoreseek.melody.engraving.mei import Document, in_bass_clef
+from scoreseek.melody.engraving.spelling import signature, spell
+from scoreseek.melody.model import Melody
+
+_SVG = "{http://www.w3.org/2000/svg}"
+_PAGE_UNITS, _SVG_UNITS = 18, 180  # Verovio's units in one staff space
+_SPACING_POWER = 0.5  # a note's room grows with this power of its duration
+_QUARTER_ROOM, _BAR_LINE_ROOM, _METRE_ROOM, _HEAD_WIDTH = 3.9, 1.4, 3.0, 1.25
+_toolkits = threading.local()
+
+ElementTree.register_namespace("", _SVG[1:-1])
+ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
+
+
+@dataclass(frozen=True)
+class Head:
+    """A note head or a rest. Its centre is measured from the left end of the top staff line."""
+
+    element: str  # its id in the SVG
+    time: Fraction  # in the melody
+    note: int | None
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class EngravedBar:
+    index: int
+    left: float
+    right: float
+    heads: tuple[Head, ...]
+
+
+@dataclass(frozen=True)
+class System:
+    """`svg` has no nested picture, style sheet or text, and is drawn in `currentColor`."""
+
+    svg: str
+    box: tuple[float, float, float, float]  # the picture's x, y, width and height
+    bars: tuple[EngravedBar, ...]
+
+    def coloured(self, colour: str) -> bytes:
+        return self.svg.replace("currentColor", colour).encode()
+
+
+class Score:
+    """A melody ready to be broken into systems."""
+
+    def __init__(self, melody: Melody, least_widths: Sequence[float] = ()) -> None:
+        """`least_widths` asks for room under each bar."""
+        self.melody = melody
+        self._bass = in_bass_clef(melody)
+        self._natural = _natural_widths(melody)
+        self._least = least_widths or self._natural
+        self._opening = 4.5 + 1.1 * abs(signature(melody.key))
+
+    @cached_property
+    def margins(self) -> tuple[float, float]:
+        """The room that the notes need above and below the staff."""
+        top_line = -2 if self._bass else 10
+        pitches = {note.pitch for note in self.melody.notes}
+        depths = [(top_line - spell(pitch, self.melody.key).step) / 2 for pitch in pitches]
+        return max([3, *(1.5 - depth for depth in depths)]), max([2.5, *(depth - 2.5 for depth in depths)])
+
+    def width_of(self, bars: range) -> float:
+        """Verovio stretches a system evenly, so the bar that needs most stretching decides."""
+        stretch = max(max(self._least[index] / self._natural[index] for index in bars), 1)
+        room = stretch * sum(self._natural[bars.start : bars.stop])
+        return self._opening + _METRE_ROOM * (bars.start == 0) + room
+
+    def break_lines(self, width: float) -> list[range]:
+        lines: list[range] = []
+        for index in range(len(self.melody.bars)):
+            if lines and self.width_of(range(lines[-1].start, index + 1)) <= width:
+                lines[-1] = range(lines[-1].start, index + 1)
+            else:
+                lines.append(range(index, index + 1))
+        return lines
+
+    def engrave(self, bars: range, width: float) -> System:
+        # The neighbouring bars go on pages of their own, so that ties and metres carry over the line breaks.
+        before = range(max(bars.start - 1, 0), bars.start)
+        after = range(bars.stop, min(bars.stop + 1, len(self.melody.bars)))
+        document = Document(self.melody, [page for page in (before, bars, after) if page], self._bass)
+        toolkit = _toolkit()
+        toolkit.setOptions({"pageWidth": max(round(width * _PAGE_UNITS), 100)})
+        toolkit.loadData(document.text)
+        picture = _flattened(ElementTree.fromstring(toolkit.renderToSVG(2 if before else 1)))
+        return self._measured(picture, document, bars)
+
+    def _measured(self, picture: Element, document: Document, bars: range) -> System:
+        groups = {group.get("id"): group for group in picture.iter(f"{_SVG}g")}
+        staves = {
+            index: _numbers(groups[f"bar{index}"], f"*[@class='staff']/{_SVG}path", "d") for index in bars
+        }
+        top = staves[bars.start][1]
+        heads: dict[int, list[Head]] = {index: [] for index in bars}
+        for name, (index, sign) in document.signs.items():
+            if index in bars:
+                x, y, *_ = _numbers(groups[name], f".//{_SVG}use", "transform")
+                time = self.melody.bars[index].start + sign.start
+                heads[index].append(Head(name, time, sign.note, x + _HEAD_WIDTH / 2, y - top))
+        _, _, width, height = _numbers(picture, ".", "viewBox")
+        return System(
+            ElementTree.tostring(picture, encoding="unicode"),
+            (0, -top, width, height),
+            tuple(
+                EngravedBar(index, staves[index][0], staves[index][2], tuple(heads[index])) for index in bars
+            ),
+        )
+
+
+def _natural_widths(melody: Melody) -> list[float]:
+    """An estimate, since engraving every bar to learn its width would be slow."""
+    changes = iter([float(time) for note in melody.notes for time in (note.onset, note.end)])
+    widths, change, metre = [], next(changes, None), None
+    for bar in melody.bars:
+        times, end = [float(bar.start)], float(bar.end)
+        while change is not None and change < end:
+            times.append(change)
+            change = next(changes, None)
+        durations = [last - first for first, last in pairwise([*times, end]) if last > first]
+        room = sum(max(_QUARTER_ROOM * duration**_SPACING_POWER, 2) for duration in durations)
+        widths.append(room + _BAR_LINE_ROOM + _METRE_ROOM * (metre not in (None, bar.metre)))
+        metre = bar.metre
+    return widths
+
+
+def _toolkit() -> Any:
+    if not hasattr(_toolkits, "own"):
+        import verovio
+
+        verovio.enableLog(verovio.LOG_OFF)
+        _toolkits.own = verovio.toolkit(False)
+        # Verovio's default path is set only in the thread that imported it.
+        _toolkits.own.setResourcePath(str(files("verovio") / "data"))
+        margins = {f"pageMargin{side}": 0 for side in ("Top", "Bottom", "Left", "Right")}
+        layout = {"breaks": "encoded", "header": "none", "footer": "none", "adjustPageHeight": True}
+        _toolkits.own.setOptions(
+            {"minLastJustification": 0, "spacingNonLinear": _SPACING_POWER, "spacingLinear": 0.45}
+            | margins
+            | layout
+        )
+    return _toolkits.own
+
+
+def _flattened(page: Element) -> Element:
+    """QtSvg draws neither a nested picture nor most of a style sheet."""
+    (inner,) = page.findall(f"{_SVG}svg")
+    for parent in inner.iter():
+        parent[:] = [child for child in parent if "placeholder" not in child.get("class", "")]
+    picture = Element(f"{_SVG}svg", viewBox=inner.attrib["viewBox"])
+    picture.extend(page.findall(f"{_SVG}defs"))
+    ElementTree.SubElement(picture, f"{_SVG}g", fill="currentColor", stroke="currentColor").extend(inner)
+    return picture
+
+
+def _numbers(parent: Element, path: str, attribute: str) -> list[float]:
+    """The lengths in an attribute of the first element on a path."""
+    text = next(parent.iterfind(path)).attrib[attribute]
+    return [float(number) / _SVG_UNITS for number in re.findall(r"-?[\d.]+", text)]
