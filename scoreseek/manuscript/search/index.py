@@ -1,0 +1,212 @@
+"""The probabilistic index: a score for every staff, and the reasons for one staff's score."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import groupby, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from scoreseek.errors import InputError
+from scoreseek.manuscript.search.packing import CERTAIN
+from scoreseek.manuscript.search.query import And, Not, Or, Query, Symbol, Term, terms
+from scoreseek.manuscript.search.table import Array, Table, joined, read_table
+from scoreseek.manuscript.symbols import GAP
+
+if TYPE_CHECKING:
+    from scoreseek.manuscript.search.sequences import Matcher
+
+MAX_TOLERANCE = 1
+_BATCH = 4096  # readings unpacked at once, which bounds the working memory
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A matched symbol, between two columns of a staff's strip."""
+
+    staff: int
+    left: int
+    right: int
+    token: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    term: Term
+    probability: float  # that the staff holds the term, before any NOT
+    negated: bool  # whether the query wants it absent
+    marks: tuple[Mark, ...]  # its likeliest place; they may run on to the next staff
+    approximate: bool = False  # whether that place has a changed, added or missing note
+
+
+@dataclass(frozen=True)
+class Explanation:
+    probability: float
+    terms: tuple[Evidence, ...]  # in the query's order
+    limiting: Evidence  # the term whose probability, or its complement, became the score
+
+
+class Index:
+    """Never changes once built, so threads can share it.
+
+    `staves` are (id, packed reading, whether the music runs on from the staff before), in reading order.
+    A reading given as None is taken from `previous`, which makes a rebuild after a small change cheap.
+    """
+
+    def __init__(
+        self, staves: Iterable[tuple[int, bytes | None, bool]], previous: "Index | None" = None
+    ) -> None:
+        self._numbers: dict[str, int] = dict(previous._numbers) if previous else {GAP: 0}
+        ids, continues, tables = [], [], [read_table([], self._numbers)]
+        for batch in _batches(staves):
+            ids += [staff for staff, _, _ in batch]
+            continues += [runs_on for _, _, runs_on in batch]
+            for fresh, group in groupby(batch, lambda staff: staff[1] is not None):
+                if fresh:
+                    tables.append(read_table([packed for _, packed, _ in group if packed], self._numbers))
+                else:
+                    assert previous is not None, "a reading can be left out only if an earlier index has it"
+                    tables += previous._tables([staff for staff, _, _ in group])
+        self.ids = np.array(ids, np.int64)
+        self.continues = np.array(continues, bool)
+        self.continues[:1] = False
+        self.table = joined(tables)
+        self.numbered_tokens = tuple(self._numbers)
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        """Every symbol that some staff may hold."""
+        present = np.zeros(len(self._numbers), bool)
+        present[self.table.spot_tokens] = present[self.table.choice_tokens] = True
+        return frozenset(self.numbered_tokens[number] for number in np.flatnonzero(present)) - {GAP}
+
+    @cached_property
+    def matcher(self) -> "Matcher":
+        from scoreseek.manuscript.search.sequences import Matcher
+
+        return Matcher(self.table, self.numbered_tokens, self.continues)
+
+    def scores(self, query: Query, tolerance: int = 0) -> Array:
+        """The probability that each staff answers the query, in the order of `ids`."""
+        _check(tolerance)
+
+        def score(term: Term) -> Array:
+            return (
+                self._symbol_scores(term)
+                if isinstance(term, Symbol)
+                else self.matcher.scores(term, tolerance)
+            )
+
+        return _combined(query, score)
+
+    def explain(self, query: Query, staff: int, tolerance: int = 0) -> Explanation:
+        """Why the staff with this id has its score."""
+        _check(tolerance)
+        row = self._rows[staff]
+        places = {term: self._place(term, row, tolerance) for term in terms(query)}
+
+        def walk(part: Query, negated: bool) -> Explanation:
+            if isinstance(part, Not):
+                inner = walk(part.part, not negated)
+                return Explanation(1 - inner.probability, inner.terms, inner.limiting)
+            if isinstance(part, And | Or):
+                inners = [walk(inner, negated) for inner in part.parts]
+                decisive = (min if isinstance(part, And) else max)(
+                    inners, key=lambda inner: inner.probability
+                )
+                every = tuple(term for inner in inners for term in inner.terms)
+                return Explanation(decisive.probability, every, decisive.limiting)
+            probability, marks, approximate = places[part]
+            evidence = Evidence(part, probability, negated, marks, approximate)
+            return Explanation(probability, (evidence,), evidence)
+
+        return walk(query, False)
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return {staff: row for row, staff in enumerate(self.ids.tolist())}
+
+    @cached_property
+    def _postings(self) -> tuple[Array, Array, Array]:
+        """The spots sorted by token: where each token's begin, their staves and their shares."""
+        table = self.table
+        order = np.argsort(table.spot_tokens, kind="stable")
+        starts = np.searchsorted(table.spot_tokens[order], np.arange(len(self._numbers) + 1))
+        rows = np.repeat(np.arange(len(self.ids), dtype=np.int32), table.spot_counts)
+        return starts, rows[order], table.spot_shares[order]
+
+    def _tables(self, ids: list[int]) -> list[Table]:
+        rows = np.array([self._rows[staff] for staff in ids])
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+        return [self.table.staves(run[0], run[-1] + 1) for run in runs]
+
+    def _wanted(self, symbol: Symbol) -> Array:
+        return np.array([token != GAP and symbol.matches(token) for token in self.numbered_tokens])
+
+    def _symbol_scores(self, symbol: Symbol) -> Array:
+        wanted = self._wanted(symbol)
+        peaks = np.zeros(len(self.ids), np.int64)
+        if not symbol.is_token:
+            from scoreseek.manuscript.search.kernels import slot_peaks
+
+            peaks = slot_peaks(self.table.lattices, wanted)
+        starts, rows, shares = self._postings
+        for number in np.flatnonzero(wanted):
+            spots = slice(starts[number], starts[number + 1])
+            peaks[rows[spots]] = np.maximum(peaks[rows[spots]], shares[spots])
+        return peaks / CERTAIN
+
+    def _place(self, term: Term, row: int, tolerance: int) -> tuple[float, tuple[Mark, ...], bool]:
+        """A term's probability on a staff, its marks, and whether they match only approximately."""
+        if isinstance(term, Symbol):
+            mark = max(self._symbol_marks(term, row), key=lambda mark: mark.probability, default=None)
+            return (mark.probability, (mark,), False) if mark else (0.0, (), False)
+        exact, score = (
+            float(self.matcher.scores(term, errors, np.array([row]))[0]) for errors in (0, tolerance)
+        )
+        approximate = exact < score / 2
+        path = self.matcher.likeliest_match(term, row, approximate) if score else []
+        marks = (self._slot_mark(slot, choice, self.table.choice_shares[choice]) for slot, choice in path)
+        return score, tuple(marks), approximate
+
+    def _symbol_marks(self, symbol: Symbol, row: int) -> Iterator[Mark]:
+        table, wanted = self.table, self._wanted(symbol)
+        for spot in range(table.first_spot[row], table.first_spot[row + 1]):
+            if wanted[token := table.spot_tokens[spot]]:
+                left, right = table.spot_columns[spot].tolist()
+                probability = int(table.spot_shares[spot]) / CERTAIN
+                yield Mark(int(self.ids[row]), left, right, self.numbered_tokens[token], probability)
+        for slot in () if symbol.is_token else range(table.first_slot[row], table.first_slot[row + 1]):
+            choices = np.arange(table.first_choice[slot], table.first_choice[slot + 1])
+            if len(choices := choices[wanted[table.choice_tokens[choices]]]):
+                yield self._slot_mark(slot, choices[0], table.choice_shares[choices].sum())
+
+    def _slot_mark(self, slot: int, choice: int, share: int) -> Mark:
+        table = self.table
+        left, right = table.slot_columns[slot].tolist()
+        token = self.numbered_tokens[table.choice_tokens[choice]]
+        return Mark(int(self.ids[table.staff_of(slot)]), left, right, token, int(share) / CERTAIN)
+
+
+def _combined(query: Query, score: Callable[[Term], Array]) -> Array:
+    if isinstance(query, Not):
+        return 1 - _combined(query.part, score)
+    if isinstance(query, And | Or):
+        parts = (_combined(part, score) for part in query.parts)
+        return reduce(np.minimum if isinstance(query, And) else np.maximum, parts)
+    return score(query)
+
+
+def _check(tolerance: int) -> None:
+    if not 0 <= tolerance <= MAX_TOLERANCE:
+        raise InputError("the tolerance is 0, or 1 to allow one changed, added or missing note")
+
+
+def _batches(
+    staves: Iterable[tuple[int, bytes | None, bool]],
+) -> Iterator[list[tuple[int, bytes | None, bool]]]:
+    remaining = iter(staves)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch

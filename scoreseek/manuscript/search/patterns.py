@@ -1,0 +1,93 @@
+"""A sequence term as the bit tables that `kernels` match with. Bit j stands for the term's j-th note."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreseek.manuscript.search.pitch import bottom_line_pitch, named_leap, named_pitch
+from scoreseek.manuscript.search.query import ANY, Melodic, Row, rhythm_word
+from scoreseek.manuscript.search.table import Array
+from scoreseek.manuscript.symbols import GAP, is_note, split_token
+
+SKIPPED, MATCHED, CLEF = 0, 1, 2  # what a token is to a pattern
+BY_TOKEN, BY_PITCH, BY_LEAP = 0, 1, 2  # what a pattern compares
+NO_CLEF = 0
+REACH = 512  # tables by pitch or by leap run from -REACH to REACH, beyond any stored step
+
+_SPAN = np.arange(-REACH, REACH + 1)
+_DIRECTIONS = {"U": (1, REACH), "D": (-REACH, -1), "R": (0, 0)}
+
+
+class Pattern(NamedTuple):
+    compares: int
+    length: int
+    roles: Array  # for each token
+    values: Array  # for each token: a note's step, a clef's bottom line or, by token, its own number
+    follows: Array  # for each token, pitch or leap: the notes that it can be, after the note before
+    jumps: Array  # the same after the note two before
+
+
+def note_roles(tokens: Sequence[str]) -> tuple[Array, Array]:
+    """`roles` and `values` for the patterns that compare pitches or leaps."""
+    roles, values = np.zeros((2, len(tokens)), np.int64)
+    for number, token in enumerate(tokens):
+        if token == GAP:
+            continue
+        shape, step = split_token(token)
+        if is_note(shape):
+            roles[number], values[number] = MATCHED, step
+        elif bottom_line := bottom_line_pitch(token):
+            roles[number], values[number] = CLEF, bottom_line
+    return roles, values
+
+
+def pattern_of(term: Row | Melodic, tokens: Sequence[str], roles: Array, values: Array) -> Pattern:
+    """`roles` and `values` are the `note_roles` of the tokens."""
+    if isinstance(term, Row):
+        fits = [[token != GAP and symbol.matches(token) for token in tokens] for symbol in term.symbols]
+        return _by_token(np.array([token != GAP for token in tokens]), fits)
+    if term.form == "rhythm":
+        names = [token and rhythm_word(split_token(token)[0]) for token in tokens]
+        return _by_token(roles == MATCHED, [[word in (ANY, name) for name in names] for word in term.words])
+    if term.form == "pitches":
+        follows = _bits([_within(*_range(term.form, word)) for word in term.words])
+        return Pattern(BY_PITCH, len(term.words), roles, values, follows, follows)
+    leaps = leap_ranges(term)
+    double_leaps = [
+        (low + next_low, high + next_high) for (low, high), (next_low, next_high) in pairwise(leaps)
+    ]
+    follows = _bits([_within(*leap) for leap in leaps]) << 1
+    jumps = _bits([_within(*leap) for leap in [(1, 0), *double_leaps]]) << 1
+    return Pattern(BY_LEAP, len(leaps) + 1, roles, values, follows, jumps)
+
+
+def leap_ranges(term: Melodic) -> list[tuple[int, int]]:
+    """The lowest and the highest leap allowed from each note to the next, in any form but rhythm."""
+    ranges = [_range(term.form, word) for word in term.words]
+    if term.form != "pitches":
+        return ranges
+    return [(next_low - high, next_high - low) for (low, high), (next_low, next_high) in pairwise(ranges)]
+
+
+def _range(form: str, word: str) -> tuple[int, int]:
+    if word == ANY:
+        return -REACH, REACH
+    if form == "contour":
+        return _DIRECTIONS[word]
+    value = named_pitch(word) if form == "pitches" else named_leap(word)
+    return value, value
+
+
+def _within(low: int, high: int) -> Array:
+    return np.clip(_SPAN, low, high) == _SPAN if low <= high else np.zeros(len(_SPAN), bool)
+
+
+def _bits(fits: Sequence[Sequence[bool] | Array]) -> Array:
+    return (1 << np.arange(len(fits))) @ np.array(fits, np.int64)
+
+
+def _by_token(matched: Array, fits: Sequence[Sequence[bool]]) -> Pattern:
+    follows = _bits(fits)
+    return Pattern(BY_TOKEN, len(fits), matched * MATCHED, np.arange(len(matched)), follows, follows)
