@@ -1,0 +1,98 @@
+"""Set scoreseek up in .venv, then open its window or run its tests.
+
+    python3 packaging/start.py [ARGUMENT...]    as `scoreseek [ARGUMENT...]`
+    python3 packaging/start.py test [ARGUMENT...]    as `pytest [ARGUMENT...]`
+
+SCORESEEK_EXTRAS names further extras to install, such as `train,lint`.
+"""
+
+import ctypes
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")
+# What Qt's wheels leave to the system, with its package for each installer.
+QT_LIBRARIES = {
+    "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
+    "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
+    "libdbus-1.so.3": ("libdbus-1-3", "dbus-libs", "dbus"),
+    "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig"),
+    "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
+    "libpulse.so.0": ("libpulse0", "pulseaudio-libs", "libpulse"),
+    "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
+    "libxcb-icccm.so.4": ("libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
+    "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
+    "libxcb-shape.so.0": ("libxcb-shape0", "libxcb", "libxcb"),
+    "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+}
+
+
+def can_load(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_command(libraries: list[str]) -> str | None:
+    for index, installer in enumerate(INSTALLERS):
+        if shutil.which(installer.split()[0]):
+            packages = sorted({QT_LIBRARIES[library][index] for library in libraries})
+            steps = ["apt-get update"] * installer.startswith("apt") + [f"{installer} {shlex.join(packages)}"]
+            return " && ".join(step if os.geteuid() == 0 else f"sudo {step}" for step in steps)
+    return None
+
+
+def install_qt_libraries() -> None:
+    missing = [library for library in QT_LIBRARIES if not can_load(library)]
+    if not missing:
+        return
+    command = install_command(missing)
+    if command is None:
+        sys.exit(f"Qt needs these system libraries. Install them, then try again: {' '.join(missing)}")
+    print(f"Qt needs some system libraries:\n    {command}", file=sys.stderr)
+    if subprocess.run(command, shell=True).returncode:
+        sys.exit(f"They could not be installed. Run this, then try again:\n    {command}")
+
+
+def install_project(extras: set[str]) -> None:
+    """Does nothing when this very project file is already installed with these extras."""
+    installed, project = ENVIRONMENT / "installed.toml", (ROOT / "pyproject.toml").read_bytes()
+    marks = [ENVIRONMENT / f"installed-{extra}.toml" for extra in extras]
+    if all(mark.exists() and mark.read_bytes() == project for mark in [installed, *marks]):
+        return
+    if not installed.exists() and subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT]).returncode:
+        sys.exit("Could not make .venv. On Debian and Ubuntu, first run: sudo apt-get install python3-venv")
+    print("Installing scoreseek and its dependencies. This takes a few minutes, once.", file=sys.stderr)
+    target = f".[{','.join(sorted(extras))}]" if extras else "."
+    install = subprocess.run([PYTHON, "-m", "pip", "install", "-e", target], cwd=ROOT, stdout=sys.stderr)
+    if install.returncode:
+        sys.exit("The installation failed: pip's message above gives the cause.")
+    for mark in [installed, *marks]:
+        mark.write_bytes(project)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is what meets an older Python
+        sys.exit(f"scoreseek needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    testing = arguments[:1] == ["test"]
+    if sys.platform == "linux" and arguments[:1] not in (["melodies"], ["pages"]):
+        install_qt_libraries()
+    extras = set(os.environ.get("SCORESEEK_EXTRAS", "").replace(",", " ").split())
+    install_project(extras | {"test"} if testing else extras)
+    if testing:
+        return subprocess.run([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
+    return subprocess.run([PYTHON, "-m", "scoreseek", *arguments]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
