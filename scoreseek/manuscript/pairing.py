@@ -1,0 +1,151 @@
+"""Lay a transcription over what was found on the page: its lines on the staves, its tokens on the columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+
+from scoreseek.manuscript.reading import Reading, Slot, Spot
+from scoreseek.manuscript.staff import MARGIN, SPACING
+from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.metrics import edit_distance, symbol_error_rate
+
+Tokens = tuple[str, ...]
+
+CLEARLY_RIGHT = 0.3  # symbol error below which a staff needs no second look
+UNREADABLE = 0.7  # and above which readings say nothing about which line is whose
+SURPRISE = 3  # edits charged for a staff or a line left over, a line cut, or two lines joined
+LEFT_OVER = 0.75  # edits a token: under one, or a missed line would as soon join its neighbour
+MOST_PARTS = 6  # clefs on one staff
+
+
+@dataclass(frozen=True)
+class Pairing:
+    staves: tuple[Tokens | None, ...]  # each found staff's part of the transcription
+    missed: tuple[Tokens, ...]  # the lines that no staff took
+
+
+def pair_staves(
+    readings: Sequence[Sequence[str]], transcription: Sequence[Sequence[str]]
+) -> list[Tokens | None]:
+    """The tokens of each written staff, or None. See `pair_page`."""
+    return list(pair_page(readings, transcription).staves)
+
+
+def pair_page(readings: Sequence[Sequence[str]], transcription: Sequence[Sequence[str]]) -> Pairing:
+    """Share a page's lines among its written staves, given as their best readings (empty if not yet read).
+
+    Where the readings are no help, equal counts pair in order and unequal counts do not pair at all.
+    """
+    lines = tuple(tuple(line) for line in transcription if line)
+    same_count = len(lines) == len(readings)
+    if same_count and all(
+        symbol_error_rate([pair]) <= CLEARLY_RIGHT for pair in zip(lines, readings, strict=True)
+    ):
+        return Pairing(lines, ())
+    aligned = _align_page(readings, lines)
+    pairs = [(line, reading) for line, reading in zip(aligned.staves, readings, strict=True) if line]
+    if symbol_error_rate(pairs) <= UNREADABLE:
+        return aligned
+    return Pairing(lines, ()) if same_count else Pairing((None,) * len(readings), lines)
+
+
+def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> Pairing:
+    """The pairing with the fewest edits.
+
+    A one-line file was cut into lines by guessing, at each custos before a clef. So a staff may also start at
+    any other clef, and may run on over such a guess.
+    """
+    tokens = tuple(chain.from_iterable(lines))
+    breaks = {0, *accumulate(map(len, lines))}
+    clefs = {index for index, token in enumerate(tokens) if token.startswith("clef.")}
+    cuts = sorted(breaks | clefs)
+
+    @cache
+    def cheapest(staff: int, cut: int) -> tuple[float, Pairing]:
+        """For the staves from `staff` on, and the tokens from `cuts[cut]` on."""
+        options, start = [], cuts[cut]
+        if staff < len(readings):
+            cost, rest = cheapest(staff + 1, cut)
+            options.append(
+                (
+                    cost + LEFT_OVER * len(readings[staff]) + SURPRISE,
+                    Pairing((None, *rest.staves), rest.missed),
+                )
+            )
+        surprises = 0 if start in breaks else SURPRISE
+        for following, end in enumerate(cuts[cut + 1 : cut + 1 + MOST_PARTS], cut + 1):
+            part = tokens[start:end]
+            if staff < len(readings):
+                cost, rest = cheapest(staff + 1, following)
+                cost += edit_distance(part, readings[staff]) + surprises
+                options.append((cost, Pairing((part, *rest.staves), rest.missed)))
+            if end in breaks and not (part[-1].startswith("custos") and end in clefs):
+                break
+            surprises += SURPRISE * (end in breaks)
+        for following, end in enumerate(cuts[cut + 1 :], cut + 1):
+            cost, rest = cheapest(staff, following)
+            cost += LEFT_OVER * (end - start) + SURPRISE
+            options.append((cost, Pairing(rest.staves, (tokens[start:end], *rest.missed))))
+            if end in breaks:
+                break
+        return min(options, key=lambda option: option[0], default=(0, Pairing((), ())))
+
+    # Filled from the end, so that the recursion stays shallow however long the transcription is.
+    for staff in reversed(range(len(readings) + 1)):
+        for cut in reversed(range(len(cuts))):
+            cheapest(staff, cut)
+    return cheapest(0, 0)[1]
+
+
+def certain_reading(tokens: Sequence[str], reading: Reading | None, width: int) -> Reading:
+    """These tokens with probability one, placed where `reading` saw them on a strip `width` columns wide."""
+    seen = _align_slots(tokens, reading.slots if reading else ())
+    known = [-1, *seen, len(tokens)]
+    margin = min(MARGIN, width / 4)
+    centres = [margin, *((slot.left + slot.right) / 2 for slot in seen.values()), width - margin]
+    slots = []
+    for index, (token, centre) in enumerate(
+        zip(tokens, np.interp(range(len(tokens)), known, centres), strict=True)
+    ):
+        left, right = max(0, round(centre) - SPACING), min(width, round(centre) + SPACING)
+        if index in seen:
+            left, right = seen[index].left, seen[index].right
+        slots.append(Slot(left, right, ((token, 1.0),), token))
+    return Reading(tuple(slots), {slot.best: Spot(1.0, slot.left, slot.right) for slot in reversed(slots)})
+
+
+def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot]:
+    """The slot of each token that has one, by the token's index, in order."""
+    # table[i][j]: the best total affinity of the first i tokens with the first j slots
+    table = [[0.0] * (len(slots) + 1)]
+    for token in tokens:
+        row = [0.0]
+        for slot, (diagonal, above) in zip(slots, pairwise(table[-1]), strict=True):
+            row.append(max(row[-1], above, diagonal + _affinity(token, slot)))
+        table.append(row)
+    pairs, i, j = [], len(tokens), len(slots)
+    while i and j:
+        if table[i][j] == table[i][j - 1]:
+            j -= 1
+        elif table[i][j] == table[i - 1][j]:
+            i -= 1
+        else:
+            i, j = i - 1, j - 1
+            pairs.append((i, slots[j]))
+    return dict(reversed(pairs))
+
+
+def _affinity(token: str, slot: Slot) -> float:
+    """Any symbol is better than none, and a right shape or position is better still."""
+    shape, step = split_token(token)
+    total = 0.0
+    for choice, probability in slot.choices:
+        if choice != GAP:
+            seen_shape, seen_step = split_token(choice)
+            total += probability * (1 + (seen_shape == shape) + (seen_step == step))
+            # The root makes even a faint choice of the very token count.
+            total += 3 * probability**0.25 * (choice == token)
+    return total
