@@ -1,21 +1,124 @@
-"""From a file, or typed text, to pieces."""
+"""From a file, or typed text, to pieces. Every reader is plain Python, so no file can crash the program."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
-from scoreseek.melody.files.humdrum import read_humdrum
-from scoreseek.melody.files.midi import read_midi
+from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie
 from scoreseek.melody.piece import Piece
 
-SUFFIXES = (".krn", ".mid", ".midi", ".mns")
+MAX_FILE_BYTES = 50_000_000
+MAX_TYPED_CHARACTERS = 20_000
+
+Item = tuple[str, Callable[[], Piece]]  # a piece's name within its file, and how to read it
 
 
 def read_pieces(path: Path) -> list[Piece | Failure]:
-    """Every piece in a file, with a `Failure` in place of each that cannot be read."""
+    """Every piece in a file, with a `Failure` in place of each that cannot be read.
+
+    A piece without a title takes the file's name.
+    """
     try:
-        data = path.read_bytes()
-        piece = read_midi(data) if data.startswith(b"MThd") else read_humdrum(data.decode(errors="replace"))
-    except (InputError, OSError) as error:
+        with _causes_named():
+            items = list(_items(path))
+        if not items:
+            raise InputError("it holds no music")
+    except InputError as error:
         return [Failure(str(path), str(error))]
-    return [replace(piece, title=piece.title or path.stem)]
+    pieces: list[Piece | Failure] = []
+    for number, (name, read) in enumerate(items, 1):
+        try:
+            with _causes_named():
+                piece = read()
+            untitled = f"{path.stem} {number}" if len(items) > 1 else path.stem
+            pieces.append(replace(piece, title=piece.title or untitled))
+        except InputError as error:
+            pieces.append(Failure(f"{path}, {name}" if len(items) > 1 else str(path), str(error)))
+    return pieces
+
+
+def read_text(text: str) -> Piece:
+    """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code."""
+    if len(text) > MAX_TYPED_CHARACTERS:
+        raise InputError(f"the text is longer than {MAX_TYPED_CHARACTERS:,} characters")
+    text = text.translate(str.maketrans("’‘“”", "''\"\""))  # as word processors change them
+    _, read = next(_incipits(text) if plaine_easie.OPENING.match(text) else _tunes(text), ("", None))
+    if read is None:
+        raise InputError("it has no pitched notes")
+    with _causes_named():
+        piece = read()
+    return replace(piece, title=piece.title or "Typed melody")
+
+
+@contextmanager
+def _causes_named() -> Iterator[None]:
+    """Turn what a reader raises on a value that its format forbids into an `InputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"it cannot be opened ({error.strerror})") from error
+    except RecursionError as error:
+        raise InputError("its elements are nested too deeply, or copy themselves") from error
+    except (ArithmeticError, LookupError, ValueError) as error:
+        raise InputError(f"it holds a value that its format does not allow ({error})") from error
+
+
+def _items(path: Path) -> Iterator[Item]:
+    reader = READERS.get(path.suffix.lower())
+    if not reader:
+        raise InputError(f"its name ends in none of {', '.join(SUFFIXES)}")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    if not path.is_file():
+        raise InputError("it is not a file")
+    data = path.read_bytes()
+    if not data.strip():
+        raise InputError("it is empty")
+    return reader(data)
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def _tunes(text: str) -> Iterator[Item]:
+    for name, lines in abc.split_tunebook(text):
+        yield name, partial(abc.read_tune, lines)
+
+
+def _incipits(text: str) -> Iterator[Item]:
+    for number, code in enumerate(plaine_easie.split_incipits(text), 1):
+        yield f"incipit {number}", partial(plaine_easie.read_incipit, code)
+
+
+def _humdrum(data: bytes) -> Iterator[Item]:
+    for number, segment in enumerate(humdrum.split_segments(_text(data)), 1):
+        yield f"piece {number}", partial(humdrum.read_humdrum, segment)
+
+
+def _midi(data: bytes) -> Iterator[Item]:
+    yield "", partial(midi.read_midi, data)
+
+
+def _xml(data: bytes) -> Iterator[Item]:
+    root = markup.parse_archive(data) if data.startswith(b"PK") else markup.parse_xml(data)
+    if root.tag in ("score-partwise", "score-timewise"):
+        yield "", partial(musicxml.read_musicxml, root)
+    elif root.tag in ("mei", "meiCorpus", "meiHead", "music"):
+        for number, (title, content) in enumerate(mei.find_movements(root), 1):
+            yield f"movement {number}", partial(mei.read_movement, title, content)
+    else:
+        raise InputError(f"it is XML, but neither MusicXML nor MEI: it starts with <{root.tag}>")
+
+
+READERS: dict[str, Callable[[bytes], Iterator[Item]]] = {
+    **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), _midi),
+    **dict.fromkeys((".musicxml", ".mxl", ".xml", ".mei"), _xml),
+    **dict.fromkeys((".krn", ".kern", ".mns", ".mens"), _humdrum),
+    ".abc": lambda data: _tunes(_text(data)),
+    ".pae": lambda data: _incipits(_text(data)),
+}
+SUFFIXES = tuple(READERS)

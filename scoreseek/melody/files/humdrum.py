@@ -7,7 +7,14 @@ from functools import lru_cache
 
 from scoreseek.errors import InputError
 from scoreseek.melody.files.mensural import Mensuration
-from scoreseek.melody.files.notation import PartWriter, dotted, metre_of, midi_pitch, written_piece
+from scoreseek.melody.files.notation import (
+    MODE_SHARPS,
+    PartWriter,
+    dotted,
+    metre_of,
+    midi_pitch,
+    written_piece,
+)
 from scoreseek.melody.model import Key
 from scoreseek.melody.piece import Piece
 
@@ -31,6 +38,19 @@ class Spine:
     mensuration: Mensuration = Mensuration()  # noqa: RUF009 (frozen)
 
 
+def split_segments(text: str) -> list[str]:
+    """The pieces of a file, which may hold several one after another."""
+    segments: list[list[str]] = [[]]
+    closed = False
+    for line in text.splitlines():
+        if closed and line.startswith(("**", "!!!!SEGMENT")):
+            segments.append([])
+            closed = False
+        closed = closed or set(line.split()) == {"*-"}
+        segments[-1].append(line)
+    return ["\n".join(lines) for lines in segments]
+
+
 def read_humdrum(text: str) -> Piece:
     spines: list[Spine] = []
     writers: list[PartWriter] = []
@@ -42,8 +62,6 @@ def read_humdrum(text: str) -> Piece:
         if not spines:
             if not line.startswith("**"):
                 continue
-            if writers:
-                break  # a second piece in the same file
             spines = [Spine() for _ in tokens]
         if len(tokens) != len(spines):
             raise InputError(f"line {number} has {len(tokens)} columns where {len(spines)} are open")
@@ -94,7 +112,7 @@ def _read_interpretation(spine: Spine, writer: PartWriter, token: str) -> None:
     elif token in ("*MX", "*M?"):
         writer.set_metre(spine.time, None)
     elif key := KEY.fullmatch(token):
-        minor = key[3] in ("dor", "phr", "aeo", "loc") if key[3] else key[1].islower()
+        minor = MODE_SHARPS[key[3]] < -1 if key[3] in MODE_SHARPS else key[1].islower()
         writer.set_key(key=Key(midi_pitch(key[1], 4, _alteration(key[2])) % 12, minor))
     elif token.startswith("*k["):
         writer.set_key(signature=_alteration(token))

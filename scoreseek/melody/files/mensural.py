@@ -19,7 +19,9 @@ class Mensuration:
     @classmethod
     def of_sign(cls, sign: str) -> "Mensuration":
         """From a sign such as "O", "C." or "C|"."""
-        return cls(tempus=3 if sign.upper().startswith("O") else 2, prolatio=3 if "." in sign else 2)
+        return cls(
+            tempus=3 if sign.upper().startswith("O") else 2, prolatio=3 if "." in sign or "·" in sign else 2
+        )
 
     def division(self, shape: int) -> int:
         """How many of the next shape make this one, which is an index into SHAPES."""

@@ -10,6 +10,8 @@ from scoreseek.melody.piece import DEFAULT_TEMPO, Measure, Part, Piece, check_si
 
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 FIFTHS = "FCGDAEB"
+# What each mode adds to the signature of the major key on the same tonic.
+MODE_SHARPS = {"lyd": 1, "maj": 0, "ion": 0, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "phr": -4, "loc": -5}
 FINEST_DIVISION = 10**12  # of a quarter note; beyond it, exact arithmetic on nested tuplets grows slow
 
 
@@ -23,8 +25,10 @@ def signature_alterations(sharps: int) -> dict[str, int]:
     return {step: (sharps - place + 6) // 7 for place, step in enumerate(FIFTHS)}
 
 
-def signature_key(sharps: int, minor: bool) -> Key:
-    return Key((7 * sharps + 9 * minor) % 12, minor)
+def modal_key(sharps: int, mode: str) -> Key | None:
+    """The key of a signature in a named mode. Modes with a minor third count as minor."""
+    offset = MODE_SHARPS.get(mode.strip().lower()[:3])
+    return None if offset is None else Key(7 * (sharps - offset) % 12, offset < -1)
 
 
 def metre_of(beats: int, unit: int) -> Metre | None:

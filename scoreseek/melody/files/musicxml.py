@@ -1,0 +1,125 @@
+"""MusicXML scores, partwise or timewise. Each staff becomes a part, at sounding pitch."""
+
+import re
+from collections import defaultdict
+from fractions import Fraction
+from xml.etree.ElementTree import Element
+
+from scoreseek.melody.files.notation import PartWriter, metre_of, midi_pitch, modal_key, written_piece
+from scoreseek.melody.model import Metre
+from scoreseek.melody.piece import Piece
+
+MAX_STAVES = 8  # of one instrument
+SECTION_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
+
+
+def read_musicxml(root: Element) -> Piece:
+    measures: dict[str | None, list[Element]] = defaultdict(list)
+    for part in root.iterfind("part"):
+        measures[part.get("id")] += part.findall("measure")
+    for part in root.iterfind("measure/part"):
+        measures[part.get("id")].append(part)
+    names = {part.get("id"): part.findtext("part-name", "") for part in root.iter("score-part")}
+    instruments = [Instrument(" ".join(names.get(key, "").split()), bars) for key, bars in measures.items()]
+    title = root.findtext("work/work-title") or root.findtext("movement-title") or ""
+    sound = root.find(".//sound[@tempo]")
+    return written_piece(
+        title,
+        [staff for instrument in instruments for staff in instrument.staves],
+        None if sound is None else float(sound.attrib["tempo"]),
+        ["Microtones are rounded to semitones." for instrument in instruments if instrument.has_microtones],
+    )
+
+
+class Instrument:
+    """Reads one <part> into a writer for each of its staves."""
+
+    def __init__(self, name: str, measures: list[Element]) -> None:
+        count = max((int(s.text or 1) for m in measures for s in m.iterfind("note/staff")), default=1)
+        names = [f"{name}, staff {n + 1}".lstrip(", ") for n in range(min(count, MAX_STAVES))]
+        self.staves = [PartWriter(label) for label in (names if count > 1 else [name])]
+        self.has_microtones = False
+        self.divisions = Fraction(1)
+        self.transposition = 0
+        self.metre: Metre | None = None
+        self.time = self.onset = Fraction(0)
+        for measure in measures:
+            self._read_measure(measure)
+
+    def _read_measure(self, measure: Element) -> None:
+        start = end = self.time
+        closes_section = False
+        for element in measure:
+            if element.tag == "note":
+                self._read_note(element)
+            elif element.tag == "backup":
+                end = max(end, self.time)
+                self.time = max(start, self.time - self._duration(element))
+            elif element.tag == "forward":
+                self.time += self._duration(element)
+            elif element.tag == "attributes":
+                self._read_attributes(element, start)
+            elif element.tag == "barline":
+                marked = element.find("repeat") is not None or element.findtext("bar-style") in SECTION_LINES
+                if marked and element.get("location") == "left":
+                    self._bar_line(start, True)
+                else:
+                    closes_section |= marked
+        self.time = max(end, self.time)
+        if self.time == start and self.metre:
+            self.time += self.metre.length
+        self._bar_line(self.time, closes_section)
+
+    def _bar_line(self, time: Fraction, opens_section: bool) -> None:
+        for staff in self.staves:
+            staff.bar_line(time, opens_section)
+
+    def _duration(self, element: Element) -> Fraction:
+        return _number(element.findtext("duration")) / self.divisions
+
+    def _read_note(self, note: Element) -> None:
+        duration = Fraction(0) if note.find("grace") is not None else self._duration(note)
+        if note.find("chord") is None:
+            self.onset, self.time = self.time, self.time + duration
+        pitch = note.find("pitch")
+        if pitch is None or note.find("cue") is not None:
+            return
+        alteration = float(pitch.findtext("alter") or 0)
+        self.has_microtones |= not alteration.is_integer()
+        step, octave = pitch.findtext("step", "").strip(), int(pitch.findtext("octave", ""))
+        tied = any(tie.get("type") == "start" for tie in (*note.findall("tie"), *note.iter("tied")))
+        staff = self.staves[max(1, min(int(note.findtext("staff") or 1), len(self.staves))) - 1]
+        staff.add(
+            self.onset, duration, midi_pitch(step, octave, round(alteration)) + self.transposition, tied
+        )
+
+    def _read_attributes(self, attributes: Element, bar_start: Fraction) -> None:
+        self.divisions = _number(attributes.findtext("divisions")) or self.divisions
+        if (transpose := attributes.find("transpose")) is not None:
+            octaves = int(transpose.findtext("octave-change") or 0)
+            self.transposition = round(_number(transpose.findtext("chromatic"))) + 12 * octaves
+        if (time := attributes.find("time")) is not None:
+            self.metre = _metre(time)
+            for staff in self.staves:
+                staff.set_metre(bar_start, self.metre)
+        if fifths := attributes.findtext("key/fifths"):
+            sharps = (int(fifths) + 7 * self.transposition + 5) % 12 - 5
+            for staff in self.staves:
+                staff.set_key(sharps, modal_key(sharps, attributes.findtext("key/mode", "")))
+
+
+def _metre(time: Element) -> Metre | None:
+    """A time signature, which may be a sum such as 3+2/8 or 3/8 + 2/4."""
+    terms = [
+        (sum(map(int, re.findall(r"\d+", beats.text or ""))), int(unit.text or 0))
+        for beats, unit in zip(time.findall("beats"), time.findall("beat-type"), strict=False)
+    ]
+    if not terms or not all(unit for _, unit in terms):
+        return None
+    shortest = max(unit for _, unit in terms)
+    return metre_of(sum(beats * shortest // unit for beats, unit in terms), shortest)
+
+
+def _number(text: str | None) -> Fraction:
+    text = (text or "").strip() or "0"
+    return Fraction(int(text)) if text.isdigit() else Fraction(float(text)).limit_denominator()
