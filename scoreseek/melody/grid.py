@@ -9,6 +9,7 @@ from math import lcm
 from scoreseek.melody.model import Melody, Metre
 
 PRIMES = (2, 3, 5, 7, 11, 13)
+MAX_ARITY = PRIMES[-1]
 MAX_DEPTH = 7
 """Levels in a bar's tree, the root included. In 4/4 the last one holds sixty-fourth notes."""
 

@@ -1,0 +1,239 @@
+"""`scoreseek melodies`: add, identify, evaluate and show trees."""
+
+import os
+from collections.abc import Iterator, Sequence
+from math import isnan
+from pathlib import Path
+
+import click
+
+from scoreseek.cli.common import (
+    finish,
+    json_option,
+    print_json,
+    print_table,
+    project_argument,
+    say,
+    show_progress,
+)
+from scoreseek.engine.melodies import (
+    DEFAULT_K,
+    ORDERS,
+    Evaluation,
+    Method,
+    Ranking,
+    export_evaluations,
+    export_rankings,
+)
+from scoreseek.engine.melodies.importing import find_files, read_melodies
+from scoreseek.engine.project import Project
+from scoreseek.errors import Failure
+from scoreseek.melody.model import Melody
+from scoreseek.melody.ranking.evaluation import FoldCount
+from scoreseek.melody.trees import bar_trees
+from scoreseek.progress import tracked
+
+_METHODS = [method.value for method in Method]
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
+k_option = click.option(
+    "--k", type=click.IntRange(ORDERS[0], ORDERS[-1]), default=DEFAULT_K, help="Order of the tree models."
+)
+top_option = click.option("--top", type=click.IntRange(1), default=10, help="How many to list.")
+csv_option = click.option("--csv", "csv_path", type=_FILE, help="Also write the results to this file.")
+
+
+@click.group(context_settings={"show_default": True})
+def melodies() -> None:
+    """Find the song that a melody is a variation of."""
+
+
+@melodies.command()
+@project_argument
+@paths_argument
+@click.option("--labels", type=_FILE, help="A CSV file with the columns file, song and, optionally, fold.")
+def add(project_path: Path, paths: Sequence[str], labels: Path | None) -> None:
+    """Add melody files or folders, creating the project if need be.
+
+    A melody's song comes from the labels, else from its sub-folder, else from its title.
+    """
+    with Project(project_path, create=True) as project:
+        added = project.melodies.add(paths, labels, show_progress, workers=os.cpu_count() or 1)
+        counts = len(added.ids), added.already_there, len(project.melodies), len(project.melodies.songs())
+    for warning in added.warnings:
+        say(f"warning: {warning}")
+    for name in added.unmatched_labels:
+        say(f"warning: the labels name “{name}”, which matches no file")
+    print_table(("added", "already there", "melodies", "songs"), [counts])
+    finish(added.failures)
+
+
+@melodies.command()
+@project_argument
+@paths_argument
+@click.option("--method", type=click.Choice(_METHODS), default=Method.BEST.value)
+@k_option
+@top_option
+@json_option
+@csv_option
+def identify(
+    project_path: Path,
+    paths: Sequence[str],
+    method: str,
+    k: int,
+    top: int,
+    as_json: bool,
+    csv_path: Path | None,
+) -> None:
+    """Rank the songs that each melody may be a variation of."""
+    failures: list[Failure] = []
+    with Project(project_path) as project:
+        results = [
+            (path, project.melodies.identify(melody, method, k)) for path, melody in _read(paths, failures)
+        ]
+    if as_json:
+        print_json([_ranking_json(path, ranking, top) for path, ranking in results])
+    else:
+        rows = (row for path, ranking in results for row in _ranking_rows(path, ranking, top))
+        print_table(("file", "title", "rank", "probability", "song"), rows)
+    if csv_path:
+        export_rankings(csv_path, (ranking for _, ranking in results))
+    finish(failures)
+
+
+@melodies.command()
+@project_argument
+@paths_argument
+@top_option
+@json_option
+def similar(project_path: Path, paths: Sequence[str], top: int, as_json: bool) -> None:
+    """List the single melodies most like each one given, whatever their songs."""
+    failures: list[Failure] = []
+    results = []
+    with Project(project_path) as project:
+        for path, melody in _read(paths, failures):
+            found = [
+                {"name": project.melodies.variation(n.id).name, "song": n.song, "similarity": n.similarity}
+                for n in project.melodies.more_like_this(melody, top)
+            ]
+            results.append((str(path), melody.title, found))
+    if as_json:
+        print_json([{"file": path, "title": title, "melodies": found} for path, title, found in results])
+    else:
+        rows = (
+            (path, f"{n['similarity']:.3f}", n["name"], n["song"])
+            for path, _, found in results
+            for n in found
+        )
+        print_table(("file", "similarity", "melody", "song"), rows)
+    finish(failures)
+
+
+def _fold_count(context: click.Context, option: click.Parameter, text: str | None) -> FoldCount:
+    if text is None:
+        return None
+    return "loo" if text == "loo" else click.IntRange(2).convert(text, option, context)
+
+
+@melodies.command()
+@project_argument
+@click.option("--method", type=click.Choice([*_METHODS, "all"]), default=Method.BEST.value)
+@k_option
+@click.option(
+    "--folds",
+    metavar="N|loo",
+    callback=_fold_count,
+    help="A number of folds, or loo to leave one out.  [default: the labels' folds, else 3]",
+)
+@json_option
+@csv_option
+def evaluate(
+    project_path: Path, method: str, k: int, folds: FoldCount, as_json: bool, csv_path: Path | None
+) -> None:
+    """Cross-validate a method, or all of them, on the project's songs."""
+    with Project(project_path) as project:
+        names = {v.id: v.name for song in project.melodies.songs() for v in song.variations}
+        if method == "all":
+            table = project.melodies.evaluate_all(folds, show_progress)
+        else:
+            table = [project.melodies.evaluate(method, k, folds, show_progress)]
+    if table[0].untested:
+        say(
+            f"warning: {table[0].untested} variations were not tested, because no other fold holds their song"
+        )
+    if as_json:
+        records = [_evaluation_json(evaluation, names) for evaluation in table]
+        print_json(records if method == "all" else records[0])
+    else:
+        print_table(("method", "success", "dispersion", "misses", "of"), map(_evaluation_row, table))
+    if csv_path:
+        export_evaluations(csv_path, table)
+
+
+@melodies.command()
+@click.argument("file", type=_FILE)
+def tree(file: Path) -> None:
+    """Print a melody's trees, one bar a line. A blank line parts the tunes of a tunebook."""
+    failures: list[Failure] = []
+    forests = ["\n".join(map(str, bar_trees(melody))) for _, melody in _read([str(file)], failures)]
+    if forests:
+        click.echo("\n\n".join(forests))
+    finish(failures)
+
+
+def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Melody]]:
+    files, missing = find_files(paths)
+    failures += missing
+    for file in tracked(files, show_progress, "Reading melodies"):
+        for item in read_melodies(file.path):
+            if isinstance(item, Failure):
+                failures.append(item)
+                continue
+            _, melody = item
+            for warning in melody.warnings:
+                say(f"warning: {file.path}: {warning}")
+            yield file.path, melody
+
+
+def _ranking_json(path: Path, ranking: Ranking, top: int) -> dict[str, object]:
+    return {
+        "file": str(path),
+        "title": ranking.query.title,
+        "none_of_these": ranking.none_of_these,
+        "none_probability": ranking.none_probability,
+        "candidates": [vars(candidate) for candidate in ranking.candidates[:top]],
+    }
+
+
+def _ranking_rows(path: Path, ranking: Ranking, top: int) -> Iterator[tuple[object, ...]]:
+    rows: list[tuple[object, float, str]] = [
+        (place, candidate.probability, candidate.song)
+        for place, candidate in enumerate(ranking.candidates[:top], 1)
+    ]
+    if ranking.none_of_these:
+        rows.insert(0, ("-", ranking.none_probability, "none of these"))
+    for index, (place, probability, song) in enumerate(rows):
+        yield *(("", "") if index else (path, ranking.query.title)), place, f"{probability:.3f}", song
+
+
+def _evaluation_json(evaluation: Evaluation, names: dict[int, str]) -> dict[str, object]:
+    return {
+        "method": evaluation.method,
+        "k": evaluation.k if evaluation.method.uses_k else None,
+        "folds": "loo" if evaluation.leave_one_out else len(evaluation.folds),
+        "variations": len(evaluation.outcomes),
+        "success": evaluation.success,
+        "dispersion": evaluation.dispersion,
+        "top_n": evaluation.top_n.tolist(),
+        "misses": [
+            {"name": names[miss.id], "song": miss.song, "chosen": miss.chosen, "rank": miss.rank}
+            for miss in evaluation.misses
+        ],
+    }
+
+
+def _evaluation_row(evaluation: Evaluation) -> tuple[object, ...]:
+    dispersion = "" if isnan(evaluation.dispersion) else f"± {100 * evaluation.dispersion:.1f}"
+    counts = len(evaluation.misses), len(evaluation.outcomes)
+    return evaluation.caption, f"{evaluation.success:.1%}", dispersion, *counts

@@ -1,0 +1,34 @@
+"""A project's melodies: `project.melodies`, and the results that it returns."""
+
+from scoreseek.engine.melodies.exports import export_evaluations, export_outcomes, export_rankings
+from scoreseek.engine.melodies.library import Added, Song, Variation
+from scoreseek.engine.melodies.melodies import Melodies
+from scoreseek.melody.ranking.audit import Suspect
+from scoreseek.melody.ranking.evaluation import Evaluation, Outcome
+from scoreseek.melody.ranking.explanation import BarForks, Explanation, Fork, Side
+from scoreseek.melody.ranking.forks import ORDERS
+from scoreseek.melody.ranking.methods import DEFAULT_K, Candidate, Method, Ranking
+from scoreseek.melody.ranking.neighbours import Neighbour
+
+__all__ = [
+    "DEFAULT_K",
+    "ORDERS",
+    "Added",
+    "BarForks",
+    "Candidate",
+    "Evaluation",
+    "Explanation",
+    "Fork",
+    "Melodies",
+    "Method",
+    "Neighbour",
+    "Outcome",
+    "Ranking",
+    "Side",
+    "Song",
+    "Suspect",
+    "Variation",
+    "export_evaluations",
+    "export_outcomes",
+    "export_rankings",
+]

@@ -1,0 +1,43 @@
+"""Rankings and evaluations as CSV."""
+
+from collections.abc import Iterable, Mapping
+from math import isnan
+from pathlib import Path
+
+from scoreseek.melody.ranking.evaluation import Evaluation
+from scoreseek.melody.ranking.methods import Ranking
+from scoreseek.spreadsheet import write_csv
+
+
+def export_rankings(path: Path, rankings: Iterable[Ranking]) -> None:
+    rows = (
+        (r.query.title, r.method.caption(r.k), place, c.song, c.probability, c.score, r.none_probability)
+        for r in rankings
+        for place, c in enumerate(r.candidates, 1)
+    )
+    write_csv(path, ("query", "method", "rank", "song", "probability", "score", "none_probability"), rows)
+
+
+def export_evaluations(path: Path, evaluations: Iterable[Evaluation]) -> None:
+    """One row a method, with its success within the first 1 to 5 songs."""
+    places = range(1, 6)
+    rows = (
+        (
+            e.caption,
+            len(e.outcomes),
+            e.success,
+            "" if isnan(e.dispersion) else e.dispersion,
+            *(e.top_n[min(n, len(e.songs)) - 1] for n in places),
+        )
+        for e in evaluations
+    )
+    write_csv(path, ("method", "variations", "success", "dispersion", *(f"top_{n}" for n in places)), rows)
+
+
+def export_outcomes(path: Path, evaluation: Evaluation, names: Mapping[int, str]) -> None:
+    """One row a variation. `names` gives the variations' names by id."""
+    rows = (
+        (names.get(o.id, ""), o.song, o.chosen, o.rank, o.probability, o.fold + 1)
+        for o in evaluation.outcomes
+    )
+    write_csv(path, ("variation", "song", "chosen", "rank_of_song", "probability_of_chosen", "fold"), rows)

@@ -1,0 +1,146 @@
+"""Ranking, evaluating and explaining over the stored variations."""
+
+import json
+import threading
+from collections.abc import Sequence
+
+from scoreseek.engine.melodies.library import Library
+from scoreseek.engine.melodies.records import unpack_sketch
+from scoreseek.errors import InputError
+from scoreseek.melody.interpret import interpret
+from scoreseek.melody.model import Melody
+from scoreseek.melody.piece import Piece
+from scoreseek.melody.ranking.audit import Suspect, find_suspects
+from scoreseek.melody.ranking.collection import Collection, Entry
+from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome, cross_validate, make_folds
+from scoreseek.melody.ranking.explanation import Explanation, explain
+from scoreseek.melody.ranking.forks import ORDERS
+from scoreseek.melody.ranking.methods import DEFAULT_K, Method, Ranking, rank
+from scoreseek.melody.ranking.neighbours import Neighbour, more_like
+from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.progress import Progress, silent
+from scoreseek.store.database import Database
+from scoreseek.store.journal import Changes
+
+Query = Melody | Piece | int
+"""A melody, a piece still to be interpreted, or the id of a variation, which is then left out of its song."""
+
+TABLE = (
+    (Method.EDIT, DEFAULT_K),
+    *((method, k) for method in (Method.PAPER, Method.TREES) for k in ORDERS),
+    (Method.BEST, DEFAULT_K),
+)
+"""The paper's table, and then our own methods."""
+
+_ENTRIES = "SELECT id, song, forest, line FROM melodies JOIN sketches USING (id)"
+
+
+class Melodies(Library):
+    """Any thread may call it. Results always follow the latest edit, undo or redo."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._lock = threading.Lock()
+        self._collection = Collection()
+        self._version: int | None = None
+        self._stale: set[int] = set()
+        database.subscribe(self._note_changes)
+
+    def identify(self, query: Query, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
+        melody, left_out = self._resolve(query)
+        return self._rank([(1.0, melody)], Method(method), k, left_out)
+
+    def identify_readings(
+        self, readings: Sequence[tuple[float, Melody]], method: Method | str = Method.BEST, k: int = DEFAULT_K
+    ) -> Ranking:
+        """For a query known only as (weight, melody) alternatives. The heaviest becomes `Ranking.query`."""
+        usable = sorted((r for r in readings if r[0] > 0 and r[1].notes), key=lambda reading: -reading[0])
+        return self._rank(usable, Method(method), k, frozenset())
+
+    def more_like_this(self, query: Query, count: int = 50) -> list[Neighbour]:
+        """The likest single melodies, best first. Song labels play no part."""
+        melody, left_out = self._resolve(query)
+        return more_like(Sketch.of(melody), self.collection().changed(removed=left_out))[:count]
+
+    def evaluate(
+        self,
+        method: Method | str = Method.BEST,
+        k: int = DEFAULT_K,
+        folds: FoldCount = None,
+        progress: Progress = silent,
+    ) -> Evaluation:
+        collection = self.collection()
+        fixed = {
+            row[0]: row[1] for row in self.database.rows("SELECT id, fold FROM melodies WHERE fold NOTNULL")
+        }
+        return cross_validate(collection, make_folds(collection, folds, fixed), Method(method), k, progress)
+
+    def evaluate_all(self, folds: FoldCount = None, progress: Progress = silent) -> list[Evaluation]:
+        """One evaluation for each row of `TABLE`, on the same folds."""
+
+        def overall(done: int, total: int, activity: str) -> None:
+            progress(len(rows) * total + done, len(TABLE) * total, activity)
+
+        rows: list[Evaluation] = []
+        for method, k in TABLE:
+            rows.append(self.evaluate(method, k, folds, overall))
+        return rows
+
+    def fold_ranking(self, evaluation: Evaluation, outcome: Outcome) -> Ranking:
+        """The whole ranking behind an outcome, from the models of its fold."""
+        query = [(1.0, self.melody(outcome.id))]
+        return self._rank(query, evaluation.method, evaluation.k, evaluation.folds[outcome.fold])
+
+    def explain(self, ranking: Ranking, first: str, second: str) -> Explanation:
+        """Compare two songs, with the models that made the ranking."""
+        scorer = ranking.method.scorer(self.collection().changed(removed=ranking.left_out), ranking.k)
+        return explain(scorer, ranking.query, (first, second), self.melody)
+
+    def explain_outcome(self, evaluation: Evaluation, outcome: Outcome) -> Explanation:
+        """The true song against its strongest rival, which for a miss is the chosen song."""
+        ranking = self.fold_ranking(evaluation, outcome)
+        rival = next((c.song for c in ranking.candidates if c.song != outcome.song), outcome.song)
+        return self.explain(ranking, outcome.song, rival)
+
+    def suspects(self, progress: Progress = silent) -> list[Suspect]:
+        """Variations that are probably mislabelled, the likeliest first, and then duplicates."""
+        return find_suspects(self.collection(), progress)
+
+    def collection(self) -> Collection:
+        """The variations as they now stand. Only those changed since the last call are loaded."""
+        with self._lock:
+            version = self.database.value("PRAGMA data_version")  # moves when another program writes
+            stale = self._stale.copy()
+            self._stale -= stale
+            if version != self._version:
+                self._collection, self._version = Collection(self._entries(_ENTRIES)), version
+            elif stale:
+                select = f"{_ENTRIES} WHERE id IN (SELECT value FROM json_each(?))"
+                self._collection = self._collection.changed(
+                    stale, self._entries(select, json.dumps([*stale]))
+                )
+            return self._collection
+
+    def _entries(self, select: str, *parameters: str) -> list[Entry]:
+        rows = self.database.rows(f"{select} ORDER BY id", parameters)
+        return [Entry(id, song, unpack_sketch(forest, line)) for id, song, forest, line in rows]
+
+    def _note_changes(self, changes: Changes) -> None:
+        self._stale.update(changes.get("melodies", ()))
+
+    def _resolve(self, query: Query) -> tuple[Melody, frozenset[int]]:
+        if isinstance(query, int):
+            return self.melody(query), frozenset([query])
+        melody = interpret(query) if isinstance(query, Piece) else query
+        if not melody.notes:
+            raise InputError("the query has no notes")
+        return melody, frozenset()
+
+    def _rank(
+        self, readings: Sequence[tuple[float, Melody]], method: Method, k: int, left_out: frozenset[int]
+    ) -> Ranking:
+        if not readings:
+            raise InputError("the query has no notes")
+        scorer = method.scorer(self.collection().changed(removed=left_out), k)
+        candidates, none = rank(scorer, [(weight, Sketch.of(melody)) for weight, melody in readings])
+        return Ranking(readings[0][1], method, k, candidates, none, left_out)

@@ -1,0 +1,1 @@
+"""From melodies to ranked songs, with evaluations and explanations."""

@@ -1,0 +1,113 @@
+"""A song's stochastic k-testable tree automaton: counters, and the probabilities that follow from them."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable
+from math import log, prod
+
+from scoreseek.melody.grid import MAX_ARITY
+from scoreseek.melody.ranking.forks import (
+    ARITY,
+    LABEL,
+    ORDERS,
+    Event,
+    Forest,
+    bar_events,
+    forest_event,
+    parts,
+)
+from scoreseek.melody.trees import LABELS
+
+DISCOUNT = 0.7
+OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
+"""How many outcomes each choice of the k = 1 model has."""
+_NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all
+
+
+class SongModel:
+    """The counters of every order at once. Adding or removing a melody equals counting afresh."""
+
+    def __init__(self, forests: Iterable[Forest] = ()) -> None:
+        self.counts: Counter[Event] = Counter()
+        for forest in forests:
+            self.add(forest)
+
+    def add(self, forest: Forest) -> None:
+        self.counts.update(_all_events(forest))
+
+    def remove(self, forest: Forest) -> None:
+        self.counts -= Counter(_all_events(forest))
+
+    def copy(self) -> "SongModel":
+        twin = SongModel()
+        twin.counts = self.counts.copy()
+        return twin
+
+
+def _all_events(forest: Forest) -> list[Event]:
+    return [forest_event(forest), *(e for bar in forest for k in (1, *ORDERS) for e in bar_events(bar, k))]
+
+
+class Smoothed(ABC):
+    """The probabilities of a model as it stands, with none of them zero."""
+
+    def __init__(self, model: SongModel) -> None:
+        self.counts = model.counts
+        self._seen: dict[tuple[int, str], list[Event]] = {}
+        self._totals: Counter[tuple[int, str]] = Counter()
+        self._known: dict[Event, float] = {}
+        for event, count in model.counts.items():
+            condition = event[:2]
+            self._seen.setdefault(condition, []).append(event)
+            self._totals[condition] += count
+
+    def probability(self, event: Event) -> float:
+        known = self._known.get(event)
+        if known is None:
+            known = self._known[event] = self._estimate(event)
+        return known
+
+    def log_probability(self, events: Iterable[Event]) -> float:
+        return sum(map(log, map(self.probability, events)))
+
+    def total(self, event: Event) -> int:
+        """How often the song met the event's condition."""
+        return self._totals[event[:2]]
+
+    def order(self, event: Event) -> int:
+        """The lowest k that the event has to back off to before the song has seen each part of it."""
+        return event.k if event.k == 1 or event in self.counts else min(map(self.order, parts(event)))
+
+    def _lower(self, event: Event) -> float:
+        """The probability under the model of the next lower order. Below k = 1, all outcomes are equal."""
+        return prod(map(self.probability, parts(event))) if event.k > 1 else 1 / OUTCOMES[event.given]
+
+    @abstractmethod
+    def _estimate(self, event: Event) -> float: ...
+
+
+class BackOff(Smoothed):
+    """The paper's smoothing.
+
+    Each seen event gives up `DISCOUNT` of a count. The unseen events of its condition share what is freed, in
+    proportion to their probabilities at the next lower order. The k = 1 model adds one to every count.
+    """
+
+    def __init__(self, model: SongModel) -> None:
+        super().__init__(model)
+        self._unseen: dict[tuple[int, str], float] = {}
+
+    def _estimate(self, event: Event) -> float:
+        condition, count = event[:2], self.counts.get(event, 0)
+        total = self._totals.get(condition)
+        if not total:
+            return self._lower(event)
+        if event.k == 1:
+            return (count + 1) / (total + OUTCOMES[event.given])
+        seen = self._seen[condition]
+        if condition not in self._unseen:
+            self._unseen[condition] = 1 - sum(map(self._lower, seen))
+        unseen = self._unseen[condition]
+        if count:
+            return (count - DISCOUNT * (unseen > _NOTHING)) / total
+        return DISCOUNT * len(seen) / total * self._lower(event) / unseen

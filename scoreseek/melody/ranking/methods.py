@@ -1,0 +1,101 @@
+"""The methods on offer, and the ranking that each gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from scoreseek.errors import InputError
+from scoreseek.melody.model import Melody
+from scoreseek.melody.ranking.best import BestScorer
+from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.forks import ORDERS
+from scoreseek.melody.ranking.scorers import EditScorer, PaperScorer, Scorer
+from scoreseek.melody.ranking.sketch import Sketch
+
+DEFAULT_K = 3
+
+
+class Method(StrEnum):
+    BEST = "best"
+    TREES = "trees"
+    PAPER = "paper"
+    EDIT = "edit"
+
+    @property
+    def uses_k(self) -> bool:
+        return self in (Method.TREES, Method.PAPER)
+
+    def caption(self, k: int | None = None) -> str:
+        """The method's name in tables and menus."""
+        name = {
+            Method.BEST: "Best",
+            Method.TREES: "Trees",
+            Method.PAPER: "Trees as published",
+            Method.EDIT: "Tree edit distance",
+        }[self]
+        return f"{name}, K = {k}" if k and self.uses_k else name
+
+    def scorer(self, collection: Collection, k: int) -> Scorer:
+        if k not in ORDERS:
+            raise InputError(f"K must be from {ORDERS[0]} to {ORDERS[-1]}")
+        if not collection.entries:
+            raise InputError("there are no melodies to compare with: add some first")
+        scorers = {
+            Method.BEST: BestScorer,
+            Method.TREES: PaperScorer,
+            Method.PAPER: PaperScorer,
+            Method.EDIT: EditScorer,
+        }
+        return scorers[self](collection, k if self.uses_k else DEFAULT_K)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    song: str
+    probability: float
+    score: float  # in the method's own units; higher is likelier
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The candidates, best first. Their probabilities and `none_probability` add up to one."""
+
+    query: Melody
+    method: Method
+    k: int
+    candidates: tuple[Candidate, ...]
+    none_probability: float  # that the song is not in the collection; only `best` can tell
+    left_out: frozenset[int] = frozenset()  # the variations that the models were not allowed to see
+
+    @property
+    def none_of_these(self) -> bool:
+        return self.none_probability > 0.5
+
+
+def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tuple[Candidate, ...], float]:
+    """The candidates and the probability of none, averaged over a query's (weight, reading) pairs.
+
+    Each candidate's score is that of the first reading.
+    """
+    total = sum(weight for weight, _ in readings)
+    scores: dict[str, float] = {}
+    probabilities: dict[str, float] = {}
+    none = 0.0
+    for weight, sketch in readings:
+        scored = scorer.scores(sketch)
+        scores = scores or scored
+        shares = _probabilities(scorer, sketch, scored) * weight / total
+        none += float(shares[-1])
+        for song, share in zip(scored, shares.tolist(), strict=False):
+            probabilities[song] = probabilities.get(song, 0) + share
+    candidates = [Candidate(song, p, float(scores.get(song, -np.inf))) for song, p in probabilities.items()]
+    return tuple(sorted(candidates, key=lambda c: (-c.probability, -c.score, c.song))), none
+
+
+def _probabilities(scorer: Scorer, query: Sketch, scores: Mapping[str, float]) -> np.ndarray:
+    """Of each song, and last of none."""
+    log_odds = np.append(*scorer.log_odds(query, np.fromiter(scores.values(), float)))
+    odds = np.exp(log_odds - log_odds.max())
+    return odds / odds.sum()

@@ -1,0 +1,86 @@
+"""The paper's two ways to score songs, and what every way has in common."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from scoreseek.melody.ranking import selkow
+from scoreseek.melody.ranking.automaton import BackOff, Smoothed
+from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.forks import Forest, bar_events, forest_event
+from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.metrics import Floats
+
+
+class Scorer(ABC):
+    """Scores any number of queries against one collection. Higher is likelier."""
+
+    def __init__(self, collection: Collection, k: int) -> None:
+        self.collection = collection
+        self.k = k
+
+    @abstractmethod
+    def scores(self, query: Sketch) -> dict[str, float]:
+        """By song. Songs too unlike the query to be worth scoring may be missing."""
+
+    @abstractmethod
+    def bar_scores(self, query: Sketch, song: str) -> Floats:
+        """The song's score, shared among the query's bars."""
+
+    @abstractmethod
+    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
+        """The log-probabilities, but for a constant, of these songs and of "none of these"."""
+
+    def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest] | None:
+        """The song's tree model and the query as that model reads it, if the method uses one."""
+        return None
+
+
+class PaperScorer(Scorer):
+    """The log-likelihood of the paper's equation 2."""
+
+    sharpness = 1.0
+
+    def __init__(self, collection: Collection, k: int) -> None:
+        super().__init__(collection, k)
+        self._models: dict[str, Smoothed] = {}
+
+    def scores(self, query: Sketch) -> dict[str, float]:
+        events = [forest_event(query.forest), *(e for bar in query.forest for e in bar_events(bar, self.k))]
+        return {song: self._model(song).log_probability(events) for song in self.collection.songs}
+
+    def bar_scores(self, query: Sketch, song: str) -> Floats:
+        model, forest = self.tree_view(query, song)
+        scores = np.array([model.log_probability(bar_events(bar, self.k)) for bar in forest])
+        scores[0] += model.log_probability([forest_event(forest)])
+        return scores
+
+    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
+        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
+
+    def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest]:
+        return self._model(song), query.forest
+
+    def _model(self, song: str) -> Smoothed:
+        if song not in self._models:
+            self._models[song] = BackOff(self.collection.model(song))
+        return self._models[song]
+
+
+class EditScorer(Scorer):
+    """Minus Selkow's distance to the song's nearest variation."""
+
+    sharpness = 3.0
+
+    def scores(self, query: Sketch) -> dict[str, float]:
+        return {
+            song: -min(selkow.distance(query.nodes, entry.sketch.nodes) for entry in entries)
+            for song, entries in self.collection.songs.items()
+        }
+
+    def bar_scores(self, query: Sketch, song: str) -> Floats:
+        costs = (selkow.bar_costs(query.nodes, entry.sketch.nodes) for entry in self.collection.songs[song])
+        return -min(costs, key=np.sum)
+
+    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
+        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
