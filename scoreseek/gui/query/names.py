@@ -1,0 +1,71 @@
+"""Symbols and terms in plain words."""
+
+from scoreseek.manuscript.search.query import ANY, Melodic, Row, Symbol, Term
+from scoreseek.manuscript.symbols import GAP, split_token
+
+_DURATIONS = {
+    "longa": "long",
+    "brevis": "breve",
+    "semibrevis": "semibreve",
+    "minima": "minim",
+    "semiminima": "semiminim",
+    "square": "square note",
+}
+_SHAPES = {
+    ANY: "any symbol",
+    "note.*": "any note",
+    "rest.*": "any rest",
+    "clef.*": "any clef",
+    "barline": "bar line",
+    "metersign.C/": "cut C sign",
+    "metersign.O/": "cut O sign",
+}
+_FAMILIES = {
+    "note": "{}",
+    "rest": "{} rest",
+    "clef": "{} clef",
+    "accidental": "{}",
+    "metersign": "{} sign",
+    "digit": "figure {}",
+    "ligature": "{} of a ligature",
+}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ALWAYS_IN_ONE_PLACE = ("barline", "metersign", "fermata")
+
+
+def shape_name(shape: str) -> str:
+    family, _, name = shape.replace("~", "").partition(".")
+    if shape in _SHAPES or not name or family not in _FAMILIES or ANY in shape:
+        return _SHAPES.get(shape, shape)
+    name, void, _ = name.partition(".void")
+    words = _FAMILIES[family].format(_DURATIONS.get(name, name))
+    return f"filled {words}" if "~" in shape else f"void {words}" if void else words
+
+
+def place_name(step: int) -> str:
+    if 0 <= step <= 8:
+        return f"in the {_ORDINALS[step // 2]} space" if step % 2 else f"on the {_ORDINALS[step // 2]} line"
+    side, distance = ("below", -step) if step < 0 else ("above", step - 8)
+    if distance == 1:
+        return f"just {side} the staff"
+    if distance // 2 > len(_ORDINALS):
+        return f"far {side} the staff"
+    return f"{side if distance % 2 else 'on'} the {_ORDINALS[distance // 2 - 1]} ledger line {side} the staff"
+
+
+def token_name(token: str) -> str:
+    """Such as “minim in the third space”."""
+    return "no symbol" if token == GAP else term_name(Symbol(*split_token(token)))
+
+
+def term_name(term: Term) -> str:
+    match term:
+        case Row(symbols):
+            return "in a row: " + ", ".join(map(term_name, symbols))
+        case Melodic("rhythm", words):
+            return "rhythm " + ", ".join(shape_name(f"note.{word}") for word in words)
+        case Melodic(form, words):
+            return f"{form} {' '.join(words)}".replace("-", "−")
+    if term.step is None or term.shape.startswith(_ALWAYS_IN_ONE_PLACE):
+        return shape_name(term.shape)
+    return f"{shape_name(term.shape)} {place_name(term.step)}"
