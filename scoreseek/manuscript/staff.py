@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 SPACING = 8
 STRIP_HEIGHT = 80
 BOTTOM_LINE = 56  # the same row for four and five lines, so that a position is always the same row
-MARGIN = 8  # columns kept before and after the lines: clefs and custodes often stand outside them
+MARGIN = 24  # columns kept before and after the lines: clefs and custodes often stand outside them
 
 Image = NDArray[np.uint8]
 Box = tuple[int, int, int, int]
