@@ -1,0 +1,141 @@
+"""A query while it is being built: its terms may still be blank. A path lists child numbers from the root."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from scoreseek.gui.query.glyphs import MIDDLE_LINE, TOP_LINE
+from scoreseek.manuscript.search.pitch import named_leap, named_pitch
+from scoreseek.manuscript.search.query import (
+    ANY,
+    And,
+    Melodic,
+    Not,
+    Or,
+    Query,
+    Row,
+    Symbol,
+    Term,
+    melodic_term,
+    rhythm_word,
+)
+from scoreseek.manuscript.symbols import is_note
+
+Path = tuple[int, ...]
+
+BLANK = Symbol("")
+PLAIN_NOTE = "note.semibrevis~"  # stands for a note whose shape does not matter
+PITCHED_FORMS = ("pitches", "intervals", "contour")
+
+
+def form_of(term: Term) -> str:
+    return term.form if isinstance(term, Melodic) else "row" if isinstance(term, Row) else "symbol"
+
+
+def is_blank(term: Term) -> bool:
+    return not (
+        term.words if isinstance(term, Melodic) else term.symbols if isinstance(term, Row) else term.shape
+    )
+
+
+def drawn(term: Term, bottom_line: int) -> list[Symbol]:
+    """The symbols that show a term on a staff whose bottom line has this pitch."""
+    if is_blank(term):
+        return []
+    if not isinstance(term, Melodic):
+        return list(term.symbols) if isinstance(term, Row) else [term]
+    if term.form == "rhythm":
+        return [Symbol("ligature.start" if word == "ligature" else f"note.{word}") for word in term.words]
+    if term.form == "pitches":
+        return [
+            Symbol("note.*") if word == ANY else Symbol(PLAIN_NOTE, named_pitch(word) - bottom_line)
+            for word in term.words
+        ]
+    moves = {"U": 1, "D": -1, "R": 0, ANY: 0}
+    steps = list(
+        accumulate((moves[word] if word in moves else named_leap(word) for word in term.words), initial=0)
+    )
+    lift = (TOP_LINE - max(steps) - min(steps)) // 2
+    shapes = [PLAIN_NOTE, *("note.*" if word == ANY else PLAIN_NOTE for word in term.words)]
+    return [Symbol(shape, step + lift) for shape, step in zip(shapes, steps, strict=True)]
+
+
+def term_of(form: str, symbols: Sequence[Symbol], bottom_line: int) -> Term:
+    """The opposite of `drawn`."""
+    if form == "symbol":
+        return symbols[0] if symbols else BLANK
+    if form == "row":
+        return Row(tuple(symbols))
+    if form == "rhythm":
+        return Melodic(form, tuple(rhythm_word(symbol.shape) for symbol in symbols))
+    pitches = [bottom_line + (MIDDLE_LINE if symbol.step is None else symbol.step) for symbol in symbols]
+    words = melodic_term(form, pitches).words
+    last = symbols[len(symbols) - len(words) :]
+    return Melodic(
+        form, tuple(ANY if ANY in note.shape else word for word, note in zip(words, last, strict=True))
+    )
+
+
+def recast(symbols: Sequence[Symbol], form: str) -> list[Symbol]:
+    """As much of what is on the staff as another form can use."""
+    if form in ("symbol", "row"):
+        return list(symbols[:1] if form == "symbol" else symbols)
+    notes = [symbol for symbol in symbols if is_note(symbol.shape)]
+    if form == "rhythm":
+        return [Symbol(note.shape) for note in notes]
+    return [Symbol(PLAIN_NOTE, note.step) for note in notes if note.step is not None]
+
+
+def without_nots(query: Query) -> tuple[Term | And | Or, bool]:
+    """What stands under any NOTs, and whether they negate it. Paths pass through NOTs."""
+    negated = False
+    while isinstance(query, Not):
+        query, negated = query.part, not negated
+    return query, negated
+
+
+def part_at(query: Query, path: Path) -> Query:
+    for number in path:
+        group, _ = without_nots(query)
+        assert isinstance(group, And | Or)
+        query = group.parts[number]
+    return query
+
+
+def replaced(query: Query, path: Path, *parts: Query) -> Query:
+    """With `parts` in place of what is at `path`. A group that is left with one part dissolves."""
+    if not path:
+        return parts[0] if parts else BLANK
+    group, negated = without_nots(query)
+    assert isinstance(group, And | Or)
+    number = path[0]
+    if len(path) > 1:
+        parts = (replaced(group.parts[number], path[1:], *parts),)
+    parts = (*group.parts[:number], *parts, *group.parts[number + 1 :])
+    whole = parts[0] if len(parts) == 1 else type(group)(parts)
+    return negation(whole) if negated else whole
+
+
+def negation(query: Query) -> Query:
+    inner, negated = without_nots(query)
+    return inner if negated else Not(inner)
+
+
+def extended(query: Query, path: Path, operator: type[And] | type[Or], new: Term) -> tuple[Query, Path]:
+    """With `new` joined to what is at `path`; also the path of `new`."""
+    chosen = part_at(query, path)
+    if isinstance(chosen, operator):
+        return replaced(query, path, operator((*chosen.parts, new))), (*path, len(chosen.parts))
+    if path and isinstance(without_nots(part_at(query, path[:-1]))[0], operator):
+        return replaced(query, path, chosen, new), (*path[:-1], path[-1] + 1)
+    return replaced(query, path, operator((chosen, new))), (*path, 1)
+
+
+def finished(query: Query) -> Query | None:
+    """Without its blank terms."""
+    if isinstance(query, Not):
+        inner = finished(query.part)
+        return inner and Not(inner)
+    if isinstance(query, And | Or):
+        parts = tuple(filter(None, map(finished, query.parts)))
+        return type(query)(parts) if len(parts) > 1 else next(iter(parts), None)
+    return None if is_blank(query) else query
