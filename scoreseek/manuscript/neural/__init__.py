@@ -1,0 +1,1 @@
+"""The neural recogniser. Reading needs onnxruntime; only training imports torch."""

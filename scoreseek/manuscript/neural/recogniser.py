@@ -1,0 +1,53 @@
+"""Reads strips with a model's ONNX network."""
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from scoreseek.errors import InputError
+from scoreseek.manuscript.decoding import Lattice, ctc_decoder
+from scoreseek.manuscript.models import Model
+from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, STRIDE, ink_of, padded
+from scoreseek.manuscript.neural.vocabulary import Vocabulary
+from scoreseek.manuscript.staff import Image
+
+Scores = NDArray[np.float32]
+
+NETWORK_FILE = "network.onnx"
+
+
+class NeuralRecogniser:
+    def __init__(self, model: Model) -> None:
+        self.vocabulary = model.vocabulary
+        self._factored = Vocabulary(model.vocabulary)
+        self._shape_of, self._step_of = np.array(list(self._factored.factors.values())).reshape(-1, 2).T
+        self._decoder = ctc_decoder(model.vocabulary, frame_width=FRAME_WIDTH)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # pages are read in parallel instead
+        try:
+            self._temperature = float(model.settings["temperature"])
+            self._session = onnxruntime.InferenceSession(
+                model.files[NETWORK_FILE], options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # onnxruntime's errors share no narrower class
+            raise InputError("the model's network is damaged: export or train the model again") from error
+
+    def lattice(self, strip: Image) -> Lattice:
+        return self._decoder.lattice(self.frame_scores(strip))
+
+    def frame_scores(self, strip: Image) -> Scores:
+        """(frames, 1 + tokens) log probabilities, with CTC's blank first."""
+        width = strip.shape[1]
+        ink = padded(ink_of(strip), width + -width % STRIDE)
+        outputs = self._session.run(None, {"ink": ink[None, None]})
+        shapes, steps = (
+            _log_softmax(logits[0, : -(-width // FRAME_WIDTH)] / self._temperature) for logits in outputs
+        )
+        # A shape's probability is shared among the steps where it can stand.
+        shapes[:, 1:] -= np.log(np.exp(steps) @ self._factored.allowed + 1e-30)
+        return np.hstack([shapes[:, :1], shapes[:, 1 + self._shape_of] + steps[:, self._step_of]])
+
+
+def _log_softmax(logits: Scores) -> Scores:
+    logits = logits - logits.max(axis=1, keepdims=True)
+    return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))

@@ -1,0 +1,114 @@
+"""One step of training: the loss, the optimisers and the running average of the weights."""
+
+import copy
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, distorted, ink_of, padded
+from scoreseek.manuscript.neural.network import Network
+from scoreseek.manuscript.synthesis.strips import Sample
+
+_REACH = 5  # columns from its known centre within which a symbol must be read
+_OUT_OF_REACH = -20.0  # log weight of reading it elsewhere
+_WEIGHT_DECAY = 0.05
+_MOMENTUM = 0.95
+
+
+class Trainer:
+    """Trains `network`. `average`, over about the last `memory` steps, reads better and is the one to keep."""
+
+    def __init__(self, network: Network, memory: int, seed: int) -> None:
+        self.network, self.average = network.train(), copy.deepcopy(network).eval()
+        self._memory, self._steps, self._chance = memory, 0, Random(seed)
+        outer = {network.stem[0].weight, network.shapes.weight, network.steps.weight}
+        self._momenta = {
+            p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1 and p not in outer
+        }
+        rest = [p for p in network.parameters() if p not in self._momenta]
+        self._adam = torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+        self._pairs = list(
+            zip(self.average.state_dict().values(), network.state_dict().values(), strict=True)
+        )
+        # Where the processor lacks bfloat16, imitating it is slower than float32.
+        self._halved = torch.cpu._is_avx512_bf16_supported()
+
+    def step(self, samples: Sequence[Sample], width: int, rate: float) -> float:
+        """Learn from the samples, distorted to fit `width` columns. Returns the loss for each symbol."""
+        chance = self._chance
+        stretches = [min(chance.uniform(0.88, 1.12), width / sample.strip.shape[1]) for sample in samples]
+        inks = [
+            padded(ink_of(distorted(sample.strip, stretch, chance)), width)
+            for sample, stretch in zip(samples, stretches, strict=True)
+        ]
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
+            shapes, steps = self.network(torch.from_numpy(np.stack(inks)[..., None]).permute(0, 3, 1, 2))
+        loss = self._loss(shapes.float(), steps.float(), samples, stretches)
+        self.network.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
+        self._update(rate)
+        return loss.item()
+
+    def _loss(
+        self, shapes: Tensor, steps: Tensor, samples: Sequence[Sample], stretches: Sequence[float]
+    ) -> Tensor:
+        """CTC over each sample's own tokens, held near their centres where those are known."""
+        vocabulary, (batch, frames, _) = self.network.vocabulary, shapes.shape
+        lengths = [len(sample.tokens) for sample in samples]
+        distinct = [list(dict.fromkeys(sample.tokens)) for sample in samples]
+        factors = np.zeros((2, batch, 1, max(1, *map(len, distinct))), np.int64)
+        targets = np.zeros((batch, max(1, *lengths)), np.int64)
+        penalty = np.zeros((batch, frames, factors.shape[3]), np.float32)
+        for row, (sample, tokens, stretch) in enumerate(zip(samples, distinct, stretches, strict=True)):
+            factors[:, row, 0, : len(tokens)] = np.transpose([vocabulary.factors[token] for token in tokens])
+            labels = [tokens.index(token) for token in sample.tokens]
+            targets[row, : len(labels)] = labels
+            if sample.centres is not None:
+                penalty[row] = _OUT_OF_REACH
+                for label, centre in zip(labels, sample.centres, strict=True):
+                    first, end = (round((centre * stretch + way * _REACH) / FRAME_WIDTH) for way in (-1, 1))
+                    penalty[row, max(first, 0) : max(end, 0), label] = 0
+
+        shapes, steps = shapes.log_softmax(2), steps.log_softmax(2).clamp(min=-60)
+        shared = shapes[:, :, 1:] - (steps.exp() @ torch.from_numpy(vocabulary.allowed)).log()
+        shape_of, step_of = torch.from_numpy(factors).expand(-1, -1, frames, -1)
+        symbols = shared.gather(2, shape_of) + steps.gather(2, step_of) + torch.from_numpy(penalty)
+        scores = torch.cat([shapes[:, :, :1], symbols], dim=2).transpose(0, 1)
+        loss = torch.ctc_loss(scores, torch.from_numpy(targets + 1), [frames] * batch, lengths, 0, 0, True)
+        # torch's gradient has a term for a softmax over exactly these columns, which there is not.
+        spurious = (scores.exp().sum((0, 2)) * (loss.detach() > 0)).sum()
+        return (loss.sum() - spurious + spurious.detach()) / max(sum(lengths), 1)
+
+    @torch.no_grad()
+    def _update(self, rate: float) -> None:
+        """Muon (orthogonalised momentum) for the inner matrices, and AdamW for the rest."""
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+        for weight, momentum in self._momenta.items():
+            momentum.lerp_(weight.grad, 1 - _MOMENTUM)
+            direction = weight.grad.lerp(momentum, _MOMENTUM).flatten(1)
+            direction = _orthogonal(direction.bfloat16() if self._halved else direction)
+            size = 0.2 * max(direction.shape) ** 0.5  # about that of an AdamW step
+            weight.mul_(1 - rate * _WEIGHT_DECAY).sub_(direction.reshape(weight.shape), alpha=rate * size)
+        self._steps += 1
+        share = max(1 / self._memory, 8 / (7 + self._steps))
+        for average, current in self._pairs:
+            if average.is_floating_point():
+                average.lerp_(current, share)
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """The matrix with its singular values brought near one, by Newton-Schulz iteration."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonal(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(
+            matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445
+        )
+    return matrix

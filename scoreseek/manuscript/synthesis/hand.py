@@ -1,0 +1,121 @@
+"""An invented scribe's habits, drawn at random from one of five schools. Lengths are in staff spaces."""
+
+from dataclasses import dataclass, field
+from random import Random
+
+import numpy as np
+
+from scoreseek.manuscript.synthesis.forms import Form, forms_of
+from scoreseek.manuscript.synthesis.pen import Nib
+
+SCHOOLS = {
+    "white": 0.24,  # void lozenges and teardrops, 15th and 16th centuries
+    "round": 0.27,  # large oval heads, as in 17th-century Spain
+    "baroque": 0.36,  # small heads, beams and bar lines, about 1700
+    "black": 0.10,  # 13th and 14th centuries
+    "chant": 0.03,  # square notes on four lines
+}
+
+# Each habit's range in the schools white, round, baroque, and black or chant.
+_RANGES = {
+    "thin": ((0.06, 0.14), (0.08, 0.24), (0.09, 0.2), (0.05, 0.11)),
+    "broad": ((0.06, 0.26), (0.02, 0.22), (0.02, 0.16), (0.05, 0.2)),
+    "angle": ((0.4, 1.1), (0.3, 1.9), (0.5, 1.8), (0.5, 1.1)),
+    "slant": ((-0.04, 0.08), (-0.08, 0.16), (-0.05, 0.16), (-0.04, 0.06)),
+    "shake": ((0.005, 0.03), (0.015, 0.06), (0.015, 0.05), (0.005, 0.03)),
+    "head_width": ((0.34, 0.95), (1.0, 1.95), (0.8, 1.35), (0.32, 0.7)),
+    "head_height": ((0.75, 1.3), (0.75, 1.3), (0.65, 1.05), (0.6, 1.05)),
+    "square_width": ((0.4, 1.05), (1.0, 1.8), (0.9, 1.5), (0.38, 0.85)),
+    "square_height": ((0.55, 0.95), (0.7, 1.15), (0.7, 1.05), (0.42, 0.8)),
+    "stem_length": ((1.9, 3.4), (2.1, 3.7), (2.3, 3.7), (1.3, 2.6)),
+    "stem_width": ((0.06, 0.17), (0.1, 0.28), (0.1, 0.22), (0.04, 0.11)),
+    "gap": ((0.05, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.5)),
+    "dot": ((0.17, 0.34), (0.28, 0.5), (0.32, 0.52), (0.12, 0.25)),
+    "rest_width": ((0.09, 0.22), (0.16, 0.42), (0.3, 0.6), (0.05, 0.13)),
+    "sign_size": ((0.7, 1.15), (0.85, 1.25), (0.85, 1.15), (0.75, 1.15)),
+    "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.07)),
+}
+
+
+@dataclass(frozen=True)
+class Hand:
+    school: str
+    nib: Nib
+    head_width: float
+    head_height: float
+    square_width: float
+    square_height: float
+    stem_length: float
+    stem_width: float
+    gap: float  # between signs
+    dot: float  # diameter
+    rest_width: float
+    sign_size: float
+    aim: float  # standard deviation of a sign's height from its line or space
+    stem_sides: tuple[float, float]  # where rising and falling stems leave the head: -1 left, 1 right
+    stems_turn: int  # the lowest step whose stem falls
+    turns_heads: bool  # whether a head with a falling stem is drawn upside down
+    beaming: float  # the chance that neighbouring flagged notes share a beam
+    beam_width: float
+    beamed_pitch: float  # distance between beamed notes, in head widths
+    fading: float  # how much paler the ink gets before the pen is dipped
+    seed: int
+    _forms: dict[str, Form] = field(default_factory=dict, compare=False)
+
+    @property
+    def early(self) -> bool:
+        return self.school in ("white", "black", "chant")
+
+    @property
+    def lines(self) -> int:
+        return 4 if self.school == "chant" else 5
+
+    def form(self, name: str) -> Form:
+        """This hand's own way of drawing a sign."""
+        if name not in self._forms:
+            chance = Random(f"{self.seed} {name}")
+            table = "black" if self.school == "chant" else self.school
+            if name != "head" and chance.random() < 0.15:
+                table = chance.choice(("white", "round", "baroque"))
+            forms = forms_of(table)
+            form = chance.choice(forms[name]) if name in forms else self.form(name.partition(".")[0])
+            self._forms[name] = _bent(form, chance, 0.04 if name == "head" else 0.1)
+        return self._forms[name]
+
+
+def random_hand(chance: Random, school: str | None = None) -> Hand:
+    school = school or chance.choices(list(SCHOOLS), list(SCHOOLS.values()))[0]
+    column = min(list(SCHOOLS).index(school), 3)
+    habits = {name: chance.uniform(*ranges[column]) for name, ranges in _RANGES.items()}
+    if school in ("white", "chant") and chance.random() < 0.4:
+        habits["gap"] *= 0.3
+    if school == "white":  # a narrow head needs a fine pen to stay void
+        habits["broad"] *= min(1.0, habits["head_width"] / 0.7)
+        habits["thin"] = min(habits["thin"], habits["head_width"] / 4)
+    nib = Nib(*(habits.pop(name) for name in ("thin", "broad", "angle", "slant", "shake")))
+    sides = {
+        "round": ((0.0, 0.0), (0.9, 0.9), (0.9, 0.0), (0.5, 0.5), (0.9, 0.6), (0.9, -0.9)),
+        "baroque": ((0.9, 0.9), (0.8, 0.6), (0.6, 0.3), (0.9, 0.5), (0.9, -0.9)),
+    }.get(school, ((0.0, 0.0), (0.0, 0.0), (0.4, -0.3)))
+    return Hand(
+        school,
+        nib,
+        **habits,
+        stem_sides=chance.choice(sides),
+        stems_turn=chance.choice((3, 4, 4, 5) if school in ("round", "baroque") else (4, 5, 7, 9, 20)),
+        turns_heads=chance.random() < 0.4,
+        beaming=chance.choice((0, 0.3, 0.9, 1, 1)) if school == "baroque" else 0.3 * (chance.random() < 0.1),
+        beam_width=chance.uniform(0.22, 0.58),
+        beamed_pitch=chance.uniform(0.75, 1.25) if chance.random() < 0.7 else chance.uniform(1.2, 2),
+        fading=chance.choice((0.0, 0.1, 0.2, 0.45)),
+        seed=chance.getrandbits(32),
+    )
+
+
+def _bent(form: Form, chance: Random, amount: float) -> Form:
+    """The form under a smooth random warp, which keeps its strokes joined and its origin in place."""
+    mix = np.array([[chance.gauss(0, amount) for _ in range(2)] for _ in range(4)]) * (1, 0.6)
+    return tuple(
+        stroke._replace(points=stroke.points + stroke.points @ mix[:2] + np.sin(2 * stroke.points) @ mix[2:])
+        for stroke in form
+    )

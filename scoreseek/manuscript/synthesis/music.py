@@ -1,0 +1,210 @@
+"""What the synthetic scribes copy: lines from real repertory, changed enough that they cannot be guessed."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
+
+from scoreseek.manuscript.symbols import DURATIONS, token_of
+from scoreseek.manuscript.synthesis.hand import Hand
+from scoreseek.manuscript.synthesis.notes import Sign
+
+Voice = Sequence[tuple[int | None, float]]
+"""Each note's diatonic number (None for a rest) and its length in minims."""
+
+SHAPES = (
+    *(f"note.{name}" for name in DURATIONS),
+    *(f"note.{name}~" for name in DURATIONS[:4]),
+    *("note.fusa.void", "note.semifusa.void", "note.square"),
+    *(f"ligature{fill}.{place}" for fill in ("", "~") for place in ("start", "middle", "end")),
+    *(f"rest.{name}" for name in DURATIONS[1:]),
+    *("clef.C", "clef.F", "clef.G", "accidental.flat", "accidental.sharp", "accidental.natural"),
+    *("dot", "custos", "barline", "fermata"),
+    *(f"metersign.{name}" for name in ("C", "C/", "O", "O/", "CZ", "Z")),
+    *(f"digit.{number}" for number in (2, 3, 4, 6, 8, 9)),
+)
+
+# How often each of DURATIONS is written, in the kinds of piece that a school copies.
+_RHYTHMS = {
+    "white": ((1, 3, 10, 30, 36, 14, 5, 1), (5, 15, 35, 30, 10, 3, 1, 0)),
+    "round": ((0, 1, 6, 28, 55, 4, 5, 0), (0, 1, 2, 8, 20, 35, 30, 4)),
+    "baroque": ((0, 0, 1, 2, 8, 18, 55, 16), (0, 0, 0, 1, 4, 8, 27, 60), (0, 0.3, 1, 6, 22, 45, 24, 3)),
+    "black": ((1, 14, 30, 50, 0, 0, 0, 0), (1, 8, 25, 40, 25, 0, 1, 0)),
+    "chant": ((0, 25, 50, 25, 0, 0, 0, 0),),
+}
+_METRES = {
+    "white": ("C", "C/", "O", "O", "O/"),
+    "round": ("C", "C", "C/", "CZ", "CZ", "CZ", "Z"),
+    "baroque": ("C", "C", "C", "C", "C/", "CZ", "Z"),
+}
+_CLEFS = [("clef.C", step) for step in (0, 0, 2, 4, 4, 6, 6, 8)] + [
+    ("clef.F", 4),
+    ("clef.F", 6),
+    ("clef.F", 6),
+]
+_INTERVALS = (0, 0, 0, 1, 1, 1, -1, -1, -1, -1, 2, -2, 2, -2, 3, -3, 4, -4, 5, -5, 7, -7)
+_PIECES = {"palestrina": 40, "josquin": 8, "trecento": 15}
+
+
+def vocabulary() -> tuple[str, ...]:
+    """Every shape at every step where the conventions of transcription let it stand."""
+    steps = {
+        "rest": range(-2, 11, 2),
+        "clef": range(0, 9, 2),
+        "digit": range(0, 9, 2),
+        "dot": range(-5, 14, 2),
+        "barline": (0,),
+        "metersign": (4,),
+        "fermata": (9,),
+    }
+    return tuple(
+        token_of(shape, step) for shape in SHAPES for step in steps.get(shape.split(".")[0], range(-5, 14))
+    )
+
+
+def read_repertory() -> list[Voice]:
+    """Voices by Palestrina, Josquin and trecento composers, from music21's corpus."""
+    from music21 import converter, corpus
+
+    voices = []
+    for composer, count in _PIECES.items():
+        paths = sorted(corpus.getComposer(composer))
+        for path in paths[:: len(paths) // count][:count]:
+            for part in converter.parse(path, forceSource=True).recurse().getElementsByClass("Part"):
+                events = part.flatten().notesAndRests
+                voice = [
+                    (event.pitches[0].diatonicNoteNum if event.pitches else None, event.quarterLength / 2)
+                    for event in events
+                    if event.quarterLength
+                ]
+                if len(voice) > 40:
+                    voices.append([(pitch, float(length)) for pitch, length in voice])
+    return voices
+
+
+def opening(hand: Hand, chance: Random) -> list[Sign]:
+    """A clef, and perhaps a signature and a mensuration sign."""
+    clef = ("clef.G", 2) if chance.random() < (0.05 if hand.early else 0.3) else chance.choice(_CLEFS)
+    if hand.school == "chant":
+        return [(chance.choice(("clef.C", "clef.C", "clef.F")), chance.choice((2, 4, 6)))]
+    signs = [clef]
+    if chance.random() < (0.3 if hand.early else 0.65):
+        b = (clef[1] + {"clef.C": 6, "clef.F": 3, "clef.G": 2}[clef[0]]) % 7
+        steps = chance.choice(([b], [b + 7], [b, b + 7])) if b < 3 else [b]
+        signs += [("accidental.flat", step) for step in steps]
+    if hand.school in _METRES and chance.random() < 0.4:
+        signs += _metre(hand, chance)
+    return signs
+
+
+def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -> list[Sign]:
+    """About `count` signs of music of the kind that the hand copies."""
+    events = _events(hand, repertory, chance)
+    colouring = 1 if hand.school in ("black", "chant") else chance.choice((0.02, 0.1, 0.3))
+    if hand.school == "baroque":
+        colouring = 0.01
+    void_flags = chance.random() < {"white": 0.15, "round": 0.45, "baroque": 0.04}.get(hand.school, 0)
+    binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.15, "chant": 0.4}[hand.school]
+    barring = chance.choice((0.1, 0.14, 0.2)) if hand.school == "baroque" else chance.choice((0, 0.01, 0.04))
+    accidentals = 0.015 if hand.early else 0.05
+    signs: list[Sign] = []
+    coloured = chance.random() < colouring
+    while len(signs) < count:
+        step, duration, dotted, silent = next(events)
+        if chance.random() < 0.4:
+            coloured = chance.random() < colouring
+        if silent and hand.school != "chant":
+            signs += _rests(duration, step, hand, chance)
+        elif duration < 4 and chance.random() < binding:
+            steps = [step, *(event[0] for event in islice(events, chance.choice((1, 1, 1, 2, 2, 3, 4))))]
+            signs += _ligature(steps, coloured)
+        else:
+            if chance.random() < accidentals:
+                kind = chance.choices(("sharp", "flat", "natural"), (6, 3, 0.5))[0]
+                beneath = hand.school == "round" and step > 0 and kind == "sharp" and chance.random() < 0.5
+                signs.append((f"accidental.{kind}", step - beneath * chance.randint(2, 4)))
+            signs.append((_note_shape(duration, coloured, void_flags), step))
+            if dotted and hand.school != "chant":
+                signs.append(("dot", step if step % 2 else step + chance.choice((1, 1, 1, 1, 1, -1))))
+        if hand.school != "chant":
+            signs += _interruption(hand, chance, barring * (0.4 if duration == 7 else 1))
+    return signs
+
+
+def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[tuple[int, int, bool, bool]]:
+    """An endless line: step, index into DURATIONS, whether dotted, and whether a rest."""
+    weights = chance.choice(_RHYTHMS[hand.school])
+    voice = chance.choice(repertory) if repertory else [(None, 1.0)]
+    faithful = chance.choice((0, 0.6, 0.9)) if repertory else 0
+    top = 2 * hand.lines - 2
+    low, high = (-2, top + 2) if hand.early else chance.choice(((-1, 10), (-4, 10), (2, 11), (0, 13)))
+    index, step = chance.randrange(len(voice)), chance.randint(low + 1, high - 1)
+    duration = chance.choices(range(8), weights)[0]
+    while True:
+        index += 1
+        (before, _), (pitch, length) = voice[(index - 1) % len(voice)], voice[index % len(voice)]
+        copied = chance.random() < faithful
+        interval = pitch - before if copied and pitch and before else chance.choice(_INTERVALS)
+        step += interval if low <= step + interval <= high else -interval
+        step = min(max(step, low), high)
+        if copied and hand.school == "white":
+            duration = min(max(4 - math.floor(math.log2(length)), 0), 7)
+            yield step, duration, math.log2(length) % 1 > 0.1, pitch is None
+            continue
+        if chance.random() < (0.3 if duration > 5 else 0.6):
+            duration = chance.choices(range(8), weights)[0]
+        dotted = chance.random() < (0.01 if duration == 7 else 0.09)
+        if chance.random() < (0.04 if duration == 7 else 0.11):
+            longest = 1 if hand.early or chance.random() < 0.3 else 3
+            yield step, chance.randint(longest, 4 + (chance.random() < 0.3) + 2 * (duration > 4)), False, True
+        yield step, duration, dotted, False
+
+
+def _note_shape(duration: int, coloured: bool, void_flags: bool) -> str:
+    name = f"note.{DURATIONS[duration]}"
+    if coloured and duration <= 4:
+        return "note.semiminima" if duration == 4 else f"{name}~"
+    return f"{name}.void" if void_flags and duration > 5 and not coloured else name
+
+
+def _rests(duration: int, step: int, hand: Hand, chance: Random) -> list[Sign]:
+    """A rest near the melody, and perhaps the shorter ones that complete it."""
+    duration = max(duration, 1) if duration < 7 or chance.random() < 0.2 else chance.choice((5, 6))
+    line = 2 * round((step + chance.gauss(0, 1.5)) / 2)
+    signs = []
+    while True:
+        low, high = {1: (2, 6), 2: (0, 6), 3: (2, 8)}.get(duration, (0, 6 if hand.early else 8))
+        signs.append((f"rest.{DURATIONS[duration]}", min(max(line, low), high)))
+        if duration > 5 or chance.random() > (0.5 if duration < 4 else 0.15):
+            return signs
+        duration += chance.choice((0, 1, 1)) if duration < 4 else 1
+        line += chance.choice((0, 0, 0, 2, -2))
+
+
+def _ligature(steps: Sequence[int], filled: bool) -> list[Sign]:
+    places = ("start", *["middle"] * (len(steps) - 2), "end")
+    signs: list[Sign] = []
+    for place, step in zip(places, steps, strict=True):
+        repeated = bool(signs) and signs[-1][1] == step
+        signs.append((f"ligature{'~' * filled}.{place}", step - repeated))
+    return signs
+
+
+def _metre(hand: Hand, chance: Random) -> list[Sign]:
+    if chance.random() > 0.2:
+        return [(f"metersign.{chance.choice(_METRES[hand.school])}", 4)]
+    if chance.random() < 0.5:
+        return [(f"digit.{chance.choice('3332')}", chance.choice((2, 4, 4, 6)))]
+    return [(f"digit.{chance.choice('2248')}", 2), (f"digit.{chance.choice('33369')}", 6)]
+
+
+def _interruption(hand: Hand, chance: Random, barring: float) -> list[Sign]:
+    """What may stand between two notes: mostly nothing."""
+    roll = chance.random()
+    if roll < barring:
+        return [("barline", 0)]
+    if roll > 0.996:
+        return [("barline", 0)] * 2 + opening(hand, chance)
+    if roll > 0.993 and hand.school in _METRES:
+        return _metre(hand, chance)
+    return []

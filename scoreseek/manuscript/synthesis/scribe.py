@@ -1,0 +1,167 @@
+"""Writes a staff's signs from left to right, in one hand."""
+
+from collections.abc import Iterator, Sequence
+
+from scoreseek.manuscript.synthesis.forms import width_of
+from scoreseek.manuscript.synthesis.hand import Hand
+from scoreseek.manuscript.synthesis.notes import FLAGS, Drawn, NoteWriter, Sign
+from scoreseek.manuscript.synthesis.pen import Pen
+from scoreseek.manuscript.synthesis.specimens import ANCHORS, SPECIMEN_SPACING, Specimens
+
+_BAR_RESTS = {"rest.longa": (-1, 1), "rest.brevis": (0, 1), "rest.semibrevis": (0, -1), "rest.minima": (0, 1)}
+
+
+class Scribe:
+    """`x` is where the pen has got to, and `marks` holds each written sign with the x of its centre."""
+
+    def __init__(self, pen: Pen, hand: Hand, x: float, specimens: Specimens | None = None) -> None:
+        self.pen, self.hand, self.x, self.chance = pen, hand, x, pen.chance
+        self.specimens = specimens or {}
+        self.marks: list[tuple[Sign, float]] = []
+        self._notes = NoteWriter(pen, hand, self.specimens)
+        self._short_rest = self.chance.uniform(0.4, 0.65)
+        self._blob_rests = hand.school == "baroque" and self.chance.random() < 0.7
+        self._bar_overshoot = self.chance.uniform(-0.2, 0.7)
+
+    def write(self, signs: Sequence[Sign], limit: float = float("inf")) -> None:
+        """Write the signs, stopping at the first that might pass x = `limit`."""
+        for group in self._groups(signs):
+            if self.x + self.hand.gap + len(group) * max(self.hand.head_width, 1) * 1.3 > limit:
+                return
+            self.pen.load = 1 - self.hand.fading * self.chance.random() ** 2
+            centres, end = self._draw(group, self._start(*group[0]))
+            self.marks += zip(group, centres, strict=True)
+            self.x = max(self.x, end)
+
+    def _groups(self, signs: Sequence[Sign]) -> Iterator[Sequence[Sign]]:
+        """The signs that are drawn together: ligatures and beamed notes."""
+        start = 0
+        while start < len(signs):
+            shape, end = signs[start][0], start + 1
+            if shape.startswith("ligature"):
+                while end < len(signs) and signs[end][0].endswith((".middle", ".end")):
+                    end += 1
+            elif shape in FLAGS and self.chance.random() < self.hand.beaming:
+                longest = start + self.chance.choice((2, 3, 4, 4, 4, 4, 6))
+                while end < min(len(signs), longest) and (signs[end][0] in FLAGS or signs[end][0] == "dot"):
+                    end += 1
+                end -= signs[end - 1][0] == "dot"
+            yield signs[start:end]
+            start = end
+
+    def _start(self, shape: str, step: int) -> float:
+        """Where the next sign begins. Some stand close to the last one, or over it."""
+        if not self.marks:
+            return self.x
+        (before, before_step), before_x = self.marks[-1]
+        hand, uniform = self.hand, self.chance.uniform
+        apart = abs(step - before_step)
+        if shape == "fermata":
+            return before_x - 0.8
+        if shape.startswith("digit") and before.startswith("digit") and step > before_step:
+            return before_x - 0.35
+        if before.startswith("accidental") and shape.startswith("note") and not self._in_signature():
+            return before_x - uniform(0, hand.head_width / 2) if apart > 1 else self.x + uniform(0, 0.4)
+        if shape == "accidental.flat" and before.startswith(("clef", "accidental")):
+            if apart > 4 and self.chance.random() < 0.6:
+                return before_x + uniform(-0.1, 0.4)
+            return self.x + uniform(0.15, 0.6)
+        if shape == "dot":
+            return self.x + uniform(0.1, 0.25 + min(hand.gap, 1.2) * 0.5)
+        if shape == before == "barline" or (shape in _BAR_RESTS and before in _BAR_RESTS):
+            return self.x + uniform(0.25, 0.7)
+        gap = hand.gap * self.chance.lognormvariate(0, 0.25)
+        if self.chance.random() < 0.04:
+            gap += uniform(0.5, 2.5)
+        return self.x + (gap if shape.startswith("note") and before.startswith("note") else max(gap, 0.3))
+
+    def _in_signature(self) -> bool:
+        return len(self.marks) > 1 and self.marks[-2][0][0].startswith("clef")
+
+    def _draw(self, group: Sequence[Sign], x: float) -> Drawn:
+        shape, step = group[0]
+        if shape.startswith("ligature"):
+            return self._notes.ligature(group, x)
+        if len(group) > 1:
+            return self._notes.beamed(group, x)
+        if shape.startswith("note"):
+            return self._notes.note(shape, step, x)
+        y = step / 2 + self.chance.gauss(0, self.hand.aim)
+        if shape == "dot":
+            width = self.hand.dot * self.chance.gauss(1, 0.1)
+            y -= self.chance.uniform(-0.1, 0.25)
+            self.pen.line(x + width / 2, y, x + width / 2 + 0.03, y - 0.03, width)
+        elif shape == "barline":
+            width = self._barline(x)
+        elif shape in _BAR_RESTS:
+            width = self._bar_rest(shape, x, step / 2)
+        elif shape.startswith("metersign"):
+            width = self._metre(shape, x, y)
+        else:
+            width = self._sign(shape, x, y + (self.chance.uniform(0.2, 1.2) if shape == "fermata" else 0))
+        if shape == "custos":
+            return [x + 0.4], x + width
+        return [x + width / 2], x + width
+
+    def _sign(self, shape: str, x: float, y: float, size: float = 1) -> float:
+        """Draw a sign from a specimen or from the hand's own form, and return its width."""
+        gauss = self.chance.gauss
+        if masks := self.specimens.get(shape):
+            mask = self.chance.choice(masks)
+            height, width = (length / SPECIMEN_SPACING * 0.9 for length in mask.shape)
+            self.pen.stamp(mask, x, y + height * ANCHORS.get(shape, 0.5), width, height)
+            return width
+        form, size = self.hand.form(shape), size * self.hand.sign_size
+        wide = size * gauss(1, 0.08)
+        tall = (size**0.5 if shape.startswith(("clef", "rest")) else size) * gauss(1, 0.06)
+        self.pen.draw(form, x, y, wide, tall)
+        return width_of(form) * wide
+
+    def _metre(self, shape: str, x: float, y: float) -> float:
+        uniform = self.chance.uniform
+        # The token says L3 wherever the sign stands.
+        y += (
+            self.chance.choice((-1.5, -1, -0.5, 0, 0, 0, 0.5, 1, 1.5))
+            if self.hand.early
+            else uniform(-0.4, 0.6)
+        )
+        size = uniform(0.55, 1.1) if self.hand.early else 1
+        if shape == "metersign.CZ":
+            width = self._sign("metersign.C", x, y + uniform(0, 0.5), uniform(0.6, 0.9)) * uniform(0.6, 1)
+            return width + self._sign("metersign.Z", x + width, y)
+        width = self._sign(shape.removesuffix("/"), x, y, size)
+        middle = x + width * 0.55
+        if shape.endswith("/"):
+            reach = size * uniform(1.3, 2.2)
+            self.pen.line(middle + uniform(0, 0.3), y + reach, middle - 0.1, y - reach, self.hand.stem_width)
+        elif self.hand.early and self.chance.random() < 0.2:
+            self.pen.line(middle, y, middle + 0.02, y, self.hand.dot)
+        return width
+
+    def _barline(self, x: float) -> float:
+        gauss, hand = self.chance.gauss, self.hand
+        top, bottom = (
+            hand.lines - 1 + self._bar_overshoot + gauss(0, 0.25),
+            -self._bar_overshoot + gauss(0, 0.25),
+        )
+        lean = hand.nib.slant * 2 + gauss(0, 0.06)
+        self.pen.line(x + lean, top, x - lean, bottom, hand.stem_width * gauss(1, 0.15), gauss(0.85, 0.15))
+        return hand.stem_width
+
+    def _bar_rest(self, shape: str, x: float, y: float) -> float:
+        chance, width = self.chance, self.hand.rest_width * self.chance.gauss(1, 0.1)
+        start, end = _BAR_RESTS[shape]
+        middle = x + width / 2
+        if shape in ("rest.semibrevis", "rest.minima"):
+            if self._blob_rests:
+                y += end * width * chance.uniform(0.3, 0.5)
+                self.pen.line(middle - 0.05, y, middle + 0.12, y, width * 1.05)
+                return width + 0.1
+            length = self._short_rest * chance.gauss(1, 0.1)
+            ends = (y + end * width * 0.3, y + end * max(length - width * 0.3, width * 0.5))
+        else:
+            start -= shape == "rest.longa" and self.hand.early and y >= 2 and chance.random() < 0.25
+            ends = (y + start + width * 0.3, y + end - width * 0.3)
+        lean = (ends[1] - ends[0]) * self.hand.nib.slant
+        self.pen.line(middle, ends[0], middle + lean, ends[1], width, chance.uniform(0.8, 1.1))
+        return width

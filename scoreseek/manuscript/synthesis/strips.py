@@ -1,0 +1,229 @@
+"""Simulated staff strips with known readings, for training: ink, ruling, paper and the camera."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, Image
+from scoreseek.manuscript.symbols import is_note, token_of
+from scoreseek.manuscript.synthesis import music
+from scoreseek.manuscript.synthesis.forms import forms_of
+from scoreseek.manuscript.synthesis.hand import Hand, random_hand
+from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
+from scoreseek.manuscript.synthesis.pen import Pen
+from scoreseek.manuscript.synthesis.scribe import Scribe
+from scoreseek.manuscript.synthesis.specimens import Specimens
+
+Layer = NDArray[np.float32]  # the share of light that something takes away, for each pixel of a strip
+
+_ZOOM = 2  # ink is drawn larger, then reduced like a scan
+_GRAINS = (1, 2, 5, 14, 50)  # sizes of the blots in the noise textures, in pixels
+_ROWS = np.arange(STRIP_HEIGHT, dtype=np.float32)[:, None] + 0.5
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A grey strip and its reading. Only a simulated one knows the column of each symbol's centre."""
+
+    strip: Image
+    tokens: tuple[str, ...]
+    centres: tuple[float, ...] | None = None
+
+
+class Synthesiser:
+    """Draws strips `width` columns wide, each in a new hand."""
+
+    def __init__(
+        self, width: int, seed: int, repertory: Sequence[music.Voice] = (), writers: Sequence[Specimens] = ()
+    ) -> None:
+        self.width, self.repertory, self.writers = width, repertory, writers
+        self.chance = Random(seed)
+        noise = np.random.default_rng(seed)
+        self._textures = {grain: _texture(noise, grain, width) for grain in _GRAINS}
+        # Earlier staves and lyrics come back as neighbours, and as the other side of the leaf.
+        self._staves: deque[Layer] = deque(maxlen=32)
+        self._lyrics: deque[Layer] = deque(maxlen=32)
+
+    def sample(self, school: str | None = None) -> Sample:
+        chance = self.chance
+        hand = random_hand(chance, school)
+        left = chance.uniform(4, 30) if chance.random() < 0.85 else chance.uniform(30, 60)
+        right = self.width - chance.uniform(3, 32)
+        scribe = self._write(hand, left / SPACING, right / SPACING)
+        ink = _reduced(scribe.pen.sheet)
+        ruling = self._ruling(hand, left, right)
+        self._staves.append(ink)
+        strip = self._photograph(ink, ruling, self._surroundings(hand, ruling))
+        marks = [(sign, x * SPACING) for sign, x in scribe.marks if x * SPACING < self.width - 3]
+        square = hand.school == "chant"
+        tokens = (
+            token_of("note.square" if square and is_note(shape) else shape, step)
+            for (shape, step), _ in marks
+        )
+        return Sample(strip, tuple(tokens), tuple(x for _, x in marks))
+
+    def _sheet(self) -> Image:
+        return np.zeros((STRIP_HEIGHT * _ZOOM, self.width * _ZOOM), np.uint8)
+
+    def _write(self, hand: Hand, left: float, right: float) -> Scribe:
+        """The ink of one staff whose lines run from `left` to `right`, in staff spaces."""
+        chance = self.chance
+        pen = Pen(self._sheet(), SPACING * _ZOOM, BOTTOM_LINE * _ZOOM, hand.nib, chance)
+        specimens = chance.choice(self.writers) if self.writers and not hand.early else {}
+        share = chance.choice((0, 0, 0.3, 0.7))
+        borrowed = {sign: masks for sign, masks in specimens.items() if chance.random() < share}
+        x = max(left + chance.uniform(-1, 0.8), 0.2)
+        if left > 2 and chance.random() < 0.3:
+            self._initial(pen, left - 0.5)
+        if chance.random() < 0.15:  # the rule that opens a staff
+            pen.line(left, chance.uniform(4, 7), left, chance.uniform(-3, 0), hand.stem_width)
+        scribe = Scribe(pen, hand, x, borrowed)
+        closes = chance.random() < 0.25
+        limit = right - (chance.uniform(3, 22) if closes else chance.uniform(0, 2.5))
+        signs = music.opening(hand, chance) if chance.random() < 0.9 else []
+        scribe.write(signs + music.melody(hand, self.repertory, chance, 20 if hand.gap > 2 else 30), limit)
+        while scribe.x < limit - 8:
+            scribe.write(music.melody(hand, self.repertory, chance, 20), limit)
+        if closes:
+            self._close(scribe, right)
+        elif hand.school != "chant" and chance.random() < 0.75:
+            scribe.write([("barline", 0)] * (hand.school == "baroque" and chance.random() < 0.4))
+            scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
+            scribe.write([("custos", chance.randint(-1, 10))])
+        for _ in range(chance.choice((0, 0, 1, 2))):
+            height = chance.choice((-1, 5)) + chance.uniform(-0.7, 1.2)
+            pen.draw(chance.choice(forms_of("common")["remark"]), chance.uniform(left, right), height)
+        return scribe
+
+    def _close(self, scribe: Scribe, right: float) -> None:
+        """The end of a piece: a fermata, bar lines, a flourish, and words in the space that is left."""
+        chance, pen = self.chance, scribe.pen
+        if scribe.hand.school != "chant":
+            ending = [("barline", 0)] * chance.choice((1, 2, 2))
+            if chance.random() < 0.4:
+                ending.insert(chance.choice((0, len(ending))), ("fermata", 9))
+            scribe.write(ending)
+        if chance.random() < 0.5:
+            pen.draw(scribe.hand.form("ornament"), scribe.x + chance.uniform(0.4, 1), 2)
+        if chance.random() < 0.4:
+            pen.nib = script_nib(chance, scribe.hand.early)
+            write_words(
+                pen, scribe.x + chance.uniform(2, 6), chance.uniform(0, 2), right, chance.uniform(0.9, 1.9)
+            )
+
+    def _initial(self, pen: Pen, right: float) -> None:
+        """A capital, or the end of a word, in the space before the lines begin."""
+        chance = self.chance
+        size = chance.uniform(1, 3)
+        letters, x = forms_of("letters"), right
+        while x > 0:
+            x -= size * 1.5
+            letter = letters[chance.choice("ACDMSaegos")][0]
+            pen.draw(letter, x, chance.uniform(-1, 2), size, size, chance.uniform(0.8, size * 1.5))
+
+    def _noise(self, grain: int) -> Layer:
+        """Smooth noise of unit variance."""
+        texture = self._textures[grain]
+        top = self.chance.randrange(texture.shape[0] - STRIP_HEIGHT)
+        left = self.chance.randrange(texture.shape[1] - self.width)
+        return texture[top : top + STRIP_HEIGHT, left : left + self.width]
+
+    def _ruling(self, hand: Hand, left: float, right: float) -> Layer:
+        chance = self.chance
+        ruling = np.zeros((STRIP_HEIGHT, self.width), np.float32)
+        width = (
+            chance.uniform(0.5, 1.2)
+            if hand.early
+            else chance.uniform(0.7, 2.1 if hand.school == "round" else 1.5)
+        )
+        strength = chance.uniform(0.15, 0.8) if hand.early else chance.uniform(0.45, 1)
+        wander, wear = chance.uniform(0, 0.3), chance.choice((0.05, 0.15, 0.4))
+        for line in range(hand.lines):
+            row = BOTTOM_LINE - line * SPACING
+            near = slice(row - 4, row + 4)
+            centre = row + chance.gauss(0, wander) + self._noise(50)[0] * wander
+            half = width * chance.lognormvariate(0, 0.18) / 2
+            cover = np.clip(half + 0.5 - np.abs(_ROWS[near] - centre), 0, min(1, 2 * half))
+            ruling[near] = cover * np.clip(
+                strength * (1 + wear * self._noise(chance.choice((2, 14)))[0]), 0, 1
+            )
+            ruling[near, : max(round(left + chance.gauss(0, 1)), 0)] = 0
+            ruling[near, round(right + chance.gauss(0, 2)) :] = 0
+        return ruling
+
+    def _surroundings(self, hand: Hand, ruling: Layer) -> Layer:
+        """What is not this staff's music: lyrics, its neighbours, the other side of the leaf, and blots."""
+        chance = self.chance
+        if not self._lyrics or chance.random() < 0.1:
+            nib = script_nib(chance, chance.random() < 0.4)
+            pen = Pen(self._sheet(), SPACING * _ZOOM, BOTTOM_LINE * _ZOOM, nib, chance)
+            write_words(pen, 0, 0, self.width / SPACING, chance.uniform(0.8, 1.6), chance.uniform(0.2, 3))
+            self._lyrics.append(_reduced(pen.sheet))
+        layer = np.zeros_like(ruling)
+
+        def add(source: Layer, down: float, strength: float) -> None:
+            shifted = (
+                np.roll(source, chance.randrange(self.width), axis=1) if source is not ruling else source
+            )
+            rows = round(down)
+            area = layer[max(rows, 0) : STRIP_HEIGHT + min(rows, 0)]
+            np.maximum(area, shifted[max(-rows, 0) :][: len(area)] * strength, out=area)
+
+        if chance.random() < 0.8:
+            add(chance.choice(self._lyrics), chance.triangular(7, 30, 20), chance.uniform(0.6, 1))
+        if chance.random() < 0.5:
+            add(chance.choice(self._lyrics), -chance.uniform(38, 58), chance.uniform(0.6, 1))
+        for way in (-1, 1):
+            if chance.random() < 0.3:
+                distance = way * chance.uniform(54, 76)
+                add(ruling, distance, 1)
+                add(chance.choice(self._staves), distance + way * 4, 1)
+        if chance.random() < 0.45:
+            back = cv2.GaussianBlur(chance.choice(self._staves)[:, ::-1], (0, 0), chance.uniform(0.7, 2))
+            if chance.random() < 0.5:  # only the heads held enough ink to come through
+                back = np.clip((back - 0.3) * 2.2, 0, 1)
+            add(back, chance.uniform(-24, 24), chance.triangular(0.05, 0.7, 0.15))
+        if chance.random() < 0.25:
+            specks = self._noise(chance.choice((1, 1, 2))) + 0.5 * self._noise(50) - chance.uniform(2.9, 4)
+            add(np.clip(specks * 2, 0, 1), 0, chance.uniform(0.3, 0.9))
+        if chance.random() < 0.15:  # a fold, or the edge of the leaf
+            column = chance.choice((0, self.width - 4, chance.randrange(self.width)))
+            layer[:, column : column + chance.randint(1, 5)] += chance.uniform(0.1, 0.45)
+        return np.minimum(layer, 1)
+
+    def _photograph(self, ink: Layer, ruling: Layer, surroundings: Layer) -> Image:
+        chance = self.chance
+        flaking = chance.choice((0.03, 0.08, 0.16)) * self._noise(chance.choice((1, 2, 5)))
+        ink = ink * np.clip(1 + flaking - chance.uniform(0, 0.15) * (1 + self._noise(50)), 0.3, 1)
+        darkness = np.maximum(1 - (1 - ink) * (1 - ruling), surroundings)
+        if chance.random() < 0.5:  # wet ink spreads, and fills narrow angles
+            spread = cv2.GaussianBlur(darkness, (0, 0), chance.uniform(0.5, 0.9))
+            darkness = np.maximum(
+                darkness, np.clip((spread - 0.3) * chance.uniform(1.3, 2), 0, darkness.max())
+            )
+        paper = 1 + chance.uniform(0, 0.07) * self._noise(50) + chance.uniform(0, 0.03) * self._noise(5)
+        if chance.random() < 0.35:
+            stains = self._noise(chance.choice((5, 14, 50))) - chance.uniform(0.5, 2)
+            paper *= 1 - np.clip(stains, 0, 1) * chance.uniform(0.05, 0.35)
+        grey = paper * (1 - darkness * chance.uniform(0.5, 0.97)) + chance.uniform(0, 0.03) * self._noise(1)
+        if chance.random() < 0.15:  # microfilm has little between black and white
+            middle = 1 - (1 - float(grey.min())) * chance.uniform(0.3, 0.48)
+            grey = 0.55 + (grey - middle) * chance.uniform(2, 4)
+            return (np.clip(grey, 0, 1) * 255).astype(np.uint8)
+        return np.clip(grey * chance.uniform(130, 245), 0, 255).astype(np.uint8)
+
+
+def _reduced(sheet: Image) -> Layer:
+    small = cv2.resize(sheet, None, fx=1 / _ZOOM, fy=1 / _ZOOM, interpolation=cv2.INTER_AREA)
+    return small.astype(np.float32) / 255
+
+
+def _texture(noise: np.random.Generator, grain: int, width: int) -> Layer:
+    height, width = 8 * STRIP_HEIGHT, 3 * width
+    coarse = noise.standard_normal((height // grain + 2, width // grain + 2), dtype=np.float32)
+    return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
