@@ -13,3 +13,8 @@ def data_folder() -> Path:
     folder = Path(os.environ.get("SCORESEEK_HOME") or platformdirs.user_data_path("scoreseek", False))
     folder.mkdir(parents=True, exist_ok=True)
     return folder.absolute()
+
+
+def cache_folder() -> Path:
+    """Downloaded pages."""
+    return data_folder() / "pages"

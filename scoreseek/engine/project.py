@@ -5,6 +5,12 @@ from pathlib import Path
 from typing import Self
 
 from scoreseek.engine.melodies import Melodies
+from scoreseek.engine.pages.editing import StaffEditor
+from scoreseek.engine.pages.history import Searches
+from scoreseek.engine.pages.models import Models
+from scoreseek.engine.pages.notes import Notes
+from scoreseek.engine.pages.pages import Pages
+from scoreseek.engine.pages.searching import Search
 from scoreseek.errors import InputError
 from scoreseek.store.database import Database
 from scoreseek.store.journal import Changes
@@ -21,6 +27,12 @@ class Project:
             raise InputError(f"there is no project at {path}")
         self.database = Database(self.path)
         self.melodies = Melodies(self.database)
+        self.models = Models(self.database)
+        self.pages = Pages(self.database, self.models)
+        self.staves = StaffEditor(self.pages, self.models)
+        self.search = Search(self.database, self.models)
+        self.searches = Searches(self.database)
+        self.notes = Notes(self.database)
 
     def subscribe(self, listener: Callable[[Changes], None]) -> None:
         self.database.subscribe(listener)

@@ -20,6 +20,11 @@ Image = NDArray[np.uint8]
 Box = tuple[int, int, int, int]
 
 
+def grey(page: Image) -> Image:
+    """A grey or RGB page as recognisers see it."""
+    return page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
+
+
 def row_of(step: float) -> float:
     """The strip row of a line or space."""
     return BOTTOM_LINE - step * SPACING / 2

@@ -15,8 +15,10 @@ def database(tmp_path):
             sql.execute(
                 "INSERT INTO pages (id, book, identity, name, label, source) VALUES (1, 1, '', '', '1r', '')"
             )
-            sql.execute("INSERT INTO staves (id, page, position, geometry) VALUES (1, 1, 1, '')")
-            sql.execute("INSERT INTO readings VALUES (1, 'model', ?, NULL)", [b"\0\xff'"])
+            sql.execute(
+                "INSERT INTO staves (id, page, position, path, lines, written) VALUES (1, 1, 1, '', 5, 1)"
+            )
+            sql.execute("INSERT INTO readings VALUES (1, 'model', 0, NULL, ?)", [b"\0\xff'"])
         yield database
 
 

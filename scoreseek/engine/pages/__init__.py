@@ -1,0 +1,1 @@
+"""A project's manuscripts: their pages, staves, readings, models and searches."""

@@ -1,0 +1,94 @@
+"""Looking up books, pages, staves and their pixels, and the edits that leave staves alone."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from scoreseek.engine.folders import cache_folder
+from scoreseek.engine.pages.records import HAS_TRUTH, Book, Page, PageStaff
+from scoreseek.errors import InputError
+from scoreseek.manuscript.sources import PageSource, load_page
+from scoreseek.manuscript.staff import Image
+from scoreseek.store.database import Database
+
+_PAGES = "SELECT id, book, name, label, turns, width, height FROM pages"
+_STAVES = "SELECT * FROM staves LEFT JOIN readings USING (id)"
+
+
+def turned_page(source: PageSource, turns: int) -> Image:
+    return np.ascontiguousarray(np.rot90(load_page(source, cache_folder()), -turns))
+
+
+def is_file(source: PageSource) -> bool:
+    return not source.location.startswith(("http://", "https://"))
+
+
+class Catalogue:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._image = lru_cache(maxsize=3)(lambda source, turns, identity: turned_page(source, turns))
+
+    def __len__(self) -> int:
+        return self.database.value("SELECT count(*) FROM pages")
+
+    def books(self) -> list[Book]:
+        return [Book(*row) for row in self.database.rows("SELECT id, title FROM books ORDER BY id")]
+
+    def all(self) -> list[Page]:
+        """Book by book, in the order of adding."""
+        return [Page(*row) for row in self.database.rows(f"{_PAGES} ORDER BY book, id")]
+
+    def page(self, id: int) -> Page:
+        return Page(*self._row(_PAGES, id, "page"))
+
+    def staves(self, page: int) -> list[PageStaff]:
+        rows = self.database.rows(f"{_STAVES} WHERE page = ? ORDER BY position", [page])
+        return [PageStaff.of(row) for row in rows]
+
+    def staff(self, id: int) -> PageStaff:
+        return PageStaff.of(self._row(_STAVES, id, "staff"))
+
+    def known_staves(self) -> list[PageStaff]:
+        """Those with a transcription or a confirmed reading, in reading order."""
+        rows = self.database.rows(f"{_STAVES} WHERE written AND {HAS_TRUTH} ORDER BY page, position")
+        return [PageStaff.of(row) for row in rows]
+
+    def source(self, page: int) -> PageSource:
+        """Where the page is now: a file that has left its place is looked for beside the project."""
+        stored, nearby = self._row("SELECT source, nearby FROM pages", page, "page")
+        source = PageSource(**json.loads(stored))
+        if nearby and not Path(source.location).exists() and (self.database.path.parent / nearby).exists():
+            return replace(source, location=str((self.database.path.parent / nearby).resolve()))
+        return source
+
+    def image(self, page: int) -> Image:
+        """The turned page, grey or RGB. Do not write to it: the last few are kept."""
+        source = self.source(page)
+        if is_file(source) and not Path(source.location).exists():
+            raise InputError(f"the image {source.location} is missing: relink it")
+        return self._image(source, *self._row("SELECT turns, identity FROM pages", page, "page"))
+
+    def relabel(self, page: int, label: str) -> None:
+        with self.database.transaction("Change folio label") as sql:
+            sql.execute("UPDATE pages SET label = ? WHERE id = ?", [label.strip(), page])
+
+    def rename_book(self, book: int, title: str) -> None:
+        with self.database.transaction("Rename book") as sql:
+            sql.execute("UPDATE books SET title = ? WHERE id = ?", [title.strip(), book])
+
+    def remove(self, pages: Iterable[int], *, undoable: bool = True) -> None:
+        """From the project only: image files are never touched."""
+        with self.database.transaction("Remove pages" if undoable else None) as sql:
+            sql.executemany("DELETE FROM pages WHERE id = ?", [(page,) for page in pages])
+            sql.execute("DELETE FROM books WHERE id NOT IN (SELECT book FROM pages)")
+
+    def _row(self, select: str, id: int, kind: str) -> sqlite3.Row:
+        rows = self.database.rows(f"{select} WHERE id = ?", [id])
+        if not rows:
+            raise InputError(f"that {kind} is no longer in the project")
+        return rows[0]

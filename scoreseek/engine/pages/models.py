@@ -1,0 +1,95 @@
+"""The recognisers that a project can use: the two that are shipped, and any trained or imported."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from scoreseek.engine.folders import RESOURCES
+from scoreseek.errors import InputError
+from scoreseek.manuscript.models import MAX_BYTES, Model
+from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
+from scoreseek.store.database import Database
+
+SHIPPED = {"neural": "Neural network", "hmm": "Hidden Markov models"}
+DEFAULT = "neural"
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    data: bytes
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()[:16]
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.from_bytes(self.data)
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        return load_recogniser(self.model)
+
+
+@cache
+def _shipped(key: str) -> LoadedModel:
+    return LoadedModel((RESOURCES / "models" / f"{key}.model").read_bytes())
+
+
+class Models:
+    """A model's key is its name in `SHIPPED`, or its digest."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._loaded: dict[str, LoadedModel] = {}
+
+    def names(self) -> dict[str, str]:
+        """By key."""
+        return SHIPPED | dict(map(tuple, self._database.rows("SELECT digest, name FROM models ORDER BY id")))
+
+    @property
+    def key(self) -> str:
+        """Of the model in use."""
+        return self._database.setting("model") or DEFAULT
+
+    def load(self, key: str | None = None) -> LoadedModel:
+        """By default, the model in use."""
+        key = key or self.key
+        if key in SHIPPED:
+            return _shipped(key)
+        if key not in self._loaded:
+            data = self._database.value("SELECT data FROM models WHERE digest = ?", [key])
+            if data is None:
+                raise InputError("that model is not in the project")
+            self._loaded[key] = LoadedModel(data)
+        return self._loaded[key]
+
+    def use(self, key: str) -> None:
+        """The pages stay searchable by their old readings until they are indexed again."""
+        self.load(key)
+        with self._database.transaction("Change recogniser"):
+            self._database.set_setting("model", key)
+
+    def keep(self, model: Model) -> str:
+        """Store a model in the project, and return its key."""
+        loaded = LoadedModel(model.to_bytes())
+        loaded.recogniser  # noqa: B018 - a model that cannot be run is refused before it is stored
+        with self._database.transaction() as sql:
+            sql.execute(
+                "INSERT OR IGNORE INTO models (digest, name, data) VALUES (?, ?, ?)",
+                [loaded.digest, model.provenance.get("name", model.kind), loaded.data],
+            )
+        self._loaded[loaded.digest] = loaded
+        return loaded.digest
+
+    def import_file(self, path: Path) -> str:
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"a model file is at most {MAX_BYTES // 10**6} MB")
+            return self.keep(Model.from_bytes(path.read_bytes()))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def export_file(self, path: Path, key: str | None = None) -> None:
+        path.write_bytes(self.load(key).data)

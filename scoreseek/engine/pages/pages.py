@@ -1,0 +1,142 @@
+"""`project.pages`: adding pages and keeping their index up to date."""
+
+import json
+import os
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from scoreseek.engine.pages import importing
+from scoreseek.engine.pages.catalogue import Catalogue, is_file
+from scoreseek.engine.pages.importing import Added
+from scoreseek.engine.pages.models import Models
+from scoreseek.engine.pages.scanning import Scan, Task, scan_page
+from scoreseek.errors import Failure, InputError
+from scoreseek.manuscript.staff import Staff
+from scoreseek.progress import Progress, silent
+from scoreseek.store.database import Database
+
+_WORKERS = min(os.cpu_count() or 1, 8)
+_PAGES_AHEAD = 2 * _WORKERS  # keeps the workers busy and the memory bounded
+
+
+class Pages(Catalogue):
+    def __init__(self, database: Database, models: Models) -> None:
+        super().__init__(database)
+        self._models = models
+        self._indexing = threading.Lock()
+
+    def enter(self, locations: Iterable[str | Path], progress: Progress = silent) -> Added:
+        """List files, folders and IIIF manifests in the project, to be indexed later."""
+        return importing.enter(self, locations, progress)
+
+    def add(
+        self, locations: Iterable[str | Path], progress: Progress = silent, executor: Executor | None = None
+    ) -> Added:
+        """Enter and index. Adding the same again takes up an interrupted import."""
+        added = self.enter(locations, progress)
+        failures = self._index({*added.new, *added.already_there}, progress, executor)
+        # A download may work next time; a damaged file will not.
+        unreadable = {page for page in added.new if page in failures and is_file(self.source(page))}
+        self.remove(unreadable, undoable=False)
+        new = tuple(page for page in added.new if page not in unreadable)
+        return replace(added, new=new, failures=(*added.failures, *failures.values()))
+
+    def pending(self) -> list[int]:
+        """The pages that the model in use has not read."""
+        rows = self.database.rows(
+            "SELECT id FROM pages WHERE width IS NULL OR id IN ("
+            "SELECT page FROM staves JOIN readings USING (id) WHERE model < ?1 OR model > ?1"
+            ") ORDER BY book, id",
+            [self._models.load().digest],
+        )
+        return [page for (page,) in rows]
+
+    def index(self, progress: Progress = silent, executor: Executor | None = None) -> list[Failure]:
+        """Read the pending pages. Each is stored, and can be searched, as soon as it is done."""
+        return list(self._index(None, progress, executor).values())
+
+    def unplaced_lines(self) -> dict[int, list[list[str]]]:
+        """By page, the lines of its transcription that fit none of its staves."""
+        rows = self.database.rows("SELECT id, unplaced FROM pages WHERE unplaced != ''")
+        return {page: [line.split() for line in lines.splitlines()] for page, lines in rows}
+
+    def missing(self) -> list[int]:
+        """The pages whose files are gone."""
+        return importing.missing_pages(self)
+
+    def relink(self, folder: Path, progress: Progress = silent) -> int:
+        return importing.relink(self, folder, progress)
+
+    def task(self, page: int) -> Task:
+        """The work that would bring this page up to date."""
+        stored, staves = self.page(page), self.staves(page)
+        transcription = self.database.value("SELECT transcription FROM pages WHERE id = ?", [page])
+        find = stored.width is None
+        kept = tuple(staff.geometry for staff in staves if staff.is_users or not find)
+        return Task(self.source(page), stored.turns, transcription, kept, find)
+
+    def store(self, page: int, scan: Scan, ids: Mapping[Staff, int]) -> list[int]:
+        """Make the scan's staves the page's own. Those in `ids` go on as those stored staves."""
+        with self.database.transaction() as sql:
+            sql.execute(
+                "UPDATE pages SET width = ?, height = ?, unplaced = ? WHERE id = ?",
+                [scan.width, scan.height, scan.unplaced, page],
+            )
+            stored = []
+            for position, staff in enumerate(scan.staves, 1):
+                (id,) = sql.execute(
+                    "INSERT INTO staves (id, page, position, path, lines, written) VALUES (?, ?, ?, ?, ?, ?) "
+                    "ON CONFLICT (id) DO UPDATE SET position = ?3, path = ?4, lines = ?5, written = ?6 "
+                    "RETURNING id",
+                    [ids.get(staff), page, position, json.dumps(staff.path), staff.lines, staff.written],
+                ).fetchone()
+                # Whole rows, so that undo never leaves one model's reading under another's name.
+                sql.execute("DELETE FROM readings WHERE id = ?", [id])
+                if read := scan.readings.get(staff):
+                    values = id, scan.model, read.runs_on, read.transcribed, read.recognised
+                    sql.execute("INSERT INTO readings VALUES (?, ?, ?, ?, ?)", values)
+                stored.append(id)
+            sql.execute(
+                "DELETE FROM staves WHERE page = ? AND id NOT IN (SELECT value FROM json_each(?))",
+                [page, json.dumps(stored)],
+            )
+        return stored
+
+    def _index(
+        self, only: set[int] | None, progress: Progress, executor: Executor | None
+    ) -> dict[int, Failure]:
+        failures = {}
+        with self._indexing, ThreadPoolExecutor(_WORKERS) as threads:
+            pages = [page for page in self.pending() if only is None or page in only]
+            progress(0, len(pages), "Reading pages")
+            for done, (page, task, future) in enumerate(self._scans(pages, executor or threads), 1):
+                try:
+                    self._store_unless_edited(page, task, future.result())
+                except InputError as error:
+                    if error is not future.exception():
+                        raise
+                    failures[page] = Failure(task.source.location, str(error))
+                progress(done, len(pages), "Reading pages")
+        return failures
+
+    def _scans(self, pages: Sequence[int], executor: Executor) -> Iterator[tuple[int, Task, Future[Scan]]]:
+        model = self._models.load()
+        ahead: deque[tuple[int, Task, Future[Scan]]] = deque()
+        for page in pages:
+            if task := self._task_if_present(page):
+                ahead.append((page, task, executor.submit(scan_page, task, model)))
+            if len(ahead) > _PAGES_AHEAD:
+                yield ahead.popleft()
+        yield from ahead
+
+    def _task_if_present(self, page: int) -> Task | None:
+        return self.task(page) if self.database.rows("SELECT 1 FROM pages WHERE id = ?", [page]) else None
+
+    def _store_unless_edited(self, page: int, task: Task, scan: Scan) -> None:
+        with self.database.transaction():
+            if self._task_if_present(page) == task:
+                self.store(page, scan, {staff.geometry: staff.id for staff in self.staves(page)})

@@ -1,0 +1,80 @@
+"""Books, pages and staves as the project holds them."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from functools import cached_property
+
+from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.search.packing import unpack
+from scoreseek.manuscript.staff import Staff
+
+EMPTY = Reading((), {})
+
+
+@dataclass(frozen=True)
+class Book:
+    id: int
+    title: str
+
+
+@dataclass(frozen=True)
+class Page:
+    id: int
+    book: int
+    name: str  # the file's stem
+    label: str  # the folio label, which the user can edit
+    turns: int  # quarter turns clockwise
+    width: int | None  # None until the page has been indexed
+    height: int | None
+
+
+@dataclass(frozen=True)
+class PageStaff:
+    id: int
+    page: int
+    number: int  # in reading order, from 1
+    geometry: Staff
+    drawn: bool
+    confirmed: bool
+    packed_corrected: bytes | None
+    packed_transcribed: bytes | None
+    packed_recognised: bytes | None
+
+    @classmethod
+    def of(cls, row: sqlite3.Row) -> "PageStaff":
+        geometry = Staff(tuple(map(tuple, json.loads(row["path"]))), row["lines"], bool(row["written"]))
+        flags = bool(row["drawn"]), bool(row["confirmed"])
+        readings = row["corrected"], row["transcribed"], row["recognised"]
+        return cls(row["id"], row["page"], row["position"], geometry, *flags, *readings)
+
+    @cached_property
+    def recognised(self) -> Reading:
+        """What the recogniser alone makes of the staff."""
+        return unpack(self.packed_recognised) if self.packed_recognised else EMPTY
+
+    @cached_property
+    def corrected(self) -> Reading | None:
+        return unpack(self.packed_corrected) if self.packed_corrected else None
+
+    @cached_property
+    def reading(self) -> Reading:
+        """What is searched: the user's corrections, else the transcription, else the recogniser's reading."""
+        trusted = self.geometry.written and (self.packed_corrected or self.packed_transcribed)
+        return unpack(trusted) if trusted else self.recognised
+
+    @property
+    def truth(self) -> tuple[str, ...] | None:
+        """The tokens, if the user or a transcription vouches for all of them."""
+        known = self.confirmed if self.packed_corrected else self.packed_transcribed
+        return self.reading.best if known and self.geometry.written else None
+
+    @property
+    def is_users(self) -> bool:
+        """Whether it holds work of the user's, which finding the staves again must keep."""
+        return self.drawn or self.packed_corrected is not None
+
+
+# The same two rules in SQL, over `staves JOIN readings`.
+SEARCHED = "coalesce(corrected, transcribed, recognised)"
+HAS_TRUTH = "iif(corrected IS NULL, transcribed IS NOT NULL, confirmed)"

@@ -1,0 +1,178 @@
+"""`project.search`: putting queries to the index, which follows every change to the project."""
+
+import json
+import threading
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreseek.engine.pages.models import Models
+from scoreseek.engine.pages.records import EMPTY, HAS_TRUTH, SEARCHED
+from scoreseek.manuscript.search.index import Explanation, Index
+from scoreseek.manuscript.search.packing import pack
+from scoreseek.manuscript.search.query import Query, parse
+from scoreseek.metrics import Floats
+from scoreseek.store.database import Database
+from scoreseek.store.journal import Changes
+
+DEFAULT_THRESHOLD = 0.5
+_BATCH = 1000  # readings fetched at once, so that the window's own look-ups never wait long
+_NOTHING = pack(EMPTY)
+
+Integers = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Hit:
+    staff: int  # its id
+    page: int
+    number: int  # on the page, from 1
+    probability: float
+    right: bool | None  # by the transcription, when it is the recogniser that is being tested
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    """The staves' places are in the order of `index.ids`."""
+
+    index: Index
+    books: Integers
+    pages: Integers
+    numbers: Integers
+    known: NDArray[np.bool_]  # whether the truth about the staff is known
+    recognised: Index  # of those staves alone, as the recogniser read them
+
+
+@dataclass(frozen=True)
+class Results:
+    """Every staff searched, the likeliest first and then in reading order."""
+
+    query: Query
+    tolerance: int
+    testing: bool
+    scores: Floats
+    relevant: NDArray[np.bool_]  # for each staff of known truth, whether it answers the query
+    recogniser_scores: Floats  # and what the recogniser alone gives it
+    _snapshot: _Snapshot
+    _rows: Integers
+    _answers: NDArray[np.bool_]
+
+    def count(self, threshold: float) -> int:
+        return int(np.count_nonzero(self.scores >= threshold))
+
+    def hits(self, threshold: float = DEFAULT_THRESHOLD) -> list[Hit]:
+        return [self.hit(rank) for rank in range(self.count(threshold))]
+
+    def hit(self, rank: int) -> Hit:
+        row, at = self._rows[rank], self._snapshot
+        right = bool(self._answers[row]) if self.testing and at.known[row] else None
+        place = int(at.index.ids[row]), int(at.pages[row]), int(at.numbers[row])
+        return Hit(*place, float(self.scores[rank]), right)
+
+    def ranks_on(self, page: int) -> list[int]:
+        return np.flatnonzero(self._snapshot.pages[self._rows] == page).tolist()
+
+    def explain(self, hit: Hit) -> Explanation:
+        index = self._snapshot.index if hit.right is None else self._snapshot.recognised
+        return index.explain(self.query, hit.staff, self.tolerance)
+
+
+class Search:
+    def __init__(self, database: Database, models: Models) -> None:
+        self._database = database
+        self._models = models
+        self._building = threading.Lock()
+        self._snapshot: _Snapshot | None = None
+        self._changed: deque[int] = deque()  # ids of staves; any thread may add to it
+        database.subscribe(self._note)
+
+    def __call__(
+        self,
+        query: str | Query,
+        tolerance: int = 0,
+        books: Collection[int] | None = None,
+        *,
+        testing: bool = False,
+    ) -> Results:
+        """With `testing`, transcriptions do not answer the query: they judge the recogniser's answers."""
+        at = self._current()
+        query = parse(query, self.vocabulary()) if isinstance(query, str) else query
+        scores = at.index.scores(query, tolerance)
+        answers, recognised = scores >= DEFAULT_THRESHOLD, scores.copy()
+        if at.known.any():
+            recognised[at.known] = at.recognised.scores(query, tolerance)
+        if testing:
+            scores = recognised
+        chosen = np.ones(len(scores), bool) if books is None else np.isin(at.books, list(books))
+        possible, ruled_out = np.flatnonzero(chosen & (scores > 0)), np.flatnonzero(chosen & (scores <= 0))
+        rows = np.concatenate([possible[np.argsort(-scores[possible], kind="stable")], ruled_out])
+        judged = chosen & at.known
+        return Results(
+            query, tolerance, testing, scores[rows], answers[judged], recognised[judged], at, rows, answers
+        )
+
+    def index(self) -> Index:
+        return self._current().index
+
+    def vocabulary(self) -> frozenset[str]:
+        """What the model can read, and whatever else the transcriptions hold."""
+        return self.index().tokens.union(self._models.load().model.vocabulary)
+
+    def _note(self, changes: Changes) -> None:
+        if changes.keys() & {"staves", "readings"}:
+            self._changed.extend({*changes.get("staves", ()), *changes.get("readings", ())})
+
+    def _current(self) -> _Snapshot:
+        with self._building:
+            if self._snapshot is None or self._changed:
+                self._snapshot = self._build({self._changed.popleft() for _ in range(len(self._changed))})
+            return self._snapshot
+
+    def _build(self, changed: set[int]) -> _Snapshot:
+        rows = self._database.rows(
+            f"SELECT staves.id, book, page, position, runs_on, {HAS_TRUTH} FROM pages "
+            "JOIN staves ON page = pages.id JOIN readings ON readings.id = staves.id "
+            "ORDER BY book, pages.id, position"
+        )
+        ids, books, pages, numbers, runs_on, known = np.array([*map(tuple, rows)], np.int64).reshape(-1, 6).T
+        known = known.astype(bool)
+        # Within a page the music is taken to run on; over a page turn, only after a custos.
+        continues = (pages == np.roll(pages, 1)) | ((books == np.roll(books, 1)) & (np.roll(runs_on, 1) == 1))
+        old = self._snapshot
+        index = self._index(SEARCHED, ids, continues, old.index if old else None, changed)
+        both_known = (continues & np.roll(known, 1))[known]
+        recognised = self._index(
+            "recognised", ids[known], both_known, old.recognised if old else None, changed
+        )
+        return _Snapshot(index, books, pages, numbers, known, recognised)
+
+    def _index(
+        self,
+        column: str,
+        ids: Integers,
+        continues: NDArray[np.bool_],
+        previous: Index | None,
+        changed: set[int],
+    ) -> Index:
+        unchanged = set(previous.ids.tolist()) - changed if previous else set()
+
+        def staves() -> Iterator[tuple[int, bytes | None, bool]]:
+            for start in range(0, len(ids), _BATCH):
+                batch = ids[start : start + _BATCH].tolist()
+                packed = self._packed(column, [id for id in batch if id not in unchanged])
+                for id, runs_on in zip(batch, continues[start : start + _BATCH].tolist(), strict=True):
+                    # A staff deleted since the listing counts as empty, until the notice of that arrives.
+                    yield id, None if id in unchanged else packed.get(id, _NOTHING), runs_on
+
+        return Index(staves(), previous)
+
+    def _packed(self, column: str, ids: list[int]) -> dict[int, bytes]:
+        rows = self._database.rows(
+            f"SELECT id, {column} FROM staves JOIN readings USING (id) "
+            "WHERE id IN (SELECT value FROM json_each(?))",
+            [json.dumps(ids)],
+        )
+        return dict(map(tuple, rows))

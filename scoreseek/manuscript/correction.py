@@ -1,0 +1,45 @@
+"""The user's edits to a reading. Each returns a new reading, in which what the user touched is certain."""
+
+from collections.abc import Iterable
+
+from scoreseek.manuscript.reading import Reading, Slot, Spot
+from scoreseek.manuscript.staff import SPACING
+from scoreseek.manuscript.symbols import GAP
+
+DOUBT = 0.9  # a slot is doubtful while its best reading is less probable than this
+
+
+def of_slots(slots: Iterable[Slot]) -> Reading:
+    """Each symbol's spot is the slot where it is likeliest."""
+    slots = tuple(slots)
+    spots: dict[str, Spot] = {}
+    for slot in slots:
+        for token, probability in slot.choices:
+            if token != GAP and (token not in spots or probability > spots[token].probability):
+                spots[token] = Spot(probability, slot.left, slot.right)
+    return Reading(slots, spots)
+
+
+def confidence(slot: Slot) -> float:
+    return dict(slot.choices).get(slot.best, 0.0)
+
+
+def choose(reading: Reading, index: int, token: str) -> Reading:
+    """Settle a slot. Choosing GAP deletes it."""
+    slot = reading.slots[index]
+    settled = [_certain(slot.left, slot.right, token)] if token != GAP else []
+    return of_slots([*reading.slots[:index], *settled, *reading.slots[index + 1 :]])
+
+
+def insert(reading: Reading, index: int, column: int, token: str) -> Reading:
+    """A new slot at `index`, centred on a column of the strip."""
+    slot = _certain(max(column - SPACING * 3 // 4, 0), column + SPACING * 3 // 4, token)
+    return of_slots([*reading.slots[:index], slot, *reading.slots[index:]])
+
+
+def accept_all(reading: Reading) -> Reading:
+    return of_slots(_certain(slot.left, slot.right, slot.best) for slot in reading.slots if slot.best != GAP)
+
+
+def _certain(left: int, right: int, token: str) -> Slot:
+    return Slot(left, right, ((token, 1.0),), token)
