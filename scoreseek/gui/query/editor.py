@@ -97,7 +97,7 @@ class QueryEditor(QWidget):
         self._show_error()
 
     def set_vocabulary(self, tokens: Iterable[str]) -> None:
-        """The symbols that can be found: the palette offers their shapes, and others are marked as unknown."""
+        """The symbols that can be found: the palette offers their shapes, and others are marked unknown."""
         if (vocabulary := frozenset(tokens)) != self._vocabulary:
             self._vocabulary = vocabulary
             self.builder.term_editor.set_vocabulary(vocabulary)

@@ -1,4 +1,4 @@
-"""Painting symbols on a staff. `bottom` is the y of the bottom line and `spacing` the distance between lines."""
+"""Painting symbols on a staff. `bottom` is the bottom line's y, and lines are `spacing` apart."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -97,7 +97,7 @@ def _drawing(shape: str, stem_down: bool, colour: str) -> QSvgRenderer | None:
         return None
     edge = _FRAME * SPACE
     frame = f'viewBox="{-edge} {-edge} {2 * edge} {2 * edge}"'
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {frame}><g fill="{colour}" color="{colour}">{body}</g></svg>'
+    svg = f'<svg {frame}><g fill="{colour}" color="{colour}">{body}</g></svg>'
     return QSvgRenderer(QByteArray(svg.encode()))
 
 

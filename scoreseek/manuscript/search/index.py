@@ -124,6 +124,14 @@ class Index:
 
         return walk(query, False)
 
+    def mark(self, slot: int, *choices: int) -> Mark:
+        """A slot of `table`, with the token of the first of `choices` and the probability of them all."""
+        table = self.table
+        left, right = table.slot_columns[slot].tolist()
+        token = self.numbered_tokens[table.choice_tokens[choices[0]]]
+        probability = int(table.choice_shares[list(choices)].sum()) / CERTAIN
+        return Mark(int(self.ids[table.staff_of(slot)]), left, right, token, probability)
+
     @cached_property
     def _rows(self) -> dict[int, int]:
         return {staff: row for row, staff in enumerate(self.ids.tolist())}
@@ -168,8 +176,7 @@ class Index:
         )
         approximate = exact < score / 2
         path = self.matcher.likeliest_match(term, row, approximate) if score else []
-        marks = (self._slot_mark(slot, choice, self.table.choice_shares[choice]) for slot, choice in path)
-        return score, tuple(marks), approximate
+        return score, tuple(self.mark(slot, choice) for slot, choice in path), approximate
 
     def _symbol_marks(self, symbol: Symbol, row: int) -> Iterator[Mark]:
         table, wanted = self.table, self._wanted(symbol)
@@ -181,13 +188,7 @@ class Index:
         for slot in () if symbol.is_token else range(table.first_slot[row], table.first_slot[row + 1]):
             choices = np.arange(table.first_choice[slot], table.first_choice[slot + 1])
             if len(choices := choices[wanted[table.choice_tokens[choices]]]):
-                yield self._slot_mark(slot, choices[0], table.choice_shares[choices].sum())
-
-    def _slot_mark(self, slot: int, choice: int, share: int) -> Mark:
-        table = self.table
-        left, right = table.slot_columns[slot].tolist()
-        token = self.numbered_tokens[table.choice_tokens[choice]]
-        return Mark(int(self.ids[table.staff_of(slot)]), left, right, token, int(share) / CERTAIN)
+                yield self.mark(slot, *choices)
 
 
 def _combined(query: Query, score: Callable[[Term], Array]) -> Array:

@@ -10,6 +10,8 @@ from scoreseek.manuscript.symbols import is_note, split_token
 LETTERS = "cdefgab"
 _CLEF_PITCHES = {"clef.F": 24, "clef.C": 28, "clef.G": 32}
 
+ASSUMED_BOTTOM_LINE = 24  # the alto clef's, for music whose clef was not read
+
 
 def bottom_line_pitch(token: str) -> int | None:
     """The pitch that a clef gives to the bottom line, or None if the token is no clef."""

@@ -138,7 +138,8 @@ def parse(text: str, vocabulary: Collection[str] = ()) -> Query:
     if not text.strip():
         raise QueryError("the query is empty: give a symbol, such as note.minima, or a melody", 0, len(text))
     if len(text) > MAX_CHARACTERS:
-        raise QueryError(f"the query is too long: the limit is {MAX_CHARACTERS:,} characters", 0, len(text))
+        message = f"the query is too long or nested too deeply: the limit is {MAX_CHARACTERS:,} characters"
+        raise QueryError(message, 0, len(text))
     try:
         query = _convert(_parser().parse(text), vocabulary, depth=0)
     except UnexpectedToken as error:

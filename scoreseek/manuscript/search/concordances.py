@@ -1,0 +1,119 @@
+"""Passages that recur, at any transposition, in the likeliest readings of a collection.
+
+Every run of `SEED` leaps is hashed and sorted, so equal runs become neighbours. Pairs of equal runs that
+follow one another at a constant distance are then joined, across a misread or changed note too.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scoreseek.manuscript.search.index import Index, Mark
+from scoreseek.manuscript.search.passages import melody_query
+from scoreseek.manuscript.search.patterns import CLEF, MATCHED, note_roles
+from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE
+from scoreseek.manuscript.search.query import Query
+from scoreseek.manuscript.search.table import Array
+
+SEED = 7  # leaps
+SHORTEST = 12  # notes
+_NEIGHBOURS = 8  # later copies that a run is paired with; pairing all would be quadratic
+_SPOILT = 2  # leaps that one changed note alters
+_WIDEST = 15  # leaps are told apart up to here
+_PLAIN = 2.5  # bits a leap; scales and repeated notes, which recur by chance, count for less
+
+
+@dataclass(frozen=True)
+class Concordance:
+    """The notes of one passage in two places, one for one."""
+
+    first: tuple[Mark, ...]
+    second: tuple[Mark, ...]
+    differences: int  # notes that are not the same in both
+    transposition: int  # steps of the scale from the first up to the second
+    query: Query  # finds its other places
+
+
+def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Concordance]:
+    """The passages shared by different groups, the least likely to be chance first.
+
+    `groups` numbers the page or book of each staff in `index.ids`; a negative number leaves the staff out.
+    """
+    slots, pitches = _notes(index)
+    staves = np.searchsorted(index.table.first_slot, slots, side="right") - 1
+    note_groups = np.asarray(groups)[staves]
+    slots, pitches, staves, note_groups = (a[note_groups >= 0] for a in (slots, pitches, staves, note_groups))
+    if len(slots) < 2 * SHORTEST:
+        return []
+    leaps = np.clip(np.diff(pitches), -_WIDEST, _WIDEST) + _WIDEST
+    melodies = np.cumsum(~index.continues | (np.diff(np.asarray(groups), prepend=-1) != 0))[staves]
+    starts, distances = _equal_runs(leaps, melodies, note_groups)
+    starts, stops, distances = _joined(starts, distances, melodies)
+
+    surprise = _surprise(leaps)
+    bits = surprise[stops - 1] - surprise[starts]
+    worth = np.flatnonzero((stops - starts >= SHORTEST) & (bits >= _PLAIN * SEED))
+
+    def marks(start: int, stop: int) -> tuple[Mark, ...]:
+        return tuple(index.mark(slot, index.table.first_choice[slot]) for slot in slots[start:stop])
+
+    found = []
+    for best in worth[np.argsort(-bits[worth], kind="stable")][:limit]:
+        start, stop, distance = starts[best], stops[best], distances[best]
+        shifts = pitches[start + distance : stop + distance] - pitches[start:stop]
+        values, counts = np.unique(shifts, return_counts=True)
+        found.append(
+            Concordance(
+                marks(start, stop),
+                marks(start + distance, stop + distance),
+                int(len(shifts) - counts.max()),
+                int(values[counts.argmax()]),
+                melody_query(pitches[start:stop].tolist()),
+            )
+        )
+    return found
+
+
+def _notes(index: Index) -> tuple[Array, Array]:
+    """The slot and the pitch of every note in the likeliest readings."""
+    tokens = index.table.choice_tokens[index.table.first_choice[:-1]]
+    roles, values = note_roles(index.numbered_tokens)
+    notes, clefs = (np.flatnonzero((roles == role)[tokens]) for role in (MATCHED, CLEF))
+    bottom_lines = np.append(ASSUMED_BOTTOM_LINE, values[tokens[clefs]])
+    return notes, values[tokens[notes]] + bottom_lines[np.searchsorted(clefs, notes)]
+
+
+def _equal_runs(leaps: Array, melodies: Array, groups: Array) -> tuple[Array, Array]:
+    """The first note of each run that recurs in another group, and the distance in notes to its copy."""
+    codes = np.zeros(len(leaps) - SEED + 1, np.int64)
+    for offset in range(SEED):
+        codes = codes * (2 * _WIDEST + 1) + leaps[offset : offset + len(codes)]
+    starts = np.flatnonzero(melodies[:-SEED] == melodies[SEED:])
+    starts = starts[np.argsort(codes[starts], kind="stable")].astype(np.int32)
+    codes, groups = codes[starts], groups[starts]
+    pairs = []
+    for gap in range(1, _NEIGHBOURS + 1):
+        equal = np.flatnonzero((codes[gap:] == codes[:-gap]) & (groups[gap:] != groups[:-gap]))
+        pairs.append(np.stack([starts[equal], starts[equal + gap] - starts[equal]]))
+    firsts, distances = np.concatenate(pairs, axis=1)
+    return firsts, distances
+
+
+def _joined(starts: Array, distances: Array, melodies: Array) -> tuple[Array, Array, Array]:
+    """The first note, the note after the last, and the distance of each longest passage."""
+    distances, starts = np.divmod(np.sort(distances.astype(np.int64) * len(melodies) + starts), len(melodies))
+    begins, ends = np.ones((2, len(starts)), bool)
+    begins[1:] = (np.diff(distances) != 0) | (np.diff(starts) > SEED + _SPOILT)
+    begins[1:] |= (np.diff(melodies[starts]) != 0) | (np.diff(melodies[starts + distances]) != 0)
+    ends[:-1] = begins[1:]
+    return starts[begins], starts[ends] + SEED + 1, distances[begins]
+
+
+def _surprise(leaps: Array) -> Array:
+    """Up to each note, the bits needed to tell every leap from the one before, as the collection has them."""
+    size = 2 * _WIDEST + 1
+    pairs = np.append(_WIDEST, leaps[:-1]) * size + leaps
+    counts = np.bincount(pairs, minlength=size * size).reshape(size, size) + 0.1
+    bits = -np.log2(counts / counts.sum(axis=1, keepdims=True))
+    return np.append(0, np.cumsum(bits.ravel()[pairs]))
