@@ -1,49 +1,162 @@
 """From a piece to a melody: choose the part, take its tune, and find what the file leaves unsaid."""
 
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby
+from functools import cached_property
+from itertools import pairwise
 
-from scoreseek.melody.interpret.bars import in_regular_bars, in_written_bars
-from scoreseek.melody.model import Choices, Key, Melody, Metre, Note
-from scoreseek.melody.piece import Piece
+from scoreseek.errors import InputError
+from scoreseek.melody.interpret.bars import Layout, in_regular_bars, in_written_bars, metre_lasting
+from scoreseek.melody.interpret.key import likely_keys
+from scoreseek.melody.interpret.line import Line
+from scoreseek.melody.interpret.metre import MetreEvidence
+from scoreseek.melody.interpret.timing import Timing, is_exact, quantise
+from scoreseek.melody.interpret.voice import melody_part, top_line
+from scoreseek.melody.model import Choices, Key, Melody, Metre
+from scoreseek.melody.piece import Measure, Piece
 
 NO_CHOICES = Choices()
-MAJOR = (6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88)
+COMMON_TIME = Metre(4, 4)  # what MIDI programs write when they are told nothing
+PLAUSIBLE = -5.0  # log odds against the likeliest reading
+MOST_READINGS = 5
 
 
 def interpret(piece: Piece, choices: Choices = NO_CHOICES) -> Melody:
-    index = choices.part or 0
-    part = piece.parts[index]
-    notes = list(part.notes)
-    if not piece.notated:
-        notes = [
-            Note(Fraction(round(n.onset * 12), 12), Fraction(max(1, round(n.duration * 12)), 12), n.pitch)
-            for n in notes
-        ]
-    notes = [list(chord)[-1] for _, chord in groupby(notes, lambda note: note.onset)]
-    ends = [note.onset for note in notes[1:]] + [notes[-1].end]
-    notes = [replace(n, duration=min(n.duration, end - n.onset)) for n, end in zip(notes, ends, strict=True)]
-    written = piece.notated and part.measures and all(measure.metre for measure in part.measures)
-    if written and not choices.metre and choices.pickup is None:
-        layout, source = in_written_bars(notes, part.measures), "file"
-    else:
-        metres = [choices.metre] if choices.metre else [Metre(4, 4), Metre(3, 4), Metre(6, 8)]
-
-        def stress(metre: Metre, pickup: Fraction) -> Fraction:
-            downbeat = notes[0].onset + pickup
-            return metre.length * sum(n.duration for n in notes if (n.onset - downbeat) % metre.length == 0)
-
-        readings = [(m, Fraction(p, 2)) for m in metres for p in range(int(m.length * 2))]
-        metre, pickup = max(readings, key=lambda reading: stress(*reading))
-        layout = in_regular_bars(notes, metre, pickup if choices.pickup is None else choices.pickup)
-        source = "estimated"
-    tonic = max(range(12), key=lambda t: sum(MAJOR[(n.pitch - t) % 12] * n.duration for n in notes))
-    sources = {"part": "file", "key": "file" if part.key else "estimated", "metre": source, "pickup": source}
-    sources |= {name: "user" for name, choice in vars(choices).items() if choice is not None}
-    key = choices.key or part.key or Key(tonic)
-    return Melody(piece.title, layout.notes, layout.bars, key, piece.tempo, index, sources, piece.warnings)
+    """The likeliest melody of a piece, given what the user has chosen."""
+    return Interpretation(piece, choices).likeliest()
 
 
 def alternatives(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
-    return [interpret(piece, choices)]
+    """What `interpret` gives, then the same notes under the few other plausible tonics, metres and pickups.
+
+    What the file states or the user chose is not varied.
+    """
+    reading = Interpretation(piece, choices)
+    best = reading.likeliest()
+    layout = Layout(best.notes, best.bars)
+    others = [(odds, replace(best, key=key)) for key, odds in reading.keys[1:] if key.tonic != best.key.tonic]
+    others = [(odds, replace(other, sources={**best.sources, "key": "estimated"})) for odds, other in others]
+    if best.sources["pickup"] == "estimated" and not reading.has_bar_lines:
+        for measure, odds in reading.evidence.steady_readings():
+            other = in_written_bars(reading.notes, [measure])
+            if other != layout and (
+                best.sources["metre"] == "estimated" or measure.metre == layout.main_metre
+            ):
+                others.append((odds, replace(best, notes=other.notes, bars=other.bars)))
+    others.sort(key=lambda other: -other[0])
+    return [best, *(melody for odds, melody in others if odds > PLAUSIBLE)][:MOST_READINGS]
+
+
+class Interpretation:
+    """The melody's notes in exact time, and the evidence about their key and bars."""
+
+    def __init__(self, piece: Piece, choices: Choices) -> None:
+        self.piece, self.choices = piece, choices
+        self.index = melody_part(piece) if choices.part is None else choices.part
+        if not 0 <= self.index < len(piece.parts):
+            raise InputError(f"“{piece.title}” has no part {self.index + 1}")
+        self.part = piece.parts[self.index]
+        self.notes = top_line(self.part, piece.tempo, piece.notated or is_exact(self.part.notes))
+        self.tempo, self.timing = piece.tempo, Timing.EXACT
+        if not piece.notated:
+            quantised = quantise(self.notes, piece.tempo, choices.metre or self._signed_metre())
+            self.notes, self.tempo, self.timing = quantised.notes, quantised.tempo, quantised.timing
+        self.has_bar_lines = False
+
+    @cached_property
+    def line(self) -> Line:
+        return Line.of(self.notes)
+
+    @cached_property
+    def keys(self) -> list[tuple[Key, float]]:
+        if self.choices.key:
+            return [(self.choices.key, 0.0)]
+        return likely_keys(self.line, self.part.key, self.part.signature, self._closing_bass())
+
+    @cached_property
+    def evidence(self) -> MetreEvidence:
+        evidence = MetreEvidence(self.notes, self.line, self.keys[0][0].tonic)
+        if self.part.measures and self.timing is not Timing.FREE:
+            evidence.favour(self.part.measures[0])
+        return evidence
+
+    def likeliest(self) -> Melody:
+        key = self.keys[0][0]
+        layout, metre_source, pickup_source = self._layout()
+        sources = {
+            "part": "file" if len(self.piece.parts) == 1 else "estimated",
+            "key": "file" if key == self.part.key else "estimated",
+            "metre": metre_source,
+            "pickup": pickup_source,
+        }
+        sources |= {name: "user" for name, choice in vars(self.choices).items() if choice is not None}
+        warnings = list(self.piece.warnings)
+        if left_out := len(self.part.notes) - len(self.notes):
+            warnings.append(f"Notes beneath the melody left out: {left_out} of {len(self.part.notes)}.")
+        if self.timing is not Timing.EXACT:
+            warnings.append(f"It was {self.timing.value}; its note values are estimated.")
+        return Melody(
+            self.piece.title, layout.notes, layout.bars, key, self.tempo, self.index, sources, tuple(warnings)
+        )
+
+    def _layout(self) -> tuple[Layout, str, str]:
+        """The bars, and the sources of their metre and pickup, were the user to choose neither."""
+        metre, pickup = self.choices.metre, self.choices.pickup
+        written = self._written_measures()
+        self.has_bar_lines = bool(written)
+        stated = any(measure.metre for measure in self.part.measures)
+        if written:
+            layout, sources = (
+                in_written_bars(self.notes, written),
+                ("file" if stated else "estimated", "file"),
+            )
+        else:
+            fixed = metre or self._signed_metre()
+            measures = [self.evidence.first_bar_in(fixed)] if fixed else self.evidence.changing_reading()
+            layout = in_written_bars(self.notes, measures)
+            sources = ("file" if fixed else "estimated", "estimated")
+        if pickup is not None or (written and metre):
+            pickup = layout.pickup if pickup is None else pickup
+            layout = in_regular_bars(self.notes, metre or layout.main_metre, pickup)
+        return layout, *sources
+
+    def _signed_metre(self) -> Metre | None:
+        """A MIDI file's one time signature, unless it may be a default."""
+        metres = {measure.metre for measure in self.part.measures}
+        return metres.pop() if len(metres) == 1 and COMMON_TIME not in metres else None
+
+    def _written_measures(self) -> list[Measure]:
+        """The file's own bars, each with a metre, or none if they have to be estimated."""
+        measures = list(self.part.measures)
+        metres = [measure.metre for measure in measures if measure.metre]
+        if not self.piece.notated:
+            if len(set(metres)) < 2 or self.timing is Timing.FREE:
+                return []
+            if measures[1].start - measures[0].start == metres[0].length < metres[1].length:
+                measures[0] = replace(measures[0], metre=metres[1])  # how notation programs write a pickup
+            opening = [Measure(Fraction(0), COMMON_TIME)] if measures[0].start else []
+            return opening + measures if self.notes[0].onset >= 0 else []
+        usual = metres[0] if metres else self._metre_of_bar_lines()
+        return [m if m.metre else replace(m, metre=usual) for m in measures] if usual else []
+
+    def _metre_of_bar_lines(self) -> Metre | None:
+        """Where no signature is given, the metre of most bars. Lines that only mark phrases give none."""
+        lengths = Counter(b.start - a.start for a, b in pairwise(self.part.measures))
+        if lengths.total() < 2:
+            return None
+        length = max(lengths, key=lambda length: (lengths[length], length))
+        if length > 8 or 2 * lengths[length] < lengths.total() - 2:
+            return None
+        readings = [
+            m.metre for m, _ in self.evidence.steady_readings() if m.metre and m.metre.length == length
+        ]
+        return readings[0] if readings else metre_lasting(length)
+
+    def _closing_bass(self) -> int | None:
+        """The lowest pitch of the last few notes, if there is any accompaniment."""
+        if len(self.piece.parts) == 1 and 2 * len(self.part.notes) < 3 * len(self.notes):
+            return None
+        closing = [note for part in self.piece.parts for note in part.notes[-6:]]
+        last = max(note.onset for note in closing)
+        return min(note.pitch for note in closing if note.end > last - 1)

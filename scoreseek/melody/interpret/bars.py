@@ -87,8 +87,11 @@ def _cut(length: Fraction, metre: Metre, is_last: bool) -> list[Metre]:
         return [metre]
     count = min(ceil(length / metre.length), MAX_BARS + 1)
     left_over = length % metre.length
-    longer = metre_lasting(metre.length + left_over, metre.unit) if left_over and not is_last else None
-    return [metre] * (count - 2) + [longer] if longer else [metre] * count
+    if left_over and not is_last:
+        absorbed = 2 * left_over <= metre.length
+        if irregular := metre_lasting(left_over + absorbed * metre.length, metre.unit):
+            return [metre] * (count - 1 - absorbed) + [irregular]
+    return [metre] * count
 
 
 def _shifted(notes: Sequence[Note], starts: list[Fraction], shifts: list[Fraction]) -> list[Note]:
