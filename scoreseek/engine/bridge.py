@@ -81,7 +81,8 @@ def _melody(title: str, part: Part) -> Melody:
 
 def _part(before: Sequence[str], tokens: Sequence[str], inside: range) -> Part | None:
     """The notes in the slots `inside`, from time 0."""
-    notes, time, sharps = [], Fraction(0), 0
+    notes: list[Note] = []
+    time, sharps = Fraction(0), 0
     for index, length, pitch, signature in _events([*before, *tokens]):
         if index - len(before) not in inside or (pitch is None and not notes):
             continue

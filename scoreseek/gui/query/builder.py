@@ -32,7 +32,8 @@ class QueryBuilder(QWidget):
         super().__init__()
         self._draft: Query = BLANK
         self._path: Path = ()
-        self.tree = QTreeWidget(accessibleName="Terms of the query")
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Terms of the query")
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)

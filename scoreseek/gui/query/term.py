@@ -55,14 +55,17 @@ class TermEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._steps: dict[str, list[int]] = {}  # where the model knows each shape
-        self.forms = QComboBox(accessibleName="Kind of term")
+        self.forms = QComboBox()
+        self.forms.setAccessibleName("Kind of term")
         for form, (title, tip) in _FORMS.items():
             self.forms.addItem(title, form)
             self.forms.setItemData(self.forms.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
-        self.clefs = QComboBox(accessibleName="Clef")
+        self.clefs = QComboBox()
+        self.clefs.setAccessibleName("Clef")
         for clef, title in _CLEFS.items():
             self.clefs.addItem(title, clef)
-        self.anywhere = QCheckBox("Any position", toolTip="Find this shape on any line or space")
+        self.anywhere = QCheckBox("Any position")
+        self.anywhere.setToolTip("Find this shape on any line or space")
         self.shapes = ShapePalette()
         self.staff = StaffInput()
         self.staff.place = self._place
