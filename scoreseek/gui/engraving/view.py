@@ -31,7 +31,7 @@ class ScoreView(QAbstractScrollArea):
 
     selection_changed = Signal()
     bars_activated = Signal()
-    """The selected bars were double-clicked, or Enter was pressed."""
+    """The selected bars were double-clicked, or Space or Enter was pressed."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -93,6 +93,10 @@ class ScoreView(QAbstractScrollArea):
             if self._hovered and self._hovered[0] is line.sheet:
                 marks = replace(marks, hovered=self._hovered[1], lit=self._hovered[1].notes)
             line.paint(painter, ink, marks)
+
+    def page(self) -> QWidget:
+        """The whole page as a widget that is never shown, to be saved as a figure."""
+        return _Page(self)
 
     def to_viewport(self, point: QPointF) -> QPointF:
         return point * self._zoom - QPointF(0, self.verticalScrollBar().value())
@@ -167,7 +171,7 @@ class ScoreView(QAbstractScrollArea):
             self._reveal(lambda line: bar in line.bars)
         elif event.key() == Qt.Key.Key_Escape:
             self.select(range(0))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.bars_activated.emit()
         else:
             super().keyPressEvent(event)
@@ -227,3 +231,14 @@ class ScoreView(QAbstractScrollArea):
             self._anchor = bar
         self._reach = bar
         self.select(range(min(self._anchor, bar), max(self._anchor, bar) + 1))
+
+
+class _Page(QWidget):
+    def __init__(self, view: ScoreView) -> None:
+        super().__init__()
+        self._view = view
+        self.resize(view.page_size().toSize())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._view.paint_page(painter, QRectF(self.rect()))

@@ -1,0 +1,199 @@
+"""The right of the Identify view: the songs that the melody may belong to, and the melodies most like it."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QTabWidget
+
+from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Method, Ranking, Side, export_rankings
+from scoreseek.errors import InputError
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.melodies.queries import Shown
+from scoreseek.gui.melodies.ranked import Entry, RankedList, percent
+from scoreseek.gui.melodies.titles import Elided, sentence, tooltip
+from scoreseek.gui.widgets import STRETCH, action, ask_save_path, boxed, button, column, label, row
+
+_LISTED = 50
+_METHODS = {
+    Method.BEST: "Bar trees and note-by-note alignment together. Only this can answer “none of these”.",
+    Method.TREES: "Bar trees alone, with better smoothing than published.",
+    Method.PAPER: "The k-testable tree model of Bernabeu and others, unchanged.",
+    Method.EDIT: "The paper's baseline: the nearest variation by Selkow's distance.",
+}
+
+
+class Candidates(QTabWidget):
+    variation_wanted = Signal(int)
+    explanation_wanted = Signal(Ranking, str, str)
+
+    def __init__(self, melodies: Melodies, jobs: Jobs) -> None:
+        super().__init__(documentMode=True)
+        self._melodies, self._jobs = melodies, jobs
+        self._shown: Shown | None = None
+        self.ranking: Ranking | None = None
+        self.sides: list[Side] = []  # the case for the selected song, once it is known
+
+        self.method = QComboBox(accessibleName="Method")
+        self.method.addItems([method.caption() for method in _METHODS])
+        self.k = QComboBox(
+            accessibleName="K", toolTip="How many levels of a bar's tree the model sees at once"
+        )
+        self.k.addItems([f"K = {k}" for k in ORDERS])
+        self.k.setCurrentIndex(ORDERS.index(DEFAULT_K))
+        self.verdict, self.remark = Elided(heading=True), label(muted=True, wrap=True)
+        self.songs = RankedList("Candidate songs")
+        self.why = action(
+            self,
+            "Explain",
+            self._explain,
+            tip="Compare the selected song with its strongest rival, bar by bar",
+        )
+        self.export = action(self, "Ranking as CSV…", self._export)
+        songs_page = column(
+            row((self.method, 1), self.k),
+            self.verdict,
+            self.remark,
+            (self.songs, 1),
+            row(button(self.why), STRETCH),
+            margin=6,
+        )
+        self.likes, self.likes_remark = RankedList("Similar melodies"), label(muted=True, wrap=True)
+        self.addTab(boxed(songs_page), "Which song?")
+        self.addTab(boxed(column(self.likes_remark, (self.likes, 1), margin=6)), "More like this")
+
+        self.method.currentIndexChanged.connect(self._rank)
+        self.k.currentIndexChanged.connect(self._rank)
+        self.currentChanged.connect(self._find_likes)
+        self.songs.selectionModel().currentChanged.connect(self._examine)
+        self.songs.activated.connect(self._explain)
+        self.likes.activated.connect(self._open_like)
+        self.show_query(None)
+
+    def show_query(self, shown: Shown | None) -> None:
+        self._shown = shown
+        self._rank()
+        self._find_likes()
+
+    def _rank(self) -> None:
+        method, k, shown = (
+            list(_METHODS)[self.method.currentIndex()],
+            ORDERS[self.k.currentIndex()],
+            self._shown,
+        )
+        self.method.setToolTip(tooltip(_METHODS[method]))
+        self.k.setEnabled(method.uses_k)
+        self.ranking = None
+        self.export.setEnabled(False)
+        self._examine()
+        if shown is None:
+            self._jobs.cancel((self, "rank"))
+            self._say_instead("Choose, drop or write a melody to see which songs it may belong to.")
+            return
+        self.verdict.setText("Ranking…")
+        self.songs.setEnabled(False)
+        self._jobs.submit(
+            (self, "rank"),
+            lambda _: shown.rank(self._melodies, method, k),
+            self._show_ranking,
+            refused=self._say_instead,
+        )
+
+    def _say_instead(self, why: str | InputError) -> None:
+        self.verdict.setText("No ranking yet")
+        self.remark.setText(sentence(str(why)))
+        self.songs.show_entries([])
+
+    def _show_ranking(self, ranking: Ranking) -> None:
+        self.ranking, own = ranking, self._shown and self._shown.song
+        entries = [
+            Entry(
+                c.song,
+                c.song,
+                c.probability,
+                c.song == own,
+                tip=f"Probability {c.probability:.3g}, score {c.score:.2f}",
+            )
+            for c in ranking.candidates[:_LISTED]
+        ]
+        if ranking.none_probability:
+            entries.append(
+                Entry(None, "None of these", ranking.none_probability, tip="Its song is not in the project.")
+            )
+        self.songs.show_entries(sorted(entries, key=lambda entry: -entry.share))
+        self.songs.setEnabled(True)
+        self.songs.choose(entries[0])
+        self.export.setEnabled(True)
+        self.verdict.setText("None of these" if ranking.none_of_these else entries[0].name)
+        self.remark.setText(_remark(ranking, own))
+
+    def _examine(self) -> None:
+        """Fetch what the selected song's model makes of each node."""
+        ranking, song, self.sides = self.ranking, self._selected_song(), []
+        self.why.setEnabled(bool(ranking and song and len(ranking.candidates) > 1))
+        if not (ranking and song):
+            self._jobs.cancel((self, "forks"))
+            return
+        self._jobs.submit(
+            (self, "forks"),
+            lambda _: self._melodies.explain(ranking, song, song).first,
+            self.sides.append,
+            refused=lambda _: None,  # the song has just been edited away, and a new ranking follows
+        )
+
+    def _selected_song(self) -> str | None:
+        entry = self.songs.current
+        return entry.key if entry and isinstance(entry.key, str) else None
+
+    def _explain(self) -> None:
+        if self.ranking and self.why.isEnabled() and (song := self._selected_song()):
+            rival = next(other.song for other in self.ranking.candidates if other.song != song)
+            self.explanation_wanted.emit(self.ranking, song, rival)
+
+    def _export(self) -> None:
+        if self.ranking and (path := ask_save_path(self, "Export ranking", "ranking.csv", "CSV (*.csv)")):
+            export_rankings(path, [self.ranking])
+
+    def _find_likes(self) -> None:
+        shown = self._shown
+        self.likes.show_entries([])
+        self.likes_remark.setText("Searching…" if shown else "Choose, drop or write a melody first.")
+        if shown is None or self.currentIndex() == 0:
+            self._jobs.cancel((self, "likes"))
+            return
+
+        def search(_: object) -> list[Entry]:
+            return [
+                Entry(
+                    like.id,
+                    self._melodies.variation(like.id).name,
+                    like.similarity,
+                    like.song == shown.song,
+                    (like.song,),
+                    "Double-click to open it.",
+                )
+                for like in self._melodies.more_like_this(shown.subject, _LISTED)
+            ]
+
+        self._jobs.submit((self, "likes"), search, self._show_likes, refused=lambda _: self._show_likes([]))
+
+    def _show_likes(self, entries: list[Entry]) -> None:
+        self.likes.show_entries(entries)
+        self.likes_remark.setText(
+            "Single melodies by similarity, whatever their songs. Double-click one to open it."
+            if entries
+            else "Add more melodies to compare this one with."
+        )
+
+    def _open_like(self) -> None:
+        if entry := self.likes.current:
+            self.variation_wanted.emit(entry.key)
+
+
+def _remark(ranking: Ranking, own: str | None) -> str:
+    songs = [candidate.song for candidate in ranking.candidates]
+    if own is None:
+        if ranking.none_of_these:
+            return "Its song is probably not in this project. The nearest songs follow."
+        return f"The likeliest of {len(songs):,} songs, at {percent(ranking.candidates[0].probability)}."
+    if own not in songs:
+        return "It is its song's only variation, so only the other songs are ranked."
+    place = "first" if songs[0] == own else f"in place {songs.index(own) + 1}"
+    return f"Ranked as if it were new. Its own song (✓) comes {place}."

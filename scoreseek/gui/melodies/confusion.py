@@ -1,0 +1,147 @@
+"""The confusion matrix: true songs down the side, answers across the top."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from scoreseek.gui import theme
+from scoreseek.gui.engraving.ink import Ink
+
+_LEAST_CELL, _MOST_CELL, _NAMES, _NUMBERS, _MARGIN = 13, 40, 150, 18, 6  # pixels
+_ARROWS = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+
+Cell = tuple[int, int]
+
+
+class ConfusionMatrix(QWidget):
+    """Draws only what is in sight, so it may hold thousands of songs inside a scroll area."""
+
+    picked = Signal(str, str)
+    """The true song and the answer of a cell."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._songs: Sequence[str] = ()
+        self._counts: Counter[Cell] = Counter()
+        self._totals: Counter[int] = Counter()
+        self._current: Cell | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Confusion matrix")
+
+    def show_answers(self, answers: Iterable[tuple[str, str]]) -> None:
+        """The true song and the answer for each melody."""
+        pairs = list(answers)
+        self._songs = sorted({song for pair in pairs for song in pair}, key=str.casefold)
+        number = {song: index for index, song in enumerate(self._songs)}
+        self._counts = Counter((number[truth], number[answer]) for truth, answer in pairs)
+        self._totals = Counter(number[truth] for truth, _ in pairs)
+        side = _LEAST_CELL * len(self._songs) + _MARGIN
+        self.setMinimumSize(_NAMES + side, _NUMBERS + side)
+        self.unpick()
+
+    def unpick(self) -> None:
+        self._current = None
+        self.update()
+
+    def cell_rect(self, truth: int, answer: int) -> QRectF:
+        count = max(len(self._songs), 1)
+        side = (
+            min(self.width() - _NAMES - _MARGIN, self.height() - _NUMBERS - _MARGIN, _MOST_CELL * count)
+            / count
+        )
+        left = min(max(self.width() - _MARGIN - side * count, _NAMES), 2 * _NAMES)
+        return QRectF(left + side * answer, _NUMBERS + side * truth, side, side)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pick(self._cell_at(event.position()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _ARROWS.get(Qt.Key(event.key())):
+            self._pick((self._current[0] + step[0], self._current[1] + step[1]) if self._current else (0, 0))
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        cell, text = self._cell_at(QPointF(event.pos())), ""
+        if self._holds(cell):
+            truth, answer = (escape(self._songs[index]) for index in cell)
+            outcome = "named rightly" if cell[0] == cell[1] else f"taken for <b>{answer}</b>"
+            text = (
+                f"<p>{self._counts[cell]} of {self._totals[cell[0]]} variations of <b>{truth}</b>: {outcome}"
+            )
+        QToolTip.showText(event.globalPos(), text, self)
+        return True
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, area = Ink.of(self.palette()), QRectF(event.rect())
+        (top, left), (bottom, right) = self._cell_at(area.topLeft()), self._cell_at(area.bottomRight())
+        rows, columns = (
+            range(max(first, 0), min(last + 1, len(self._songs)))
+            for first, last in ((top, bottom), (left, right))
+        )
+        with QPainter(self) as painter:
+            painter.fillRect(area, ink.paper)
+            painter.setFont(ink.font(min(round(0.62 * self.cell_rect(0, 0).width()) + 1, 13)))
+            self._paint_headings(painter, ink, rows, columns)
+            for truth in rows:
+                for answer in columns:
+                    self._paint_cell(painter, ink, (truth, answer))
+            if self._current:
+                painter.setPen(QPen(ink.text, 2))
+                painter.drawRect(self.cell_rect(*self._current))
+
+    def _paint_headings(self, painter: QPainter, ink: Ink, rows: range, columns: range) -> None:
+        painter.setPen(ink.text)
+        for index in rows:
+            cell, number = self.cell_rect(index, 0), f"  {index + 1:\u2007>2}"
+            room = QRectF(_MARGIN, cell.top(), cell.left() - _MARGIN - 4, cell.height())
+            metrics = painter.fontMetrics()
+            width = int(room.width()) - metrics.horizontalAdvance(number)
+            name = metrics.elidedText(self._songs[index], Qt.TextElideMode.ElideRight, width)
+            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name + number)
+        painter.setPen(ink.quiet)
+        for index in columns:
+            if len(self._songs) < 100 or index % 5 == 4:
+                room = self.cell_rect(0, index).adjusted(-20, 0, 20, 0)
+                painter.drawText(
+                    QRectF(room.left(), 0, room.width(), _NUMBERS),
+                    Qt.AlignmentFlag.AlignCenter,
+                    str(index + 1),
+                )
+
+    def _paint_cell(self, painter: QPainter, ink: Ink, cell: Cell) -> None:
+        rect, count = self.cell_rect(*cell).adjusted(0.5, 0.5, -0.5, -0.5), self._counts[cell]
+        if not count:
+            painter.fillRect(rect, ink.wash(0.04, ink.text))
+            return
+        colour = theme.RIGHT if cell[0] == cell[1] else theme.WRONG
+        strength = (0.1 if cell[0] == cell[1] else 0.5) + 0.35 * count / self._totals[cell[0]]
+        painter.fillRect(rect, ink.wash(strength, colour))
+        painter.setPen(ink.text)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, str(count))
+
+    def _cell_at(self, point: QPointF) -> Cell:
+        first = self.cell_rect(0, 0)
+        return int((point.y() - first.top()) // first.height()), int(
+            (point.x() - first.left()) // first.width()
+        )
+
+    def _holds(self, cell: Cell) -> bool:
+        return all(0 <= index < len(self._songs) for index in cell)
+
+    def _pick(self, cell: Cell) -> None:
+        if self._holds(cell):
+            self._current = cell
+            self.update()
+            self.picked.emit(*(self._songs[index] for index in cell))

@@ -1,0 +1,175 @@
+"""The left of the Identify view: finding, checking and editing the project's songs."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu, QWidget
+
+from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.melodies.song_tree import SongTree
+from scoreseek.gui.melodies.titles import counted
+from scoreseek.gui.widgets import STRETCH, action, button, column, label, row
+
+
+class Library(QWidget):
+    deleted = Signal(str)
+    listed = Signal()
+    """The songs or their flags have been fetched afresh."""
+
+    def __init__(self, melodies: Melodies, jobs: Jobs, add_button: QWidget) -> None:
+        super().__init__()
+        self._melodies, self._jobs = melodies, jobs
+        self.songs: Sequence[Song] = ()
+        self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
+        self._shown: int | None = None
+        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.tree = SongTree()
+        self.summary = label(muted=True, wrap=True)
+        self.check = action(
+            self,
+            "Check labels",
+            self._find_suspects,
+            tip="List only the variations that are probably mislabelled or duplicated",
+        )
+        self.check.setCheckable(True)
+        self.rename = action(self.tree, "Rename…", self._rename, "F2")
+        self.move_to = action(self.tree, "Move to song…", self._move)
+        self.merge = action(self.tree, "Merge songs…", self._merge)
+        self.delete = action(self.tree, "Delete", self._delete, "Del")
+        self.edits = [self.rename, self.move_to, self.merge, self.delete]
+        for edit in self.edits:
+            edit.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.setLayout(
+            column(
+                row(add_button, STRETCH, button(self.check)),
+                self.filter,
+                (self.tree, 1),
+                self.summary,
+                margin=6,
+            )
+        )
+
+        self.filter.textChanged.connect(self._narrow)
+        self.tree.dragged.connect(lambda ids, song: self._edit(lambda: melodies.move(ids, song)))
+        self.tree.selectionModel().selectionChanged.connect(self._offer_edits)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tree.customContextMenuRequested.connect(self._show_menu)
+        self._offer_edits()
+
+    def refresh(self) -> None:
+        self._jobs.submit((self, "songs"), lambda _: self._melodies.songs(), self._take_songs)
+        if self.check.isChecked():
+            self._find_suspects()
+
+    def point_at(self, id: int | None) -> None:
+        """Mark the variation on show, now and after each refresh."""
+        self._shown = id
+        if [variation.id for variation in self.tree.selected_variations()[:1]] != [id]:
+            self.tree.point_at(id)
+
+    def doubts(self, id: int) -> list[str]:
+        return [suspect.reason for suspect in self.suspects or () if suspect.id == id]
+
+    def ask_song(self, title: str, suggestion: str) -> str | None:
+        names = [song.name for song in self.songs]
+        current = names.index(suggestion) if suggestion in names else 0
+        name, accepted = QInputDialog.getItem(
+            self, title, "Choose a song, or type a new name:", names or [suggestion], current
+        )
+        return name if accepted else None
+
+    def _take_songs(self, songs: Sequence[Song]) -> None:
+        self.songs = songs
+        self.check.setEnabled(bool(songs))
+        self._narrow()
+        self.listed.emit()
+
+    def _find_suspects(self) -> None:
+        if self.check.isChecked():
+            self._jobs.submit(
+                (self, "suspects"), self._melodies.suspects, self._take_suspects, title="Checking labels"
+            )
+        else:
+            self._jobs.cancel((self, "suspects"))
+            self._take_suspects(None)
+
+    def _take_suspects(self, suspects: Sequence[Suspect] | None) -> None:
+        self.suspects = suspects
+        self._narrow()
+        self.listed.emit()
+
+    def _narrow(self) -> None:
+        text = self.filter.text().strip().casefold()
+        flags = {suspect.id: suspect.reason for suspect in reversed(self.suspects or ())}
+        songs, checking = self.songs, self.suspects is not None
+        if text or checking:
+            songs = _kept(
+                songs, lambda v: text in f"{v.song}\n{v.name}".casefold() and (not checking or v.id in flags)
+            )
+        self.tree.show_songs(songs, flags, narrowed=bool(text) or checking)
+        self.tree.point_at(self._shown)
+        self._offer_edits()
+
+        variations = counted(sum(len(song.variations) for song in songs), "variation")
+        if not self.songs:
+            self.summary.setText("No songs yet. Drop files or folders here.")
+        elif not songs:
+            self.summary.setText(
+                "No name matches the filter." if text else "No variation looks mislabelled or duplicated."
+            )
+        elif checking:
+            self.summary.setText(f"{variations} to look at. Choose one to see why.")
+        else:
+            self.summary.setText(f"{counted(len(songs), 'song')}, {variations}")
+
+    def _offer_edits(self) -> None:
+        selected = len(self.tree.selectedItems())
+        self.rename.setEnabled(selected == 1)
+        self.move_to.setEnabled(selected > 0)
+        self.delete.setEnabled(selected > 0)
+        self.merge.setEnabled(len(self.tree.selected_songs()) > 1)
+
+    def _show_menu(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.edits)
+        menu.popup(self.tree.viewport().mapToGlobal(point))
+
+    def _edit(self, edit: Callable[[], object]) -> None:
+        self._jobs.submit(None, lambda _: edit())
+
+    def _rename(self) -> None:
+        songs, variation = self.tree.selected_songs(), self.tree.selected_variations()[0]
+        kind, old = ("song", variation.song) if songs else ("variation", variation.name)
+        name, accepted = QInputDialog.getText(self, f"Rename {kind}", "New name:", text=old)
+        if accepted and songs:
+            self._edit(lambda: self._melodies.rename_song(old, name))
+        elif accepted:
+            self._edit(lambda: self._melodies.rename(variation.id, name))
+
+    def _move(self) -> None:
+        variations = self.tree.selected_variations()
+        likelier = (suspect.song for suspect in self.suspects or () if suspect.id == variations[0].id)
+        song = self.ask_song(
+            f"Move {counted(len(variations), 'variation')}", next(likelier, variations[0].song)
+        )
+        if song is not None:
+            self._edit(lambda: self._melodies.move([variation.id for variation in variations], song))
+
+    def _merge(self) -> None:
+        songs = self.tree.selected_songs()
+        name, accepted = QInputDialog.getItem(
+            self, f"Merge {len(songs)} songs", "Name of the merged song:", songs
+        )
+        if accepted:
+            self._edit(lambda: self._melodies.merge(songs, name))
+
+    def _delete(self) -> None:
+        ids = [variation.id for variation in self.tree.selected_variations()]
+        self._edit(lambda: self._melodies.delete(ids))
+        self.deleted.emit(f"Deleted {counted(len(ids), 'variation')}. Edit › Undo takes that back.")
+
+
+def _kept(songs: Sequence[Song], wanted: Callable[[Variation], bool]) -> list[Song]:
+    return [Song(song.name, kept) for song in songs if (kept := tuple(filter(wanted, song.variations)))]

@@ -1,0 +1,61 @@
+"""The list of an evaluation's misses, or of the variations in one cell of its confusion matrix."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from scoreseek.engine.melodies import Outcome
+from scoreseek.gui.melodies.ranked import Entry, RankedList
+from scoreseek.gui.melodies.titles import counted
+from scoreseek.gui.widgets import action, button, column, label, row
+
+
+class Outcomes(QWidget):
+    opened = Signal(list, int)
+    """The listed outcomes, and the index of the one to open."""
+    widened = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._all: Sequence[Outcome] = ()
+        self._names: Mapping[int, str] = {}
+        self.listed: list[Outcome] = []
+        self.heading = label(wrap=True)
+        self.list = RankedList("Misses")
+        self.all_misses = button(action(self, "All misses", self._widen))
+        self.setLayout(column(row((self.heading, 1), self.all_misses), (self.list, 1)))
+        self.list.clicked.connect(self._open)
+        self.list.activated.connect(self._open)
+
+    def show_outcomes(self, outcomes: Sequence[Outcome], names: Mapping[int, str]) -> None:
+        self._all, self._names = outcomes, names
+        self._widen()
+
+    def narrow(self, song: str, chosen: str) -> None:
+        self._list([outcome for outcome in self._all if (outcome.song, outcome.chosen) == (song, chosen)])
+        self.heading.setText(f"{counted(len(self.listed), 'variation')} in this cell")
+        self.all_misses.show()
+
+    def _widen(self) -> None:
+        self._list([outcome for outcome in self._all if outcome.rank > 1])
+        self.heading.setText(
+            f"Misses: {len(self.listed):,}. Click one to see why."
+            if self.listed
+            else "No misses. Choose another method, or click a cell."
+        )
+        self.all_misses.hide()
+        self.widened.emit()
+
+    def _list(self, outcomes: list[Outcome]) -> None:
+        self.listed = sorted(outcomes, key=lambda outcome: -outcome.probability)
+        self.list.show_entries([self._entry(outcome) for outcome in self.listed])
+
+    def _entry(self, outcome: Outcome) -> Entry:
+        right = outcome.rank == 1
+        details = (outcome.song,) if right else (outcome.song, f"taken for {outcome.chosen}")
+        tip = f"The bar shows how sure the answer was. The true song came in place {outcome.rank}."
+        return Entry(outcome.id, self._names.get(outcome.id, ""), outcome.probability, right, details, tip)
+
+    def _open(self) -> None:
+        self.opened.emit(self.listed, self.list.currentIndex().row())

@@ -1,0 +1,197 @@
+"""The Melodies tab: its three views, its menu, and the files that come in."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton
+
+from scoreseek.engine.melodies import Added, Ranking
+from scoreseek.engine.project import Project
+from scoreseek.errors import Failure, InputError
+from scoreseek.gui.figures import ask_and_save_figure
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.melodies.evaluate import EvaluateView
+from scoreseek.gui.melodies.explain import Case, ExplainView
+from scoreseek.gui.melodies.identify import IdentifyView
+from scoreseek.gui.melodies.queries import Recognised
+from scoreseek.gui.melodies.titles import counted
+from scoreseek.gui.panel import Panel
+from scoreseek.gui.widgets import action, ask_file, ask_files, ask_folder, boxed, button, column, row
+from scoreseek.melody.files import SUFFIXES
+from scoreseek.melody.model import Melody
+from scoreseek.store.journal import Changes
+
+_KINDS = f"Melodies ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+
+
+class MelodyPanel(Panel):
+    find_in_manuscripts = Signal(Melody)
+    """The selected bars, or the whole melody on show."""
+
+    def __init__(self, project: Project, jobs: Jobs) -> None:
+        super().__init__(project, jobs)
+        self.add_files = action(self, "Add &files…", self._ask_files)
+        self.add_folder = action(self, "Add f&older…", self._ask_folder)
+        self.add_labelled = action(
+            self, "Add folder with a &labels CSV…", partial(self._ask_folder, labelled=True)
+        )
+        self.open_file = action(
+            self, "&Identify a file…", self._ask_query, "Ctrl+I", "Rank a file's melody without adding it"
+        )
+        self.write = action(
+            self, "&Write a melody", self._compose, "Ctrl+T", "Play a query on the keyboard, or type it"
+        )
+        self.export_score = action(self, "Score and trees as PNG or SVG…", self._export_score)
+
+        add_button = self._menu_button("Add", [self.add_files, self.add_folder, self.add_labelled])
+        self.identify = IdentifyView(project.melodies, jobs, add_button)
+        self.evaluate = EvaluateView(project.melodies, jobs)
+        self.explain = ExplainView(project.melodies, jobs)
+        self.views = QTabWidget(documentMode=True)
+        for view, name in (
+            (self.identify, "Identify"),
+            (self.evaluate, "Evaluate"),
+            (self.explain, "Explain"),
+        ):
+            self.views.addTab(view, name)
+        self._exports = self._menu_button(
+            "Export", [self.export_score, self.identify.candidates.export, *self.evaluate.exports]
+        )
+        self.views.setCornerWidget(boxed(row(button(self.open_file), button(self.write), self._exports)))
+        self.setLayout(column(self.views, margin=4))
+
+        self.identify.noticed.connect(self.noticed)
+        self.identify.library.deleted.connect(self.notify)
+        self.identify.library.tree.files_dropped.connect(self._add)
+        self.identify.stage.find_in_manuscripts.connect(self.find_in_manuscripts)
+        self.identify.candidates.explanation_wanted.connect(self._explain_ranking)
+        self.evaluate.explanation_wanted.connect(self._explain)
+        self.explain.variation_wanted.connect(self._show_variation)
+        for transport in (self.identify.stage.transport, self.explain.transport):
+            transport.failed.connect(self.notify)
+
+    def show_query(self, alternatives: Sequence[tuple[float, Melody]]) -> None:
+        """Show and rank a passage known only as (weight, melody) readings, likeliest first."""
+        readings = [reading for reading in alternatives if reading[1].notes]
+        if not readings:
+            raise InputError("no notes were read there")
+        self.views.setCurrentWidget(self.identify)
+        self.identify.show_query(Recognised(readings))
+
+    def menu_actions(self) -> Sequence[QAction | None]:
+        library, stage = self.identify.library, self.identify.stage
+        return [
+            *(self.add_files, self.add_folder, self.add_labelled, None),
+            *(self.open_file, self.write, stage.find, None),
+            *(*library.edits, library.check, None),
+            self._exports.menu().menuAction(),
+        ]
+
+    def add_paths(self, paths: Sequence[Path]) -> None:
+        """One melody file is a query, unless there is nothing yet to rank it against."""
+        if (
+            len(paths) == 1
+            and paths[0].is_file()
+            and not _is_labels(paths[0])
+            and self.identify.library.songs
+        ):
+            self._show_file(paths[0])
+        else:
+            self._add(paths)
+
+    def project_changed(self, changes: Changes) -> None:
+        if "melodies" in changes:
+            self.identify.library.refresh()
+            self.evaluate.forget()
+            self.explain.forget()
+
+    def _menu_button(self, text: str, actions: list[QAction]) -> QToolButton:
+        widget = QToolButton(text=f"{text}  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        widget.setMenu(QMenu(text, widget))
+        widget.menu().addActions(actions)
+        return widget
+
+    def _ask_files(self) -> None:
+        if paths := ask_files(self, "Add melodies", _KINDS):
+            self._add(paths)
+
+    def _ask_folder(self, labelled: bool = False) -> None:
+        folder = ask_folder(self, "Add a folder of melodies")
+        if folder and not labelled:
+            self._add([folder])
+        elif folder and (
+            labels := ask_file(self, "Labels, with “file” and “song” columns", "CSV (*.csv);;All files (*)")
+        ):
+            self._import([folder], labels)
+
+    def _ask_query(self) -> None:
+        if path := ask_file(self, "Identify a melody", _KINDS):
+            self._show_file(path)
+
+    def _add(self, paths: Sequence[Path]) -> None:
+        music, labels = [path for path in paths if not _is_labels(path)], list(filter(_is_labels, paths))
+        if len(labels) > 1 or not music:
+            raise InputError("drop one labels CSV together with the files or the folder that it names")
+        self._import(music, labels[0] if labels else None)
+
+    def _import(self, paths: Sequence[Path], labels: Path | None) -> None:
+        add = partial(self.project.melodies.add, paths, labels, workers=os.cpu_count() or 1)
+        self.jobs.submit(None, add, self._report, title="Adding melodies")
+
+    def _report(self, added: Added) -> None:
+        sentences = [f"Added {counted(len(added.ids), 'variation')}."]
+        if added.already_there:
+            sentences.append(f"Already in the project: {added.already_there:,}.")
+        if added.failures:
+            sentences.append(f"Could not be read: {len(added.failures):,}.")
+        if added.unmatched_labels:
+            sentences.append(f"Labels that match no file: {len(added.unmatched_labels):,}.")
+        unmatched = [
+            Failure(name, "is in the labels, but no file has that name") for name in added.unmatched_labels
+        ]
+        self.notify(" ".join(sentences), [*added.failures, *unmatched])
+        if added.ids:
+            self.identify.show_variation(added.ids[0])
+
+    def _show_file(self, path: Path) -> None:
+        self.views.setCurrentWidget(self.identify)
+        self.identify.show_file(path)
+
+    def _show_variation(self, id: int) -> None:
+        self.views.setCurrentWidget(self.identify)
+        self.identify.show_variation(id)
+
+    def _compose(self) -> None:
+        self.views.setCurrentWidget(self.identify)
+        self.identify.compose()
+
+    def _explain(self, cases: Sequence[Case], index: int) -> None:
+        self.explain.show_cases(cases, index)
+        self.views.setCurrentWidget(self.explain)
+
+    def _explain_ranking(self, ranking: Ranking, song: str, rival: str) -> None:
+        shown = self.identify.shown
+        assert shown
+        place = [candidate.song for candidate in ranking.candidates].index(song) + 1
+        case = Case(
+            f"{shown.title}: “{song}” or “{rival}”?",
+            ranking.method.caption(ranking.k) + ", trained without this variation" * bool(ranking.left_out),
+            (f"in place {place}", f"in place {2 if place == 1 else 1}"),
+            partial(self.project.melodies.explain, ranking, song, rival),
+            next(iter(ranking.left_out), None),
+        )
+        self._explain([case], 0)
+
+    def _export_score(self) -> None:
+        view = self.explain.score if self.views.currentWidget() is self.explain else self.identify.stage.score
+        if not view.sheet:
+            raise InputError("there is no melody on show to export")
+        ask_and_save_figure(view.page(), "melody")
+
+
+def _is_labels(path: Path) -> bool:
+    return path.suffix.lower() == ".csv"

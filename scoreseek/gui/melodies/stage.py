@@ -1,0 +1,100 @@
+"""The middle of the Identify view: one melody with its trees, and how it was read."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+
+from scoreseek.errors import InputError
+from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.melodies.composer import Composer
+from scoreseek.gui.melodies.guesses import Guesses
+from scoreseek.gui.melodies.queries import Shown, bars_name, excerpt
+from scoreseek.gui.melodies.titles import Caution, Elided
+from scoreseek.gui.melodies.transport import Transport
+from scoreseek.gui.widgets import action, button, column, hint, row
+from scoreseek.melody.model import Melody
+
+_LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
+
+
+class Stage(QWidget):
+    find_in_manuscripts = Signal(Melody)
+    keep_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.origin = Elided(heading=True), Elided(muted=True)
+        self.tunes = QComboBox(toolTip="The tunes of this file", maximumWidth=200)
+        self.guesses = Guesses()
+        self.warnings = Caution()
+        self.score = ScoreView()
+        self.hint = hint("")
+        self.hint.setBackgroundRole(QPalette.ColorRole.Base)
+        self.hint.setAutoFillBackground(True)
+        self.composer = Composer()
+        self.transport = Transport(self.score)
+        self.find = action(
+            self,
+            "Find in manuscripts",
+            self._find,
+            tip="Search the pages for the selected bars, or for the whole melody, at any pitch",
+        )
+        self.keep = action(
+            self, "Add to a song…", self.keep_wanted.emit, tip="Keep this melody in the project"
+        )
+        self._keep_button = button(self.keep)
+        self._legend = Elided(muted=True)
+        self._pages = QStackedWidget(frameShape=QStackedWidget.Shape.StyledPanel)
+        self._pages.addWidget(self.hint)
+        self._pages.addWidget(self.score)
+        self.score.selection_changed.connect(self._name_find)
+        self.tunes.hide()
+        self.composer.hide()
+        self.setLayout(
+            column(
+                row(column(self.title, self.origin, spacing=0), self.tunes, self._keep_button),
+                self.guesses,
+                self.warnings,
+                (self._pages, 1),
+                row(button(self.transport.action), button(self.find), self._legend),
+                self.composer,
+                margin=6,
+            )
+        )
+
+    def show_query(self, shown: Shown, remarks: list[str]) -> None:
+        melody = shown.sheet.melody
+        self.title.setText(shown.title)
+        self.origin.setText(shown.origin)
+        if shown.piece:
+            self.guesses.show_guesses(melody, shown.piece.part_names, shown.choices)
+        self.warnings.say([*remarks, *melody.warnings])
+        self.score.show_sheet(shown.sheet)
+        self._arrange(shown)
+
+    def show_hint(self, title: str, text: str) -> None:
+        self.title.setText(title)
+        self.origin.setText("")
+        self.warnings.say([])
+        self.hint.setText(text)
+        self.score.show_sheet(None)
+        self._arrange(None)
+
+    def _arrange(self, shown: Shown | None) -> None:
+        self._pages.setCurrentWidget(self.score if shown else self.hint)
+        self.guesses.setVisible(bool(shown and shown.piece))
+        self._keep_button.setVisible(bool(shown and shown.song is None))
+        self._legend.setText(_LEGEND if shown else "")
+        self.find.setEnabled(bool(shown))
+
+    def _name_find(self) -> None:
+        bars = self.score.marks.selected
+        self.find.setText(f"Find {bars_name(bars)} in manuscripts" if bars else "Find in manuscripts")
+
+    def _find(self) -> None:
+        if self.score.sheet:
+            melody, bars = self.score.sheet.melody, self.score.marks.selected
+            passage = excerpt(melody, bars) if bars else melody
+            if len(passage.notes) < 2:
+                raise InputError("select bars that hold at least two notes")
+            self.find_in_manuscripts.emit(passage)
