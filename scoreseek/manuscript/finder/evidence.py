@@ -8,50 +8,55 @@ from scoreseek.manuscript.staff import Image
 
 Floats = NDArray[np.floating]
 
-ROWS = 8  # rows of a band in one staff space
-SAMPLES = 4  # columns of a band in one cell, which is about a space wide
-FINEST = 5.5  # a level serves the staves whose lines are from this to twice this many of its rows apart
-
-_GRAIN = 2.0  # grey levels: a difference of this size casts half a vote
-_VOTES = (np.arange(256) / (np.arange(256) + _GRAIN)).astype(np.float32)
+ROWS = 12  # rows of a band in one staff space
+SAMPLES = 6  # columns of a band in one cell, which is about a space wide
+FINEST = 8  # a level serves the staves whose lines are from this to twice this many of its rows apart
+FAINT = 3  # grey levels: the least contrast that earns a whole vote
+_REACH = 3  # rows from the middle of a line to the paper beside it
 
 
 class Pyramid:
-    """Grey copies of a page, each half the size of the one before. Their pixels are twice as wide as high."""
+    """Grey copies of a page, with pixels twice as wide as high. `levels[s]` has rows `s` page pixels apart."""
 
     def __init__(self, page: Image) -> None:
         grey = page if page.ndim == 2 else cv2.extractChannel(page, 1)  # red lines are darkest in green
         self.height, self.width = grey.shape
-        self.levels = [_halve(grey, 2, 1)]
-        while self.levels[-1].shape[0] >= 8 * FINEST and self.levels[-1].shape[1] >= 16:
-            self.levels.append(_halve(self.levels[-1], 2, 2))
+        self.levels: dict[float, Image] = {1: _shrink(grey, 2, 1)}
+        if grey.size < 4e6:
+            self.levels[0.5] = cv2.resize(grey, None, fx=1, fy=2)
+        scale = 1
+        while min(self.levels[scale].shape) >= 4 * FINEST:
+            self.levels[2 * scale] = _shrink(self.levels[scale], 2, 2)
+            scale *= 2
 
     def sample(self, x: Floats, y: Floats, spacing: float) -> Image:
         """The page at points (x, y), from the level that suits lines `spacing` page pixels apart."""
-        level = int(np.clip(np.log2(spacing / FINEST), 0, len(self.levels) - 1))
+        scale = max((s for s in self.levels if s * FINEST * 1.25 <= spacing), default=min(self.levels))
         columns, rows = np.empty((2, *y.shape), np.float32)
-        columns[:], rows[:] = x / 2 ** (level + 1) - 0.5, y / 2**level - 0.5
-        return cv2.remap(self.levels[level], columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        columns[:], rows[:] = x / (2 * scale) - 0.5, y / scale - 0.5
+        return cv2.remap(self.levels[scale], columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def votes(grey: Image, reach: int = 3) -> Floats:
-    """Near 1 where a pixel is darker than both those `reach` rows above and below, near -1 where lighter.
+def ridges(grey: Image) -> tuple[Image, Image]:
+    """Grey levels by which each pixel is darker, and lighter, than the paper both above and below it.
 
-    The vote hardly grows with contrast, so a faded line counts as much as the black notes on it.
+    A ruled line has like paper on its two sides and is even along its length. The tops of letters and the
+    hatching of ornaments are not, so darkness counts only as far as it exceeds those two differences.
     """
-    padded = cv2.copyMakeBorder(grey, reach, reach, 0, 0, cv2.BORDER_REPLICATE)
-    above, below = padded[: -2 * reach], padded[2 * reach :]
-    darker = cv2.subtract(cv2.min(above, below), grey)
-    lighter = cv2.subtract(grey, cv2.max(above, below))
-    return cv2.LUT(darker, _VOTES) - cv2.LUT(lighter, _VOTES)
+    padded = cv2.copyMakeBorder(grey, _REACH, _REACH, 1, 1, cv2.BORDER_REPLICATE)
+    above, below = padded[: -2 * _REACH, 1:-1], padded[2 * _REACH :, 1:-1]
+    along = cv2.absdiff(padded[_REACH:-_REACH, 2:], padded[_REACH:-_REACH, :-2])
+    unevenness = cv2.max(cv2.absdiff(above, below), along)
+    darker = cv2.subtract(cv2.subtract(cv2.min(above, below), grey), unevenness)
+    return darker, cv2.subtract(cv2.subtract(grey, cv2.max(above, below)), unevenness)
 
 
-def cells(values: Floats) -> Floats:
-    """Means of each `SAMPLES` columns."""
-    count = values.shape[1] // SAMPLES
-    return cv2.resize(values[:, : count * SAMPLES], (count, len(values)), interpolation=cv2.INTER_AREA)
+def votes(sides: tuple[Image, Image], contrast: int = FAINT) -> Floats:
+    """From -1 to 1 for each row of each cell. A ridge of `contrast` counts as much as the blackest one."""
+    darker, lighter = (cv2.threshold(side, contrast, 0, cv2.THRESH_TRUNC)[1] for side in sides)
+    return _shrink(cv2.subtract(darker, lighter, dtype=cv2.CV_32F), SAMPLES, 1) / np.float32(contrast)
 
 
-def _halve(grey: Image, across: int, down: int) -> Image:
-    height, width = grey.shape[0] // down, grey.shape[1] // across
-    return cv2.resize(grey[: height * down, : width * across], (width, height), interpolation=cv2.INTER_AREA)
+def _shrink(image: NDArray, across: int, down: int) -> NDArray:
+    height, width = image.shape[0] // down, image.shape[1] // across
+    return cv2.resize(image[: height * down, : width * across], (width, height), interpolation=cv2.INTER_AREA)

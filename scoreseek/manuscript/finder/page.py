@@ -1,69 +1,90 @@
 """From a page image to its staves."""
 
-import cv2
 import numpy as np
 
-from scoreseek.manuscript.finder.evidence import ROWS, Pyramid, votes
+from scoreseek.manuscript.finder.evidence import Pyramid
+from scoreseek.manuscript.finder.layout import join_rows, reach_margins, reading_order
+from scoreseek.manuscript.finder.looks import Look, look_at
 from scoreseek.manuscript.finder.seeds import find_seeds
-from scoreseek.manuscript.finder.track import Track, follow
+from scoreseek.manuscript.finder.tracing import fit_lines, follow, snap, sprout
+from scoreseek.manuscript.finder.track import Track
+from scoreseek.manuscript.finder.writing import written
 from scoreseek.manuscript.staff import Image, Staff
 
 
 def find_staves(page: Image) -> list[Staff]:
     """The staves of a grey or RGB page in reading order, blank ones included."""
-    pyramid = Pyramid(page)
-    seeds = find_seeds(pyramid)
-    x, y, size = np.array([(s.x, s.y - 1.5 * s.spacing, s.spacing) for s in seeds]).reshape(-1, 3).T
-    waiting = np.ones(len(seeds), bool)
-    longest = max((follow(pyramid, seed) for seed in seeds[:6]), key=lambda track: len(track.x), default=None)
-    if longest is not None:
-        waiting = np.abs(np.log(size / longest.size)) < 0.25
-    tracks: list[Track] = []
-    for index, seed in enumerate(seeds):
-        if not waiting[index]:
-            continue
-        track = follow(pyramid, seed)
-        if not (track.spacing > 0.6 * seed.spacing).all():
-            continue
-        profile = votes(track.band(pyramid, 3)).mean(axis=1)
-        good = (
-            len(track.x) >= 10
-            and profile[track.rows(3)].min() > 0.25
-            and profile[track.rows(3)].mean() > 0.42
-        )
-        if good and not any(_covers(other, track.x, track.y).mean() > 0.3 for other in tracks):
-            tracks.append(track)
-            waiting &= ~_covers(track, x, y)
-        else:
-            waiting &= ~(_covers(track, x, y) & (np.abs(size / track.size - 1) < 0.2))
-    if not tracks:
+    pieces = _select(_trace(Pyramid(page)))
+    if not pieces:
         return []
-    looks = np.array([_look(pyramid, track) for track in tracks]).reshape(-1, 2)
-    clear = (looks >= [0.2, 0.65] * np.percentile(looks, 75, axis=0)).all(axis=1)
-    tracks = [track for track, kept in zip(tracks, clear, strict=True) if kept]
-    return [_staff(pyramid, track) for track in sorted(tracks, key=lambda track: track.y.mean())]
+    tracks = _agree(reach_margins(join_rows(pieces)))
+    tracks = reading_order(tracks)
+    return [track.staff(flag) for track, flag in zip(tracks, written(tracks), strict=True)]
 
 
-def _look(pyramid: Pyramid, track: Track) -> tuple[float, float]:
-    """How dark the lines are in grey levels, and how clear in votes."""
-    band, rows = track.band(pyramid, 3), track.rows(3)
-    depth = np.minimum(band[rows - 3], band[rows + 3]).astype(float) - band[rows]
-    return float(np.median(depth)), float(votes(band)[rows].mean())
+def _trace(pyramid: Pyramid) -> list[tuple[Track, Look]]:
+    seeds = find_seeds(pyramid)
+    x, y, size = np.array([(seed.x, seed.y, seed.spacing) for seed in seeds]).reshape(-1, 3).T
+    score = np.array([seed.score for seed in seeds])
+    usual = np.zeros(len(seeds), bool)
+    depths = []
+    waiting = np.ones(len(seeds), bool)
+    found = []
+    for index, seed in enumerate(seeds):
+        if not waiting[index] or (not usual[index] and seed.score < (0.55 if depths else 0.35)):
+            continue
+        track = sprout(pyramid, seed)
+        look = look_at(track)
+        if (
+            look.clarity < 0.3
+            or look.between > 0.6 * look.clarity
+            or (depths and look.depth < 0.15 * np.median(depths))
+        ):
+            continue
+        track = follow(track)
+        if len(track) < 5:
+            continue
+        look = look_at(track)
+        alike = np.abs(np.log(size / track.size)) < 0.25
+        if _sure(track, look):
+            waiting &= ~track.covers(x, y, 1.5 * size / track.size)
+            usual |= np.abs(np.log(size / track.size)) < 0.15
+            depths.append(look.depth)
+        waiting &= ~(track.covers(x, y, 0) & alike)
+        if look.weakest > 0.1 and look.clarity > 0.3 and look.between < 0.6 * look.clarity:
+            found.append((track, look))
+    return found
 
 
-def _covers(track: Track, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _sure(track, look):
     return (
-        (x >= track.x[0])
-        & (x <= track.x[-1])
-        & (np.abs(y - np.interp(x, track.x, track.y)) < 3.5 * track.size)
+        look.clarity > 0.5 and look.weakest > 0.3 and look.between < 0.35 * look.clarity and len(track) >= 14
     )
 
 
-def _staff(pyramid: Pyramid, track: Track) -> Staff:
-    band = track.band(pyramid, 3)
-    marks = cv2.morphologyEx(band, cv2.MORPH_CLOSE, np.ones((ROWS - 2, 1), np.uint8))[ROWS:-ROWS]
-    written = (marks < 0.6 * np.median(marks)).any(axis=0)[4:-4].sum() >= 8
-    track = track.extended(1, 1)
-    keep = np.unique(np.linspace(0, len(track.x) - 1, len(track.x) // 3 + 2).round().astype(int))
-    path = np.column_stack([track.x, track.y + track.offsets[-1] * track.spacing, track.spacing])[keep]
-    return Staff(tuple(map(tuple, path.round(2).tolist())), len(track.offsets), bool(written))
+def _worth(track, look):
+    return (look.clarity + look.weakest - look.between) * np.sqrt(min(len(track), 25))
+
+
+def _select(found: list[tuple[Track, Look]]) -> list[Track]:
+    kept = []
+    for track, look in sorted(found, key=lambda pair: -_worth(*pair)):
+        free = np.ones(len(track), bool)
+        for other, _ in kept:
+            free &= ~other.covers(track.x, track.y, (track.offsets[-1] + 0.3) * track.size / other.size)
+        runs = np.flatnonzero(np.diff(free, prepend=False, append=False)).reshape(-1, 2)
+        start, stop = max(runs, key=np.ptp, default=(0, 0))
+        if stop - start >= max(5, 0.3 * len(track)):
+            kept.append((track.part(start, stop), look))
+    sure = [(track, look) for track, look in kept if _sure(track, look)] or kept[:1]
+    if not sure:
+        return []
+    depth = np.percentile([look.depth for _, look in sure], 75)
+    sure = [(track, look) for track, look in sure if look.depth > 0.25 * depth]
+    sizes = np.array([track.size for track, _ in sure])
+    return [t for t, look in kept if look.depth > 0.25 * depth and np.abs(np.log(sizes / t.size)).min() < 0.2]
+
+
+def _agree(tracks: list[Track]) -> list[Track]:
+    usual = 5 if np.average([len(t.offsets) for t in tracks], weights=[len(t) for t in tracks]) >= 4.4 else 4
+    return [snap(fit_lines(track, bar=0.15 if usual == 5 else 0.6)) for track in tracks]
