@@ -61,7 +61,7 @@ class Network(nn.Module):
         self.to(memory_format=torch.channels_last)
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
-        """From (batch, 1, rows, columns) to logits: (batch, frames, blank + shapes), (batch, frames, steps)."""
+        """From (batch, 1, rows, columns) to (batch, frames, n) logits: blank and shapes, then steps."""
         batch = ink.shape[0]
         fine = self.stem(ink)
         fine = fine + self.fine(fine)

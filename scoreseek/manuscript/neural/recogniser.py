@@ -20,7 +20,6 @@ class NeuralRecogniser:
     def __init__(self, model: Model) -> None:
         self.vocabulary = model.vocabulary
         self._factored = Vocabulary(model.vocabulary)
-        self._shape_of, self._step_of = np.array(list(self._factored.factors.values())).reshape(-1, 2).T
         self._decoder = ctc_decoder(model.vocabulary, frame_width=FRAME_WIDTH)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # pages are read in parallel instead
@@ -40,12 +39,16 @@ class NeuralRecogniser:
         width = strip.shape[1]
         ink = padded(ink_of(strip), width + -width % STRIDE)
         outputs = self._session.run(None, {"ink": ink[None, None]})
-        shapes, steps = (
-            _log_softmax(logits[0, : -(-width // FRAME_WIDTH)] / self._temperature) for logits in outputs
-        )
-        # A shape's probability is shared among the steps where it can stand.
-        shapes[:, 1:] -= np.log(np.exp(steps) @ self._factored.allowed + 1e-30)
-        return np.hstack([shapes[:, :1], shapes[:, 1 + self._shape_of] + steps[:, self._step_of]])
+        shapes, steps = (logits[0, : -(-width // FRAME_WIDTH)] / self._temperature for logits in outputs)
+        return token_scores(shapes, steps, self._factored)
+
+
+def token_scores(shapes: Scores, steps: Scores, vocabulary: Vocabulary) -> Scores:
+    """Join the network's logits. A shape's probability is shared among the steps where it can stand."""
+    shapes, steps = _log_softmax(shapes), _log_softmax(steps)
+    shapes[:, 1:] -= np.log(np.exp(steps) @ vocabulary.allowed + 1e-30)
+    shape_of, step_of = vocabulary.indices
+    return np.hstack([shapes[:, :1], shapes[:, 1 + shape_of] + steps[:, step_of]])
 
 
 def _log_softmax(logits: Scores) -> Scores:

@@ -19,7 +19,7 @@ _MOMENTUM = 0.95
 
 
 class Trainer:
-    """Trains `network`. `average`, over about the last `memory` steps, reads better and is the one to keep."""
+    """Trains `network`. `average`, over about the last `memory` steps, is the one to keep."""
 
     def __init__(self, network: Network, memory: int, seed: int) -> None:
         self.network, self.average = network.train(), copy.deepcopy(network).eval()

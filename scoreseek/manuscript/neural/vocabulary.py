@@ -33,11 +33,15 @@ class Vocabulary:
         return {token: (self.shapes.index(shape), self.steps.index(step)) for token, (shape, step) in pairs}
 
     @cached_property
+    def indices(self) -> NDArray[np.intp]:
+        """(2, tokens): the same, in the order of `tokens`."""
+        return np.array([self.factors[token] for token in self.tokens], np.intp).reshape(-1, 2).T
+
+    @cached_property
     def allowed(self) -> NDArray[np.float32]:
         """(steps, shapes): 1 where the pair is a token."""
         table = np.zeros((len(self.steps), len(self.shapes)), np.float32)
-        for shape, step in self.factors.values():
-            table[step, shape] = 1
+        table[self.indices[1], self.indices[0]] = 1
         return table
 
     def grown(self, tokens: Iterable[str]) -> "Vocabulary":

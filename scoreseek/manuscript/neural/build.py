@@ -1,0 +1,95 @@
+"""Train the shipped model from nothing: `python -m scoreseek.manuscript.neural.build DATA OUTPUT`."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+import click
+import cv2
+import torch
+
+from scoreseek.manuscript.finder import find_staves
+from scoreseek.manuscript.models import Model
+from scoreseek.manuscript.neural.network import Network, model_of, network_of
+from scoreseek.manuscript.neural.trainer import Trainer
+from scoreseek.manuscript.neural.training import symbol_error
+from scoreseek.manuscript.neural.vocabulary import Vocabulary
+from scoreseek.manuscript.sources import images
+from scoreseek.manuscript.symbols import read_transcription
+from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
+from scoreseek.manuscript.synthesis.specimens import read_specimens
+
+VALIDATION_MADRIGALS = ("eremita_merpur", "porta_lopensai")
+SETTINGS = {"temperature": 1.0}
+
+_WIDTH = 496  # holds a SEILS staff
+_RATE = 0.003
+_DECAY_SHARE = 0.5  # of the steps, over which the rate falls to nothing
+_NEW, _SEEN_BEFORE, _PRINTED = 5, 4, 1  # staves in a batch
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("output", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--steps", default=60_000, type=click.IntRange(1), show_default=True)
+@click.option(
+    "--start", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Go on from a model."
+)
+@click.option("--seed", default=0, show_default=True)
+def build(data: Path, output: Path, steps: int, start: Path | None, seed: int) -> None:
+    """Train on simulated staves and on DATA/manuscripts/seils/train, with pen shapes from DATA/glyphs."""
+    printed, validation = [], []
+    for page in sorted((data / "manuscripts/seils/train").glob("*.jpg")):
+        (validation if page.stem.startswith(VALIDATION_MADRIGALS) else printed).extend(_staves_of(page))
+    if not printed or not validation:
+        raise click.UsageError(f"{data} lacks the pages of manuscripts/seils/train")
+    writers = read_specimens(data / "glyphs/muscima-pp-v2.0.tar.gz")
+    synthesiser = Synthesiser(_WIDTH - 16, seed, music.read_repertory(), writers)
+
+    torch.manual_seed(seed)
+    base = Model.from_bytes(start.read_bytes()) if start else None
+    vocabulary = Vocabulary(base.vocabulary if base else music.vocabulary())
+    vocabulary = vocabulary.grown(token for staff in printed for token in staff.tokens)
+    trainer = Trainer(network_of(base, vocabulary) if base else Network(vocabulary), memory=500, seed=seed)
+    provenance = {
+        "name": "Neural network",
+        "data": "simulated handwriting with MUSCIMA++ pen shapes, and the SEILS training pages",
+        "command": f"python -m {__spec__.name} DATA OUTPUT --steps {steps} --seed {seed}"
+        + " --start MODEL" * bool(start),
+        "licence": "CC BY-NC-SA 4.0",
+    }
+    losses = []
+    for step, batch in zip(range(1, steps + 1), _batches(synthesiser, printed, Random(seed)), strict=False):
+        rate = _RATE * min(step / 100, 1, (steps - step + 1) / (steps * _DECAY_SHARE))
+        losses.append(trainer.step(batch, _WIDTH, rate))
+        if step % 2000 == 0 or step == steps:
+            output.write_bytes(model_of(trainer.average, SETTINGS, provenance).to_bytes())
+            error = symbol_error(trainer.average, [(staff.strip, staff.tokens) for staff in validation])
+            click.echo(f"step {step}: loss {fmean(losses):.3f}, symbol error on validation pages {error:.2%}")
+            losses = []
+
+
+def _staves_of(path: Path) -> list[Sample]:
+    """The page's staves, or none where their number is not that of the transcription."""
+    page = images.load(path, number=1)
+    grey = page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
+    found = [staff for staff in find_staves(page) if staff.written]
+    lines = read_transcription(path.with_suffix(".agnostic"))
+    if len(found) != len(lines):
+        return []
+    return [Sample(staff.strip(grey), tokens) for staff, tokens in zip(found, lines, strict=True)]
+
+
+def _batches(synthesiser: Synthesiser, printed: Sequence[Sample], chance: Random) -> Iterator[list[Sample]]:
+    """Drawing a staff costs a third as much as learning from it, so some are used again, distorted anew."""
+    recent = deque((synthesiser.sample() for _ in range(100)), maxlen=3000)
+    while True:
+        new = [synthesiser.sample() for _ in range(_NEW)]
+        recent.extend(new)
+        yield new + chance.choices(recent, k=_SEEN_BEFORE) + chance.choices(printed, k=_PRINTED)
+
+
+if __name__ == "__main__":
+    build()
