@@ -22,7 +22,7 @@ DEFAULT_TEMPO = 100.0
 
 @dataclass(frozen=True, slots=True)
 class Measure:
-    """A bar as written. It lasts until the next one starts, which may be sooner or later than its metre says."""
+    """A bar as written. It lasts until the next one starts, whatever its metre says."""
 
     start: Fraction
     metre: Metre | None

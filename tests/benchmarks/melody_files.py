@@ -1,29 +1,34 @@
 """How well melody files are read and interpreted.
 
-python -m tests.benchmarks.melody_files [samples] [notes] [midi] [played] [hummed] [piano] [speed]
+python -m tests.benchmarks.melody_files [samples] [notes] [midi] [played] [hummed] [piano] [textures] [speed]
 """
 
+import base64
 import csv
 import os
 import random
 import sys
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from difflib import SequenceMatcher
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 
+import music21
 import numpy as np
+import verovio
 
 from scoreseek.errors import Failure
 from scoreseek.melody.files import SUFFIXES, read_pieces
+from scoreseek.melody.files.midi import read_midi
 from scoreseek.melody.interpret import alternatives, interpret
-from scoreseek.melody.model import Note
+from scoreseek.melody.model import Choices, Note
 from scoreseek.melody.piece import Part, Piece
 
 DATA = Path(os.environ.get("SCORESEEK_DATA", "."))
+CORPUS = Path(music21.common.getCorpusFilePath())
 MTC = DATA / "melodies/mtc-ann"
 
 
@@ -65,9 +70,22 @@ def main_metre(melody):
 
 def matched(truth, found):
     """Index pairs of the notes of equal pitch that two melodies share, in order."""
-    pitches = ([note.pitch for note in melody.notes] for melody in (truth, found))
-    blocks = SequenceMatcher(None, *pitches, autojunk=False).get_matching_blocks()
-    return [(a + step, b + step) for a, b, size in blocks for step in range(size)]
+    ours, theirs = (np.array([note.pitch for note in melody.notes]) for melody in (truth, found))
+    shared = np.zeros((len(ours) + 1, len(theirs) + 1), int)
+    for row, pitch in enumerate(ours, 1):
+        shared[row, 1:] = np.maximum.accumulate(
+            np.maximum(shared[row - 1, 1:], shared[row - 1, :-1] + (theirs == pitch))
+        )
+    pairs, row, column = [], len(ours), len(theirs)
+    while row and column:
+        if ours[row - 1] == theirs[column - 1]:
+            row, column = row - 1, column - 1
+            pairs.append((row, column))
+        elif shared[row - 1, column] >= shared[row, column - 1]:
+            row -= 1
+        else:
+            column -= 1
+    return pairs[::-1]
 
 
 def values_right(truth, found, pairs):
@@ -94,42 +112,40 @@ def samples():
         print(folder, dict(count))
 
 
+def onsets_and_pitches(piece):
+    return {(round(float(note.onset), 2), note.pitch) for part in piece.parts for note in part.notes}
+
+
+def by_music21(path):
+    score = music21.converter.parse(path, forceSource=True, storePickle=False).toSoundingPitch().stripTies()
+    sounding = [
+        n for n in score.flatten().notes if n.quarterLength and not isinstance(n, music21.harmony.Harmony)
+    ]
+    return {(round(float(note.offset), 2), round(pitch.ps)) for note in sounding for pitch in note.pitches}
+
+
+def verovio_midi(path):
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"inputFrom": "pae" if path.suffix == ".pae" else "mei", "expandNever": True})
+    toolkit.loadData(path.read_text(encoding="utf-8").replace("ü", ""))
+    return base64.b64decode(toolkit.renderToMIDI())
+
+
+def by_verovio(path):
+    with ProcessPoolExecutor(1) as apart:  # some samples crash it
+        return onsets_and_pitches(read_midi(apart.submit(verovio_midi, path).result()))
+
+
 def notes():
     """Onsets and pitches beside those that another reader finds: music21 or Verovio."""
-    import music21
-    import verovio
-
-    verovio.enableLog(verovio.LOG_OFF)
-
-    def by_music21(path):
-        score = (
-            music21.converter.parse(path, forceSource=True, storePickle=False).toSoundingPitch().stripTies()
-        )
-        sounding = [
-            n for n in score.flatten().notes if n.quarterLength and not isinstance(n, music21.harmony.Harmony)
-        ]
-        return {(round(float(n.offset), 2), round(pitch.ps)) for n in sounding for pitch in n.pitches}
-
-    def by_verovio(path):
-        import base64
-
-        from scoreseek.melody.files.midi import read_midi
-
-        toolkit = verovio.toolkit()
-        toolkit.setOptions({"inputFrom": "pae" if path.suffix == ".pae" else "mei", "expandNever": True})
-        toolkit.loadData(path.read_text(encoding="utf-8").replace("ü", ""))
-        return ours(read_midi(base64.b64decode(toolkit.renderToMIDI())))
-
-    def ours(piece):
-        return {(round(float(note.onset), 2), note.pitch) for part in piece.parts for note in part.notes}
-
     readers = {".xml": by_music21, ".musicxml": by_music21, ".mxl": by_music21, ".mid": by_music21}
     readers |= {".pae": by_verovio, ".mei": by_verovio}
     results = defaultdict(list)
     for path in sample_files():
         if path.suffix in readers and isinstance(piece := piece_of(path), Piece):
             try:
-                share = agreement(readers[path.suffix](path), ours(piece))
+                share = agreement(readers[path.suffix](path), onsets_and_pitches(piece))
             except Exception as error:
                 print(f"  {path.name}: the other reader fails: {type(error).__name__}")
                 continue
@@ -168,7 +184,7 @@ def midi():
 
 def performed(melody, chance, free):
     """A simulated performance: 25 ms of error in each onset and, if free, a tempo that wanders and slows."""
-    tempo = chance.uniform(70, 140)
+    tempo = 60 * 3 ** chance.random()
     period, clock, notes = 60 / tempo, 1.0, []
     for note, following in pairwise((*melody.notes, None)):
         span = float(following.onset - note.onset if following else note.duration)
@@ -242,14 +258,40 @@ def piano():
             show(f"{path.stem}: {main_metre(found)} for {main_metre(truth)}, {same_key}", figures)
 
 
+def textures():
+    """Scores from music21's corpus with their staves merged, against the melody of the top staff."""
+    keyboard = (
+        "mozart/k545/*",
+        "joplin/*",
+        "chopin/*",
+        "cpebach/*",
+        "schumann_clara/polonaise*",
+        "leadSheet/*",
+    )
+    groups = {
+        "chorales": sorted((CORPUS / "bach").glob("*.mxl"))[::15],
+        "keyboard pieces": [path for pattern in keyboard for path in sorted(CORPUS.glob(pattern))],
+    }
+    for name, paths in groups.items():
+        figures = defaultdict(list)
+        for piece in map(piece_of, paths):
+            if isinstance(piece, Piece) and len(piece.parts) > 1:
+                notes = sorted(
+                    (n for part in piece.parts for n in part.notes), key=lambda n: (n.onset, n.pitch)
+                )
+                truth = interpret(piece, Choices(part=0))
+                found = interpret(replace(piece, parts=(replace(piece.parts[0], notes=tuple(notes)),)))
+                figures["recall"].append(len(matched(truth, found)) / len(truth.notes))
+                figures["precision"].append(len(matched(truth, found)) / len(found.notes))
+        show(f"Merged staves, {len(figures['recall'])} {name}:", figures)
+
+
 def speed():
     """CPU time to read, interpret and serialise, against music21's to parse."""
-    import music21
-
     groups = {
         "MIDI": sorted((MTC / "midi").iterdir())[::4],
         "**kern": sorted((MTC / "krn").iterdir())[::4],
-        "MusicXML": sorted((Path(music21.common.getCorpusFilePath()) / "bach").glob("*.mxl"))[::20],
+        "MusicXML": sorted((CORPUS / "bach").glob("*.mxl"))[::20],
     }
     for name, paths in groups.items():
         start = time.process_time()
@@ -267,6 +309,9 @@ def speed():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (samples, notes, midi, played, hummed, piano, speed)}
+    sections = {
+        section.__name__: section
+        for section in (samples, notes, midi, played, hummed, piano, textures, speed)
+    }
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.melody_priors
 
-One tune in ten is held out, and the accuracy on those is printed. No data set that the project reports on is used.
+One tune in ten is held out, and the accuracy on those is printed.
 """
 
 import random
@@ -19,7 +19,7 @@ from scoreseek.melody.interpret.bars import in_written_bars
 from scoreseek.melody.interpret.key import key_features
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.priors import PRIORS
-from scoreseek.melody.interpret.voice import top_line
+from scoreseek.melody.interpret.voice import top_voice
 from scoreseek.melody.model import Metre
 from scoreseek.melody.piece import Piece
 
@@ -42,6 +42,15 @@ def excerpt(line, chance):
     length = chance.randint(12, min(len(line), 40))
     start = chance.choice([0, chance.randint(0, len(line) - length)])
     return line[start : start + length]
+
+
+def sung(line, chance):
+    """Now and then, the tune as it would be transcribed from someone who sings out of tune."""
+    if chance.random() < 0.75:
+        return line
+    offset = chance.uniform(-0.5, 0.5)
+    errors = [round(chance.gauss(offset, 0.35)) for _ in line.pitches]
+    return Line(line.onsets, line.durations, line.pitches + errors)
 
 
 def fit(name, scores_of, gradient_of, size, truths, penalty):
@@ -67,7 +76,7 @@ def fit_keys(parts, chance):
     for part in parts:
         line = Line.of(part.notes)
         degrees = np.bincount((line.pitches - part.key.tonic) % 12, minlength=12)
-        features.append(key_features(excerpt(line, chance)))
+        features.append(key_features(sung(excerpt(line, chance), chance)))
         truths.append(part.key.tonic + 12 * (degrees[3] > degrees[4]))  # Essen marks every tune as major
     table = np.concatenate(features)
 
@@ -84,7 +93,7 @@ def steady_tunes(parts):
     """(line from the first bar line, tonic, metre) of each tune whose bars are all alike."""
     for part in parts:
         if all(measure.metre for measure in part.measures):
-            layout = in_written_bars(top_line(part, 100, exact=True), part.measures)
+            layout = in_written_bars(top_voice(part, 100, exact=True).notes, part.measures)
             usual = SAME_AS.get(layout.main_metre, layout.main_metre)
             if usual in metre.METRES and all(bar.metre == layout.main_metre for bar in layout.bars):
                 yield Line.of(layout.notes), part.key.tonic, usual
@@ -151,13 +160,12 @@ def count_rhythms(tunes):
 
 
 def main():
-    chance = random.Random(0)
     songs = parts_in("essenFolksong")
     dances = [part for book in DANCE_BOOKS for part in parts_in(book)[::4]]
     tunes = list(steady_tunes(songs + dances))
-    places, echoes = fit_metres(tunes, chance)
+    places, echoes = fit_metres(tunes, random.Random(0))
     arrays = {
-        "key": fit_keys(songs, chance),
+        "key": fit_keys(songs, random.Random(0)),
         "places": places,
         "echoes": echoes,
         "rhythms": count_rhythms(tunes),

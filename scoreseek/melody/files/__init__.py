@@ -107,7 +107,7 @@ def _xml(data: bytes) -> Iterator[Item]:
     root = markup.parse_archive(data) if data.startswith(b"PK") else markup.parse_xml(data)
     if root.tag in ("score-partwise", "score-timewise"):
         yield "", partial(musicxml.read_musicxml, root)
-    elif root.tag in ("mei", "meiCorpus", "meiHead", "music"):
+    elif root.tag in ("mei", "meiCorpus", "meiHead", "music") or root.find(".//staff/layer") is not None:
         for number, (title, content) in enumerate(mei.find_movements(root), 1):
             yield f"movement {number}", partial(mei.read_movement, title, content)
     else:

@@ -1,7 +1,7 @@
 """Humdrum files: **kern and **mens spines."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -11,8 +11,10 @@ from scoreseek.melody.files.notation import (
     MODE_SHARPS,
     PartWriter,
     dotted,
+    mensural_alteration,
     metre_of,
     midi_pitch,
+    signature_alterations,
     written_piece,
 )
 from scoreseek.melody.model import Key
@@ -35,7 +37,8 @@ class Spine:
     kind: str = ""
     writer: PartWriter | None = None  # None for lyrics, dynamics and the like
     time: Fraction = Fraction(0)
-    mensuration: Mensuration = Mensuration()  # noqa: RUF009 (frozen)
+    signature: int = 0
+    mensuration: Mensuration = field(default_factory=Mensuration)
 
 
 def split_segments(text: str) -> list[str]:
@@ -115,7 +118,8 @@ def _read_interpretation(spine: Spine, writer: PartWriter, token: str) -> None:
         minor = MODE_SHARPS[key[3]] < -1 if key[3] in MODE_SHARPS else key[1].islower()
         writer.set_key(key=Key(midi_pitch(key[1], 4, _alteration(key[2])) % 12, minor))
     elif token.startswith("*k["):
-        writer.set_key(signature=_alteration(token))
+        spine.signature = _alteration(token)
+        writer.set_key(signature=spine.signature)
     elif token.startswith("*met("):
         spine.mensuration = Mensuration.of_sign(token.removeprefix("*met("))
     elif token.startswith('*I"'):
@@ -134,7 +138,7 @@ def _read_token(spine: Spine, writer: PartWriter, token: str) -> None:
         else:
             duration, tied = _kern_length(written), "[" in written or "_" in written
         duration = step if duration is None else duration  # later notes of a chord may omit theirs
-        pitch = _pitch(written)
+        pitch = _pitch(written, spine.signature if spine.kind == "**mens" else None)
         if pitch is not None:
             if duration is None:
                 duration = Fraction(1)  # chant is written without lengths
@@ -148,12 +152,17 @@ def _alteration(token: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _pitch(token: str) -> int | None:
+def _pitch(token: str, signature: int | None) -> int | None:
+    """**kern spells pitches in full. **mens has only written accidentals, so it needs the signature."""
     letters = PITCH.search(token)
     if not letters or "r" in token:
         return None
     octave = 3 + len(letters[0]) if letters[0].islower() else 4 - len(letters[0])
-    return midi_pitch(letters[1], octave, _alteration(token))
+    if signature is None:
+        return midi_pitch(letters[1], octave, _alteration(token))
+    written = _alteration(token) or (0 if "n" in token else None)
+    usual = signature_alterations(signature)[letters[1].upper()]
+    return midi_pitch(letters[1], octave, mensural_alteration(written, usual))
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from math import prod
 from xml.etree.ElementTree import Element
 
 from scoreseek.errors import InputError
@@ -11,10 +12,12 @@ from scoreseek.melody.files.mensural import SHAPES, Mensuration
 from scoreseek.melody.files.notation import (
     PartWriter,
     dotted,
+    mensural_alteration,
     metre_of,
     midi_pitch,
     modal_key,
     signature_alterations,
+    transposed_signature,
     written_piece,
 )
 from scoreseek.melody.model import Metre
@@ -32,13 +35,15 @@ def find_movements(root: Element) -> list[tuple[str, Element]]:
     """The title and content of each movement."""
     found = []
     for document in list(root.iter("mei")) or [root]:
-        title = " ".join((document.findtext("meiHead/fileDesc/titleStmt/title") or "").split())
-        divisions = [m for m in document.iter("mdiv") if m.find("mdiv") is None]
+        title = " ".join((document.findtext(".//fileDesc/titleStmt/title") or "").split())
+        divisions = [
+            m for m in document.iter("mdiv") if m.find(".//note") is not None and m.find("mdiv") is None
+        ]
+        # A catalogue entry has only incipits, and a fragment may have no divisions at all.
+        divisions = divisions or document.findall(".//incip[score]") or [document]
         for number, division in enumerate(divisions, 1):
             label = division.get("label") or str(number)
             found.append((f"{title}, {label}" if title and len(divisions) > 1 else title, division))
-    if not found:
-        raise InputError("it holds a description but no music")
     return found
 
 
@@ -69,7 +74,9 @@ class Movement:
     def __init__(self, content: Element) -> None:
         self.by_id = {f"#{e.get(ID)}": e for e in content.iter() if ID in e.attrib}
         self.tied = {self.by_id.get(tie.get("startid", "")) for tie in content.iter("tie")}
-        self.spans = {self.by_id.get(span.get("startid", "")): span for span in content.iter("tupletSpan")}
+        self.spans: dict[Element | None, list[Element]] = {}  # the tuplets that start at each note
+        for span in content.iter("tupletSpan"):
+            self.spans.setdefault(self.by_id.get(span.get("startid", "")), []).append(span)
         self.all_staves: list[StaffState] = []
         self.tempo: float | None = None
         self.warnings: list[str] = []
@@ -122,7 +129,7 @@ class Movement:
         return self.staves[number]
 
     def _define(self, staff: StaffState, element: Element) -> None:
-        """Apply a definition, whose facts may be attributes such as meter.count or children such as <meterSig>."""
+        """Apply a definition. Its facts are attributes, like meter.count, or children, like <meterSig>."""
         facts = {name.removeprefix("mensur."): value for name, value in element.attrib.items()}
         prefixes = {"meterSig": "meter.", "keySig": "key.", "clef": "clef.", "mensur": ""}
         for sign in (element, *element):
@@ -137,7 +144,9 @@ class Movement:
             staff.writer.set_metre(staff.time, metre)
         if signature := re.fullmatch(r"(\d+)([sf]?)", facts.get("keysig") or facts.get("key.sig", "")):
             staff.signature = int(signature[1]) * (-1 if signature[2] == "f" else 1)
-            sharps = (staff.signature + 7 * staff.transposition + 5) % 12 - 5
+            if element.tag == "scoreDef":  # which gives the sounding key
+                staff.signature = transposed_signature(staff.signature, -staff.transposition)
+            sharps = transposed_signature(staff.signature, staff.transposition)
             staff.writer.set_key(sharps, modal_key(sharps, facts.get("key.mode", "")))
         if facts.get("clef.shape") in CLEF_STEPS:
             staff.bottom_line = CLEF_STEPS[facts["clef.shape"]] - 2 * (int(facts.get("clef.line", 1)) - 1)
@@ -172,7 +181,7 @@ class Movement:
             yield from [child] if child.tag == "layer" else self._layers(child)
 
     def _events(self, parent: Element, ratio: Fraction) -> Iterator[tuple[Element, Fraction]]:
-        """What a layer holds, out of its beams and brackets, each with the factor that these put on its length."""
+        """A layer's events, out of their beams and brackets, each with the factor on its length."""
         for child in self._children(parent):
             if child.tag in ("note", "nc", "chord", "rest", "space") or len(child) == 0:
                 yield child, ratio
@@ -181,15 +190,16 @@ class Movement:
                 yield from self._events(child, ratio * inner.get(child.tag, 1))
 
     def _read_layer(self, staff: StaffState, events: list[tuple[Element, Fraction]]) -> None:
-        span = None
+        spans: list[Element] = []
         for index, (event, ratio) in enumerate(events):
             if event.tag in ("note", "nc", "chord", "rest", "space"):
                 members = [event, *event.iter("note")]
-                span = next((self.spans[member] for member in members if member in self.spans), span)
-                if span is not None and ratio == 1:
-                    ratio = _ratio(span)
-                if span is not None and self.by_id.get(span.get("endid", ""), event) in members:
-                    span = None
+                spans += [span for member in set(members) for span in self.spans.get(member, [])]
+                if ratio == 1:  # or else a <tuplet> says the same
+                    ratio = prod(map(_ratio, spans), start=ratio)
+                spans = [
+                    span for span in spans if self.by_id.get(span.get("endid", ""), event) not in members
+                ]
                 following = events[index + 1][0] if index + 1 < len(events) else event
                 has_dot = following.tag == "dot" and following.get("form") != "div"
                 self._read_event(staff, event, ratio * _length(staff, event, has_dot))
@@ -226,10 +236,13 @@ class Movement:
 
 def _alteration(staff: StaffState, note: Element, place: tuple[str, int]) -> int:
     signs = {name: value for element in (note, *note.iter("accid")) for name, value in element.attrib.items()}
-    if signs.get("accid") in ACCIDENTALS and staff.length not in SHAPES:
-        staff.accidentals[place] = ACCIDENTALS[signs["accid"]]
-    usual = staff.accidentals.get(place, signature_alterations(staff.signature)[place[0]])
-    return ACCIDENTALS.get(signs.get("accid.ges") or signs.get("accid", ""), usual)
+    written, sounding = ACCIDENTALS.get(signs.get("accid", "")), ACCIDENTALS.get(signs.get("accid.ges", ""))
+    usual = signature_alterations(staff.signature)[place[0]]
+    if staff.length in SHAPES:
+        usual = mensural_alteration(written, usual)
+    elif written is not None:
+        staff.accidentals[place] = written
+    return staff.accidentals.get(place, usual) if sounding is None else sounding
 
 
 def _length(staff: StaffState, event: Element, has_dot: bool) -> Fraction:

@@ -5,11 +5,19 @@ from collections import defaultdict
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from scoreseek.melody.files.notation import PartWriter, metre_of, midi_pitch, modal_key, written_piece
+from scoreseek.melody.files.notation import (
+    PartWriter,
+    metre_of,
+    midi_pitch,
+    modal_key,
+    transposed_signature,
+    written_piece,
+)
 from scoreseek.melody.model import Metre
 from scoreseek.melody.piece import Piece
 
 MAX_STAVES = 8  # of one instrument
+ACCIDENTALS = {"sharp": 1, "flat": -1, "double-sharp": 2, "flat-flat": -2}
 SECTION_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
 
 
@@ -84,7 +92,7 @@ class Instrument:
         pitch = note.find("pitch")
         if pitch is None or note.find("cue") is not None:
             return
-        alteration = float(pitch.findtext("alter") or 0)
+        alteration = float(pitch.findtext("alter") or ACCIDENTALS.get(note.findtext("accidental", ""), 0))
         self.has_microtones |= not alteration.is_integer()
         step, octave = pitch.findtext("step", "").strip(), int(pitch.findtext("octave", ""))
         tied = any(tie.get("type") == "start" for tie in (*note.findall("tie"), *note.iter("tied")))
@@ -103,7 +111,7 @@ class Instrument:
             for staff in self.staves:
                 staff.set_metre(bar_start, self.metre)
         if fifths := attributes.findtext("key/fifths"):
-            sharps = (int(fifths) + 7 * self.transposition + 5) % 12 - 5
+            sharps = transposed_signature(int(fifths), self.transposition)
             for staff in self.staves:
                 staff.set_key(sharps, modal_key(sharps, attributes.findtext("key/mode", "")))
 

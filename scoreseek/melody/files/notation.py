@@ -25,6 +25,21 @@ def signature_alterations(sharps: int) -> dict[str, int]:
     return {step: (sharps - place + 6) // 7 for place, step in enumerate(FIFTHS)}
 
 
+def transposed_signature(sharps: int, semitones: int) -> int:
+    return (sharps + 7 * semitones + 5) % 12 - 5 if semitones else sharps
+
+
+def mensural_alteration(written: int | None, in_signature: int) -> int:
+    """What a written accidental, or none, does in mensural notation.
+
+    A sharp on a step that the signature flattens only cancels the flat. Encodings write a double sharp for
+    the old sign's shape, and mean one semitone.
+    """
+    if written is None:
+        return in_signature
+    return 0 if written > 0 > in_signature else max(-1, min(written, 1))
+
+
 def modal_key(sharps: int, mode: str) -> Key | None:
     """The key of a signature in a named mode. Modes with a minor third count as minor."""
     offset = MODE_SHARPS.get(mode.strip().lower()[:3])

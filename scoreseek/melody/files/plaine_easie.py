@@ -163,7 +163,7 @@ class Incipit:
                 raise InputError(f"a bar has more than {MAX_NOTES:,} notes")
 
     def _close_group(self, count: int) -> None:
-        """Brackets around one note are a fermata. Around more they are a tuplet, whose length may precede it."""
+        """Brackets make a fermata of one note, and of more a tuplet, whose length may precede it."""
         start, whole = self.group
         events = [event for event in self.bar[start:] if event.length]
         if len(events) < 2 or count < 2:

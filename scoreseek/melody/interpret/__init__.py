@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,8 +10,8 @@ from scoreseek.melody.interpret.bars import Layout, in_regular_bars, in_written_
 from scoreseek.melody.interpret.key import likely_keys
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.metre import MetreEvidence
-from scoreseek.melody.interpret.timing import Timing, is_exact, quantise
-from scoreseek.melody.interpret.voice import melody_part, top_line
+from scoreseek.melody.interpret.timing import Quantised, Timing, is_exact, quantise
+from scoreseek.melody.interpret.voice import melody_part, top_voice
 from scoreseek.melody.model import Choices, Key, Melody, Metre
 from scoreseek.melody.piece import Measure, Piece
 
@@ -35,9 +34,13 @@ def alternatives(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
     reading = Interpretation(piece, choices)
     best = reading.likeliest()
     layout = Layout(best.notes, best.bars)
-    others = [(odds, replace(best, key=key)) for key, odds in reading.keys[1:] if key.tonic != best.key.tonic]
-    others = [(odds, replace(other, sources={**best.sources, "key": "estimated"})) for odds, other in others]
-    if best.sources["pickup"] == "estimated" and not reading.has_bar_lines:
+    guessed = {**best.sources, "key": "estimated"}
+    others = [
+        (odds, replace(best, key=key, sources=guessed))
+        for key, odds in reading.keys
+        if key.tonic != best.key.tonic
+    ]
+    if best.sources["pickup"] == "estimated":
         for measure, odds in reading.evidence.steady_readings():
             other = in_written_bars(reading.notes, [measure])
             if other != layout and (
@@ -57,12 +60,17 @@ class Interpretation:
         if not 0 <= self.index < len(piece.parts):
             raise InputError(f"“{piece.title}” has no part {self.index + 1}")
         self.part = piece.parts[self.index]
-        self.notes = top_line(self.part, piece.tempo, piece.notated or is_exact(self.part.notes))
-        self.tempo, self.timing = piece.tempo, Timing.EXACT
-        if not piece.notated:
-            quantised = quantise(self.notes, piece.tempo, choices.metre or self._signed_metre())
-            self.notes, self.tempo, self.timing = quantised.notes, quantised.tempo, quantised.timing
-        self.has_bar_lines = False
+        voice = top_voice(self.part, piece.tempo, piece.notated or is_exact(self.part.notes))
+        if piece.notated:
+            timed = Quantised(voice.notes, piece.tempo, Timing.EXACT)
+        else:
+            timed = quantise(voice, piece.tempo, choices.metre or self._signed_metre())
+        self.notes, self.tempo, self.timing, self.basses = (
+            timed.notes,
+            timed.tempo,
+            timed.timing,
+            timed.basses,
+        )
 
     @cached_property
     def line(self) -> Line:
@@ -79,6 +87,7 @@ class Interpretation:
         evidence = MetreEvidence(self.notes, self.line, self.keys[0][0].tonic)
         if self.part.measures and self.timing is not Timing.FREE:
             evidence.favour(self.part.measures[0])
+        evidence.hear_basses(self.basses)
         return evidence
 
     def likeliest(self) -> Melody:
@@ -103,8 +112,7 @@ class Interpretation:
     def _layout(self) -> tuple[Layout, str, str]:
         """The bars, and the sources of their metre and pickup, were the user to choose neither."""
         metre, pickup = self.choices.metre, self.choices.pickup
-        written = self._written_measures()
-        self.has_bar_lines = bool(written)
+        written = self.written_measures
         stated = any(measure.metre for measure in self.part.measures)
         if written:
             layout, sources = (
@@ -126,7 +134,8 @@ class Interpretation:
         metres = {measure.metre for measure in self.part.measures}
         return metres.pop() if len(metres) == 1 and COMMON_TIME not in metres else None
 
-    def _written_measures(self) -> list[Measure]:
+    @cached_property
+    def written_measures(self) -> list[Measure]:
         """The file's own bars, each with a metre, or none if they have to be estimated."""
         measures = list(self.part.measures)
         metres = [measure.metre for measure in measures if measure.metre]
@@ -135,8 +144,8 @@ class Interpretation:
                 return []
             if measures[1].start - measures[0].start == metres[0].length < metres[1].length:
                 measures[0] = replace(measures[0], metre=metres[1])  # how notation programs write a pickup
-            opening = [Measure(Fraction(0), COMMON_TIME)] if measures[0].start else []
-            return opening + measures if self.notes[0].onset >= 0 else []
+            start = self.notes[0].onset // COMMON_TIME.length * COMMON_TIME.length
+            return [Measure(start, COMMON_TIME)] * (self.notes[0].onset < measures[0].start) + measures
         usual = metres[0] if metres else self._metre_of_bar_lines()
         return [m if m.metre else replace(m, metre=usual) for m in measures] if usual else []
 

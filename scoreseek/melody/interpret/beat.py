@@ -4,9 +4,12 @@ A hidden Markov model follows the place in the bar and the tempo together. Its r
 folk songs, its tempo drifts, and each time between onsets is its note value at that tempo, played inexactly.
 """
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,54 +21,74 @@ METRES = (Metre(4, 4), Metre(3, 4), Metre(6, 8))
 LONGEST = 6 * TICKS  # note value; a longer time is a pause
 RAREST = 2e-4  # share of a place's notes that a value must have to be considered there
 PERIODS = np.geomspace(0.27, 1.7, 40)  # seconds in a quarter note
-USUAL_PERIOD, PERIOD_SPREAD = 0.6, 0.35  # the spread is of the logarithm, as is the drift
+USUAL_PERIOD, PERIOD_SPREAD = 0.6, 0.5  # the spread is of the logarithm, as is the drift
 TEMPO_DRIFT = 0.04
-JITTER, LOOSENESS = 0.03, 0.09  # the error in a time: seconds, and a share of the time
-TAIL = 5  # degrees of freedom of that error
-ORNAMENT_SHARE = 0.02
+TEMPO_PULL = 0.1  # towards usual tempi at each note, lest the path drift to one so fast that it fits anything
+ORNAMENT_SHARE, ORNAMENT_SECONDS = 0.02, 0.06
+EXPECTED = np.maximum(np.arange(LONGEST + 1)[:, None] / TICKS * PERIODS, ORNAMENT_SECONDS)  # [value, period]
+SPREADS = 0.03 + 0.075 * EXPECTED  # a player's error has a fixed part, and a part that grows with the note
 
 
 @dataclass(frozen=True)
 class Moves:
-    """The ways into each place in the bar, padded to one number of them. Each has shape (places, ways)."""
+    """The ways into each place in the bar: shape (places, ways), padded by repeating one."""
 
     sources: np.ndarray
     values: np.ndarray  # ticks; 0 for an ornament, which takes no time of its own
     log_shares: np.ndarray
     log_openings: np.ndarray  # (places,)
+    bass_odds: np.ndarray  # (places,)
 
 
-def follow_beat(seconds: np.ndarray, metre: Metre | None) -> tuple[list[Fraction], float]:
-    """Onsets in quarter notes from the first, and the tempo. Ornaments share the onset of the next note."""
+def follow_beat(
+    seconds: np.ndarray, basses: Collection[int], metre: Metre | None
+) -> tuple[list[Fraction], float]:
+    """Onsets in quarter notes from the first, and the tempo. An ornament shares the onset of the next note.
+
+    `basses` are the indices of the onsets that carry a deep bass note.
+    """
     if len(seconds) < 2:
         return [Fraction(0)], 60 / USUAL_PERIOD
-    moves = _moves(METRES if metre is None else (_family(metre),))
-    logs = np.log(PERIODS)
-    drift = -3 * np.log1p(((logs[:, None] - logs) / TEMPO_DRIFT) ** 2 / 5)
-    drift = (drift - np.log(np.exp(drift).sum(axis=0))).astype(np.float32)
-    tempo_prior = -0.5 * ((logs - np.log(USUAL_PERIOD)) / PERIOD_SPREAD) ** 2
-    gaps = np.diff(seconds)
-    # Half of the belief about tempo is spread over the notes, lest the path drift to a tempo that fits anything.
-    total = (moves.log_openings[:, None] + tempo_prior).astype(np.float32)
+    values, periods = _likeliest_path(
+        np.diff(seconds), set(basses), _moves((_family(metre),) if metre else METRES)
+    )
+    scale = Fraction(_family(metre).unit, metre.unit) if metre else 1
+    onsets = [Fraction(ticks, TICKS) * scale for ticks in accumulate(values, initial=0)]
+    return onsets, float(60 * scale / np.median(periods))
+
+
+def _likeliest_path(gaps: np.ndarray, basses: set[int], moves: Moves) -> tuple[list[int], list[float]]:
+    """The note value, in ticks, and the period of each time between onsets (Viterbi)."""
+    logs = np.log(PERIODS, dtype=np.float32)
+    drift = _heavy_tailed((logs[:, None] - logs) / TEMPO_DRIFT)
+    drift -= np.log(np.exp(drift).sum(axis=0))
+    tempo_prior = -0.5 * ((logs - math.log(USUAL_PERIOD)) / PERIOD_SPREAD) ** 2
+    total = moves.log_openings[:, None] + tempo_prior  # [place, period]
     history = []
-    for gap in gaps:
-        fit = (_fit(gap) + tempo_prior * 0.1).astype(np.float32)
+    for index, gap in enumerate(gaps):
+        if index in basses:
+            total = total + moves.bass_odds[:, None]
+        fit = _fit(gap) + TEMPO_PULL * tempo_prior
         drifted = (total[:, :, None] + drift).max(axis=1)
-        history.append((total, drifted, fit))
+        history.append((total, drifted, gap))
         total = (drifted[moves.sources] + fit[moves.values] + moves.log_shares[:, :, None]).max(axis=1)
-    place, period = np.unravel_index(total.argmax(), total.shape)
+    place, period = divmod(int(total.argmax()), len(PERIODS))
     values, periods = [], []
-    for total, drifted, fit in reversed(history):
-        ways = (
-            drifted[moves.sources[place], period] + fit[moves.values[place], period] + moves.log_shares[place]
-        )
-        values.append(int(moves.values[place, ways.argmax()]))
+    for total, drifted, gap in reversed(history):
+        sources, ways = moves.sources[place], moves.values[place]
+        way = (drifted[sources, period] + _fit(gap)[ways, period] + moves.log_shares[place]).argmax()
+        values.append(int(ways[way]))
         periods.append(PERIODS[period])
-        place = moves.sources[place, ways.argmax()]
+        place = sources[way]
         period = (total[place] + drift[:, period]).argmax()
-    ticks = np.cumsum([0, *reversed(values)])
-    scale = Fraction(4, metre.unit) * (2 if metre.beats % 3 == 0 < metre.beats - 3 else 1) if metre else 1
-    return [Fraction(int(tick), TICKS) * scale for tick in ticks], float(60 * scale / np.median(periods))
+    return values[::-1], periods[::-1]
+
+
+def bass_odds(metre: Metre, place: Fraction) -> float:
+    """Log odds for a deep bass note this many quarter notes into a bar: most mark its start or its middle."""
+    if place == 0:
+        return 1.5
+    return 0.5 if metre.beats in (4, 6) and 2 * place == metre.length else -1.0
 
 
 def _family(metre: Metre) -> Metre:
@@ -73,36 +96,38 @@ def _family(metre: Metre) -> Metre:
 
 
 def _fit(gap: float) -> np.ndarray:
-    """The log density of a time between onsets for each note value and tempo: shape (LONGEST + 1, tempi)."""
-    expected = np.arange(LONGEST + 1)[:, None] / TICKS * PERIODS
-    spread = JITTER + LOOSENESS * expected
-    expected[0] = 2 * JITTER
-    return -(TAIL + 1) / 2 * np.log1p(((gap - expected) / spread) ** 2 / TAIL) - np.log(spread)
+    """The log density of a time between onsets for each note value and period: (LONGEST + 1, periods)."""
+    return (_heavy_tailed((gap - EXPECTED) / SPREADS) - np.log(SPREADS)).astype(np.float32)
+
+
+def _heavy_tailed(errors: np.ndarray) -> np.ndarray:
+    """Student's t with five degrees of freedom, as a log density up to a constant."""
+    return -3 * np.log1p(errors**2 / 5)
 
 
 @cache
 def _moves(metres: tuple[Metre, ...]) -> Moves:
-    ways: dict[tuple[Metre, int], list[tuple[tuple[Metre, int], int, float]]] = {}
-    openings = {}
-    for metre in metres:
+    places = [(m, p) for m in metres for p in range(int(m.length * TICKS)) if _is_place(m, p)]
+    numbers = {place: number for number, place in enumerate(places)}
+    ways = [[(number, 0, ORNAMENT_SHARE)] for number in numbers.values()]
+    openings = []
+    for (metre, place), number in numbers.items():
         counts = prior("rhythms")[METRES.index(metre)]  # [place, value]; value 0 counts first notes
-        length = int(metre.length * TICKS)
-        places = [p for p in range(length) if p % 3 == 0 or (p % 4 == 0 and metre.unit == 4)]
-        for place in places:
-            openings[metre, place] = (counts[place, 0] + 1) / (counts[:, 0].sum() + len(places))
-            ways.setdefault((metre, place), []).append(((metre, place), 0, ORNAMENT_SHARE))
-            values = [value for value in range(1, LONGEST + 1) if (place + value) % length in places]
-            shares = counts[place, values] / counts[place, values].sum()
-            for value, share in zip(values, shares, strict=True):
-                if share > RAREST:
-                    ways.setdefault((metre, (place + value) % length), []).append(
-                        ((metre, place), value, share)
-                    )
-    numbers = {state: number for number, state in enumerate(ways)}
-    table = np.zeros((len(ways), max(map(len, ways.values())), 3)) + [0, 0, 1e-30]
-    for row, into in zip(table, ways.values(), strict=True):
-        row[: len(into)] = [(numbers[source], value, share) for source, value, share in into]
-    log_openings = np.log([openings[state] for state in ways])
-    return Moves(
-        table[..., 0].astype(int), table[..., 1].astype(int), np.log(table[..., 2], dtype="f"), log_openings
+        openings.append((counts[place, 0] + 1) / counts[:, 0].sum())
+        for value in range(1, LONGEST + 1):
+            target = metre, (place + value) % int(metre.length * TICKS)
+            share = counts[place, value] / counts[place, 1:].sum()
+            if target in numbers and share > RAREST:
+                ways[numbers[target]].append((number, value, share))
+    most = max(map(len, ways))
+    sources, values, shares = np.array([into + into[:1] * (most - len(into)) for into in ways]).transpose(
+        2, 0, 1
     )
+    bass = np.array([bass_odds(metre, Fraction(place, TICKS)) for metre, place in places], np.float32)
+    log_shares, log_openings = (np.log(share, dtype=np.float32) for share in (shares, openings))
+    return Moves(sources.astype(int), values.astype(int), log_shares, log_openings, bass)
+
+
+def _is_place(metre: Metre, ticks: int) -> bool:
+    """Notes may start on any sixteenth and, in simple time, on any triplet eighth."""
+    return ticks % 3 == 0 or (ticks % 4 == 0 and metre.unit == 4)

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from scoreseek.melody.interpret.beat import bass_odds
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.priors import prior
 from scoreseek.melody.model import Metre, Note
@@ -21,11 +22,16 @@ METRE_OF = np.repeat(np.arange(len(METRES)), SIXTEENTHS)
 FIRST_OF = (np.cumsum(SIXTEENTHS) - SIXTEENTHS)[METRE_OF]
 PHASE_OF = np.arange(len(METRE_OF)) - FIRST_OF
 LENGTH_OF = SIXTEENTHS[METRE_OF]
+BASS_ODDS = np.array(
+    [bass_odds(METRES[m], Fraction(int(p), 4)) for m, p in zip(METRE_OF, PHASE_OF, strict=True)]
+)
 SPAN_EDGES = np.array([0.2, 0.3, 0.4, 0.6, 0.7, 0.9, 1.2, 1.7, 2.2, 2.7, 3.2])  # quarter notes
 LEAP_EDGES = np.array([-4, -2, 0, 1, 3, 5, 6])  # semitones
 TRAIT_SIZES = (36, 12, 9, 8, 8, 12, 5)
 ECHO_BARS = np.array([0.5, 1, 2, 4])
-CHANGE_COST = 6.0  # log odds against a change of metre or phase
+CHANGE_COST = 4.0  # log odds against a change of metre or phase
+# Where 2/4 or 3/8 would do as well, most editions of today write 4/4 or 6/8.
+SHORT_BAR_COST = 2.0
 FILE_PHASE = 3.0  # log odds in favour of the bar lines that a MIDI file's time signature implies
 
 
@@ -71,6 +77,7 @@ class MetreEvidence:
         by_place = prior("places")[note_traits(line, tonic, ~on_grid)].sum(axis=1)
         self.scores = np.take_along_axis(by_place, FIRST_OF + places, axis=1)
         self.scores += (echoes(line) * prior("echoes")).sum(axis=2)[:, METRE_OF]
+        self.scores[:, LENGTH_OF <= 8] -= SHORT_BAR_COST / len(notes)
         self.downbeats = (places == 0) & on_grid[:, None]
 
     def favour(self, measure: Measure) -> None:
@@ -79,6 +86,13 @@ class MetreEvidence:
         if measure.metre in METRES and phase.denominator == 1:
             same = METRES.index(measure.metre) == METRE_OF
             self.scores[0, same & (int(phase) % LENGTH_OF == PHASE_OF)] += FILE_PHASE
+
+    def hear_basses(self, onsets: Sequence[Fraction]) -> None:
+        """Count the accompaniment's deep notes as evidence, each at the melody note before it."""
+        times = np.array(onsets, float)
+        steps = np.round((times - float(self.origin)) * 4).astype(int)
+        notes = np.maximum(np.searchsorted(self.line.onsets, times, side="right") - 1, 0)
+        np.add.at(self.scores, notes, BASS_ODDS[FIRST_OF + (steps[:, None] - PHASE_OF) % LENGTH_OF])
 
     def steady_readings(self) -> list[tuple[Measure, float]]:
         """The likeliest few first bars of a melody that keeps its metre, with log odds against the best."""

@@ -1,4 +1,4 @@
-"""What folk songs teach about keys, metres and rhythms. `python -m tests.benchmarks.melody_priors` fits it."""
+"""What folk songs teach about keys, metres and rhythms, as fitted by tests/benchmarks/melody_priors.py."""
 
 from functools import cache
 from pathlib import Path

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from scoreseek.melody.interpret.beat import follow_beat
-from scoreseek.melody.interpret.line import Line
+from scoreseek.melody.interpret.voice import Voice
 from scoreseek.melody.model import Metre, Note
 
 PLAIN_DIVISIONS = frozenset((1, 2, 3, 4, 6, 8))  # of a quarter note
@@ -32,6 +32,7 @@ class Quantised:
     notes: list[Note]
     tempo: float
     timing: Timing
+    basses: Sequence[Fraction] = ()  # onsets of the accompaniment's deep notes
 
 
 def is_exact(notes: Sequence[Note]) -> bool:
@@ -41,15 +42,22 @@ def is_exact(notes: Sequence[Note]) -> bool:
     return plain >= 0.8 * len(notes) and all(240 % division == 0 for division in divisions)
 
 
-def quantise(notes: Sequence[Note], tempo: float, metre: Metre | None) -> Quantised:
-    """`notes` have distinct onsets, in order. Only free timing leaves the file's own grid of beats."""
-    if is_exact(notes):
-        return Quantised(_with_rests(notes, [note.onset for note in notes], True), tempo, Timing.EXACT)
-    line = Line.of(notes)
-    if (click := _click(line.onsets)) is not None:
-        return Quantised(_with_rests(notes, _spread(_snap(line.onsets, *click))), tempo, Timing.CLICK)
-    onsets, found_tempo = follow_beat(line.onsets * 60 / tempo, metre)
-    return Quantised(_with_rests(notes, _spread(onsets), scale=found_tempo / tempo), found_tempo, Timing.FREE)
+def quantise(voice: Voice, tempo: float, metre: Metre | None) -> Quantised:
+    """The voice's melody in exact time. Its accompaniment helps to find the beat.
+
+    Only free timing leaves the file's own grid of beats.
+    """
+    notes = voice.notes
+    onsets, found_tempo, timing = [note.onset for note in voice.tops], tempo, Timing.EXACT
+    if not is_exact(notes):
+        played = np.array(onsets, float)
+        if click := _click(played):
+            onsets, timing = _snap(played, *click), Timing.CLICK
+        else:
+            (onsets, found_tempo), timing = follow_beat(played * 60 / tempo, voice.basses, metre), Timing.FREE
+    placed = _spread([onsets[index] for index in voice.melodic])
+    notes = _with_rests(notes, placed, timing is Timing.EXACT, found_tempo / tempo)
+    return Quantised(notes, found_tempo, timing, [onsets[index] for index in voice.basses])
 
 
 def _click(onsets: np.ndarray) -> tuple[float, float] | None:
@@ -62,7 +70,7 @@ def _click(onsets: np.ndarray) -> tuple[float, float] | None:
         return None
     period = 2 * np.pi * divisions[best]
     lag = np.angle(resultants[best]) / period
-    # The finest grid that fits tells the spread best, since notes between a coarse grid's lines are not errors.
+    # The spread is measured on fine grids, since notes between the lines of a coarse one are not errors.
     errors = np.abs((onsets[:, None] - lag + 0.5 / divisions[2:]) % (1 / divisions[2:]) - 0.5 / divisions[2:])
     return lag, max(1.5 * np.median(errors, axis=0).min(), SMALLEST_SPREAD)
 
@@ -95,10 +103,11 @@ def _spread(onsets: list[Fraction]) -> list[Fraction]:
     return spread
 
 
-def _with_rests(
-    played: Sequence[Note], onsets: list[Fraction], exact: bool = False, scale: float = 1
-) -> list[Note]:
-    """Give each note its length. Players and programs let go early, which is not a rest."""
+def _with_rests(played: Sequence[Note], onsets: list[Fraction], exact: bool, scale: float) -> list[Note]:
+    """Give each note its length. Players and programs let go early, which is not a rest.
+
+    `scale` turns the played durations into quarter notes.
+    """
     notes = []
     for index, (note, onset) in enumerate(zip(played, onsets, strict=True)):
         if exact and note.duration.denominator in PLAIN_DIVISIONS:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +17,8 @@ MELODY_NAME = re.compile(
 BACKING_NAME = re.compile(r"bass|accomp|chord|backing|harmon(y|ie)|\bpad\b|\bleft\b", re.I)
 CHORD_SECONDS = 0.05  # notes this close are struck together
 ROLL_SECONDS = 0.12  # and these too, if the earlier one is held on
-OVERLAP_SECONDS = 0.15  # legato playing overlaps notes by no more
+ACCOMPANIED = 0.15  # a part with more of its notes beneath others is more than a melody
+OVERLAP_SECONDS = 0.2  # legato playing overlaps notes by no more
 NEARBY_SECONDS = 2.5
 LOOK_BACK = 24  # chords between one melody note and the next
 
@@ -38,73 +41,93 @@ def melody_part(piece: Piece) -> int:
     return int(np.argmax(scores))
 
 
-def top_line(part: Part, tempo: float, exact: bool) -> list[Note]:
-    """The part's melody notes, cut short so that they never overlap.
+@dataclass(frozen=True)
+class Voice:
+    """The top note of each of a part's chords, and the indices of those that are its melody."""
 
-    Where a part is one line, all of it is kept. Otherwise each chord offers its top note, and those are
-    passed over that lie beneath a melody note that still sounds, or far below the melody on either side.
-    """
+    tops: list[Note]
+    melodic: list[int]
+    basses: tuple[int, ...] = ()  # the chords whose lowest note is well below those of their neighbours
+
+    @property
+    def notes(self) -> list[Note]:
+        """The melody's notes, cut short so that they never overlap."""
+        return without_overlaps([self.tops[index] for index in self.melodic])
+
+
+def top_voice(part: Part, tempo: float, exact: bool) -> Voice:
+    """Where a part is one line, all of it is melody. Otherwise its accompaniment is passed over."""
     line = Line.of(part.notes)
     if (line.ends[:-1] <= line.onsets[1:] + 1e-9).all():
-        return list(part.notes)
+        return Voice(list(part.notes), list(range(len(line))))
     timed = Line(line.onsets * 60 / tempo, line.durations * 60 / tempo, line.pitches)
-    tops = _chord_tops(timed, exact)
-    overlaps = timed.ends[:-1] - timed.onsets[1:]
-    held = overlaps > np.minimum(OVERLAP_SECONDS, 0.5 * np.minimum(timed.durations[:-1], timed.durations[1:]))
-    chords = len(line) - len(tops) + np.count_nonzero(overlaps > OVERLAP_SECONDS)
-    if held.any() and chords > 0.1 * len(line):
-        loudness = np.array(part.velocities or [0] * len(line))[tops]
-        tops = tops[_melodic(timed[tops], loudness)]
-    return _without_overlaps([part.notes[index] for index in tops])
+    starts = _chord_starts(timed, exact)
+    tops = np.array(
+        [
+            start + chord.argmax()
+            for start, chord in zip(starts, np.split(line.pitches, starts[1:]), strict=True)
+        ]
+    )
+    beneath = np.ones(len(line), bool)
+    beneath[tops] = _covered(timed[tops])
+    notes = [part.notes[index] for index in tops]
+    if beneath.mean() <= ACCOMPANIED:
+        return Voice(notes, np.flatnonzero(~(beneath[tops] & exact)).tolist())
+    lows = np.pad(np.minimum.reduceat(line.pitches, starts), 1, mode="edge")
+    basses = np.flatnonzero(lows[1:-1] + 5 <= np.minimum(lows[:-2], lows[2:]))
+    melodic = _melodic(timed, tops, beneath, np.array(part.velocities or [0] * len(line)))
+    return Voice(notes, melodic, tuple(basses.tolist()))
 
 
-def _chord_tops(line: Line, exact: bool) -> np.ndarray:
-    """The index of the highest note of each group struck together. `line` is in seconds."""
-    onsets, ends, pitches = line.onsets.tolist(), line.ends.tolist(), line.pitches.tolist()
-    tops = [0]
-    for index in range(1, len(line)):
-        gap, overlap = onsets[index] - onsets[index - 1], min(ends[index - 1], ends[index]) - onsets[index]
-        rolled = gap < ROLL_SECONDS and overlap > 2 * gap and pitches[index] > pitches[index - 1] + 2
-        together = gap < CHORD_SECONDS and (overlap > 0 or abs(pitches[index] - pitches[index - 1]) > 2)
-        if gap > 0 and (exact or not (together or rolled)):
-            tops.append(index)
-        elif pitches[index] >= pitches[tops[-1]]:
-            tops[-1] = index
-    return np.array(tops)
+def _chord_starts(line: Line, exact: bool) -> np.ndarray:
+    """The index of the first note of each group struck together. `line` is in seconds."""
+    gaps, leaps = np.diff(line.onsets), np.diff(line.pitches)
+    overlaps = np.minimum(line.ends[:-1], line.ends[1:]) - line.onsets[1:]
+    rolled = (gaps < ROLL_SECONDS) & (overlaps > 2 * gaps) & (leaps > 2)
+    together = (gaps < CHORD_SECONDS) & ((overlaps > gaps) | (np.abs(leaps) > 2))
+    return np.flatnonzero(np.append(True, (gaps > 0) & (exact | ~(together | rolled))))
 
 
-def _melodic(line: Line, loudness: np.ndarray) -> list[int]:
-    """The run of notes that is high, loud and smooth, by dynamic programming. `line` is in seconds."""
-    starts = np.searchsorted(line.onsets, line.onsets - NEARBY_SECONDS)
-    stops = np.searchsorted(line.onsets, line.onsets + NEARBY_SECONDS)
-    worth = np.empty(len(line))
-    for index, (start, stop) in enumerate(zip(starts, stops, strict=True)):
-        around = slice(start, index + 1), slice(index, stop)
-        depth = min(line.pitches[side].max() for side in around) - line.pitches[index]
-        softness = min(loudness[side].max() for side in around) - loudness[index]
-        worth[index] = 1 - max(depth - 7, 0) / 5 - max(softness - 12, 0) / 15
-    totals, previous = worth.copy(), np.full(len(line), -1)
-    ends = line.ends
-    for index in range(1, len(line)):
-        back = slice(max(0, index - LOOK_BACK), index)
-        drops = line.pitches[back] - line.pitches[index]
-        covered = (drops > 0) & (
-            ends[back] - line.onsets[index] > min(OVERLAP_SECONDS, 0.8 * line.durations[index])
+def _covered(line: Line) -> np.ndarray:
+    """Whether a higher note sounds on over each note, for longer than legato playing explains."""
+    covered = np.zeros(len(line), bool)
+    ends, heard = line.ends, line.onsets + np.minimum(0.8 * line.durations, OVERLAP_SECONDS)
+    for lag in range(1, min(LOOK_BACK, len(line))):
+        covered[lag:] |= (line.pitches[:-lag] > line.pitches[lag:]) & (ends[:-lag] > heard[lag:])
+    return covered
+
+
+def _melodic(line: Line, tops: np.ndarray, beneath: np.ndarray, loudness: np.ndarray) -> list[int]:
+    """The run of chord tops that is high, loud, smooth and clear of the accompaniment's register."""
+    starts = np.searchsorted(line.onsets, line.onsets[tops] - NEARBY_SECONDS)
+    stops = np.searchsorted(line.onsets, line.onsets[tops] + NEARBY_SECONDS)
+    low_pitches = np.where(beneath, line.pitches, 0)
+    worth = np.ones(len(tops))
+    for place, (index, start, stop) in enumerate(zip(tops, starts, stops, strict=True)):
+        sides = slice(start, index + 1), slice(index, stop)
+        depth = min(line.pitches[side].max() for side in sides) - line.pitches[index]
+        softness = min(loudness[side].max() for side in sides) - loudness[index]
+        buried = depth >= 5 and line.pitches[index] <= low_pitches[start:stop].max() + 1
+        worth[place] -= (
+            max(depth - 7, 0) / 5 + max(softness - 12, 0) / 15 + 1.5 * beneath[index] + 0.7 * buried
         )
-        options = totals[back] - np.minimum(np.maximum(np.abs(drops) - 5, 0) / 12, 1) - 2 * covered
+    pitches, totals, previous = line.pitches[tops], worth.copy(), np.full(len(tops), -1)
+    for place in range(1, len(tops)):
+        back = slice(max(0, place - LOOK_BACK), place)
+        options = totals[back] - np.clip((np.abs(pitches[back] - pitches[place]) - 5) / 12, 0, 1)
         best = int(options.argmax())
-        if options[best] > 0 or index > LOOK_BACK:
-            totals[index] += options[best]
-            previous[index] = back.start + best
+        if options[best] > 0 or place > LOOK_BACK:
+            totals[place] += options[best]
+            previous[place] = back.start + best
     chosen = [int(totals.argmax())]
     while previous[chosen[-1]] >= 0:
         chosen.append(int(previous[chosen[-1]]))
     return chosen[::-1]
 
 
-def _without_overlaps(notes: Sequence[Note]) -> list[Note]:
+def without_overlaps(notes: Sequence[Note]) -> list[Note]:
     cut = [
         note if note.end <= following.onset else Note(note.onset, following.onset - note.onset, note.pitch)
-        for note, following in zip(notes, notes[1:], strict=False)
+        for note, following in pairwise(notes)
     ]
     return [*cut, notes[-1]]
