@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from scoreseek.manuscript.decoding.beam import Floats, Ints, Network, look_ahead, search
 from scoreseek.manuscript.decoding.lattice import Lattice
 from scoreseek.manuscript.decoding.ngram import EDGE, NGram
-from scoreseek.manuscript.staff import SPACING
 from scoreseek.manuscript.symbols import GAP
 
 BEAM = 1e-5  # edges with a smaller estimated posterior are left out
 EDGES_PER_FRAME = 400  # on average; the beam narrows until the lattice fits
+SPIKE_REACH = 6  # columns on either side of a CTC spike that belong to its symbol
 WORST_SCORE = -30.0  # below a frame's best. No state is impossible, so every staff has a reading.
 
 
@@ -34,14 +34,16 @@ class Decoder:
     """Finds the likely readings of a staff. One decoder can serve many threads."""
 
     def __init__(
-        self, topology: Topology, ngram: NGram | None = None, ngram_weight: float = 1, beam: float = BEAM
+        self, topology: Topology, ngram: NGram | None = None, bonus: float = 0, beam: float = BEAM
     ) -> None:
+        """`bonus` is added to a path's log score for each symbol, against the n-gram's taste for few."""
         self._topology, self._beam = topology, beam
         self._tokens = (GAP, *topology.vocabulary)
         if ngram is None:
             weight, after, closing, last = _any_order(len(self._tokens))
         else:
-            weight, after, closing, last = _ngram_order(ngram, ngram_weight)
+            weight, after, closing, last = _ngram_order(ngram)
+        weight[:, 1:] *= np.exp(bonus)
         if topology.repeats_need_gap:
             after_symbol = np.flatnonzero(last)
             weight[after_symbol, last[after_symbol]] = 0
@@ -80,7 +82,7 @@ def ctc_decoder(vocabulary: Sequence[str], frame_width: int = 4, beam: float = B
     Each labelling of the frames is exactly one path, so posteriors are sums over CTC's alignments.
     """
     ones = np.ones(1 + len(vocabulary))
-    reach = round(SPACING / frame_width)
+    reach = round(SPIKE_REACH / frame_width)
     topology = Topology(tuple(vocabulary), [1] * len(vocabulary), ones, ones, frame_width, reach, True)
     return Decoder(topology, beam=beam)
 
@@ -97,10 +99,10 @@ def _any_order(labels: int) -> tuple[Floats, Ints, Floats, Ints]:
     return weight, after, np.ones(1 + labels), np.array([0, *range(labels)], dtype=np.int32)
 
 
-def _ngram_order(ngram: NGram, power: float) -> tuple[Floats, Ints, Floats, Ints]:
+def _ngram_order(ngram: NGram) -> tuple[Floats, Ints, Floats, Ints]:
     """The contexts are the n-gram's histories, and then the same again after a gap."""
     histories = len(ngram.last)
-    weight, after = np.tile(ngram.probability**power, (2, 1)), np.tile(ngram.after, (2, 1))
+    weight, after = np.tile(ngram.probability, (2, 1)), np.tile(ngram.after, (2, 1))
     closing = weight[:, EDGE].copy()
     weight[:histories, 0], weight[histories:, 0] = 1, 0
     after[:histories, 0] = histories + np.arange(histories)
