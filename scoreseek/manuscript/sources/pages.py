@@ -1,19 +1,22 @@
-"""Listing and loading the pages of files and folders."""
+"""Listing and loading the pages of files, folders and IIIF manifests."""
 
 import re
 from pathlib import Path
 from types import ModuleType
 
 from scoreseek.errors import Failure, InputError
-from scoreseek.manuscript.sources import images, pdf
+from scoreseek.manuscript.sources import iiif, images, pdf
 from scoreseek.manuscript.sources.source import PageSource
 from scoreseek.manuscript.staff import Image
 
-SUFFIXES = (*images.SUFFIXES, ".pdf")
+_PAGE_SUFFIXES = (*images.SUFFIXES, ".pdf")  # a JSON file that merely lies in a folder is seldom a manifest
+SUFFIXES = (*_PAGE_SUFFIXES, iiif.SUFFIX)
 
 
 def page_sources(path_or_url: str | Path) -> list[PageSource | Failure]:
-    """The pages of a file, or of a folder and those below it in natural order. No pixels are decoded."""
+    """The pages of a file, a manifest, or a folder and those below it in natural order. None is decoded."""
+    if iiif.is_address(str(path_or_url)):
+        return iiif.manifest_pages(str(path_or_url))
     path = Path(path_or_url).absolute()
     try:
         files = _files_under(path) if path.is_dir() else [path]
@@ -26,6 +29,8 @@ def page_sources(path_or_url: str | Path) -> list[PageSource | Failure]:
 
 def load_page(source: PageSource, cache: Path) -> Image:
     """The upright page: (height, width) grey or (height, width, 3) RGB. Only downloads use `cache`."""
+    if iiif.is_address(source.location):
+        return iiif.load_image(source.location, cache)
     path = Path(source.location)
     return _reader(path).load(path, source.number)
 
@@ -33,7 +38,7 @@ def load_page(source: PageSource, cache: Path) -> Image:
 def _files_under(folder: Path) -> list[Path]:
     def wanted(path: Path) -> bool:
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        return path.suffix.lower() in SUFFIXES and not hidden and not path.is_dir()
+        return path.suffix.lower() in _PAGE_SUFFIXES and not hidden and not path.is_dir()
 
     return sorted(filter(wanted, folder.rglob("*")), key=lambda path: (_natural(path), path))
 
@@ -47,6 +52,8 @@ def _natural(path: Path) -> list[list[int | str]]:
 
 
 def _pages_of(path: Path) -> list[PageSource | Failure]:
+    if path.suffix.lower() == iiif.SUFFIX:
+        return iiif.manifest_pages(str(path))
     try:
         labels = _reader(path).page_labels(path)
     except InputError as error:

@@ -1,0 +1,164 @@
+"""Fetching from other people's servers: politely, and within limits of size and time.
+
+A download cannot be cancelled, so no wait is long. A server that wants a longer rest gets it: its pages fail
+without being asked for, and stay in the project to be fetched later.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache
+from typing import TYPE_CHECKING
+
+from scoreseek.errors import InputError
+
+if TYPE_CHECKING:
+    from httpx import Client, Request, Response
+
+# Seconds
+TIMEOUT = 20.0  # of silence; an image server may need most of it to scale a large scan
+MAX_DURATION = 120.0  # of one transfer
+PATIENCE = 10.0  # of pauses, in all, for one address
+FIRST_PAUSE = 0.25
+MAX_REST = 3600.0
+
+MAX_REDIRECTS = 10
+CONNECTIONS = 2  # to one server
+
+_BUSY = (429, 502, 503, 504)
+
+
+class Refused(InputError):
+    """The server has answered, and asking again would change nothing."""
+
+
+class _Passing(Exception):
+    """A trouble that may be over in a moment."""
+
+
+@dataclass
+class _Server:
+    connections: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(CONNECTIONS))
+    # Moments by `time.monotonic`
+    rests_until: float = -math.inf
+    served: float = -math.inf
+    failed: float = -math.inf
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Those that queue for a failing server give up together, rather than each wait in its turn."""
+        queued = time.monotonic()
+        with self.connections:
+            if self.served < queued < self.failed:
+                raise InputError("the server is in trouble: try again later")
+            try:
+                yield
+            except Refused:
+                raise
+            except Exception:
+                self.failed = time.monotonic()
+                raise
+            self.served = time.monotonic()
+
+
+_servers: dict[bytes, _Server] = {}
+
+
+def is_address(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def fetch(address: str, max_bytes: int) -> bytes:
+    import httpx
+
+    try:
+        request = _client().build_request("GET", address, timeout=TIMEOUT)
+        server = _servers.setdefault(request.url.netloc, _Server())
+        with server.turn():
+            return _persist(request, server, max_bytes)
+    except httpx.TimeoutException:
+        raise InputError(f"the server was silent for {TIMEOUT:g} seconds: try again later") from None
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise Refused(f"the address is not valid ({error})") from None
+    except httpx.HTTPError as error:
+        raise InputError(f"the download failed ({error})") from None
+
+
+@cache
+def _client() -> "Client":
+    import httpx
+
+    return httpx.Client(headers={"User-Agent": "scoreseek"})
+
+
+def _persist(request: "Request", server: _Server, max_bytes: int) -> bytes:
+    import httpx
+
+    patience, pause, trouble = PATIENCE, 0.0, ""
+    while True:
+        rest = server.rests_until - time.monotonic()
+        if rest > patience:
+            raise InputError(f"the server asks for a rest: try again in {math.ceil(rest)} seconds")
+        if pause > patience:
+            raise InputError(f"{trouble}: try again later")
+        time.sleep(max(rest, pause))
+        patience -= max(rest, pause)
+        pause = 2 * pause or FIRST_PAUSE
+        try:
+            return _follow(request, server, max_bytes)
+        except _Passing as error:
+            trouble = str(error)
+        except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
+            trouble = "the server dropped the connection"
+
+
+def _follow(request: "Request", server: _Server, max_bytes: int) -> bytes:
+    """Redirects are followed here, since the library would read their bodies without a limit."""
+    deadline = time.monotonic() + MAX_DURATION
+    for _ in range(MAX_REDIRECTS + 1):
+        if not is_address(str(request.url)):
+            raise Refused("the server points to something that is not an http or https address")
+        with closing(_client().send(request, stream=True)) as response:
+            if response.next_request is None:
+                _check_status(response, server)
+                return _body(response, max_bytes, deadline)
+            request = response.next_request
+    raise Refused(f"the server redirects more than {MAX_REDIRECTS} times")
+
+
+def _check_status(response: "Response", server: _Server) -> None:
+    status = f"{response.status_code} {response.reason_phrase}".strip()
+    if response.status_code in _BUSY:
+        rest = min(_seconds(response.headers.get("Retry-After", "")), MAX_REST)
+        server.rests_until = max(server.rests_until, time.monotonic() + rest)
+        raise _Passing(f"the server is busy ({status})")
+    if not response.is_success:
+        raise Refused(f"the server answers {status}")
+
+
+def _seconds(retry_after: str) -> float:
+    """The header holds a number of seconds or a date."""
+    try:
+        date = parsedate_tz(retry_after)
+        return mktime_tz(date) - time.time() if date else max(0.0, float(retry_after))
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+def _body(response: "Response", max_bytes: int, deadline: float) -> bytes:
+    too_large = Refused(f"the download is over the limit of {max_bytes / 10**6:g} MB")
+    announced = response.headers.get("Content-Length", "")
+    if announced.isdecimal() and int(announced) > max_bytes:
+        raise too_large
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > max_bytes:
+            raise too_large
+        if time.monotonic() > deadline:
+            raise InputError(f"the download took over {MAX_DURATION:g} seconds: try again later")
+    return bytes(body)
