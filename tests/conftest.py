@@ -19,3 +19,21 @@ def real_data():
 def private_home(tmp_path_factory, monkeypatch):
     """Keeps tests away from the user's settings and demo."""
     monkeypatch.setenv("SCORESEEK_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def songbook(tmp_path):
+    """A folder of two pages, the first of them transcribed."""
+    from tests.songbook import write_songbook
+
+    return write_songbook(tmp_path / "Cancionero de Durón", transcribed=["f1r"])
+
+
+@pytest.fixture
+def indexed(tmp_path, songbook):
+    """A project that holds the songbook."""
+    from scoreseek.engine.project import Project
+
+    with Project(tmp_path / "songbook.scoreseek", create=True) as project:
+        project.pages.add([songbook])
+        yield project

@@ -4,6 +4,7 @@ import click
 
 from scoreseek.cli.common import say
 from scoreseek.cli.melodies import melodies
+from scoreseek.cli.pages import pages
 from scoreseek.errors import InputError
 
 
@@ -18,7 +19,9 @@ class _Commands(click.Group):
             ctx.exit(1)
 
 
-@click.group(cls=_Commands, commands=[melodies], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=[melodies, pages], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="scoreseek")
 def commands() -> None:
     """Find the song behind a melody, and search images of mensural manuscripts.

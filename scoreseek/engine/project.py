@@ -7,6 +7,7 @@ from typing import Self
 from scoreseek.engine.melodies import Melodies
 from scoreseek.engine.pages.editing import StaffEditor
 from scoreseek.engine.pages.history import Searches
+from scoreseek.engine.pages.learning import Learning
 from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
@@ -30,6 +31,7 @@ class Project:
         self.models = Models(self.database)
         self.pages = Pages(self.database, self.models)
         self.staves = StaffEditor(self.pages, self.models)
+        self.learning = Learning(self.pages, self.models)
         self.search = Search(self.database, self.models)
         self.searches = Searches(self.database)
         self.notes = Notes(self.database)

@@ -53,16 +53,18 @@ class Jobs(QObject):
         *,
         title: str | None = None,
         refused: Callable[[InputError], object] | None = None,
+        patient: bool = False,
     ) -> Job:
         """Run `work(progress)` on another thread, then `then(result)` on this one.
 
         A job supersedes any earlier one with the same key, which is cancelled and its result dropped; with
-        None it supersedes nothing. A job with a title shows its progress and a Cancel button. Bad input goes
-        to `refused`, or else to the window's banner.
+        None it supersedes nothing, and a `patient` one lets the running job finish first. A job with a title
+        shows its progress and a Cancel button. Bad input goes to `refused`, or else to the window's banner.
         """
         job = Job(object() if key is None else key, work, then, refused, title)
         if job.key in self._running:
-            self._running[job.key].cancel()
+            if not patient:
+                self._running[job.key].cancel()
             self._waiting[job.key] = job
         elif not self._closed:
             self._start(job)

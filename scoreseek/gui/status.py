@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QProgressBar, QWidget
 from scoreseek.errors import Failure
 from scoreseek.gui import theme
 from scoreseek.gui.jobs import Job, Jobs
-from scoreseek.gui.widgets import action, boxed, button, column, label, row
+from scoreseek.gui.widgets import action, boxed, button, column, label, row, sentence
 
 _GOOD_NEWS_MS = 8000
 
@@ -32,7 +32,7 @@ class Banner(QWidget):
         self.hide()
 
     def tell(self, message: str, failures: Sequence[Failure] = (), *, trouble: bool = False) -> None:
-        self.message.setText(message[:1].upper() + message[1:])
+        self.message.setText(sentence(message))
         self.details.setPlainText("\n".join(map(str, failures)))
         self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures) + 1, 5) + 12)
         self.details.setVisible(bool(failures))

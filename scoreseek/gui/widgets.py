@@ -3,15 +3,17 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPalette
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QAbstractScrollArea,
     QBoxLayout,
     QFileDialog,
     QHeaderView,
     QLabel,
     QLayout,
+    QMenu,
     QSplitter,
     QTableWidget,
     QTableWidgetItem,
@@ -91,6 +93,14 @@ def hint(text: str) -> QLabel:
     return widget
 
 
+def paint_hint(view: QAbstractScrollArea, text: str) -> None:
+    """The same, painted on a view that is empty."""
+    with QPainter(view.viewport()) as painter:
+        painter.setPen(view.palette().placeholderText().color())
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(view.viewport().rect().adjusted(16, 0, -16, 0), flags, text)
+
+
 def action(
     owner: QWidget,
     text: str,
@@ -114,6 +124,41 @@ def button(default: QAction) -> QToolButton:
     if default.text().endswith("…"):  # a tool button would drop the dots
         default.setIconText(default.text().replace("&", ""))
     return widget
+
+
+def toggle(owner: QWidget, text: str, toggled: Callable[[], object], tip: str) -> QAction:
+    made = action(owner, text, toggled, tip=tip)
+    made.setCheckable(True)
+    return made
+
+
+def menu_button(text: str, actions: Sequence[QAction]) -> QToolButton:
+    widget = QToolButton(text=f"{text}  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setMenu(QMenu(text, widget))
+    widget.menu().addActions(actions)
+    return widget
+
+
+def pop_up(widget: QWidget, position: QPoint, actions: Sequence[QAction]) -> None:
+    menu = QMenu(widget)
+    menu.addActions(actions)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu.popup(widget.mapToGlobal(position))
+
+
+def literal(text: str) -> str:
+    """The user's text for a menu or a button, where a lone ampersand would mark a key."""
+    return text.replace("&", "&&")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def sentence(text: object) -> str:
+    """An error's message, to stand alone."""
+    words = str(text).rstrip(".")
+    return f"{words[:1].upper()}{words[1:]}." if words else ""
 
 
 class Table(QTableWidget):

@@ -15,10 +15,12 @@ from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.manuscripts.panel import ManuscriptPanel
 from scoreseek.gui.melodies.panel import MelodyPanel
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.status import Activity, Banner, show_unexpected
-from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label
+from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label, literal
+from scoreseek.melody.model import Melody
 from scoreseek.store.journal import Changes
 
 _Keys = QKeySequence.StandardKey
@@ -63,7 +65,7 @@ class MainWindow(QMainWindow):
 
     @property
     def panels(self) -> list[Panel]:
-        return [self.melodies]
+        return [self.melodies, self.manuscripts]
 
     @property
     def settled(self) -> bool:
@@ -105,7 +107,10 @@ class MainWindow(QMainWindow):
         self.banner.hide()
 
         self.melodies = MelodyPanel(project, self.jobs)
-        for panel, menu in zip(self.panels, self._panel_menus, strict=False):
+        self.manuscripts = ManuscriptPanel(project, self.jobs)
+        self.melodies.find_in_manuscripts.connect(self._find_in_manuscripts)
+        self.manuscripts.identify_wanted.connect(self._identify)
+        for panel, menu in zip(self.panels, self._panel_menus, strict=True):
             self.tabs.addTab(panel, menu.title().replace("&", ""))
             panel.noticed.connect(self.banner.tell)
             menu.clear()
@@ -123,6 +128,14 @@ class MainWindow(QMainWindow):
         self._demo_notice.setVisible(project.path == demo.demo_path())
         if project.path == demo.demo_path() and not demo.is_filled(project):
             self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
+
+    def _find_in_manuscripts(self, melody: Melody) -> None:
+        self.manuscripts.find_melody(melody)
+        self.tabs.setCurrentWidget(self.manuscripts)
+
+    def _identify(self, alternatives: list[tuple[float, Melody]]) -> None:
+        self.melodies.show_query(alternatives)
+        self.tabs.setCurrentWidget(self.melodies)
 
     def _release(self) -> None:
         self.jobs.close()
@@ -154,7 +167,7 @@ class MainWindow(QMainWindow):
             (self.undo_action, "&Undo", database.undo_label),
             (self.redo_action, "&Redo", database.redo_label),
         ):
-            entry.setText(f"{verb}: {edit.replace('&', '&&')}" if edit else verb)
+            entry.setText(f"{verb}: {literal(edit)}" if edit else verb)
             entry.setEnabled(edit is not None)
 
     def _build_menus(self) -> None:
@@ -191,7 +204,7 @@ class MainWindow(QMainWindow):
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in recent_projects():
-            menu.addAction(str(path).replace("&", "&&"), partial(self.open_project, path))
+            menu.addAction(literal(str(path)), partial(self.open_project, path))
 
     def _ask_new(self) -> None:
         path = ask_save_path(self, "New project", f"My project{SUFFIX}", _PROJECT_KINDS)

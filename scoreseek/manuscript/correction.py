@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import SPACING
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.manuscript.symbols import GAP, token_of
 
 DOUBT = 0.9  # a slot is doubtful while its best reading is less probable than this
+_LEAST_OFFERED = 0.002
 
 
 def of_slots(slots: Iterable[Slot]) -> Reading:
@@ -22,6 +23,27 @@ def of_slots(slots: Iterable[Slot]) -> Reading:
 
 def confidence(slot: Slot) -> float:
     return dict(slot.choices).get(slot.best, 0.0)
+
+
+def alternatives(slot: Slot, recognised: Reading) -> list[tuple[str, float]]:
+    """The recogniser's choices at that place, which are still on offer once the slot is settled."""
+    place = slot.left, slot.right
+    original = next((other for other in recognised.slots if (other.left, other.right) == place), slot)
+    return [choice for choice in original.choices if choice[1] >= _LEAST_OFFERED]
+
+
+def placed(shape: str, step: int) -> str:
+    """A token near that step, where the shape is written: clefs and rests on a line, dots in a space."""
+    family = shape.partition(".")[0]
+    usual = {
+        "clef": step & ~1,
+        "rest": step & ~1,
+        "dot": step | 1,
+        "barline": 0,
+        "metersign": 4,
+        "fermata": 9,
+    }
+    return token_of(shape, usual.get(family, step))
 
 
 def choose(reading: Reading, index: int, token: str) -> Reading:

@@ -8,7 +8,7 @@ import numpy as np
 from scoreseek.errors import InputError
 from scoreseek.manuscript.correction import of_slots
 from scoreseek.manuscript.reading import Reading, Slot
-from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Box, Staff
+from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Box, Staff, row_of
 
 
 def keeping(kept: Sequence[Staff], found: Sequence[Staff]) -> list[Staff]:
@@ -32,11 +32,32 @@ def inserted(staves: Sequence[Staff], new: Staff) -> list[Staff]:
     return [*staves[:index], new, *staves[index:]]
 
 
+def distance(staff: Staff, x: float, y: float) -> float:
+    """From a page point to the staff's middle line, in staff spaces."""
+    column, _ = staff.to_strip(x, y)
+    middle_x, middle_y = staff.to_page(column, row_of(staff.lines - 1))
+    return float(np.hypot(x - middle_x, y - middle_y)) / staff.spacing
+
+
 def split(staff: Staff, column: float) -> list[Staff]:
     """The parts before and after a column of the strip, far enough apart that each is read once."""
     if not 2 * MARGIN + SPACING < column < staff.width - 2 * MARGIN - SPACING:
         raise InputError("a staff cannot be split so near its end")
     return [_between(staff, MARGIN, column - MARGIN), _between(staff, column + MARGIN, staff.width - MARGIN)]
+
+
+def shifted(staff: Staff, dx: float, dy: float) -> Staff:
+    return replace(staff, path=tuple((x + dx, y + dy, spacing) for x, y, spacing in staff.path))
+
+
+def with_end_at(staff: Staff, end: int, x: float, y: float) -> Staff:
+    """The staff with the start (0) or the end (-1) of its bottom line at a page point."""
+    column, room = staff.to_strip(x, y)[0], 2 * SPACING
+    if end == 0:
+        rest = [point for point in staff.path[1:] if staff.to_strip(*point[:2])[0] > column + room]
+        return replace(staff, path=((x, y, rest[0][2]), *rest)) if rest else staff
+    rest = [point for point in staff.path[:-1] if staff.to_strip(*point[:2])[0] < column - room]
+    return replace(staff, path=(*rest, (x, y, rest[-1][2]))) if rest else staff
 
 
 def turned(staff: Staff, turns: int, width: int, height: int) -> Staff:
@@ -53,17 +74,15 @@ def turned_box(box: Sequence[int], turns: int, width: int, height: int) -> Box:
 def share_of(reading: Reading, old: Staff, new: Staff, parts: Sequence[Staff]) -> Reading:
     """The slots of `old` that lie nearer to `new` than to its other `parts`, at their columns in `new`."""
 
-    def nearest(staff: Staff, column: float) -> tuple[float, int]:
-        x, y = old.to_page(column, BOTTOM_LINE)
-        xs, ys = staff.to_page(np.arange(staff.width), BOTTOM_LINE)
-        distances = np.hypot(xs - x, ys - y)
-        return distances.min(), int(distances.argmin())
+    def moved(column: float, staff: Staff) -> float:
+        return staff.to_strip(*map(float, old.to_page(column, BOTTOM_LINE)))[0]
 
     def owner(slot: Slot) -> Staff:
-        return min(parts, key=lambda part: nearest(part, (slot.left + slot.right) / 2))
+        middle = (slot.left + slot.right) / 2
+        return max(parts, key=lambda part: min(moved(middle, part), part.width - moved(middle, part)))
 
     return of_slots(
-        replace(slot, left=nearest(new, slot.left)[1], right=nearest(new, slot.right)[1])
+        replace(slot, left=round(moved(slot.left, new)), right=round(moved(slot.right, new)))
         for slot in reading.slots
         if owner(slot) == new
     )

@@ -25,6 +25,10 @@ def grey(page: Image) -> Image:
     return page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
 
 
+def halved(page: Image) -> Image:
+    return cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 def row_of(step: float) -> float:
     """The strip row of a line or space."""
     return BOTTOM_LINE - step * SPACING / 2
@@ -75,6 +79,15 @@ class Staff:
         dx, dy = knots[1:3, -1] - knots[1:3, 0]
         below = (np.asarray(rows, dtype=float) - BOTTOM_LINE) * (spacing / SPACING / np.hypot(dx, dy))
         return x - below * dy, y + below * dx
+
+    def to_strip(self, x: float, y: float) -> tuple[float, float]:
+        """The column and row of a page point. A point beyond either end gets that end's column."""
+        knots = self._knots
+        chord = knots[1:3, -1] - knots[1:3, 0]
+        dx, dy = chord / np.hypot(*chord)
+        column = np.interp(x * dx + y * dy, knots[1] * dx + knots[2] * dy, knots[0])
+        line_x, line_y, spacing = (np.interp(column, knots[0], values) for values in knots[1:])
+        return float(column), float(BOTTOM_LINE + ((y - line_y) * dx - (x - line_x) * dy) * SPACING / spacing)
 
     def strip(self, page: Image, zoom: float = 1) -> Image:
         """The staff cut from a grey or colour page: (STRIP_HEIGHT, width) pixels, times `zoom`."""

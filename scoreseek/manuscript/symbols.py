@@ -72,7 +72,7 @@ def is_note(shape: str) -> bool:
 
 
 def read_transcription(path: Path) -> list[tuple[str, ...]]:
-    """The tokens of each written staff, from an `.agnostic` file."""
+    """The tokens of each written staff, from an `.agnostic` file. A leading empty line keeps one whole."""
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
@@ -84,7 +84,7 @@ def read_transcription(path: Path) -> list[tuple[str, ...]]:
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
     staves = [tokens for tokens in staves if tokens]
-    return _split_at_custodes(staves[0]) if len(staves) == 1 else staves
+    return _split_at_custodes(staves[0]) if len(staves) == 1 and lines[0].strip() else staves
 
 
 def format_transcription(staves: Sequence[Sequence[str]]) -> str:

@@ -107,6 +107,11 @@ class Database:
     def redo(self) -> None:
         self._reverse(self._redo, self._undo)
 
+    def forget_edits(self) -> None:
+        """Make what has been done so far final."""
+        with self._lock:
+            self._undo, self._redo = [], []
+
     def _reverse(self, source: list[_Edit], target: list[_Edit]) -> None:
         with self._lock:
             if not source:

@@ -13,7 +13,7 @@ from scoreseek.engine.folders import cache_folder
 from scoreseek.engine.pages.records import HAS_TRUTH, Book, Page, PageStaff
 from scoreseek.errors import InputError
 from scoreseek.manuscript.sources import PageSource, load_page
-from scoreseek.manuscript.staff import Image
+from scoreseek.manuscript.staff import Image, grey
 from scoreseek.store.database import Database
 
 _PAGES = "SELECT id, book, name, label, turns, width, height FROM pages"
@@ -36,6 +36,9 @@ class Catalogue:
     def __len__(self) -> int:
         return self.database.value("SELECT count(*) FROM pages")
 
+    def written_staves(self) -> int:
+        return self.database.value("SELECT count(*) FROM readings")
+
     def books(self) -> list[Book]:
         return [Book(*row) for row in self.database.rows("SELECT id, title FROM books ORDER BY id")]
 
@@ -45,6 +48,17 @@ class Catalogue:
 
     def page(self, id: int) -> Page:
         return Page(*self._row(_PAGES, id, "page"))
+
+    def caption(self, page: int, *, with_book: bool = True) -> str:
+        """The book's title and the folio label; nothing once the page is removed."""
+        return (
+            self.database.value(
+                "SELECT iif(?, title || ', ', '') || iif(label = '', name, label) "
+                "FROM pages JOIN books ON books.id = book WHERE pages.id = ?",
+                [with_book, page],
+            )
+            or ""
+        )
 
     def staves(self, page: int) -> list[PageStaff]:
         rows = self.database.rows(f"{_STAVES} WHERE page = ? ORDER BY position", [page])
@@ -72,6 +86,10 @@ class Catalogue:
         if is_file(source) and not Path(source.location).exists():
             raise InputError(f"the image {source.location} is missing: relink it")
         return self._image(source, *self._row("SELECT turns, identity FROM pages", page, "page"))
+
+    def strip(self, staff: PageStaff) -> Image:
+        """The staff as recognisers see it."""
+        return staff.geometry.strip(grey(self.image(staff.page)))
 
     def relabel(self, page: int, label: str) -> None:
         with self.database.transaction("Change folio label") as sql:

@@ -35,7 +35,9 @@ class Searches:
             )
 
     def save(self, name: str, query: str, tolerance: int = 0) -> None:
+        """It replaces any other of the same name."""
         with self._database.transaction("Save search") as sql:
+            sql.execute("DELETE FROM searches WHERE name = ?", [name or query])
             sql.execute("INSERT INTO searches VALUES (NULL, ?, ?, ?)", [query, tolerance, name or query])
 
     def delete(self, id: int) -> None:

@@ -21,6 +21,7 @@ class Added:
     new: tuple[int, ...]
     already_there: tuple[int, ...]
     failures: tuple[Failure, ...]
+    warnings: tuple[Failure, ...] = ()  # about pages that were added all the same
 
 
 @dataclass(frozen=True)

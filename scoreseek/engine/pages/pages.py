@@ -4,17 +4,19 @@ import json
 import os
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 
 from scoreseek.engine.pages import importing
 from scoreseek.engine.pages.catalogue import Catalogue, is_file
 from scoreseek.engine.pages.importing import Added
 from scoreseek.engine.pages.models import Models
+from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.scanning import Scan, Task, scan_page
 from scoreseek.errors import Failure, InputError
+from scoreseek.manuscript.decoding import Lattice
 from scoreseek.manuscript.staff import Staff
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
@@ -43,7 +45,8 @@ class Pages(Catalogue):
         unreadable = {page for page in added.new if page in failures and is_file(self.source(page))}
         self.remove(unreadable, undoable=False)
         new = tuple(page for page in added.new if page not in unreadable)
-        return replace(added, new=new, failures=(*added.failures, *failures.values()))
+        warnings = self._doubts({*new, *added.already_there} - failures.keys())
+        return Added(new, added.already_there, (*added.failures, *failures.values()), tuple(warnings))
 
     def pending(self) -> list[int]:
         """The pages that the model in use has not read."""
@@ -58,6 +61,15 @@ class Pages(Catalogue):
     def index(self, progress: Progress = silent, executor: Executor | None = None) -> list[Failure]:
         """Read the pending pages. Each is stored, and can be searched, as soon as it is done."""
         return list(self._index(None, progress, executor).values())
+
+    def forget_staves(self) -> None:
+        """Have `index` look for every page's staves again. Those drawn or corrected by the user stay."""
+        with self.database.transaction() as sql:
+            sql.execute("UPDATE pages SET width = NULL, height = NULL")
+
+    def lattice(self, staff: PageStaff, model: str | None = None) -> Lattice:
+        """Read the staff afresh, by default with the model in use."""
+        return self._models.load(model).recogniser.lattice(self.strip(staff))
 
     def unplaced_lines(self) -> dict[int, list[list[str]]]:
         """By page, the lines of its transcription that fit none of its staves."""
@@ -106,6 +118,19 @@ class Pages(Catalogue):
             )
         return stored
 
+    def _doubts(self, pages: set[int]) -> Iterator[Failure]:
+        for page, lines in self.unplaced_lines().items():
+            if page in pages:
+                yield Failure(
+                    self.page(page).name, f"no staff fits {len(lines)} of the transcription's lines"
+                )
+        bare = "SELECT id, name FROM pages WHERE id NOT IN (SELECT page FROM staves WHERE written)"
+        yield from (
+            Failure(name, "no written staff was found")
+            for id, name in self.database.rows(bare)
+            if id in pages
+        )
+
     def _index(
         self, only: set[int] | None, progress: Progress, executor: Executor | None
     ) -> dict[int, Failure]:
@@ -113,25 +138,30 @@ class Pages(Catalogue):
         with self._indexing, ThreadPoolExecutor(_WORKERS) as threads:
             pages = [page for page in self.pending() if only is None or page in only]
             progress(0, len(pages), "Reading pages")
-            for done, (page, task, future) in enumerate(self._scans(pages, executor or threads), 1):
-                try:
-                    self._store_unless_edited(page, task, future.result())
-                except InputError as error:
-                    if error is not future.exception():
-                        raise
-                    failures[page] = Failure(task.source.location, str(error))
-                progress(done, len(pages), "Reading pages")
+            with closing(self._scans(pages, executor or threads)) as scans:
+                for done, (page, task, future) in enumerate(scans, 1):
+                    if isinstance(error := future.exception(), InputError):
+                        failures[page] = Failure(task.source.location, str(error))
+                    else:
+                        self._store_unless_edited(page, task, future.result())
+                    progress(done, len(pages), "Reading pages")
         return failures
 
-    def _scans(self, pages: Sequence[int], executor: Executor) -> Iterator[tuple[int, Task, Future[Scan]]]:
+    def _scans(
+        self, pages: Sequence[int], executor: Executor
+    ) -> Generator[tuple[int, Task, Future[Scan]], None, None]:
         model = self._models.load()
         ahead: deque[tuple[int, Task, Future[Scan]]] = deque()
-        for page in pages:
-            if task := self._task_if_present(page):
-                ahead.append((page, task, executor.submit(scan_page, task, model)))
-            if len(ahead) > _PAGES_AHEAD:
-                yield ahead.popleft()
-        yield from ahead
+        try:
+            for page in pages:
+                if task := self._task_if_present(page):
+                    ahead.append((page, task, executor.submit(scan_page, task, model)))
+                if len(ahead) > _PAGES_AHEAD:
+                    yield ahead.popleft()
+            yield from ahead
+        finally:
+            for _, _, future in ahead:
+                future.cancel()
 
     def _task_if_present(self, page: int) -> Task | None:
         return self.task(page) if self.database.rows("SELECT 1 FROM pages WHERE id = ?", [page]) else None

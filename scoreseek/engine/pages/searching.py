@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.records import EMPTY, HAS_TRUTH, SEARCHED
+from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import Explanation, Index
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.search.query import Query, parse
@@ -44,6 +45,9 @@ class _Snapshot:
     numbers: Integers
     known: NDArray[np.bool_]  # whether the truth about the staff is known
     recognised: Index  # of those staves alone, as the recogniser read them
+
+    def within(self, books: Collection[int] | None) -> NDArray[np.bool_]:
+        return np.ones(len(self.books), bool) if books is None else np.isin(self.books, list(books))
 
 
 @dataclass(frozen=True)
@@ -106,13 +110,18 @@ class Search:
             recognised[at.known] = at.recognised.scores(query, tolerance)
         if testing:
             scores = recognised
-        chosen = np.ones(len(scores), bool) if books is None else np.isin(at.books, list(books))
+        chosen = at.within(books)
         possible, ruled_out = np.flatnonzero(chosen & (scores > 0)), np.flatnonzero(chosen & (scores <= 0))
         rows = np.concatenate([possible[np.argsort(-scores[possible], kind="stable")], ruled_out])
         judged = chosen & at.known
         return Results(
             query, tolerance, testing, scores[rows], answers[judged], recognised[judged], at, rows, answers
         )
+
+    def concordances(self, books: Collection[int] | None = None, *, between_books: bool) -> list[Concordance]:
+        """The passages that recur on different pages, or in different books."""
+        at = self._current()
+        return concordances(at.index, np.where(at.within(books), at.books if between_books else at.pages, -1))
 
     def index(self) -> Index:
         return self._current().index

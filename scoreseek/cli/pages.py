@@ -1,0 +1,249 @@
+"""`scoreseek pages`: add, show, search, train, index, evaluate and export."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from scoreseek.cli.common import (
+    finish,
+    json_option,
+    print_json,
+    print_table,
+    project_argument,
+    say,
+    show_progress,
+)
+from scoreseek.engine.pages.exports import FORMATS
+from scoreseek.engine.pages.models import DEFAULT, SHIPPED
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD
+from scoreseek.engine.project import Project
+from scoreseek.errors import Failure, InputError
+from scoreseek.manuscript.evaluation import Search
+
+threshold_option = click.option(
+    "--threshold", type=click.FloatRange(0, 1), default=DEFAULT_THRESHOLD, metavar="P"
+)
+tolerant_option = click.option(
+    "--tolerant", is_flag=True, help="Allow one changed, added or missing note, at a lower score."
+)
+model_option = click.option(
+    "--model", metavar="MODEL", help="A model file, or neural or hmm. The project goes on using it."
+)
+
+
+@click.group(context_settings={"show_default": True})
+def pages() -> None:
+    """Search images of manuscripts."""
+
+
+@pages.command()
+@project_argument
+@click.argument("locations", metavar="PATH_OR_URL...", nargs=-1, required=True)
+@model_option
+def add(project_path: Path, locations: Sequence[str], model: str | None) -> None:
+    """Add images, PDFs, folders or IIIF manifests, creating the project if need be.
+
+    Finds the staves, takes transcriptions from .agnostic files beside the images, and indexes.
+    """
+    with Project(project_path, create=True) as project:
+        _use(project, model)
+        added = project.pages.add(locations, show_progress)
+        counts = len(added.new), len(added.already_there), len(project.pages), project.pages.written_staves()
+    for warning in added.warnings:
+        say(f"warning: {warning}")
+    print_table(("added", "already there", "pages", "written staves"), [counts])
+    finish(added.failures)
+
+
+@pages.command()
+@project_argument
+@model_option
+@click.option("--find-staves", is_flag=True, help="Look for the staves again. Corrected ones are kept.")
+def index(project_path: Path, model: str | None, find_staves: bool) -> None:
+    """Read the pages that the project's model has not read yet."""
+    with Project(project_path) as project:
+        _use(project, model)
+        if find_staves:
+            project.pages.forget_staves()
+        pending = len(project.pages.pending())
+        failures = project.pages.index(show_progress)
+        counts = pending - len(failures), len(project.pages), project.pages.written_staves()
+    print_table(("read", "pages", "written staves"), [counts])
+    finish(failures)
+
+
+@pages.command()
+@project_argument
+@json_option
+def show(project_path: Path, as_json: bool) -> None:
+    """List the staves and their best readings."""
+    with Project(project_path) as project:
+        _warn_of_gaps(project)
+        books = {book.id: book.title for book in project.pages.books()}
+        shown = [(page, project.pages.staves(page.id)) for page in project.pages.all()]
+    if as_json:
+        print_json(
+            [
+                {
+                    "page": p.name,
+                    "book": books[p.book],
+                    "label": p.label,
+                    "staves": list(map(_staff_json, staves)),
+                }
+                for p, staves in shown
+            ]
+        )
+    else:
+        rows = (
+            (page.name, staff.number, " ".join(staff.reading.best))
+            for page, staves in shown
+            for staff in staves
+        )
+        print_table(("page", "staff", "symbols"), rows)
+
+
+@pages.command()
+@project_argument
+@click.argument("queries", metavar="QUERY...", nargs=-1, required=True)
+@threshold_option
+@tolerant_option
+@click.option("--book", "titles", multiple=True, metavar="TITLE", help="Search only this book; repeatable.")
+@json_option
+def search(
+    project_path: Path,
+    queries: Sequence[str],
+    threshold: float,
+    tolerant: bool,
+    titles: Sequence[str],
+    as_json: bool,
+) -> None:
+    """List the staves whose score for each query reaches the threshold."""
+    answers, failures = [], []
+    with Project(project_path) as project:
+        _warn_of_gaps(project)
+        names, books = {page.id: page.name for page in project.pages.all()}, _books(project, titles)
+        for query in queries:
+            try:
+                hits = project.search(query, int(tolerant), books).hits(threshold)
+            except InputError as error:
+                failures.append(Failure(f"“{query[:80]}”", str(error)))
+                continue
+            found = [{"page": names[h.page], "staff": h.number, "probability": h.probability} for h in hits]
+            answers.append((query, found))
+    if as_json:
+        print_json([{"query": query, "hits": hits} for query, hits in answers])
+    elif answers:
+        rows = (
+            (q, hit["page"], hit["staff"], f"{hit['probability']:.3f}") for q, hits in answers for hit in hits
+        )
+        print_table(("query", "page", "staff", "probability"), rows)
+    finish(failures)
+
+
+@pages.command()
+@project_argument
+@click.option("--recogniser", type=click.Choice(list(SHIPPED)), default=DEFAULT)
+@click.option("--output", required=True, metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path))
+def train(project_path: Path, recogniser: str, output: Path) -> None:
+    """Train a model on the transcribed and confirmed staves. `pages index --model` puts it to use."""
+    _check_output(output, project_path)
+    with Project(project_path) as project:
+        _warn_of_gaps(project)
+        model = project.learning.train(recogniser, output.stem, show_progress)
+    output.write_bytes(model.to_bytes())
+    say(f"Wrote {output}, trained on {model.provenance['data']}.")
+
+
+@pages.command()
+@project_argument
+@json_option
+def evaluate(project_path: Path, as_json: bool) -> None:
+    """Measure the recogniser against the transcribed and confirmed staves."""
+    with Project(project_path) as project:
+        result = project.learning.evaluate(show_progress)
+    if as_json:
+        counts = {name: getattr(result, name) for name in ("staves", "missed", "symbols", "symbol_error")}
+        print_json(counts | {"searches": list(map(_search_json, result.searches))})
+        return
+    counts_row = result.staves, result.missed, result.symbols, f"{result.symbol_error:.2%}"
+    print_table(("staves", "not found", "symbols", "symbol error"), [counts_row])
+    click.echo()
+    print_table(
+        ("queries", "count", "AP", "mAP", "best reading AP", "mAP", "gain"), map(_row, result.searches)
+    )
+
+
+@pages.command()
+@project_argument
+@click.argument("form", metavar="FORMAT", type=click.Choice(list(FORMATS)))
+@click.argument("output", type=click.Path(path_type=Path))
+@click.option("--query", help="The search whose hits are written.")
+@threshold_option
+@tolerant_option
+@click.option("--overwrite", is_flag=True, help="Replace readings that are already in the folder.")
+def export(
+    project_path: Path,
+    form: str,
+    output: Path,
+    query: str | None,
+    threshold: float,
+    tolerant: bool,
+    overwrite: bool,
+) -> None:
+    """Write hits to a file (csv, html, iiif), or every page's reading into a folder (agnostic, mei)."""
+    chosen = FORMATS[form]
+    if chosen.of_hits != (query is not None):
+        raise click.UsageError(f"{form} {'needs' if chosen.of_hits else 'takes no'} --query")
+    _check_output(output, project_path)
+    with Project(project_path) as project:
+        if query is None:
+            exported = chosen.write(project.pages, output, None, show_progress, overwrite=overwrite)
+        else:
+            results = project.search(query, int(tolerant))
+            exported = chosen.write(project.pages, output, results, threshold, show_progress)
+    print_table(("hits" if chosen.of_hits else "pages", "written to"), [(exported.count, output)])
+    finish([*exported.failures, *(Failure(str(path), "exists: use --overwrite") for path in exported.kept)])
+
+
+def _check_output(output: Path, project: Path) -> None:
+    if not output.absolute().parent.is_dir():
+        raise click.UsageError(f"there is no folder {output.parent}")
+    if output.resolve() == project.resolve():
+        raise click.UsageError("the output would replace the project")
+
+
+def _use(project: Project, model: str | None) -> None:
+    if model:
+        named = model in project.models.names() and not Path(model).is_file()
+        project.models.use(model if named else project.models.import_file(Path(model)))
+
+
+def _books(project: Project, titles: Sequence[str]) -> list[int] | None:
+    books = project.pages.books()
+    if unknown := set(titles) - {book.title for book in books}:
+        raise InputError(
+            f"no book is called “{min(unknown)}”; there are: {', '.join(b.title for b in books)}"
+        )
+    return [book.id for book in books if book.title in titles] if titles else None
+
+
+def _warn_of_gaps(project: Project) -> None:
+    if pending := len(project.pages.pending()):
+        say(f"warning: {pending} pages await the project's model: run `scoreseek pages index`")
+
+
+def _staff_json(staff: PageStaff) -> dict[str, object]:
+    return {"box": staff.geometry.box, "symbols": staff.reading.best, "certain": staff.truth is not None}
+
+
+def _search_json(search: Search) -> dict[str, object]:
+    sides = {"index": search.index, "best_reading": search.best}
+    measures = {name: {"ap": side.ap, "map": side.mean_ap} for name, side in sides.items()}
+    return {"name": search.name, "queries": search.queries, **measures}
+
+
+def _row(search: Search) -> tuple[object, ...]:
+    figures = search.index.ap, search.index.mean_ap, search.best.ap, search.best.mean_ap
+    return search.name, search.queries, *(f"{figure:.3f}" for figure in figures), f"{search.gain:+.1%}"

@@ -1,0 +1,107 @@
+"""The project that the first launch opens."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from math import ceil, log2
+from pathlib import Path
+from statistics import median
+
+import PIL.Image
+
+from scoreseek.engine import bridge
+from scoreseek.engine.folders import data_folder
+from scoreseek.engine.project import SUFFIX, Project
+from scoreseek.manuscript.search.query import unparse
+from scoreseek.manuscript.symbols import DURATIONS, format_transcription, is_note, split_token, token_of
+from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes
+from scoreseek.melody.engraving.spelling import spell
+from scoreseek.melody.interpret import interpret
+from scoreseek.melody.model import Key, Melody
+from scoreseek.progress import Progress, silent, tracked
+
+NOTICE = "Demo: the manuscript and the performances are simulated; Bach's chorales are real."
+
+# Each leaf's scribe and tunes. The first two leaves come with transcriptions, for the evaluation to use.
+_LEAVES = (
+    ("white", ("Greensleeves", "Ode to Joy", "Frère Jacques")),
+    ("round", ("Amazing Grace", "God Rest You Merry, Gentlemen", "Au clair de la lune")),
+    ("white", ("Twinkle, Twinkle, Little Star", "Auld Lang Syne", "God Save the King")),
+    ("round", ("Ode to Joy", "Minuet in G", "O Tannenbaum")),
+    ("baroque", ("Deck the Halls", "Greensleeves", "Silent Night")),
+)
+_TRANSCRIBED_LEAVES = 2
+_STAFF_LENGTH = 32  # symbols
+
+
+def demo_path() -> Path:
+    return data_folder() / f"Demo{SUFFIX}"
+
+
+def is_filled(project: Project) -> bool:
+    return project.database.setting("demo") is not None
+
+
+def fill(project: Project, progress: Progress = silent) -> None:
+    """Can be run again after an interruption: nothing is added twice."""
+    project.melodies.add_pieces(demo_pieces(), progress, source="simulated")
+    tunes = {tune.title: interpret(tune) for tune in demo_tunes()}
+    opening = unparse(bridge.melody_query(tunes["Greensleeves"], range(3)))
+    project.searches.save("The opening of Greensleeves", opening)
+    project.searches.save("A sharp but no fusa", "accidental.sharp AND NOT note.fusa")
+    project.searches.remember(opening)
+    project.pages.add([_draw_book(project.path.parent / "Simulated songbook", tunes, progress)], progress)
+    project.melodies.add_pieces(chorale_pieces(progress), progress, source="music21's corpus")
+    project.database.forget_edits()
+    project.database.set_setting("demo", "filled")
+
+
+def _draw_book(folder: Path, tunes: dict[str, Melody], progress: Progress) -> Path:
+    from scoreseek.manuscript.synthesis import draw_page
+
+    folder.mkdir(exist_ok=True)
+    for leaf, (school, titles) in enumerate(tracked(_LEAVES, progress, "Drawing pages")):
+        staves = [staff for title in titles for staff in _staves(tunes[title], low=leaf % 2 == 1)]
+        name = f"simulated-{leaf // 2 + 1}{'rv'[leaf % 2]}"
+        PIL.Image.fromarray(draw_page([*staves, ()], leaf, school)).save(folder / f"{name}.jpg", quality=88)
+        if leaf < _TRANSCRIBED_LEAVES:
+            (folder / f"{name}.agnostic").write_text(format_transcription(staves), encoding="utf-8")
+    return folder
+
+
+def _staves(melody: Melody, low: bool) -> list[list[str]]:
+    """The tune in white notation, moved to a key of no flats, or with `low` of one, under a C clef."""
+    key = Key((9 * melody.key.minor + 5 * low) % 12, melody.key.minor)
+    spellings = [spell(note.pitch + key.tonic - melody.key.tonic, key) for note in melody.notes]
+    steps = [spelling.step for spelling in spellings]
+    centre = (min(steps) + max(steps)) / 2
+    # Where a C must lie for the tune to be centred: a line of the staff if possible.
+    clef = min(range(0, 9, 2), key=lambda line: abs((centre + line - 4 + 3.5) % 7 - 3.5))
+    shift = clef - 7 * round((centre + clef - 4) / 7)
+    signature = [token_of("clef.C", clef), *[token_of("accidental.flat", (clef - 2) % 7 + 1)] * low]
+    minim = median(note.duration for note in melody.notes)
+    groups = []
+    for note, spelling in zip(melody.notes, spellings, strict=True):
+        sharp = spelling.alteration > -(low and spelling.letter == "B")
+        groups.append(list(_symbols(note.duration / minim, spelling.step + shift, sharp)))
+    return _broken(groups, signature)
+
+
+def _symbols(minims: Fraction, step: int, sharp: bool) -> Iterator[str]:
+    doublings = int(log2(minims) // 1)
+    if sharp:
+        yield token_of("accidental.sharp", step)
+    yield token_of(f"note.{DURATIONS[DURATIONS.index('minima') - doublings]}", step)
+    if minims >= 1.5 * 2**doublings:
+        yield token_of("dot", step | 1)
+
+
+def _broken(groups: Sequence[list[str]], signature: list[str]) -> list[list[str]]:
+    count = ceil(sum(map(len, groups)) / _STAFF_LENGTH)
+    cuts = [len(groups) * index // count for index in range(count + 1)]
+    staves = [[token for group in groups[start:end] for token in group] for start, end in pairwise(cuts)]
+    for staff, following in pairwise(staves):
+        staff.append(token_of("custos", next(step for s, step in map(split_token, following) if is_note(s))))
+    staves[0].insert(0, "metersign.C-L3")
+    staves[-1] += ["barline-L1"] * 2
+    return [signature + staff for staff in staves]

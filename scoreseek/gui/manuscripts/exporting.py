@@ -1,0 +1,72 @@
+"""The Export menu."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from scoreseek.engine.pages.exports import FORMATS, Exported, Format
+from scoreseek.errors import InputError
+from scoreseek.gui.figures import ask_and_save_figure
+from scoreseek.gui.manuscripts.canvas import Canvas
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.panel import Panel
+from scoreseek.gui.widgets import action, ask_folder, ask_save_path, counted, menu_button
+
+
+class Exporting:
+    def __init__(self, panel: Panel, workspace: Workspace, figures: Mapping[str, QWidget]) -> None:
+        self._panel, self._workspace = panel, workspace
+        self.actions = {
+            key: action(
+                panel, f"{form.caption}…", partial(self._hits if form.of_hits else self._readings, form)
+            )
+            for key, form in FORMATS.items()
+        }
+        self.button = menu_button("Export", list(self.actions.values()))
+        menu = self.button.menu().addMenu("Figure for print")
+        entries = {
+            view: menu.addAction(f"{name}…", partial(_figure, view, name)) for name, view in figures.items()
+        }
+        menu.aboutToShow.connect(
+            lambda: [entry.setEnabled(view.isVisible()) for view, entry in entries.items()]
+        )
+
+    def _hits(self, form: Format) -> None:
+        results, threshold = self._workspace.results, self._workspace.threshold
+        if not (results and results.count(threshold)):
+            raise InputError("there are no hits to export: search first")
+        if path := ask_save_path(
+            self._panel, form.caption, f"hits{form.suffix}", f"{form.caption} (*{form.suffix})"
+        ):
+            write = partial(form.write, self._panel.project.pages, path, results, threshold)
+            self._panel.jobs.submit(None, write, partial(self._report, "hit", path), title="Exporting")
+
+    def _readings(self, form: Format) -> None:
+        if folder := ask_folder(self._panel, "The folder to write a file for each page into"):
+            self._write_readings(form, folder, overwrite=False)
+
+    def _write_readings(self, form: Format, folder: Path, *, overwrite: bool) -> None:
+        def written(exported: Exported) -> None:
+            self._report("page", folder, exported)
+            question = (
+                f"That folder already held {counted(len(exported.kept), 'different file')}. Replace them?"
+            )
+            buttons = QMessageBox.StandardButton
+            if (
+                exported.kept
+                and QMessageBox.question(self._panel, "Export", question, defaultButton=buttons.No)
+                == buttons.Yes
+            ):
+                self._write_readings(form, folder, overwrite=True)
+
+        write = partial(form.write, self._panel.project.pages, folder, None, overwrite=overwrite)
+        self._panel.jobs.submit(None, write, written, title="Exporting")
+
+    def _report(self, noun: str, place: Path, exported: Exported) -> None:
+        self._panel.notify(f"Wrote {counted(exported.count, noun)} to {place}.", exported.failures)
+
+
+def _figure(view: QWidget, name: str) -> None:
+    ask_and_save_figure(view, name.lower(), whole_scene=isinstance(view, Canvas))

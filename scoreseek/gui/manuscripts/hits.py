@@ -1,0 +1,158 @@
+"""The hits as image snippets. Only those scrolled into view are ever cut."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QAbstractListModel, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from scoreseek.engine.pages.searching import Hit, Results
+from scoreseek.errors import InputError
+from scoreseek.gui import theme
+from scoreseek.gui.lists import ROOT, Index, LongList
+from scoreseek.gui.manuscripts.pictures import SNIPPET_ROWS, Snippet, paint_snippets, snippets
+from scoreseek.gui.manuscripts.workspace import Workspace, wanted_marks
+from scoreseek.progress import Progress
+
+_PAD = 5
+_COLUMNS = 250
+_SNIPPETS_KEPT = 200
+
+
+@dataclass(frozen=True)
+class _Cut:
+    results: Results
+    pieces: list[Snippet]
+
+
+class HitModel(QAbstractListModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._count = 0
+        workspace.threshold_changed.connect(self._recount)
+        workspace.results_changed.connect(self._recount)
+
+    def hit(self, rank: int) -> Hit:
+        assert self._workspace.results
+        return self._workspace.results.hit(rank)
+
+    def caption(self, hit: Hit) -> str:
+        return f"{self._workspace.project.pages.caption(hit.page, with_book=False)}, staff {hit.number}"
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            hit = self.hit(index.row())
+            return f"{self.caption(hit)}, {hit.probability:.0%}"
+        return None
+
+    def _recount(self) -> None:
+        """Rows come and go at the end only, so the list keeps its place while the slider moves."""
+        results = self._workspace.results
+        count = results.count(self._workspace.threshold) if results else 0
+        if count > self._count:
+            self.beginInsertRows(ROOT, self._count, count - 1)
+            self._count = count
+            self.endInsertRows()
+        elif count < self._count:
+            self.beginRemoveRows(ROOT, count, self._count - 1)
+            self._count = count
+            self.endRemoveRows()
+
+
+class HitList(LongList):
+    def __init__(self, workspace: Workspace) -> None:
+        self.hits = HitModel(workspace)
+        super().__init__(self.hits, "Hits")
+        self._workspace = workspace
+        self._cuts: dict[int, _Cut] = {}  # by staff
+        self._cutting = False
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SNIPPET_ROWS + 3 * _PAD)
+        self.setItemDelegate(_HitDelegate(self))
+        self.chosen.connect(self._open)
+        workspace.results_changed.connect(self._show_results)
+        workspace.staves_changed.connect(self._follow_staff)
+        self._show_results()
+
+    def pieces(self, hit: Hit) -> list[Snippet]:
+        """Those of the last search stand in until new ones are cut, so that the list does not flicker."""
+        return self._cuts[hit.staff].pieces if hit.staff in self._cuts else []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        results = self._workspace.results
+        visible = map(self.hits.hit, self.visible_rows())
+        stale = (
+            hit
+            for hit in visible
+            if hit.staff not in self._cuts or self._cuts[hit.staff].results is not results
+        )
+        if results and not self._cutting and (hit := next(stale, None)):
+            self._cut(results, hit)
+
+    def _cut(self, results: Results, hit: Hit) -> None:
+        def cut(progress: Progress) -> list[Snippet]:
+            try:
+                marks = wanted_marks(results.explain(hit))
+                return snippets(self._workspace.project.pages, hit.staff, marks, _COLUMNS)
+            except InputError:
+                return []  # the page says why, once it is opened
+
+        def keep(pieces: list[Snippet]) -> None:
+            if len(self._cuts) > _SNIPPETS_KEPT:
+                del self._cuts[next(iter(self._cuts))]
+            self._cuts[hit.staff], self._cutting = _Cut(results, pieces), False
+            self.viewport().repaint()
+
+        self._cutting = True
+        self._workspace.jobs.submit(None, cut, keep)
+
+    def _show_results(self) -> None:
+        asked = self._workspace.results is not None
+        self.hint = (
+            "No staff reaches the threshold. Lower it, or change the query."
+            if asked
+            else "Build a query on the right."
+        )
+        self._follow_staff()
+        self.viewport().update()
+
+    def _follow_staff(self) -> None:
+        results, staff = self._workspace.results, self._workspace.staff
+        ranks = results.ranks_on(staff.page) if results and staff else []
+        self.show_row(next((rank for rank in ranks if staff and self.hits.hit(rank).staff == staff.id), -1))
+
+    def _open(self, rank: int) -> None:
+        hit = self.hits.hit(rank)
+        self._workspace.open(hit.page, hit.staff)
+
+
+class _HitDelegate(QStyledItemDelegate):
+    def __init__(self, view: HitList) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        hit, metrics = self._view.hits.hit(index.row()), option.fontMetrics
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, theme.translucent(option.palette.highlight().color(), 0.25))
+        cell = option.rect.adjusted(_PAD, _PAD, -_PAD, -_PAD)
+        line = QRect(cell.left(), cell.top(), cell.width(), metrics.height())
+        verdict = {None: "", True: "✓ true  ", False: "✗ false  "}[hit.right]
+        score = f"{verdict}{hit.probability:.0%}"
+        room = line.width() - metrics.horizontalAdvance(score) - 2 * _PAD
+        ink = option.palette.text().color()
+        painter.setPen(ink)
+        painter.drawText(
+            line, 0, metrics.elidedText(self._view.hits.caption(hit), Qt.TextElideMode.ElideLeft, room)
+        )
+        painter.setPen({None: ink, True: theme.RIGHT, False: theme.WRONG}[hit.right])
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
+        picture = QRectF(cell.adjusted(0, line.height() + _PAD // 2, 0, 0))
+        if pieces := self._view.pieces(hit):
+            paint_snippets(painter, pieces, picture)
+        else:
+            painter.fillRect(picture, option.palette.alternateBase())

@@ -1,0 +1,134 @@
+"""The books and their pages. Titles and folio labels are edited in place."""
+
+from html import escape
+
+from PySide6.QtCore import QAbstractListModel, QPoint, Qt
+from PySide6.QtGui import QFont, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView
+
+from scoreseek.engine.pages.pages import Pages
+from scoreseek.engine.pages.records import Book, Page
+from scoreseek.gui.lists import ROOT, Index, LongList
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.widgets import action, pop_up
+from scoreseek.progress import Progress
+
+_Role = Qt.ItemDataRole
+
+
+class PageModel(QAbstractListModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.rows: list[Book | Page] = []
+        self._pages: Pages = workspace.project.pages
+
+    def show(self, rows: list[Book | Page]) -> None:
+        if [(type(row), row.id) for row in rows] == [(type(row), row.id) for row in self.rows]:
+            self.rows = rows  # a reset would end an edit in progress
+            return
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        match self.rows[index.row()], role:
+            case Book(title=title), _Role.DisplayRole | _Role.EditRole:
+                return title
+            case Book(), _Role.FontRole:
+                return QFont(QGuiApplication.font().family(), weight=QFont.Weight.Bold)
+            case Page(label=label), _Role.EditRole:
+                return label
+            case Page() as page, _Role.DisplayRole:
+                return f"    {page.label or page.name}{' (not read yet)' * (page.width is None)}"
+            case Page() as page, _Role.ToolTipRole:
+                source = self._pages.source(page.id)
+                return "<p>" + "<br>".join(
+                    map(escape, filter(None, [source.location, source.credit, source.rights]))
+                )
+        return None
+
+    def setData(self, index: Index, value: str, role: int = _Role.EditRole) -> bool:
+        row = self.rows[index.row()]
+        if value != self.data(index, _Role.EditRole):
+            (self._pages.rename_book if isinstance(row, Book) else self._pages.relabel)(row.id, value)
+        return True
+
+
+class PageList(LongList):
+    def __init__(self, workspace: Workspace) -> None:
+        self.pages = PageModel(workspace)
+        super().__init__(self.pages, "Pages")
+        self._workspace = workspace
+        self.hint = "No pages yet. Drop images or a folder here, or choose Add."
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(
+            QAbstractItemView.EditTrigger.DoubleClicked | QAbstractItemView.EditTrigger.EditKeyPressed
+        )
+        self.remove = action(self, "Remove from the project", self._remove, QKeySequence.StandardKey.Delete)
+        self.remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._rename = action(self, "Edit the title or folio label", lambda: self.edit(self.currentIndex()))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._offer_menu)
+        self.chosen.connect(self._open)
+        workspace.page_changed.connect(self._follow_page)
+        self.refresh()
+
+    def refresh(self) -> None:
+        pages = self._workspace.project.pages
+
+        def rows(progress: Progress) -> list[Book | Page]:
+            by_book: dict[int, list[Book | Page]] = {book.id: [book] for book in pages.books()}
+            for page in pages.all():
+                by_book.get(page.book, []).append(page)
+            return [row for book in by_book.values() for row in book]
+
+        self._workspace.jobs.submit("page list", rows, self._show, patient=True)
+
+    def turn(self, by: int) -> None:
+        ids = [row.id for row in self.pages.rows if isinstance(row, Page)]
+        shown = self._workspace.page
+        if shown and shown.id in ids and 0 <= (index := ids.index(shown.id) + by) < len(ids):
+            self._workspace.open(ids[index])
+
+    def _show(self, rows: list[Book | Page]) -> None:
+        self.pages.show(rows)
+        self.viewport().update()
+        if self._workspace.page is None and len(rows) > 1:
+            self._open(0)
+        elif not self.currentIndex().isValid():
+            self._follow_page()
+
+    def _open(self, row: int) -> None:
+        if page := next((page for page in self.pages.rows[row : row + 2] if isinstance(page, Page)), None):
+            self._workspace.open(page.id)
+
+    def _follow_page(self) -> None:
+        shown = self._workspace.page
+        if shown and shown.id not in self._selected():
+            rows = (
+                n for n, row in enumerate(self.pages.rows) if isinstance(row, Page) and row.id == shown.id
+            )
+            self.show_row(next(rows, -1))
+
+    def _selected(self) -> set[int]:
+        """A selected book stands for all its pages."""
+        rows = [self.pages.rows[index.row()] for index in self.selectedIndexes()]
+        books = {row.id for row in rows if isinstance(row, Book)}
+        in_books = (
+            (row for row in self.pages.rows if isinstance(row, Page) and row.book in books) if books else ()
+        )
+        return {row.id for row in (*rows, *in_books) if isinstance(row, Page)}
+
+    def _remove(self) -> None:
+        pages, selected = self._workspace.project.pages, self._selected()
+        self._workspace.jobs.submit(None, lambda progress: pages.remove(selected))
+
+    def _offer_menu(self, position: QPoint) -> None:
+        if self.indexAt(position).isValid():
+            pop_up(self.viewport(), position, [self._rename, self.remove])

@@ -1,0 +1,109 @@
+"""The page with its tools: zoom, overlay, and shaping the staves."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui.manuscripts.page_view import PageView
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.widgets import action, boxed, button, column, label, pop_up, row, toggle
+
+_SHAPING_HELP = (
+    "Drag over a missed staff to add it. Drag a staff or its ends to move it; right-click for more."
+)
+
+
+class PagePane(QWidget):
+    def __init__(self, workspace: Workspace, passage_actions: list[QAction]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._editor = workspace.project.staves
+        self._passage_actions = passage_actions
+        self._menu_point = QPointF()
+        self.view = PageView(workspace)
+        self.title = label(bold=True)
+        self.title.setMinimumWidth(40)
+
+        self.show_symbols = toggle(
+            self, "S&ymbols", self._set_mode, "Shade each recognised symbol by its probability"
+        )
+        self.shape = toggle(
+            self, "Edit sta&ves", self._set_mode, "Draw, move, split, reorder and delete staves"
+        )
+        zooms = [
+            action(
+                self, "−", lambda: self.view.zoom_by(1 / 1.4), QKeySequence.StandardKey.ZoomOut, "Zoom out"
+            ),
+            action(self, "Fit", self.view.fit, "Ctrl+0", "Fit the page's width"),
+            action(self, "+", lambda: self.view.zoom_by(1.4), QKeySequence.StandardKey.ZoomIn, "Zoom in"),
+        ]
+        self.page_actions = [
+            action(self, "Rotate left", lambda: self._on_page(lambda page: self._editor.rotate(page, -1))),
+            action(self, "Rotate right", lambda: self._on_page(lambda page: self._editor.rotate(page, 1))),
+            action(self, "Find staves again", lambda: self._on_page(self._editor.find_again)),
+        ]
+        self.staff_actions = [
+            self._staff_action("Split here", self._split),
+            self._staff_action(
+                "Read earlier", lambda staff: self._editor.reorder(staff.id, staff.number - 1)
+            ),
+            self._staff_action("Read later", lambda staff: self._editor.reorder(staff.id, staff.number + 1)),
+            self._staff_action("Switch between four and five lines", self._switch_lines),
+            self._staff_action("Switch between blank and written", self._switch_written),
+            self._staff_action("Delete staff", lambda staff: self._editor.delete(staff.id)),
+        ]
+        self.staff_actions[-1].setShortcut(QKeySequence.StandardKey.Delete)
+        self.staff_actions[-1].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+        tools = row(label(_SHAPING_HELP, muted=True, wrap=True), *map(button, self.page_actions))
+        tools.setStretch(0, 1)
+        self._shaping_tools = boxed(tools)
+        header = row(
+            (self.title, 1), button(self.show_symbols), button(self.shape), *map(button, zooms), spacing=4
+        )
+        self.setLayout(column(header, self._shaping_tools, (self.view, 1), spacing=4))
+
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.view.customContextMenuRequested.connect(self._offer_menu)
+        workspace.page_changed.connect(self.show_title)
+        self._set_mode()
+
+    def show_title(self) -> None:
+        page = self._workspace.page
+        self.title.setText(self._workspace.project.pages.caption(page.id) if page else "")
+
+    def _set_mode(self) -> None:
+        self.view.showing_symbols, self.view.shaping = self.show_symbols.isChecked(), self.shape.isChecked()
+        self._shaping_tools.setVisible(self.view.shaping)
+        for entry in self.staff_actions:
+            entry.setEnabled(self.view.shaping)
+        self.view.refresh()
+
+    def _on_page(self, change: Callable[[int], object]) -> None:
+        if page := self._workspace.page:
+            self._workspace.edit(lambda: change(page.id))
+
+    def _staff_action(self, text: str, change: Callable[[PageStaff], object]) -> QAction:
+        def on_chosen_staff() -> None:
+            if staff := self._workspace.staff:
+                self._workspace.edit(lambda: change(staff))
+
+        return action(self, text, on_chosen_staff)
+
+    def _split(self, staff: PageStaff) -> None:
+        self._editor.split(staff.id, staff.geometry.to_strip(self._menu_point.x(), self._menu_point.y())[0])
+
+    def _switch_lines(self, staff: PageStaff) -> None:
+        self._editor.change(staff.id, replace(staff.geometry, lines=4 if staff.geometry.lines == 5 else 5))
+
+    def _switch_written(self, staff: PageStaff) -> None:
+        self._editor.change(staff.id, replace(staff.geometry, written=not staff.geometry.written))
+
+    def _offer_menu(self, position: QPoint) -> None:
+        self._menu_point = self.view.scene_point(QPointF(position))
+        offered = self.staff_actions if self.view.shaping else self._passage_actions
+        pop_up(self.view.viewport(), position, [*offered, *self.page_actions])

@@ -1,0 +1,208 @@
+"""The page, with its staves, hits and notes drawn over it. The scene is in page pixels."""
+
+from math import log2
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF
+
+from scoreseek.engine.pages.notes import Note
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui import theme
+from scoreseek.gui.manuscripts.canvas import Canvas
+from scoreseek.gui.manuscripts.gestures import Gesture, begin_gesture
+from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.widgets import sentence
+from scoreseek.manuscript.layout import distance
+from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Staff, row_of
+from scoreseek.manuscript.symbols import GAP, split_token
+
+_FAINT = 0.05  # alternatives less probable than this are not drawn on the page
+
+
+class PageView(Canvas):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setAccessibleName("Page")
+        self.shaping = False  # whether dragging draws and moves staves
+        self.showing_symbols = False
+        self._notes: list[Note] = []
+        self._workspace = workspace
+        self._gesture: Gesture | None = None
+        self._symbols: dict[int, list[tuple[QPolygonF, QColor]]] = {}
+        workspace.page_changed.connect(self._show_page)
+        workspace.staves_changed.connect(self._show_staves)
+        workspace.marks_changed.connect(self.refresh)
+        workspace.threshold_changed.connect(self.refresh)
+        workspace.revealed.connect(self._reveal)
+        self._show_page()
+
+    def fitting_scale(self, width: int, height: int) -> float:
+        return width / self.extent.width()
+
+    def staff_at(self, point: QPointF) -> PageStaff | None:
+        distances = [distance(staff.geometry, point.x(), point.y()) for staff in self._workspace.staves]
+        return self._workspace.staves[np.argmin(distances)] if min(distances, default=np.inf) < 3 else None
+
+    def show_notes(self, notes: list[Note]) -> None:
+        self._notes = notes
+        self.refresh()
+
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        self._draw_image(painter, exposed)
+        for staff in self._workspace.staves:
+            self._draw_staff(painter, staff)
+        painter.setPen(outline_pen(theme.PURPLE, 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for note in self._notes:
+            if note.box and self._workspace.page and note.page == self._workspace.page.id:
+                painter.drawRect(QRectF(QPointF(*note.box[:2]), QPointF(*note.box[2:])))
+        if self._gesture and self._gesture.outline:
+            self._draw_lines(painter, self._gesture.outline, theme.ORANGE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = self.scene_point(event)
+        staff, passage = self.staff_at(point), self._workspace.passage
+        if event.button() == Qt.MouseButton.RightButton:
+            if staff and not (passage and passage.staff == staff.id):
+                self._workspace.choose(staff.id)
+        elif self.extent.isValid():
+            panning = event.button() != Qt.MouseButton.LeftButton
+            self._gesture = begin_gesture(self, self._workspace, point, staff, self.shaping, panning)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._gesture:
+            self._gesture.move(self.scene_point(event))
+            self.refresh()
+            return
+        shapes = Qt.CursorShape
+        on_staff, elsewhere = (
+            (shapes.SizeAllCursor, shapes.CrossCursor)
+            if self.shaping
+            else (shapes.IBeamCursor, shapes.OpenHandCursor)
+        )
+        self.viewport().setCursor(on_staff if self.staff_at(self.scene_point(event)) else elsewhere)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.finish()
+            self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        workspace = self._workspace
+        step = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
+        if step and workspace.staves:
+            number = workspace.staff.number + step if workspace.staff else 1
+            workspace.choose(workspace.staves[min(max(number, 1), len(workspace.staves)) - 1].id)
+            self._reveal()
+        else:
+            super().keyPressEvent(event)
+
+    def _show_page(self) -> None:
+        workspace = self._workspace
+        self.hint = sentence(workspace.trouble) or "Loading the page…"
+        if workspace.page is None:
+            self.hint = "Drop page images, a folder or a PDF here, or choose Add."
+        self.set_extent(QRectF(workspace.levels[0].rect()) if workspace.levels else QRectF())
+        self._reveal()
+
+    def _show_staves(self) -> None:
+        self._symbols.clear()
+        self.refresh()
+
+    def _reveal(self) -> None:
+        staff = self._workspace.staff
+        if staff and self.extent.isValid():
+            marks = self._workspace.marks_on(staff.id)
+            columns = (marks[0].left, marks[-1].right) if marks else (0, staff.geometry.width)
+            x0, y0, x1, y1 = staff.geometry.region(*columns)
+            place = QRectF(x0, y0, x1 - x0, y1 - y0)
+            if not self.mapToScene(self.viewport().rect()).boundingRect().contains(place):
+                self.centerOn(place.center())
+
+    def _draw_image(self, painter: QPainter, exposed: QRectF) -> None:
+        levels, magnified = self._workspace.levels, painter.deviceTransform().m11()
+        image = levels[min(max(int(log2(1 / magnified)), 0), len(levels) - 1)]
+        x, y = image.width() / self.extent.width(), image.height() / self.extent.height()
+        source = QRectF(exposed.x() * x, exposed.y() * y, exposed.width() * x, exposed.height() * y)
+        painter.drawImage(exposed, image, source)
+
+    def _draw_staff(self, painter: QPainter, staff: PageStaff) -> None:
+        workspace, geometry = self._workspace, staff.geometry
+        chosen = staff is workspace.staff
+        top, bottom = row_of(2 * geometry.lines), row_of(-2)
+        frame = QRectF(MARGIN / 2, top, geometry.width - MARGIN, bottom - top)
+        if self.shaping:
+            self._draw_lines(
+                painter, geometry, theme.BLUE if geometry.written else QColor(Qt.GlobalColor.gray)
+            )
+            self._draw_number(painter, staff)
+        if self.showing_symbols:
+            painter.setPen(Qt.PenStyle.NoPen)
+            for shape, colour in self._symbols_of(staff):
+                painter.setBrush(colour)
+                painter.drawPolygon(shape)
+        painter.setPen(outline_pen(theme.BLUE, 2) if chosen else Qt.PenStyle.NoPen)
+        painter.setBrush(theme.translucent(theme.ORANGE, 0.16 * workspace.is_hit(staff.id)))
+        painter.drawPolygon(on_page(geometry, frame, 12))
+        if (passage := workspace.passage) and passage.staff == staff.id:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.translucent(theme.BLUE, 0.25))
+            selected = QRectF(passage.left, top, passage.right - passage.left, bottom - top)
+            painter.drawPolygon(on_page(geometry, selected, 12))
+        painter.setPen(outline_pen(MARK))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for mark in workspace.marks_on(staff.id):
+            painter.drawPolygon(on_page(geometry, mark_box(mark)))
+
+    def _draw_lines(self, painter: QPainter, staff: Staff, colour: QColor) -> None:
+        painter.setPen(outline_pen(colour, 1))
+        columns = np.linspace(MARGIN, staff.width - MARGIN, 24)
+        for line in range(staff.lines):
+            painter.drawPolyline(_points(*staff.to_page(columns, row_of(2 * line))))
+        painter.setBrush(colour)
+        for x, y, _ in (staff.path[0], staff.path[-1]):
+            painter.drawEllipse(QPointF(x, y), 4 / self.zoom, 4 / self.zoom)
+
+    def _draw_number(self, painter: QPainter, staff: PageStaff) -> None:
+        painter.save()
+        painter.translate(*map(float, staff.geometry.to_page(0, BOTTOM_LINE - 2 * SPACING)))
+        painter.scale(1 / self.zoom, 1 / self.zoom)
+        painter.drawEllipse(QPointF(), 9, 9)
+        painter.setPen(Qt.GlobalColor.white)
+        painter.drawText(QRectF(-12, -12, 24, 24), Qt.AlignmentFlag.AlignCenter, str(staff.number))
+        painter.restore()
+
+    def _symbols_of(self, staff: PageStaff) -> list[tuple[QPolygonF, QColor]]:
+        if staff.id not in self._symbols:
+            self._symbols[staff.id] = [
+                (
+                    on_page(staff.geometry, symbol_band(token, slot.left, slot.right)),
+                    theme.translucent(theme.BLUE if token == slot.best else theme.ORANGE, 0.5 * probability),
+                )
+                for slot in staff.recognised.slots
+                for token, probability in slot.choices
+                if token != GAP and probability > _FAINT
+            ]
+        return self._symbols[staff.id]
+
+
+def symbol_band(token: str, left: float, right: float) -> QRectF:
+    """Where a symbol's posterior is shaded in the strip: at the height of its line or space."""
+    shape, step = split_token(token)
+    middle, height = (row_of(4), 4 * SPACING) if shape == "barline" else (row_of(step), 1.25 * SPACING)
+    return QRectF(left, middle - height / 2, right - left, height)
+
+
+def on_page(staff: Staff, rect: QRectF, corners: int = 2) -> QPolygonF:
+    """A rectangle of the strip, bent as the staff is, with that many corners along each long side."""
+    columns = np.linspace(rect.left(), rect.right(), corners)
+    return _points(
+        *staff.to_page([*columns, *columns[::-1]], np.repeat([rect.top(), rect.bottom()], corners))
+    )
+
+
+def _points(xs: np.ndarray, ys: np.ndarray) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)])

@@ -1,0 +1,144 @@
+"""The Manuscripts tab: its views, and its menu."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QComboBox, QTabWidget
+
+from scoreseek.engine import bridge
+from scoreseek.engine.project import Project
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.manuscripts.concordances import ConcordanceView
+from scoreseek.gui.manuscripts.evaluate import EvaluateView
+from scoreseek.gui.manuscripts.exporting import Exporting
+from scoreseek.gui.manuscripts.hits import HitList
+from scoreseek.gui.manuscripts.intake import Intake
+from scoreseek.gui.manuscripts.note_list import NoteList
+from scoreseek.gui.manuscripts.page_list import PageList
+from scoreseek.gui.manuscripts.page_pane import PagePane
+from scoreseek.gui.manuscripts.search_pane import SearchPane
+from scoreseek.gui.manuscripts.staff_pane import StaffPane
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.panel import Panel
+from scoreseek.gui.widgets import action, boxed, column, label, menu_button, row, splitter
+from scoreseek.melody.model import Melody
+from scoreseek.store.journal import Changes
+
+
+class ManuscriptPanel(Panel):
+    identify_wanted = Signal(list)
+    """The (weight, melody) alternatives of a staff or a passage, whose song is to be named."""
+
+    def __init__(self, project: Project, jobs: Jobs) -> None:
+        super().__init__(project, jobs)
+        workspace = self.workspace = Workspace(project, jobs, self)
+        self.intake = Intake(self)
+        self.hits, self.pages, self.notes = HitList(workspace), PageList(workspace), NoteList(workspace)
+        self.staff = StaffPane(workspace)
+        self.page = PagePane(workspace, self.staff.passage_actions)
+        self.search = SearchPane(workspace)
+        self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
+        self.evaluate = EvaluateView(workspace)
+        self.model = QComboBox(
+            accessibleName="Recogniser", sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents
+        )
+
+        self.lists = QTabWidget(documentMode=True)
+        for view, name in ((self.hits, "Hits"), (self.pages, "Pages"), (self.notes, "Notes")):
+            self.lists.addTab(view, name)
+        self.lists.setCurrentWidget(self.pages)
+        centre = splitter("page and staff", (self.page, 320), (self.staff, 270), vertical=True)
+        self.browse = splitter("manuscripts", (self.lists, 270), (centre, 650), (self.search, 340))
+        self.browse.setContentsMargins(4, 4, 4, 4)
+        self.views = QTabWidget(documentMode=True)
+        for view, name in (
+            (self.browse, "Search"),
+            (self.concordances, "Concordances"),
+            (self.evaluate, "Evaluate"),
+        ):
+            self.views.addTab(view, name)
+        figures = {"Page": self.page.view, "Staff": self.staff.view, "Modern notation": self.staff.score}
+        figures |= {"Hits": self.hits, "Concordance": self.concordances.places}
+        figures |= {"Precision and recall": self.evaluate.curves, "Calibration": self.evaluate.calibration}
+        self.exporting = Exporting(self, workspace, figures)
+        add = menu_button("Add", self.intake.add_actions)
+        self.views.setCornerWidget(
+            boxed(row(label("Recogniser", muted=True), self.model, add, self.exporting.button))
+        )
+        self.setLayout(column(self.views, margin=4))
+
+        self._going = [
+            action(self, "&Search", self._focus_query, QKeySequence.StandardKey.Find),
+            action(self, "Previous page", partial(self.pages.turn, -1), "Ctrl+PgUp"),
+            action(self, "Next page", partial(self.pages.turn, 1), "Ctrl+PgDown"),
+        ]
+        self.model.activated.connect(lambda: project.models.use(self.model.currentData()))
+        self.staff.identify_wanted.connect(self.identify_wanted)
+        self.staff.noticed.connect(self.notify)
+        self.notes.changed.connect(self.page.view.show_notes)
+        self.hits.chosen.connect(self.search.remember)
+        self.concordances.left.connect(partial(self.views.setCurrentWidget, self.browse))
+        self.search.editor.changed.connect(self._show_hits)
+        self.search.start_from_history()
+        self.notes.refresh()
+        self._list_models()
+        self.intake.catch_up()
+
+    def find_melody(self, melody: Melody) -> None:
+        self.views.setCurrentWidget(self.browse)
+        self.search.editor.set_tolerance(1)
+        self.search.show_query(bridge.melody_query(melody))
+
+    def menu_actions(self) -> Sequence[QAction | None]:
+        return [
+            *(*self.intake.add_actions, *self.intake.upkeep_actions, None),
+            *(*self._going, None),
+            *(*self.staff.passage_actions, self.notes.annotate_page, None),
+            *(self.page.show_symbols, self.page.shape, *self.page.page_actions, None),
+            self.exporting.button.menu().menuAction(),
+        ]
+
+    def add_paths(self, paths: Sequence[Path]) -> None:
+        self.intake.add(paths)
+
+    def project_changed(self, changes: Changes) -> None:
+        self.workspace.project_changed(changes)
+        if changes.keys() & {"books", "pages"}:
+            self.pages.refresh()
+            self.page.show_title()
+            self.hits.viewport().update()
+        if changes.keys() & {"books", "pages", "notes"}:
+            self.notes.refresh()
+        if changes.keys() & {"staves", "readings", "settings"}:
+            self.search.refresh_vocabulary()
+            self.concordances.forget()
+            self.evaluate.forget()
+        if changes.keys() & {"settings", "models"} and self._list_models():
+            self.staff.view.show_staff()
+            self.intake.catch_up()
+        if "searches" in changes:
+            self.search.start_from_history()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.staff.player.stop()
+
+    def _list_models(self) -> bool:
+        """Returns whether the model in use has changed."""
+        before, models = self.model.property("in use"), self.project.models
+        self.model.clear()
+        for key, name in models.names().items():
+            self.model.addItem(name, key)
+        self.model.setCurrentIndex(self.model.findData(models.key))
+        self.model.setProperty("in use", models.key)
+        return before != models.key
+
+    def _show_hits(self) -> None:
+        if self.search.editor.query is not None:
+            self.lists.setCurrentWidget(self.hits)
+
+    def _focus_query(self) -> None:
+        self.views.setCurrentWidget(self.browse)
+        self.search.editor.setFocus()

@@ -1,0 +1,129 @@
+"""The right-hand column: the query, where to search, and the threshold."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu, QWidget
+
+from scoreseek.engine.pages.history import PastSearch
+from scoreseek.gui.manuscripts.threshold import Threshold
+from scoreseek.gui.manuscripts.workspace import Question, Workspace
+from scoreseek.gui.query.editor import QueryEditor
+from scoreseek.gui.widgets import STRETCH, column, label, literal, menu_button, row
+from scoreseek.manuscript.search.query import Query, unparse
+
+
+class SearchPane(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._project = workspace.project
+        self._left_out: set[int] = set()  # books
+        self.editor = QueryEditor()
+        self.threshold = Threshold(workspace)
+        self.testing = QCheckBox("Test the recogniser: mark true and false hits")
+        self.testing.setToolTip(
+            "Transcribed and confirmed staves are searched as recognised, and then judged"
+        )
+        self.testing.hide()
+        self.books, self.history = menu_button("All books", []), menu_button("History", [])
+        heading = row(label("Query", bold=True), STRETCH, self.books, self.history, spacing=4)
+        self.setLayout(column(heading, (self.editor, 1), self.testing, self.threshold, spacing=4))
+
+        self.books.menu().aboutToShow.connect(self._list_books)
+        self.history.menu().aboutToShow.connect(self._list_searches)
+        self.editor.changed.connect(self._ask)
+        self.editor.submitted.connect(self.remember)
+        self.testing.toggled.connect(self._ask)
+        workspace.query_wanted.connect(self.show_query)
+        workspace.results_changed.connect(self._offer_testing)
+        self.refresh_vocabulary()
+
+    @property
+    def chosen_books(self) -> frozenset[int] | None:
+        return (
+            frozenset({book.id for book in self._project.pages.books()} - self._left_out)
+            if self._left_out
+            else None
+        )
+
+    def show_query(self, query: Query) -> None:
+        self.remember()
+        self.editor.set_text(unparse(query))
+        self.remember()
+
+    def remember(self) -> None:
+        if self.editor.query is not None:
+            self._project.searches.remember(unparse(self.editor.query), self.editor.tolerance)
+
+    def start_from_history(self) -> None:
+        if not self.editor.text():
+            for past in self._project.searches.history()[:1]:
+                self._recall(past)
+
+    def refresh_vocabulary(self) -> None:
+        search = self._project.search
+        self._workspace.jobs.submit(
+            "vocabulary", lambda progress: search.vocabulary(), self.editor.set_vocabulary, patient=True
+        )
+
+    def _ask(self) -> None:
+        query, testing = self.editor.query, self.testing.isChecked()
+        self._workspace.ask(
+            None if query is None else Question(query, self.editor.tolerance, self.chosen_books, testing)
+        )
+
+    def _offer_testing(self) -> None:
+        results = self._workspace.results
+        self.testing.setVisible(bool(results and len(results.relevant)))
+
+    def _recall(self, past: PastSearch) -> None:
+        self.editor.set_tolerance(past.tolerance)
+        self.editor.set_text(past.query)
+
+    def _save(self) -> None:
+        query = unparse(self.editor.query) if self.editor.query is not None else ""
+        name, accepted = QInputDialog.getText(self, "Save search", "Name:", text=query[:40])
+        if accepted:
+            self._project.searches.save(name.strip(), query, self.editor.tolerance)
+
+    def _list_searches(self) -> None:
+        menu, searches = self.history.menu(), self._project.searches
+        menu.clear()
+        menu.addAction("Save this search…", self._save).setEnabled(self.editor.query is not None)
+        if saved := searches.saved():
+            forget = menu.addMenu("Delete a saved search")
+            for past in saved:
+                forget.addAction(_caption(past), partial(searches.delete, past.id))
+        for title, entries in (("Saved", saved), ("Recent", searches.history())):
+            self._add_section(menu, title, entries)
+
+    def _add_section(self, menu: QMenu, title: str, entries: list[PastSearch]) -> None:
+        if entries:
+            menu.addSection(title)
+        for past in entries:
+            menu.addAction(_caption(past), partial(self._recall, past))
+
+    def _list_books(self) -> None:
+        menu, books = self.books.menu(), self._project.pages.books()
+        menu.clear()
+        menu.addAction("All books", partial(self._leave_out, set()))
+        only = menu.addMenu("Only")
+        menu.addSeparator()
+        for book in books:
+            only.addAction(literal(book.title), partial(self._leave_out, {b.id for b in books} - {book.id}))
+            entry = menu.addAction(literal(book.title), partial(self._leave_out, self._left_out ^ {book.id}))
+            entry.setCheckable(True)
+            entry.setChecked(book.id not in self._left_out)
+
+    def _leave_out(self, books: set[int]) -> None:
+        self._left_out = books
+        chosen = self.chosen_books
+        self.books.setText(
+            "All books  " if chosen is None else f"{len(chosen)} of {len(chosen) + len(books)} books  "
+        )
+        self._ask()
+
+
+def _caption(past: PastSearch) -> str:
+    text = past.name or past.query
+    return literal(text if len(text) < 70 else f"{text[:68]}…")

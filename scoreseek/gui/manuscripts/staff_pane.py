@@ -1,0 +1,172 @@
+"""The chosen staff: why it is a hit, how it was read, and what can be done with a passage of it."""
+
+from html import escape
+from math import inf
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QLabel, QStackedWidget, QTabBar, QWidget
+
+from scoreseek.engine import bridge
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.errors import InputError
+from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.manuscripts.competitors import Competitors
+from scoreseek.gui.manuscripts.corrector import Corrector
+from scoreseek.gui.manuscripts.note_list import ask_note
+from scoreseek.gui.manuscripts.staff_view import StaffView
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.playback import Player
+from scoreseek.gui.query.names import term_name
+from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, sentence
+from scoreseek.manuscript.search.index import Evidence, Explanation
+from scoreseek.manuscript.search.passages import passage_query
+from scoreseek.melody.model import Melody
+
+POSTERIORS, CORRECT, MODERN = range(3)
+_TERMS_LISTED = 4
+
+
+class StaffPane(QWidget):
+    identify_wanted = Signal(list)  # (weight, melody) alternatives
+    noticed = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.view = StaffView(workspace)
+        self.corrector = Corrector(workspace, self.view)
+        self.competitors = Competitors(self.view)
+        self.score = ScoreView()
+        self.player = Player(self)
+        self.title = label(muted=True)
+        self.title.setMinimumWidth(1)
+        self.why = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        for name, tip in (
+            ("Reading", "How probable each symbol is at each frame: the posteriorgram"),
+            ("Correct", "Correct the reading from the keyboard"),
+            ("Modern", "The staff, or the selected passage, in modern notation"),
+        ):
+            self.modes.setTabToolTip(self.modes.addTab(name), tip)
+
+        self.find = action(
+            self, "Find this &elsewhere", self._find, "Ctrl+E", "Search for the selected passage"
+        )
+        self.identify = action(self, "Which &song is this?", self._identify, "Ctrl+Shift+I")
+        self.play = action(self, "&Play or stop", self._play, "Ctrl+P")
+        self.bookmark = action(self, "&Bookmark", lambda: self._annotate(""), "Ctrl+D")
+        self.annotate = action(self, "Add a &note…", self._ask_note, "Ctrl+Shift+D")
+        self.passage_actions = [self.find, self.identify, self.play, self.bookmark, self.annotate]
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        more = menu_button("More", self.passage_actions[1:])
+        self.view.customContextMenuRequested.connect(self._offer_menu)
+
+        self._modern_note = label(muted=True, wrap=True)
+        self._views = QStackedWidget()
+        self._views.addWidget(self.view)
+        self._views.addWidget(boxed(column((self.score, 1), self._modern_note, spacing=2)))
+        header = row(self.modes, (self.title, 1), button(self.find), more, spacing=4)
+        self.setLayout(column(header, self.why, (self._views, 1), self.corrector, spacing=3))
+
+        self.modes.currentChanged.connect(self._show_mode)
+        self.player.moved.connect(self.score.show_cursor)
+        self.player.failed.connect(self.noticed)
+        for changed in (workspace.staves_changed, workspace.marks_changed):
+            changed.connect(self._show)
+        self._show_mode()
+
+    def _show_mode(self) -> None:
+        self._views.setCurrentIndex(self.modes.currentIndex() == MODERN)
+        self.corrector.set_active(self.modes.currentIndex() == CORRECT)
+        self._show()
+
+    def _show(self) -> None:
+        staff, mode = self._workspace.staff, self.modes.currentIndex()
+        self.title.setText(f"Staff {staff.number}: {_status(staff)}" if staff else "")
+        for entry in self.passage_actions:
+            entry.setEnabled(staff is not None)
+        explained = self._workspace.explanations.get(staff.id) if staff else None
+        self.why.setText(_why(explained[1]) if explained else "")
+        self.why.setVisible(bool(explained) and mode == POSTERIORS)
+        if mode == MODERN:
+            try:
+                self.score.show_melody(self._melody() if staff else None)
+                self._modern_note.setText(bridge.RHYTHM_ASSUMPTION)
+            except InputError as error:
+                self.score.show_melody(None)
+                self._modern_note.setText(sentence(error))
+
+    def _selection(self) -> tuple[PageStaff, float, float]:
+        staff, passage = self._workspace.staff, self._workspace.passage
+        assert staff
+        return (staff, passage.left, passage.right) if passage else (staff, -inf, inf)
+
+    def _context(self, staff: PageStaff) -> tuple[str, list[str]]:
+        """The staff's name, and the symbols of the page before it."""
+        before = [token for s in self._workspace.staves[: staff.number - 1] for token in s.reading.best]
+        return f"{self._workspace.project.pages.caption(staff.page)}, staff {staff.number}", before
+
+    def _melody(self) -> Melody:
+        staff, left, right = self._selection()
+        title, before = self._context(staff)
+        return bridge.reading_melody(staff.reading, title, left, right, before)
+
+    def _find(self) -> None:
+        staff, left, right = self._selection()
+        self._workspace.query_wanted.emit(passage_query(staff.reading, left, right))
+
+    def _identify(self) -> None:
+        staff, left, right = self._selection()
+        title, before = self._context(staff)
+        self._workspace.jobs.submit(
+            "staff melodies",
+            lambda progress: bridge.reading_melodies(staff.reading, title, left, right, before),
+            self.identify_wanted.emit,
+        )
+
+    def _play(self) -> None:
+        if self.player.playing:
+            self.player.stop()
+        else:
+            self.modes.setCurrentIndex(MODERN)
+            self.player.play(self._melody())
+
+    def _ask_note(self) -> None:
+        if (text := ask_note(self)) is not None:
+            self._annotate(text)
+
+    def _annotate(self, text: str) -> None:
+        staff, passage = self._selection()[0], self._workspace.passage
+        places = [passage] if passage else self._workspace.marks_on(staff.id)
+        left = min((place.left for place in places), default=0)
+        right = max((place.right for place in places), default=staff.geometry.width)
+        self._workspace.project.notes.add(staff.page, staff.geometry.region(left, right), text)
+
+    def _offer_menu(self, position: QPoint) -> None:
+        pop_up(self.view.viewport(), position, self.passage_actions)
+
+
+def _status(staff: PageStaff) -> str:
+    if not staff.geometry.written:
+        return "blank"
+    if staff.corrected:
+        return "confirmed" if staff.confirmed else "partly corrected"
+    return "transcribed" if staff.truth else "as recognised"
+
+
+def _why(explanation: Explanation) -> str:
+    def term(evidence: Evidence) -> str:
+        name = escape(term_name(evidence.term))
+        probability = 1 - evidence.probability if evidence.negated else evidence.probability
+        text = f"{'no ' * evidence.negated}{name}{', nearly' * evidence.approximate}: {probability:.0%}"
+        limits = evidence is explanation.limiting and len(explanation.terms) > 1
+        return f"<b>{text} (sets the score)</b>" if limits else text
+
+    listed = [e for i, e in enumerate(explanation.terms) if i < _TERMS_LISTED or e is explanation.limiting]
+    rest = len(explanation.terms) - len(listed)
+    parts = [
+        f"<b>Score {explanation.probability:.0%}</b>",
+        *map(term, listed),
+        *[f"{rest} more"] * bool(rest),
+    ]
+    return " · ".join(parts)

@@ -1,0 +1,164 @@
+"""One straightened staff: its image under the posteriors, and its reading. The scene is in strip pixels."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter
+
+from scoreseek.engine.pages.pages import Pages
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui import theme
+from scoreseek.gui.manuscripts.canvas import Canvas
+from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen, to_qimage
+from scoreseek.gui.manuscripts.posteriors import Overlay
+from scoreseek.gui.manuscripts.workspace import Passage, Workspace
+from scoreseek.gui.query.glyphs import paint_staff, paint_token
+from scoreseek.manuscript.correction import DOUBT, confidence
+from scoreseek.manuscript.reading import Slot
+from scoreseek.manuscript.staff import STRIP_HEIGHT, Staff
+from scoreseek.manuscript.symbols import GAP
+
+LANE_TOP, LANE_HEIGHT = STRIP_HEIGHT + 2, 16
+READING_TOP, HEIGHT = LANE_TOP + LANE_HEIGHT, 154
+_READING_BOTTOM_LINE, _READING_SPACING = 139, 6.5
+_IMAGE_ZOOM = 3
+
+
+@dataclass(frozen=True)
+class Drawing:
+    image: QImage
+    overlay: Overlay
+
+    @classmethod
+    def of(cls, pages: Pages, staff: PageStaff, model: str | None = None) -> "Drawing":
+        image = to_qimage(staff.geometry.strip(pages.image(staff.page), _IMAGE_ZOOM))
+        return cls(image, Overlay.of(pages.lattice(staff, model).posteriorgram()))
+
+    def paint(self, painter: QPainter, *, shaded: bool = True) -> None:
+        painter.drawImage(QRectF(0, 0, self.image.width() / _IMAGE_ZOOM, STRIP_HEIGHT), self.image)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)  # frames have sharp edges
+        if shaded:
+            painter.drawImage(QRectF(0, 0, self.overlay.columns, STRIP_HEIGHT), self.overlay.shading)
+        painter.drawImage(QRectF(0, LANE_TOP, self.overlay.columns, LANE_HEIGHT), self.overlay.lane)
+        painter.restore()
+
+
+class StaffView(Canvas):
+    hovered = Signal(list)  # the competing (token, probability) pairs under the pointer
+    clicked = Signal(float)  # a column
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setAccessibleName("Staff")
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.setMinimumHeight(130)
+        self.drawing: Drawing | None = None
+        self.caret: Slot | None = None  # the symbol being corrected
+        self._workspace = workspace
+        self._drawn: tuple[int, Staff, str] | None = None
+        self._pointer: float | None = None
+        self._press: float | None = None
+        workspace.staves_changed.connect(self.show_staff)
+        workspace.page_changed.connect(self.show_staff)
+        workspace.marks_changed.connect(self.refresh)
+        workspace.threshold_changed.connect(self.refresh)
+        workspace.revealed.connect(self._reveal)
+        self.show_staff()
+
+    def fitting_scale(self, width: int, height: int) -> float:
+        return height / HEIGHT
+
+    def show_staff(self) -> None:
+        workspace = self._workspace
+        staff = workspace.staff if workspace.levels else None
+        wanted = (staff.id, staff.geometry, workspace.project.models.key) if staff else None
+        if wanted != self._drawn or staff is None:
+            self._drawn = wanted
+            self.hint = "Reading the staff…" if staff else "Click a staff to see how it was read."
+            self._show_drawing(None)
+            workspace.jobs.cancel("staff")
+            if staff:
+                pages = workspace.project.pages
+                workspace.jobs.submit("staff", lambda progress: Drawing.of(pages, staff), self._show_drawing)
+        self.refresh()
+
+    def show_columns(self, left: float, right: float) -> None:
+        visible = self.mapToScene(self.viewport().rect()).boundingRect()
+        if left < visible.left() + 12 or right > visible.right() - 12:
+            self.centerOn(min((left + right) / 2, left + visible.width() / 2 - 16), visible.center().y())
+
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        staff, passage = self._workspace.staff, self._workspace.passage
+        if not (self.drawing and staff):
+            return
+        painter.fillRect(
+            QRectF(0, LANE_TOP, self.extent.width(), LANE_HEIGHT), self.palette().alternateBase()
+        )
+        self.drawing.paint(painter, shaded=self.caret is None)
+        self._draw_reading(painter, staff, exposed)
+        if passage and passage.staff == staff.id:
+            selected = QRectF(passage.left, 0, passage.right - passage.left, HEIGHT)
+            painter.fillRect(selected, theme.translucent(theme.BLUE, 0.18))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self.caret:
+            painter.setPen(outline_pen(self.palette().highlight().color(), 2))
+            painter.drawRoundedRect(
+                QRectF(self.caret.left, 1, self.caret.right - self.caret.left, HEIGHT - 2), 2, 2
+            )
+        else:
+            painter.setPen(outline_pen(MARK))
+            for mark in self._workspace.marks_on(staff.id):
+                painter.drawRoundedRect(mark_box(mark), 2, 2)
+        if self._pointer is not None:
+            painter.setPen(outline_pen(self.palette().placeholderText().color(), 1))
+            painter.drawLine(QLineF(self._pointer, 0, self._pointer, READING_TOP))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self._workspace.staff:
+            self._press = self.scene_point(event).x()
+            self._workspace.choose(self._workspace.staff.id)
+            self.clicked.emit(self._press)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        column, staff = self.scene_point(event).x(), self._workspace.staff
+        if self._press is not None and staff and abs(column - self._press) > 3:
+            self._workspace.choose(staff.id, Passage(staff.id, *sorted([self._press, column])))
+        self._point_at(column)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._press = None
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def _point_at(self, column: float | None) -> None:
+        self._pointer = column
+        self.hovered.emit(
+            self.drawing.overlay.competitors(column) if self.drawing and column is not None else []
+        )
+        self.refresh()
+
+    def _show_drawing(self, drawing: Drawing | None) -> None:
+        self.drawing = drawing
+        self.set_extent(QRectF(0, 0, self._drawn[1].width, HEIGHT) if drawing and self._drawn else QRectF())
+        self._reveal()
+
+    def _reveal(self) -> None:
+        staff = self._workspace.staff
+        spans = [self.caret] if self.caret else [self._workspace.passage] if self._workspace.passage else None
+        if staff and (places := spans or self._workspace.marks_on(staff.id)):
+            self.show_columns(min(place.left for place in places), max(place.right for place in places))
+
+    def _draw_reading(self, painter: QPainter, staff: PageStaff, exposed: QRectF) -> None:
+        ink, lines = self.palette().text().color(), staff.geometry.lines
+        paint_staff(painter, 0, self.extent.width(), _READING_BOTTOM_LINE, _READING_SPACING, ink, lines)
+        for slot in staff.reading.slots:
+            if slot.right < exposed.left() - 16 or slot.left > exposed.right() + 16:
+                continue
+            if confidence(slot) < DOUBT:
+                place = QRectF(slot.left, READING_TOP + 3, slot.right - slot.left, HEIGHT - READING_TOP - 5)
+                painter.fillRect(place, theme.translucent(theme.ORANGE, 0.12 + 0.3 * (1 - confidence(slot))))
+            if slot.best != GAP:
+                middle = (slot.left + slot.right) / 2
+                paint_token(painter, slot.best, middle, _READING_BOTTOM_LINE, _READING_SPACING, ink)

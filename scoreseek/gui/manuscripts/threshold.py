@@ -1,0 +1,100 @@
+"""The threshold: a slider under the histogram of scores, and what to expect of it."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSlider, QStyle, QWidget
+
+from scoreseek.gui import theme
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.widgets import column, counted, label
+from scoreseek.manuscript.search.outlook import Outlook
+
+_STEPS = 100
+_BINS = 25
+
+
+class Histogram(QWidget):
+    """Bars grow with the logarithm of the count, or the many unlikely staves would flatten the rest."""
+
+    def __init__(self, slider: QSlider) -> None:
+        super().__init__()
+        self.counts = np.zeros(_BINS, int)
+        self._slider = slider
+        self.setFixedHeight(34)
+        self.setToolTip("How many staves have each score, on a logarithmic scale")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        area = self._area()
+        self._slider.setValue(round(_STEPS * (event.position().x() - area.left()) / area.width()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, palette = self._area(), self.palette()
+        cut = area.left() + area.width() * self._slider.value() / _STEPS
+        heights = np.log1p(self.counts) / max(np.log1p(self.counts.max()), 1) * area.height()
+        with QPainter(self) as painter:
+            painter.fillRect(area, palette.base())
+            for colour, start in ((palette.mid().color(), area.left()), (theme.BLUE, cut)):
+                painter.setClipRect(QRectF(start, 0, self.width(), self.height()))
+                for index, height in enumerate(heights.tolist()):
+                    left = area.left() + area.width() * index / _BINS
+                    painter.fillRect(
+                        QRectF(left, area.bottom() - height, area.width() / _BINS - 1, height), colour
+                    )
+            painter.setPen(palette.text().color())
+            painter.drawLine(QLineF(cut, area.top(), cut, area.bottom()))
+
+    def _area(self) -> QRectF:
+        """As wide as the travel of the slider's handle."""
+        inset = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength) / 2
+        return QRectF(self.rect()).adjusted(inset, 0, -inset, 0)
+
+
+class Threshold(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._outlook = Outlook([])
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=_STEPS, pageStep=10)
+        self.slider.setAccessibleName("Threshold")
+        self.slider.setValue(round(workspace.threshold * _STEPS))
+        self.histogram = Histogram(self.slider)
+        self.heading, self.expected, self.measured = label(bold=True), label(wrap=True), label(wrap=True)
+        self.expected.setToolTip("Sums of the scores, taken as probabilities")
+        self.measured.setToolTip("Precision and recall of the recogniser alone, where the truth is known")
+        self.setLayout(
+            column(self.heading, self.histogram, self.slider, self.expected, self.measured, spacing=2)
+        )
+        self.slider.valueChanged.connect(lambda value: workspace.set_threshold(value / _STEPS))
+        workspace.threshold_changed.connect(self._show)
+        workspace.results_changed.connect(self._show_results)
+        self._show()
+
+    def _show_results(self) -> None:
+        scores = self._workspace.results.scores if self._workspace.results else np.zeros(0)
+        self._outlook = Outlook(scores)
+        self.histogram.counts = np.histogram(scores[scores > 0], _BINS, (0, 1))[0]
+        self._show()
+
+    def _show(self) -> None:
+        results, threshold = self._workspace.results, self._workspace.threshold
+        outlook = self._outlook.at(threshold)
+        found = f": {counted(outlook.hits, 'hit')} in {len(results.scores):,} staves" if results else ""
+        self.heading.setText(f"Threshold {threshold:.0%}{found}")
+        self.expected.setText(
+            f"Expect {outlook.right:,.1f} right, {outlook.missed:,.1f} missed." if results else ""
+        )
+        self.measured.setVisible(bool(results and len(results.relevant)))
+        if results:
+            retrieved = results.recogniser_scores >= threshold
+            right = np.count_nonzero(retrieved & results.relevant)
+            precision, recall = (
+                f"{right / n:.0%}" if n else "–" for n in (retrieved.sum(), results.relevant.sum())
+            )
+            self.measured.setText(
+                f"On {len(retrieved):,} known staves: precision {precision}, recall {recall}."
+            )
+        self.histogram.update()

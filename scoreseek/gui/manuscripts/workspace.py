@@ -1,0 +1,207 @@
+"""What the manuscript views share: the search, and the page, staff and hit being looked at."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from scoreseek.engine.pages.records import Page, PageStaff
+from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
+from scoreseek.engine.project import Project
+from scoreseek.errors import InputError
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.manuscripts.pictures import pyramid
+from scoreseek.manuscript.search.index import Explanation, Mark
+from scoreseek.manuscript.search.query import Query
+from scoreseek.progress import Progress
+from scoreseek.store.journal import Changes
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of one staff, in its strip's columns."""
+
+    staff: int
+    left: float
+    right: float
+
+
+@dataclass(frozen=True)
+class Question:
+    query: Query
+    tolerance: int
+    books: frozenset[int] | None
+    testing: bool
+
+
+class Workspace(QObject):
+    page_changed = Signal()  # `page`, `levels` or `trouble`
+    staves_changed = Signal()  # `staves`, or which of them is chosen
+    results_changed = Signal()
+    threshold_changed = Signal()
+    marks_changed = Signal()  # `explanations` or `passage`
+    revealed = Signal()  # the user has gone to a place, which should be scrolled into view
+    query_wanted = Signal(object)
+
+    def __init__(self, project: Project, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.jobs = jobs
+        self.page: Page | None = None
+        self.levels: Sequence[QImage] = ()  # of the page's image, each half as large as the one before
+        self.trouble = ""  # why there is no image
+        self.staves: list[PageStaff] = []
+        self.passage: Passage | None = None
+        self.results: Results | None = None
+        self.threshold = DEFAULT_THRESHOLD
+        self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
+        self._staff: int | None = None
+        self._question: Question | None = None
+        self._follow = False  # whether to go to the first hit of the search under way
+        self._reveal = False
+
+    @property
+    def staff(self) -> PageStaff | None:
+        return next((staff for staff in self.staves if staff.id == self._staff), None)
+
+    def is_hit(self, staff: int) -> bool:
+        return staff in self.explanations and self.explanations[staff][0].probability >= self.threshold
+
+    def marks_on(self, staff: int) -> list[Mark]:
+        """The matched symbols there of the hits, and of the chosen staff even below the threshold."""
+        return [
+            mark
+            for id, (_, explanation) in self.explanations.items()
+            if self.is_hit(id) or id == self._staff
+            for mark in wanted_marks(explanation)
+            if mark.staff == staff
+        ]
+
+    def open(self, page: int | None, staff: int | None = None, passage: Passage | None = None) -> None:
+        self._reveal = staff is not None
+        if page is None or self.page is None or page != self.page.id:
+            self._turn_to(self.project.pages.page(page) if page else None)
+        written = (staff.id for staff in self.staves if staff.geometry.written)
+        self.choose(staff or next(written, None), passage)
+        self._explain()
+
+    def choose(self, staff: int | None, passage: Passage | None = None) -> None:
+        """A staff of the page on show."""
+        self.passage = passage
+        if staff != self._staff:
+            self._staff = staff
+            self.staves_changed.emit()
+        self.marks_changed.emit()
+
+    def ask(self, question: Question | None) -> None:
+        self._question, self._follow = question, True
+        self._search()
+
+    def set_threshold(self, threshold: float) -> None:
+        self.threshold = threshold
+        self.threshold_changed.emit()
+
+    def edit(self, change: Callable[[], object]) -> None:
+        """Change the page's staves, off the window's thread."""
+        self.jobs.submit(None, lambda progress: change(), title="Reading the page again")
+
+    def reload_staves(self) -> None:
+        staves = self.project.pages.staves(self.page.id) if self.page else []
+        if staves != self.staves:
+            self.staves = staves
+            if self.staff is None:
+                self._staff = next((staff.id for staff in staves if staff.geometry.written), None)
+            self.staves_changed.emit()
+
+    def project_changed(self, changes: Changes) -> None:
+        if self.page and self.page.id in changes.get("pages", ()):
+            self._reload_page(self.page)
+        if changes.keys() & {"staves", "readings"}:
+            self.reload_staves()
+            self._search(patient=True)
+
+    def _reload_page(self, old: Page) -> None:
+        try:
+            self.page = self.project.pages.page(old.id)
+        except InputError:
+            self.open(None)
+            return
+        if self.page.turns != old.turns or self.trouble:
+            self._turn_to(self.page)
+
+    def _turn_to(self, page: Page | None) -> None:
+        self.page, self.levels, self.trouble, self.explanations = page, (), "", {}
+        self.reload_staves()
+        self.page_changed.emit()
+        if page is None:
+            self.jobs.cancel("page")
+            return
+
+        def show(levels: Sequence[QImage], trouble: str = "") -> None:
+            self.levels, self.trouble = levels, trouble
+            self.page_changed.emit()
+
+        self.jobs.submit(
+            "page",
+            lambda progress: pyramid(self.project.pages.image(page.id)),
+            show,
+            refused=lambda error: show((), str(error)),
+        )
+
+    def _search(self, *, patient: bool = False) -> None:
+        asked = self._question
+        if asked is None:
+            self.jobs.cancel("search")
+            self._show_results(None)
+            return
+        self.jobs.submit(
+            "search",
+            lambda progress: self.project.search(
+                asked.query, asked.tolerance, asked.books, testing=asked.testing
+            ),
+            self._show_results,
+            # While pages pour in, each search must be let finish, or none would ever be shown.
+            patient=patient,
+        )
+
+    def _show_results(self, results: Results | None) -> None:
+        self.results = results
+        self.results_changed.emit()
+        if self._follow and results and results.count(self.threshold):
+            self._follow = False
+            # The page on show is kept if it has a hit: the user may be building the query from it.
+            ranks = results.ranks_on(self.page.id)[:1] if self.page else []
+            hit = results.hit(ranks[0] if ranks and results.scores[ranks[0]] >= results.scores[0] else 0)
+            self.open(hit.page, hit.staff)
+        else:
+            self._explain()
+
+    def _explain(self) -> None:
+        results, page = self.results, self.page
+
+        def explain(progress: Progress) -> dict[int, tuple[Hit, Explanation]]:
+            if not (results and page):
+                return {}
+            return {
+                hit.staff: (hit, results.explain(hit)) for hit in map(results.hit, results.ranks_on(page.id))
+            }
+
+        self.jobs.submit("explain hits", explain, self._show_explanations)
+
+    def _show_explanations(self, explanations: dict[int, tuple[Hit, Explanation]]) -> None:
+        self.explanations = explanations
+        self.marks_changed.emit()
+        if self._reveal:
+            self._reveal = False
+            self.revealed.emit()
+
+
+def wanted_marks(explanation: Explanation) -> list[Mark]:
+    """Leaves out what the query wants absent, and the faint terms of an OR that another term answers."""
+    return [
+        mark
+        for term in explanation.terms
+        if not term.negated and term.probability >= explanation.probability / 2
+        for mark in term.marks
+    ]

@@ -1,0 +1,93 @@
+import shutil
+
+import PIL.Image
+import pytest
+
+from scoreseek.engine.project import Project
+from scoreseek.errors import InputError
+from scoreseek.progress import Cancelled
+from tests.songbook import PAGES, TUNE, pixels
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Project(tmp_path / "empty.scoreseek", create=True) as project:
+        yield project
+
+
+def test_pages_are_read_and_take_their_transcriptions(indexed):
+    first, second = indexed.pages.all()
+    assert [book.title for book in indexed.pages.books()] == ["Cancionero de Durón"]
+    assert [staff.truth for staff in indexed.pages.staves(first.id)] == [*PAGES["f1r"], None]
+    staves = indexed.pages.staves(second.id)
+    assert [staff.reading.best for staff in staves] == [*PAGES["f1v"], ()]
+    assert [staff.truth for staff in staves] == [None] * 3
+    assert indexed.pages.pending() == []
+
+
+def test_adding_again_duplicates_nothing_and_takes_a_new_transcription(indexed, songbook, tmp_path):
+    (songbook / "f1v.agnostic").write_text("\r\n".join(map("\t".join, PAGES["f1v"])), encoding="utf-8-sig")
+    added = indexed.pages.add([shutil.copytree(songbook, tmp_path / "copy"), songbook / "f1r.png"])
+    assert (added.new, set(added.already_there)) == ((), {1, 2})
+    assert len(indexed.pages.books()) == 1
+    assert [staff.truth for staff in indexed.pages.known_staves()] == [*PAGES["f1r"], *PAGES["f1v"]]
+
+
+def test_an_image_that_was_replaced_is_read_again(indexed, songbook):
+    PIL.Image.fromarray(pixels("f1r")).save(songbook / "f1v.png")
+    assert indexed.pages.add([songbook]).new == ()
+    assert indexed.pages.staves(2)[1].reading.best == PAGES["f1r"][1]
+
+
+def test_bad_files_are_named_and_the_rest_is_added(empty, songbook):
+    (songbook / "letter.jpg").write_text("Dear colleague")
+    (songbook / "cut.png").write_bytes((songbook / "f1r.png").read_bytes()[:5000])
+    (songbook / "f1v.agnostic").write_text("clef.C-L1\nminim")
+    added = empty.pages.add([songbook, songbook / "absent.png"])
+    causes = {
+        failure.source.replace("\\", "/").rpartition("/")[2]: failure.cause for failure in added.failures
+    }
+    assert causes.keys() == {"letter.jpg", "cut.png", "f1v.agnostic", "absent.png"}
+    assert causes["f1v.agnostic"].startswith("line 2: “minim” is not a symbol")
+    assert [page.name for page in empty.pages.all()] == ["f1r", "f1v"]
+
+
+def test_a_page_without_staves_is_kept_with_a_warning(empty, tmp_path):
+    PIL.Image.new("L", (600, 800), 230).save(tmp_path / "flyleaf.png")
+    added = empty.pages.add([tmp_path / "flyleaf.png"])
+    assert (added.new, added.failures) == ((1,), ())
+    assert list(map(str, added.warnings)) == ["flyleaf: no written staff was found"]
+
+
+def test_a_cancelled_import_can_be_searched_and_resumed(empty, songbook):
+    def cancel_after_a_page(done, total, activity):
+        if (done, activity) == (1, "Reading pages"):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        empty.pages.add([songbook], cancel_after_a_page)
+    assert [hit.page for hit in empty.search(TUNE).hits()] == [1]
+    assert empty.pages.pending() == [2]
+    assert empty.pages.index() == []
+    assert [hit.page for hit in empty.search(TUNE).hits()] == [1, 2]
+
+
+def test_a_project_moved_with_its_images_still_shows_them(indexed, songbook, tmp_path):
+    indexed.close()
+    (elsewhere := tmp_path / "archive").mkdir()
+    for path in (indexed.path, songbook):
+        shutil.move(path, elsewhere)
+    with Project(elsewhere / indexed.path.name) as moved:
+        assert moved.pages.missing() == []
+        assert (moved.pages.image(1) == pixels("f1r")).all()
+
+
+def test_missing_images_are_relinked_by_their_content(indexed, songbook, tmp_path):
+    (elsewhere := tmp_path / "scans" / "renamed").mkdir(parents=True)
+    (songbook / "f1r.png").rename(elsewhere / "f1v.png")
+    (songbook / "f1v.png").unlink()
+    with pytest.raises(InputError, match="is missing"):
+        indexed.pages.image(1)
+    assert indexed.pages.relink(tmp_path / "scans") == 1
+    assert indexed.pages.missing() == [2]
+    assert (indexed.pages.image(1) == pixels("f1r")).all()
