@@ -44,7 +44,7 @@ def distorted(strip: Image, stretch: float, chance: Random) -> Image:
         return cv2.resize(knots, (width, 1), interpolation=cv2.INTER_CUBIC)
 
     error = chance.choice((0.3, 0.6, 1, 1.6))
-    x = (columns + 0.5) / stretch - 0.5 + wave(0.4, 16) + rows * chance.gauss(0, 0.04)
+    x = (columns + 0.5) / stretch - 0.5 + wave(0.4, 16) + rows * chance.gauss(0, 0.04 * error)
     y = _MIDDLE_LINE + rows * (1 + wave(0.02 * error, 150)) + wave(0.45 * error, chance.choice((40, 120)))
     image = cv2.remap(strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     roll = chance.random()

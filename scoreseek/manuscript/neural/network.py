@@ -24,7 +24,7 @@ _FRAMES_A_STRIDE = STRIDE // FRAME_WIDTH
 
 def _convolution(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1)) -> nn.Module:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
+        nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU6(inplace=True)
     )
 
 
@@ -39,7 +39,7 @@ class Network(nn.Module):
         super().__init__()
         self.vocabulary = vocabulary
         self.stem = nn.Sequential(
-            nn.Conv2d(1, 32, 6, 2, 2), nn.ReLU(inplace=True), _convolution(32, _FINE, (2, 2))
+            nn.Conv2d(1, 32, 6, 2, 2), nn.ReLU6(inplace=True), _convolution(32, _FINE, (2, 2))
         )
         self.fine = _convolution(_FINE, _FINE)
         self.halve = _convolution(_FINE, _COARSE, (2, 1))
@@ -48,7 +48,7 @@ class Network(nn.Module):
             _convolution(_COARSE, _COARSE, (2, 1)),
             nn.Conv2d(_COARSE, _COLUMN, (STRIP_HEIGHT // 16, 1), bias=False),
             nn.BatchNorm2d(_COLUMN),
-            nn.ReLU(inplace=True),
+            nn.ReLU6(inplace=True),
         )
         self.context = nn.LSTM(_COLUMN, _COLUMN // 2, batch_first=True, bidirectional=True)
         self.frames = nn.Linear(2 * _COLUMN, _FRAMES_A_STRIDE * _FRAME)
@@ -68,7 +68,7 @@ class Network(nn.Module):
         coarse = self.halve(fine)
         columns = self.column(coarse + self.coarse(coarse))[:, :, 0].transpose(1, 2)
         both = torch.cat([columns, self.context(columns)[0]], dim=2)
-        frames = self.frames(both).relu().reshape(batch, -1, _FRAME)
+        frames = nn.functional.leaky_relu(self.frames(both)).reshape(batch, -1, _FRAME)
         queries = self.query(frames).reshape(batch, -1, _FRAMES_A_STRIDE, _FINE)
         matches = (queries @ fine.permute(0, 3, 1, 2)).reshape(batch, -1, len(VISIBLE_STEPS))
         return self.shapes(frames), self.steps(frames) + matches[:, :, self.rows] / _FINE**0.5

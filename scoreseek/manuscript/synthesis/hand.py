@@ -5,34 +5,36 @@ from random import Random
 
 import numpy as np
 
-from scoreseek.manuscript.synthesis.forms import Form, forms_of
+from scoreseek.manuscript.synthesis.forms import Form, Stroke, forms_of
 from scoreseek.manuscript.synthesis.pen import Nib
 
 SCHOOLS = {
-    "white": 0.24,  # void lozenges and teardrops, 15th and 16th centuries
-    "round": 0.27,  # large oval heads, as in 17th-century Spain
-    "baroque": 0.36,  # small heads, beams and bar lines, about 1700
-    "black": 0.10,  # 13th and 14th centuries
+    "white": 0.28,  # void lozenges and teardrops, 15th and 16th centuries
+    "round": 0.31,  # large oval heads, as in 17th-century Spain
+    "baroque": 0.29,  # small heads, beams and bar lines, about 1700
+    "black": 0.09,  # 13th and 14th centuries
     "chant": 0.03,  # square notes on four lines
 }
 
-# Each habit's range in the schools white, round, baroque, and black or chant.
+# Each habit's range in the schools white, round, baroque, and black or chant. Those in _SIZES go together.
+_SIZES = {
+    "thin": ((0.05, 0.14), (0.08, 0.24), (0.09, 0.21), (0.05, 0.11)),
+    "head_width": ((0.3, 1.0), (0.95, 2.0), (0.8, 1.4), (0.3, 0.7)),
+    "head_height": ((0.7, 1.3), (0.75, 1.35), (0.65, 1.1), (0.55, 1.1)),
+    "square_width": ((0.36, 1.05), (1.0, 1.8), (0.9, 1.5), (0.36, 0.85)),
+    "square_height": ((0.5, 0.95), (0.7, 1.2), (0.7, 1.05), (0.42, 0.8)),
+    "stem_length": ((1.7, 3.4), (2.1, 3.7), (2.3, 3.7), (1.1, 2.6)),
+    "dot": ((0.16, 0.34), (0.28, 0.5), (0.32, 0.55), (0.1, 0.25)),
+    "sign_size": ((0.55, 1.15), (0.8, 1.25), (0.8, 1.15), (0.65, 1.15)),
+}
 _RANGES = {
-    "thin": ((0.06, 0.14), (0.08, 0.24), (0.09, 0.2), (0.05, 0.11)),
-    "broad": ((0.06, 0.26), (0.02, 0.22), (0.02, 0.16), (0.05, 0.2)),
-    "angle": ((0.4, 1.1), (0.3, 1.9), (0.5, 1.8), (0.5, 1.1)),
-    "slant": ((-0.04, 0.08), (-0.08, 0.16), (-0.05, 0.16), (-0.04, 0.06)),
-    "shake": ((0.005, 0.03), (0.015, 0.06), (0.015, 0.05), (0.005, 0.03)),
-    "head_width": ((0.34, 0.95), (1.0, 1.95), (0.8, 1.35), (0.32, 0.7)),
-    "head_height": ((0.75, 1.3), (0.75, 1.3), (0.65, 1.05), (0.6, 1.05)),
-    "square_width": ((0.4, 1.05), (1.0, 1.8), (0.9, 1.5), (0.38, 0.85)),
-    "square_height": ((0.55, 0.95), (0.7, 1.15), (0.7, 1.05), (0.42, 0.8)),
-    "stem_length": ((1.9, 3.4), (2.1, 3.7), (2.3, 3.7), (1.3, 2.6)),
-    "stem_width": ((0.06, 0.17), (0.1, 0.28), (0.1, 0.22), (0.04, 0.11)),
-    "gap": ((0.05, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.5)),
-    "dot": ((0.17, 0.34), (0.28, 0.5), (0.32, 0.52), (0.12, 0.25)),
-    "rest_width": ((0.09, 0.22), (0.16, 0.42), (0.3, 0.6), (0.05, 0.13)),
-    "sign_size": ((0.7, 1.15), (0.85, 1.25), (0.85, 1.15), (0.75, 1.15)),
+    "broad": ((0.06, 0.28), (0.02, 0.24), (0.02, 0.18), (0.05, 0.2)),
+    "angle": ((0.2, 1.1), (0.3, 1.9), (0.5, 1.8), (0.5, 1.1)),
+    "slant": ((-0.04, 0.1), (-0.12, 0.22), (-0.06, 0.18), (-0.04, 0.06)),
+    "shake": ((0.005, 0.03), (0.015, 0.065), (0.015, 0.05), (0.005, 0.03)),
+    "stem_width": ((0.06, 0.17), (0.1, 0.3), (0.1, 0.24), (0.04, 0.11)),
+    "gap": ((0.03, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.5)),
+    "rest_width": ((0.09, 0.22), (0.16, 0.5), (0.3, 0.62), (0.05, 0.13)),
     "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.07)),
 }
 
@@ -59,6 +61,7 @@ class Hand:
     beam_width: float
     beamed_pitch: float  # distance between beamed notes, in head widths
     fading: float  # how much paler the ink gets before the pen is dipped
+    hairline: float  # how dark stems and bar lines are, against the heads
     seed: int
     _forms: dict[str, Form] = field(default_factory=dict, compare=False)
 
@@ -79,7 +82,9 @@ class Hand:
                 table = chance.choice(("white", "round", "baroque"))
             forms = forms_of(table)
             form = chance.choice(forms[name]) if name in forms else self.form(name.partition(".")[0])
-            self._forms[name] = _bent(form, chance, 0.04 if name == "head" else 0.1)
+            if name.startswith("flag") and chance.random() < 0.3:
+                form = _invented_flag(chance)
+            self._forms[name] = _bent(form, chance, 0.07 if name == "head" else 0.13)
         return self._forms[name]
 
 
@@ -87,10 +92,15 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
     school = school or chance.choices(list(SCHOOLS), list(SCHOOLS.values()))[0]
     column = min(list(SCHOOLS).index(school), 3)
     habits = {name: chance.uniform(*ranges[column]) for name, ranges in _RANGES.items()}
-    if school in ("white", "chant") and chance.random() < 0.4:
-        habits["gap"] *= 0.3
+    size = chance.random()
+    for name, ranges in _SIZES.items():
+        low, high = ranges[column]
+        share = abs(size + chance.gauss(0, 0.3))
+        habits[name] = low + (high - low) * max(min(share, 2 - share), 0)
+    if school in ("white", "chant") and chance.random() > size:
+        habits["gap"] *= 0.25
     if school == "white":  # a narrow head needs a fine pen to stay void
-        habits["broad"] *= min(1.0, habits["head_width"] / 0.7)
+        habits["broad"] *= min(1.0, habits["head_width"] / 0.6)
         habits["thin"] = min(habits["thin"], habits["head_width"] / 4)
     nib = Nib(*(habits.pop(name) for name in ("thin", "broad", "angle", "slant", "shake")))
     sides = {
@@ -104,12 +114,29 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
         stem_sides=chance.choice(sides),
         stems_turn=chance.choice((3, 4, 4, 5) if school in ("round", "baroque") else (4, 5, 7, 9, 20)),
         turns_heads=chance.random() < 0.4,
-        beaming=chance.choice((0, 0.3, 0.9, 1, 1)) if school == "baroque" else 0.3 * (chance.random() < 0.1),
-        beam_width=chance.uniform(0.22, 0.58),
-        beamed_pitch=chance.uniform(0.75, 1.25) if chance.random() < 0.7 else chance.uniform(1.2, 2),
+        beaming=chance.choice((0, 0.2, 0.5, 0.9, 1, 1))
+        if school == "baroque"
+        else 0.7 * (school == "round" and chance.random() < 0.15),
+        beam_width=chance.uniform(0.22, 0.62),
+        beamed_pitch=chance.uniform(0.68, 1.2) if chance.random() < 0.7 else chance.uniform(1.2, 2),
         fading=chance.choice((0.0, 0.1, 0.2, 0.45)),
+        hairline=min(chance.uniform(0.35 if column in (0, 3) else 0.6, 1.5), 1),
         seed=chance.getrandbits(32),
     )
+
+
+def _invented_flag(chance: Random) -> Form:
+    """Flags differ more than any other sign: almost any flick of the pen near the stem's tip is one."""
+    side, depth = chance.choice((1, 1, 1, -1)), chance.uniform(0.7, 1.6)
+    points = [
+        (0, -chance.uniform(0, 0.3)),
+        (side * chance.uniform(0.4, 0.8), -depth * chance.uniform(0.2, 0.7)),
+    ]
+    points += [
+        (side * chance.uniform(-0.2, 0.8), -depth * chance.uniform(0.7, 1.1))
+        for _ in range(chance.randint(0, 2))
+    ]
+    return (Stroke(np.array(points), curved=chance.random() < 0.7, weight=chance.uniform(0.8, 1.7)),)
 
 
 def _bent(form: Form, chance: Random, amount: float) -> Form:

@@ -26,8 +26,8 @@ SHAPES = (
 
 # How often each of DURATIONS is written, in the kinds of piece that a school copies.
 _RHYTHMS = {
-    "white": ((1, 3, 10, 30, 36, 14, 5, 1), (5, 15, 35, 30, 10, 3, 1, 0)),
-    "round": ((0, 1, 6, 28, 55, 4, 5, 0), (0, 1, 2, 8, 20, 35, 30, 4)),
+    "white": ((1, 3, 10, 30, 36, 14, 5, 1), (1, 2, 6, 25, 40, 20, 6, 1), (12, 18, 35, 25, 8, 2, 0, 0)),
+    "round": ((0, 1, 6, 28, 55, 4, 5, 0), (0, 1, 2, 8, 20, 32, 30, 8)),
     "baroque": ((0, 0, 1, 2, 8, 18, 55, 16), (0, 0, 0, 1, 4, 8, 27, 60), (0, 0.3, 1, 6, 22, 45, 24, 3)),
     "black": ((1, 14, 30, 50, 0, 0, 0, 0), (1, 8, 25, 40, 25, 0, 1, 0)),
     "chant": ((0, 25, 50, 25, 0, 0, 0, 0),),
@@ -36,6 +36,11 @@ _METRES = {
     "white": ("C", "C/", "O", "O", "O/"),
     "round": ("C", "C", "C/", "CZ", "CZ", "CZ", "Z"),
     "baroque": ("C", "C", "C", "C", "C/", "CZ", "Z"),
+}
+_COMPASSES = {  # lowest and highest step
+    "round": ((-1, 9), (0, 9), (2, 10), (-2, 11)),
+    "baroque": ((-1, 9), (0, 9), (-4, 10), (2, 10), (0, 13)),
+    "chant": ((-1, 7), (-3, 9)),
 }
 _CLEFS = [("clef.C", step) for step in (0, 0, 2, 4, 4, 6, 6, 8)] + [
     ("clef.F", 4),
@@ -103,10 +108,10 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
     colouring = 1 if hand.school in ("black", "chant") else chance.choice((0.02, 0.1, 0.3))
     if hand.school == "baroque":
         colouring = 0.01
-    void_flags = chance.random() < {"white": 0.15, "round": 0.45, "baroque": 0.04}.get(hand.school, 0)
+    void_flags = chance.random() < {"white": 0.15, "round": 0.4, "baroque": 0.04}.get(hand.school, 0)
     binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.15, "chant": 0.4}[hand.school]
     barring = chance.choice((0.1, 0.14, 0.2)) if hand.school == "baroque" else chance.choice((0, 0.01, 0.04))
-    accidentals = 0.015 if hand.early else 0.05
+    accidentals = 0.015 if hand.early else chance.choice((0.03, 0.1))
     signs: list[Sign] = []
     coloured = chance.random() < colouring
     while len(signs) < count:
@@ -121,11 +126,15 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
         else:
             if chance.random() < accidentals:
                 kind = chance.choices(("sharp", "flat", "natural"), (6, 3, 0.5))[0]
-                beneath = hand.school == "round" and step > 0 and kind == "sharp" and chance.random() < 0.5
-                signs.append((f"accidental.{kind}", step - beneath * chance.randint(2, 4)))
+                beneath = hand.school == "round" and step > 0 and kind == "sharp" and chance.random() < 0.6
+                signs.append(
+                    (f"accidental.{kind}", max(step - chance.randint(2, 6), -3) if beneath else step)
+                )
             signs.append((_note_shape(duration, coloured, void_flags), step))
             if dotted and hand.school != "chant":
-                signs.append(("dot", step if step % 2 else step + chance.choice((1, 1, 1, 1, 1, -1))))
+                over = hand.school == "round" and duration == 2 and step < 10 and chance.random() < 0.5
+                beside = step if step % 2 else step + chance.choice((1, 1, 1, 1, 1, -1))
+                signs.append(("dot", (step + 2) | 1 if over else beside))
         if hand.school != "chant":
             signs += _interruption(hand, chance, barring * (0.4 if duration == 7 else 1))
     return signs
@@ -136,10 +145,9 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
     weights = chance.choice(_RHYTHMS[hand.school])
     voice = chance.choice(repertory) if repertory else [(None, 1.0)]
     faithful = chance.choice((0, 0.6, 0.9)) if repertory else 0
-    top = 2 * hand.lines - 2
-    low, high = (-2, top + 2) if hand.early else chance.choice(((-1, 10), (-4, 10), (2, 11), (0, 13)))
+    low, high = chance.choice(_COMPASSES.get(hand.school, ((-1, 9), (0, 8), (-2, 10))))
     index, step = chance.randrange(len(voice)), chance.randint(low + 1, high - 1)
-    duration = chance.choices(range(8), weights)[0]
+    duration, dotted = chance.choices(range(8), weights)[0], False
     while True:
         index += 1
         (before, _), (pitch, length) = voice[(index - 1) % len(voice)], voice[index % len(voice)]
@@ -151,9 +159,11 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
             duration = min(max(4 - math.floor(math.log2(length)), 0), 7)
             yield step, duration, math.log2(length) % 1 > 0.1, pitch is None
             continue
-        if chance.random() < (0.3 if duration > 5 else 0.6):
+        if chance.random() < (0.3 if duration > 5 else 0.6) or dotted:
             duration = chance.choices(range(8), weights)[0]
-        dotted = chance.random() < (0.01 if duration == 7 else 0.09)
+        dotted = chance.random() < (
+            0.01 if duration == 7 else 0.3 if duration == 2 and not hand.early else 0.11
+        )
         if chance.random() < (0.04 if duration == 7 else 0.11):
             longest = 1 if hand.early or chance.random() < 0.3 else 3
             yield step, chance.randint(longest, 4 + (chance.random() < 0.3) + 2 * (duration > 4)), False, True
@@ -203,8 +213,6 @@ def _interruption(hand: Hand, chance: Random, barring: float) -> list[Sign]:
     roll = chance.random()
     if roll < barring:
         return [("barline", 0)]
-    if roll > 0.996:
-        return [("barline", 0)] * 2 + opening(hand, chance)
-    if roll > 0.993 and hand.school in _METRES:
+    if roll > 0.996 and hand.school in _METRES:
         return _metre(hand, chance)
     return []

@@ -25,11 +25,13 @@ class NoteWriter:
         self._filled_head = (Stroke(outline, hand.form("head")[0].curved, filled=True, weight=0.7),)
         uniform = self.chance.uniform
         self._void_size = uniform(1.0, 1.3 if hand.school == "baroque" else 1.12)
-        self._serif = uniform(0, 0.25) if hand.early else uniform(0.1, 0.5)
+        self._serif = uniform(0, 0.25) if hand.early else uniform(0.1, 0.65)
+        self._square_tilt = 0 if hand.early else self.chance.gauss(0.05, 0.1)
+        self._upright = hand.stem_width * uniform(0.8, 1.1 if hand.early else 1.7)
         self._square_side = hand.square_height * uniform(0.2, 0.33)
-        self._flag_size = uniform(0.8, 1.2) * (min(1.0, 0.3 + hand.head_width) if hand.early else 1)
-        self._flag_pitch = uniform(0.6, 1.15)
-        self._ledger = (uniform(0.65, 1.0), uniform(1, 2.6)) if not hand.early else (uniform(0, 1.2), 0.8)
+        self._flag_size = uniform(0.8, 1.2) * (min(1.0, 0.25 + hand.head_width) if hand.early else 1)
+        self._flag_pitch = uniform(0.6, 1.35)
+        self._ledger = (uniform(0.45, 1.15), uniform(0.8, 2.8)) if not hand.early else (uniform(0, 1.2), 0.8)
         self._lift = self.chance.gauss(0, 0.035)
 
     def note(self, shape: str, step: int, x: float) -> Drawn:
@@ -41,7 +43,7 @@ class NoteWriter:
         y = self._head(shape, step, centre, rising)
         if not shape.startswith("note.semibrevis"):
             flags, way = FLAGS.get(shape, 0), 1 if rising else -1
-            length = hand.stem_length * self.chance.gauss(1, 0.07) + 0.3 * (flags == 2)
+            length = hand.stem_length * self.chance.gauss(1, 0.07) + 0.25 * (flags == 2)
             tip_x, tip_y = self._stem(centre, y, y + way * length)
             form = hand.form("flag" if rising else "flag.down")
             for flag in range(flags):
@@ -49,7 +51,7 @@ class NoteWriter:
                 back = way * flag * self._flag_pitch * size
                 tall = way * size * (0.8 if flags == 2 else 1)
                 self.pen.draw(form, tip_x - back * hand.nib.slant, tip_y - back, size, tall)
-        return [centre], x + hand.head_width + 0.2 * (shape in FLAGS)
+        return [centre], x + hand.head_width + hand.nib.thin + 0.1 * (shape in FLAGS)
 
     def beamed(self, signs: Sequence[Sign], x: float) -> Drawn:
         """Flagged notes, and the dots among them, under one beam."""
@@ -87,7 +89,7 @@ class NoteWriter:
             before = signs[index - 1][1] / 2 if index else y
             last = index == len(signs) - 1
             if index:
-                pen.line(x, before, x, y, hand.stem_width)
+                pen.line(x, before, x, y, hand.stem_width, tone=hand.hairline)
             if not last and signs[index + 1][1] < step and signs[index + 1][0].count("~") == filled:
                 if chance.random() < 0.35:
                     length = width * chance.uniform(1.8, 3.2)
@@ -99,13 +101,22 @@ class NoteWriter:
                 x -= width  # the last note stands over the one before
                 y += 0.15 * (y - before < 0.6)
                 centres[-1] -= 0.1
-            self._box(x, y, x + width, y, filled)
-            centres.append(x + width / 2)
-            x += width
+            length = width * (2.4 if chance.random() < 0.05 else 1)
+            self._box(x, y, x + length, y, filled)
+            centres.append(x + length / 2)
+            x += length
         for at, (_, step), ways in ((start, signs[0], (1, 1, -1, 0, 0)), (x, signs[-1], (-1, 0, 0, 0))):
             if way := chance.choice(ways):
-                pen.line(at, step / 2, at, step / 2 + way * hand.stem_length * 0.85, hand.stem_width, 0.7)
-        return centres, x
+                pen.line(
+                    at,
+                    step / 2,
+                    at,
+                    step / 2 + way * hand.stem_length * 0.85,
+                    hand.stem_width,
+                    0.7,
+                    hand.hairline,
+                )
+        return centres, x + 0.2
 
     def _beams(
         self, tips: Sequence[tuple[float, float]], flags: Sequence[int], way: int, slope: float
@@ -153,20 +164,30 @@ class NoteWriter:
         x = centre + side * hand.head_width / 2
         foot = y + (1 if rising else -1) * hand.head_height / 2 * (1 - side**2) ** 0.5 * 0.9
         tip_x = x + (tip_y - y) * (hand.nib.slant + self.chance.gauss(0, hand.nib.shake * 0.6))
-        self.pen.line(x, foot, tip_x, tip_y, hand.stem_width * 1.1, self.chance.uniform(0.55, 1.1))
+        self.pen.line(
+            x, foot, tip_x, tip_y, hand.stem_width * 1.1, self.chance.uniform(0.55, 1.1), hand.hairline
+        )
         return tip_x, tip_y
 
     def _square_note(self, shape: str, step: int, x: float) -> Drawn:
         hand, y = self.hand, self._height(step)
         width = hand.square_width * self.chance.gauss(1, 0.06)
         if shape.startswith("note.maxima"):
-            width *= self.chance.uniform(1.9, 2.8)
-        self._box(x, y, x + width, y + self.chance.gauss(0, 0.03), shape.endswith("~"))
+            width *= self.chance.uniform(1.9, 3.0)
+        self._box(x, y, x + width, y + self.chance.gauss(self._square_tilt, 0.03), shape.endswith("~"))
         if not shape.startswith("note.brevis"):
             way = 1 if step < 3 and self.chance.random() < 0.4 else -1
             length = way * hand.stem_length * self.chance.uniform(0.6, 1.1)
-            self.pen.line(x + width, y, x + width + length * hand.nib.slant, y + length, hand.stem_width, 0.7)
-        return [x + width / 2], x + width
+            self.pen.line(
+                x + width,
+                y,
+                x + width + length * hand.nib.slant,
+                y + length,
+                hand.stem_width,
+                0.7,
+                hand.hairline,
+            )
+        return [x + width / 2], x + width + 0.15
 
     def _box(self, x0: float, y0: float, x1: float, y1: float, filled: bool) -> None:
         hand, pen = self.hand, self.pen
@@ -179,4 +200,4 @@ class NoteWriter:
         reach = half + self._serif * (0.3 if filled and hand.early else 1)
         for x, y in ((x0, y0), (x1, y1)):
             lean = reach * hand.nib.slant
-            pen.line(x - lean, y - reach, x + lean, y + reach, hand.stem_width * 0.9)
+            pen.line(x - lean, y - reach, x + lean, y + reach, self._upright)

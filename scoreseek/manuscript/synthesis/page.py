@@ -67,7 +67,7 @@ def _fair_hand(chance: Random, school: str) -> Hand:
     """A careful scribe: the firmest of several, steadied, and in white notation one who draws lozenges."""
     hands = [random_hand(chance, school) for _ in range(12)]
     hand = max(hands, key=lambda hand: (not hand.form("head")[0].curved, hand.head_width * hand.nib.broad))
-    steady = {"aim": 0.025, "fading": 0.1, "sign_size": 1.1, "stems_turn": 6}
+    steady = {"aim": 0.025, "fading": 0.1, "hairline": 1, "sign_size": 1.1, "stems_turn": 6}
     firm = {"stem_width": max(hand.stem_width, 0.13), "rest_width": max(hand.rest_width, 0.2)}
     return replace(hand, nib=replace(hand.nib, shake=0.015), **steady, **firm)
 

@@ -48,10 +48,12 @@ class Pen:
             taper = 1.0 if edge else self.chance.uniform(0.7, 1.2)
             self._trace(points, (x, y, wide, tall, nib.slant), curved, filled, tip, taper)
 
-    def line(self, x0: float, y0: float, x1: float, y1: float, width: float, taper: float = 1) -> None:
+    def line(
+        self, x0: float, y0: float, x1: float, y1: float, width: float, taper: float = 1, tone: float = 1
+    ) -> None:
         """A nearly straight stroke, `taper` times as wide at its end as at its start."""
         points = np.array([(x0, y0), ((x0 + x1) / 2, (y0 + y1) / 2), (x1, y1)])
-        self._trace(points, (0, 0, 1, 1, 0), True, False, (0.0, 0.0, width), taper)
+        self._trace(points, (0, 0, 1, 1, 0), True, False, (0.0, 0.0, width), taper, tone)
 
     def bar(self, x0: float, y0: float, x1: float, y1: float, height: float, sag: float = 0) -> None:
         """A stroke with upright ends: a beam, or the side of a square note."""
@@ -76,13 +78,14 @@ class Pen:
         filled: bool,
         tip: tuple[float, float, float],
         taper: float,
+        tone: float = 1,
     ) -> None:
         x, y, wide, tall, slant = placing
         scale = float(self.scale)
         start = int(self.chance.random() * (len(_TREMOR) - _LONGEST_STROKE))
         to_pixels = (x * scale, self.baseline - y * scale, wide * scale, tall * scale, slant * tall * scale)
         half_tip = (tip[0] * scale / 2, -tip[1] * scale / 2, tip[2] * scale / 2)
-        shake, ink = self.nib.shake * scale, 255.0 * self.load
+        shake, ink = self.nib.shake * scale, 255.0 * self.load * tone
         _trace(self.sheet, points, to_pixels, _TREMOR[start:], shake, curved, filled, half_tip, taper, ink)
 
 

@@ -21,17 +21,19 @@ class Scribe:
         self._notes = NoteWriter(pen, hand, self.specimens)
         self._short_rest = self.chance.uniform(0.4, 0.65)
         self._blob_rests = hand.school == "baroque" and self.chance.random() < 0.7
-        self._bar_overshoot = self.chance.uniform(-0.2, 0.7)
+        self._bar_overshoot = self.chance.uniform(-0.3, 0.8)
+        self._accidental_size = self.chance.uniform(0.65, 1.3 if hand.school == "round" else 1.1)
 
-    def write(self, signs: Sequence[Sign], limit: float = float("inf")) -> None:
-        """Write the signs, stopping at the first that might pass x = `limit`."""
+    def write(self, signs: Sequence[Sign], limit: float = float("inf")) -> bool:
+        """Write the signs, stopping at the first that might pass x = `limit`. Returns whether all fitted."""
         for group in self._groups(signs):
             if self.x + self.hand.gap + len(group) * max(self.hand.head_width, 1) * 1.3 > limit:
-                return
+                return False
             self.pen.load = 1 - self.hand.fading * self.chance.random() ** 2
             centres, end = self._draw(group, self._start(*group[0]))
             self.marks += zip(group, centres, strict=True)
             self.x = max(self.x, end)
+        return True
 
     def _groups(self, signs: Sequence[Sign]) -> Iterator[Sequence[Sign]]:
         """The signs that are drawn together: ligatures and beamed notes."""
@@ -61,19 +63,23 @@ class Scribe:
         if shape.startswith("digit") and before.startswith("digit") and step > before_step:
             return before_x - 0.35
         if before.startswith("accidental") and shape.startswith("note") and not self._in_signature():
-            return before_x - uniform(0, hand.head_width / 2) if apart > 1 else self.x + uniform(0, 0.4)
+            return before_x - hand.head_width * uniform(0.1, 0.65) if apart > 1 else self.x + uniform(0, 0.4)
         if shape == "accidental.flat" and before.startswith(("clef", "accidental")):
-            if apart > 4 and self.chance.random() < 0.6:
-                return before_x + uniform(-0.1, 0.4)
-            return self.x + uniform(0.15, 0.6)
+            if apart > 3 and self.chance.random() < 0.6:
+                return before_x + uniform(-0.4, 0.5)
+            return self.x + uniform(0, 0.6)
         if shape == "dot":
-            return self.x + uniform(0.1, 0.25 + min(hand.gap, 1.2) * 0.5)
+            if before.startswith("note.brevis") and apart > 1:
+                return before_x  # a dot of perfection
+            return self.x + uniform(0.03, 0.2 + min(hand.gap, 1.2) * 0.5)
         if shape == before == "barline" or (shape in _BAR_RESTS and before in _BAR_RESTS):
-            return self.x + uniform(0.25, 0.7)
+            return self.x + uniform(0.2, 0.7) * hand.sign_size
         gap = hand.gap * self.chance.lognormvariate(0, 0.25)
         if self.chance.random() < 0.04:
             gap += uniform(0.5, 2.5)
-        return self.x + (gap if shape.startswith("note") and before.startswith("note") else max(gap, 0.3))
+        if before == "dot":
+            gap *= uniform(0.3, 1)
+        return self.x + (gap if shape.startswith("note") else max(gap, 0.25))
 
     def _in_signature(self) -> bool:
         return len(self.marks) > 1 and self.marks[-2][0][0].startswith("clef")
@@ -92,13 +98,15 @@ class Scribe:
             y -= self.chance.uniform(-0.1, 0.25)
             self.pen.line(x + width / 2, y, x + width / 2 + 0.03, y - 0.03, width)
         elif shape == "barline":
-            width = self._barline(x)
+            width = self.barline(x)
         elif shape in _BAR_RESTS:
             width = self._bar_rest(shape, x, step / 2)
         elif shape.startswith("metersign"):
             width = self._metre(shape, x, y)
+        elif shape == "fermata":
+            width = self._fermata(x)
         else:
-            width = self._sign(shape, x, y + (self.chance.uniform(0.2, 1.2) if shape == "fermata" else 0))
+            width = self._sign(shape, x, y, self._accidental_size if shape.startswith("accidental") else 1)
         if shape == "custos":
             return [x + 0.4], x + width
         return [x + width / 2], x + width
@@ -117,6 +125,21 @@ class Scribe:
         self.pen.draw(form, x, y, wide, tall)
         return width_of(form) * wide
 
+    def _fermata(self, x: float) -> float:
+        """The token says S5 wherever it stands: over a note, over the staff, or upside down beneath."""
+        uniform, form = self.chance.uniform, self.hand.form("fermata")
+        (_, step), _ = self.marks[-1] if self.marks else (("", 0), 0)
+        size = uniform(0.8, 1.4) * self.hand.sign_size
+        if self.chance.random() < 0.3:
+            self.pen.draw(
+                form, x, uniform(-1.5, max(step / 2 - 2, -0.5)), size, size * self.chance.choice((1, -1))
+            )
+        elif step and self.chance.random() < 0.6:
+            self.pen.draw(form, x, step / 2 + uniform(1, 2), size, size)
+        else:
+            return self._sign("fermata", x, uniform(4.5, 5.8))
+        return width_of(form) * size
+
     def _metre(self, shape: str, x: float, y: float) -> float:
         uniform = self.chance.uniform
         # The token says L3 wherever the sign stands.
@@ -125,7 +148,7 @@ class Scribe:
             if self.hand.early
             else uniform(-0.4, 0.6)
         )
-        size = uniform(0.55, 1.1) if self.hand.early else 1
+        size = uniform(0.6, 1.1) if self.hand.early else uniform(0.75, 1.2)
         if shape == "metersign.CZ":
             width = self._sign("metersign.C", x, y + uniform(0, 0.5), uniform(0.6, 0.9)) * uniform(0.6, 1)
             return width + self._sign("metersign.Z", x + width, y)
@@ -138,14 +161,22 @@ class Scribe:
             self.pen.line(middle, y, middle + 0.02, y, self.hand.dot)
         return width
 
-    def _barline(self, x: float) -> float:
+    def barline(self, x: float) -> float:
         gauss, hand = self.chance.gauss, self.hand
         top, bottom = (
             hand.lines - 1 + self._bar_overshoot + gauss(0, 0.25),
             -self._bar_overshoot + gauss(0, 0.25),
         )
         lean = hand.nib.slant * 2 + gauss(0, 0.06)
-        self.pen.line(x + lean, top, x - lean, bottom, hand.stem_width * gauss(1, 0.15), gauss(0.85, 0.15))
+        self.pen.line(
+            x + lean,
+            top,
+            x - lean,
+            bottom,
+            hand.stem_width * gauss(1, 0.15),
+            gauss(0.85, 0.15),
+            hand.hairline,
+        )
         return hand.stem_width
 
     def _bar_rest(self, shape: str, x: float, y: float) -> float:
@@ -154,14 +185,16 @@ class Scribe:
         middle = x + width / 2
         if shape in ("rest.semibrevis", "rest.minima"):
             if self._blob_rests:
-                y += end * width * chance.uniform(0.3, 0.5)
+                y += end * width * chance.uniform(0.2, 0.55)
                 self.pen.line(middle - 0.05, y, middle + 0.12, y, width * 1.05)
                 return width + 0.1
             length = self._short_rest * chance.gauss(1, 0.1)
             ends = (y + end * width * 0.3, y + end * max(length - width * 0.3, width * 0.5))
         else:
-            start -= shape == "rest.longa" and self.hand.early and y >= 2 and chance.random() < 0.25
+            start -= shape == "rest.longa" and self.hand.early and y >= 2 and chance.random() < 0.35
             ends = (y + start + width * 0.3, y + end - width * 0.3)
         lean = (ends[1] - ends[0]) * self.hand.nib.slant
-        self.pen.line(middle, ends[0], middle + lean, ends[1], width, chance.uniform(0.8, 1.1))
+        self.pen.line(
+            middle, ends[0], middle + lean, ends[1], width, chance.uniform(0.8, 1.1), self.hand.hairline**0.5
+        )
         return width

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, Image
 from scoreseek.manuscript.symbols import is_note, token_of
 from scoreseek.manuscript.synthesis import music
-from scoreseek.manuscript.synthesis.forms import forms_of
 from scoreseek.manuscript.synthesis.hand import Hand, random_hand
+from scoreseek.manuscript.synthesis.layout import fill_staff
 from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
@@ -23,6 +23,7 @@ Layer = NDArray[np.float32]  # the share of light that something takes away, for
 
 _ZOOM = 2  # ink is drawn larger, then reduced like a scan
 _GRAINS = (1, 2, 5, 14, 50)  # sizes of the blots in the noise textures, in pixels
+_LINE_WIDTHS = {"round": (0.8, 2.4), "baroque": (0.7, 1.6)}  # pixels; earlier ruling is finer
 _ROWS = np.arange(STRIP_HEIGHT, dtype=np.float32)[:, None] + 0.5
 
 
@@ -54,11 +55,12 @@ class Synthesiser:
         hand = random_hand(chance, school)
         left = chance.uniform(4, 30) if chance.random() < 0.85 else chance.uniform(30, 60)
         right = self.width - chance.uniform(3, 32)
-        scribe = self._write(hand, left / SPACING, right / SPACING)
+        scribe = self._scribe(hand)
+        fill_staff(scribe, self.repertory, left / SPACING, right / SPACING)
         ink = _reduced(scribe.pen.sheet)
         ruling = self._ruling(hand, left, right)
         self._staves.append(ink)
-        strip = self._photograph(ink, ruling, self._surroundings(hand, ruling))
+        strip = self._photograph(hand, ink, ruling, self._surroundings(hand, ruling))
         marks = [(sign, x * SPACING) for sign, x in scribe.marks if x * SPACING < self.width - 3]
         square = hand.school == "chant"
         tokens = (
@@ -70,61 +72,15 @@ class Synthesiser:
     def _sheet(self) -> Image:
         return np.zeros((STRIP_HEIGHT * _ZOOM, self.width * _ZOOM), np.uint8)
 
-    def _write(self, hand: Hand, left: float, right: float) -> Scribe:
-        """The ink of one staff whose lines run from `left` to `right`, in staff spaces."""
+    def _scribe(self, hand: Hand) -> Scribe:
+        """A scribe with a clean sheet, who may take some signs from a real writer."""
         chance = self.chance
         pen = Pen(self._sheet(), SPACING * _ZOOM, BOTTOM_LINE * _ZOOM, hand.nib, chance)
         specimens = chance.choice(self.writers) if self.writers and not hand.early else {}
         share = chance.choice((0, 0, 0.3, 0.7))
-        borrowed = {sign: masks for sign, masks in specimens.items() if chance.random() < share}
-        x = max(left + chance.uniform(-1, 0.8), 0.2)
-        if left > 2 and chance.random() < 0.3:
-            self._initial(pen, left - 0.5)
-        if chance.random() < 0.15:  # the rule that opens a staff
-            pen.line(left, chance.uniform(4, 7), left, chance.uniform(-3, 0), hand.stem_width)
-        scribe = Scribe(pen, hand, x, borrowed)
-        closes = chance.random() < 0.25
-        limit = right - (chance.uniform(3, 22) if closes else chance.uniform(0, 2.5))
-        signs = music.opening(hand, chance) if chance.random() < 0.9 else []
-        scribe.write(signs + music.melody(hand, self.repertory, chance, 20 if hand.gap > 2 else 30), limit)
-        while scribe.x < limit - 8:
-            scribe.write(music.melody(hand, self.repertory, chance, 20), limit)
-        if closes:
-            self._close(scribe, right)
-        elif hand.school != "chant" and chance.random() < 0.75:
-            scribe.write([("barline", 0)] * (hand.school == "baroque" and chance.random() < 0.4))
-            scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
-            scribe.write([("custos", chance.randint(-1, 10))])
-        for _ in range(chance.choice((0, 0, 1, 2))):
-            height = chance.choice((-1, 5)) + chance.uniform(-0.7, 1.2)
-            pen.draw(chance.choice(forms_of("common")["remark"]), chance.uniform(left, right), height)
-        return scribe
-
-    def _close(self, scribe: Scribe, right: float) -> None:
-        """The end of a piece: a fermata, bar lines, a flourish, and words in the space that is left."""
-        chance, pen = self.chance, scribe.pen
-        if scribe.hand.school != "chant":
-            ending = [("barline", 0)] * chance.choice((1, 2, 2))
-            if chance.random() < 0.4:
-                ending.insert(chance.choice((0, len(ending))), ("fermata", 9))
-            scribe.write(ending)
-        if chance.random() < 0.5:
-            pen.draw(scribe.hand.form("ornament"), scribe.x + chance.uniform(0.4, 1), 2)
-        if chance.random() < 0.4:
-            pen.nib = script_nib(chance, scribe.hand.early)
-            write_words(
-                pen, scribe.x + chance.uniform(2, 6), chance.uniform(0, 2), right, chance.uniform(0.9, 1.9)
-            )
-
-    def _initial(self, pen: Pen, right: float) -> None:
-        """A capital, or the end of a word, in the space before the lines begin."""
-        chance = self.chance
-        size = chance.uniform(1, 3)
-        letters, x = forms_of("letters"), right
-        while x > 0:
-            x -= size * 1.5
-            letter = letters[chance.choice("ACDMSaegos")][0]
-            pen.draw(letter, x, chance.uniform(-1, 2), size, size, chance.uniform(0.8, size * 1.5))
+        return Scribe(
+            pen, hand, 0, {sign: masks for sign, masks in specimens.items() if chance.random() < share}
+        )
 
     def _noise(self, grain: int) -> Layer:
         """Smooth noise of unit variance."""
@@ -136,18 +92,14 @@ class Synthesiser:
     def _ruling(self, hand: Hand, left: float, right: float) -> Layer:
         chance = self.chance
         ruling = np.zeros((STRIP_HEIGHT, self.width), np.float32)
-        width = (
-            chance.uniform(0.5, 1.2)
-            if hand.early
-            else chance.uniform(0.7, 2.1 if hand.school == "round" else 1.5)
-        )
+        width = chance.uniform(*_LINE_WIDTHS.get(hand.school, (0.4, 1.2)))
         strength = chance.uniform(0.15, 0.8) if hand.early else chance.uniform(0.45, 1)
         wander, wear = chance.uniform(0, 0.3), chance.choice((0.05, 0.15, 0.4))
         for line in range(hand.lines):
             row = BOTTOM_LINE - line * SPACING
             near = slice(row - 4, row + 4)
             centre = row + chance.gauss(0, wander) + self._noise(50)[0] * wander
-            half = width * chance.lognormvariate(0, 0.18) / 2
+            half = width * chance.lognormvariate(0, 0.22) / 2
             cover = np.clip(half + 0.5 - np.abs(_ROWS[near] - centre), 0, min(1, 2 * half))
             ruling[near] = cover * np.clip(
                 strength * (1 + wear * self._noise(chance.choice((2, 14)))[0]), 0, 1
@@ -162,7 +114,7 @@ class Synthesiser:
         if not self._lyrics or chance.random() < 0.1:
             nib = script_nib(chance, chance.random() < 0.4)
             pen = Pen(self._sheet(), SPACING * _ZOOM, BOTTOM_LINE * _ZOOM, nib, chance)
-            write_words(pen, 0, 0, self.width / SPACING, chance.uniform(0.8, 1.6), chance.uniform(0.2, 3))
+            write_words(pen, 0, 0, self.width / SPACING, chance.uniform(0.65, 1.5), chance.uniform(0.2, 3))
             self._lyrics.append(_reduced(pen.sheet))
         layer = np.zeros_like(ruling)
 
@@ -175,9 +127,9 @@ class Synthesiser:
             np.maximum(area, shifted[max(-rows, 0) :][: len(area)] * strength, out=area)
 
         if chance.random() < 0.8:
-            add(chance.choice(self._lyrics), chance.triangular(7, 30, 20), chance.uniform(0.6, 1))
+            add(chance.choice(self._lyrics), chance.triangular(9, 30, 21), chance.uniform(0.6, 1))
         if chance.random() < 0.5:
-            add(chance.choice(self._lyrics), -chance.uniform(38, 58), chance.uniform(0.6, 1))
+            add(chance.choice(self._lyrics), -chance.uniform(39, 58), chance.uniform(0.6, 1))
         for way in (-1, 1):
             if chance.random() < 0.3:
                 distance = way * chance.uniform(54, 76)
@@ -191,26 +143,28 @@ class Synthesiser:
         if chance.random() < 0.25:
             specks = self._noise(chance.choice((1, 1, 2))) + 0.5 * self._noise(50) - chance.uniform(2.9, 4)
             add(np.clip(specks * 2, 0, 1), 0, chance.uniform(0.3, 0.9))
-        if chance.random() < 0.15:  # a fold, or the edge of the leaf
-            column = chance.choice((0, self.width - 4, chance.randrange(self.width)))
+        if chance.random() < 0.15:  # a fold
+            column = chance.randrange(self.width)
             layer[:, column : column + chance.randint(1, 5)] += chance.uniform(0.1, 0.45)
+        if chance.random() < 0.1:  # the table beyond the leaf
+            layer[:, -chance.randint(2, 12) :] += chance.uniform(0.3, 1)
         return np.minimum(layer, 1)
 
-    def _photograph(self, ink: Layer, ruling: Layer, surroundings: Layer) -> Image:
+    def _photograph(self, hand: Hand, ink: Layer, ruling: Layer, surroundings: Layer) -> Image:
         chance = self.chance
         flaking = chance.choice((0.03, 0.08, 0.16)) * self._noise(chance.choice((1, 2, 5)))
         ink = ink * np.clip(1 + flaking - chance.uniform(0, 0.15) * (1 + self._noise(50)), 0.3, 1)
         darkness = np.maximum(1 - (1 - ink) * (1 - ruling), surroundings)
-        if chance.random() < 0.5:  # wet ink spreads, and fills narrow angles
+        if chance.random() < (0.25 if hand.early else 0.6):  # wet ink spreads, and fills narrow angles
             spread = cv2.GaussianBlur(darkness, (0, 0), chance.uniform(0.5, 0.9))
             darkness = np.maximum(
-                darkness, np.clip((spread - 0.3) * chance.uniform(1.3, 2), 0, darkness.max())
+                darkness, np.clip((spread - 0.3) * chance.uniform(1.2, 2.1), 0, darkness.max())
             )
         paper = 1 + chance.uniform(0, 0.07) * self._noise(50) + chance.uniform(0, 0.03) * self._noise(5)
         if chance.random() < 0.35:
             stains = self._noise(chance.choice((5, 14, 50))) - chance.uniform(0.5, 2)
             paper *= 1 - np.clip(stains, 0, 1) * chance.uniform(0.05, 0.35)
-        grey = paper * (1 - darkness * chance.uniform(0.5, 0.97)) + chance.uniform(0, 0.03) * self._noise(1)
+        grey = paper * (1 - darkness * chance.uniform(0.55, 0.98)) + chance.uniform(0, 0.03) * self._noise(1)
         if chance.random() < 0.15:  # microfilm has little between black and white
             middle = 1 - (1 - float(grey.min())) * chance.uniform(0.3, 0.48)
             grey = 0.55 + (grey - middle) * chance.uniform(2, 4)

@@ -1,0 +1,84 @@
+"""Fills one staff at random: its music, how it opens and closes, and the marks that are not music."""
+
+from collections.abc import Sequence
+
+from scoreseek.manuscript.synthesis import music
+from scoreseek.manuscript.synthesis.forms import forms_of
+from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
+from scoreseek.manuscript.synthesis.scribe import Scribe
+
+
+def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, right: float) -> None:
+    """The staff's lines run from `left` to `right`, in staff spaces."""
+    chance, hand, pen = scribe.chance, scribe.hand, scribe.pen
+    if chance.random() < (0.4 if hand.early else 0.2):
+        _initial(scribe, left - chance.uniform(0.7, 1.5))
+    if chance.random() < 0.15:  # the rule that opens a staff
+        pen.line(left, chance.uniform(4, 7), left, chance.uniform(-3, 0), hand.stem_width)
+    scribe.x = max(left + chance.uniform(-1, 0.8), 0.2)
+    if chance.random() < 0.9:
+        scribe.write(music.opening(hand, chance))
+    if chance.random() < 0.2:  # a new section begins on the same staff
+        _write_music(scribe, repertory, chance.uniform(0.25, 0.6) * right)
+        _close(scribe, scribe.x + chance.uniform(4, 12))
+        scribe.x += chance.uniform(0.5, 2)
+        scribe.write(music.opening(hand, chance), right)
+    if chance.random() < 0.25:
+        _write_music(scribe, repertory, right - chance.uniform(3, 18))
+        _close(scribe, right + 3)
+    else:
+        _write_music(scribe, repertory, right - chance.uniform(0, 2.5))
+        if hand.school != "chant" and chance.random() < 0.75:
+            scribe.write([("barline", 0)] * (chance.random() < (0.4 if hand.school == "baroque" else 0.05)))
+            scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
+            scribe.write([("custos", chance.randint(-1, 10))])
+    for _ in range(chance.choice((0, 0, 1, 2))):
+        height = chance.choice((-1, 5)) + chance.uniform(-0.7, 1.2)
+        size = hand.sign_size
+        pen.draw(chance.choice(forms_of("common")["remark"]), chance.uniform(left, right), height, size, size)
+
+
+def _write_music(scribe: Scribe, repertory: Sequence[music.Voice], limit: float) -> None:
+    while scribe.write(music.melody(scribe.hand, repertory, scribe.chance, 24), limit):
+        pass
+
+
+def _close(scribe: Scribe, limit: float) -> None:
+    """The end of a piece: a fermata, bar lines, a flourish, and words in the space that is left."""
+    chance, hand, pen = scribe.chance, scribe.hand, scribe.pen
+    bars = chance.choice((1, 2, 2))
+    if hand.school != "chant":
+        ending = [("barline", 0)] * bars
+        if chance.random() < (0.2 if hand.early else 0.55):
+            last = f"note.{chance.choice(('semibrevis', 'semibrevis', 'brevis', 'longa', 'minima'))}"
+            held = [(last + "~" * (hand.school == "black" and last != "note.minima"), chance.randint(1, 7))]
+            ending = chance.choice(([*held, ("fermata", 9), *ending], [*ending, ("fermata", 9)]))
+        scribe.write(ending)
+        if bars == 2 and chance.random() < 0.3:  # however many strokes close a piece, they count as two
+            for _ in range(chance.randint(1, 4)):
+                scribe.x += chance.uniform(0.35, 0.6)
+                scribe.barline(scribe.x)
+    if chance.random() < 0.5:
+        pen.draw(hand.form("ornament"), scribe.x + chance.uniform(0.3, 1), 2)
+        scribe.x += 2.5
+    if chance.random() < 0.5:
+        pen.nib = script_nib(chance, hand.early)
+        start, size = scribe.x + chance.uniform(0.7, 3), chance.uniform(0.7, 1.7)
+        lines = (-1.5, 0.6, 2.7, 4.8) if hand.early and chance.random() < 0.4 else (chance.uniform(0, 2.5),)
+        for y in lines:
+            write_words(pen, start, y, limit, min(size, 1) if len(lines) > 1 else size, spread=0.3)
+        pen.nib, scribe.x = hand.nib, max(scribe.x, limit)
+
+
+def _initial(scribe: Scribe, right: float) -> None:
+    """A capital, a painted border or the end of a word, before the lines begin."""
+    chance, pen = scribe.chance, scribe.pen
+    letters, size, x = forms_of("letters"), chance.uniform(1, 3), right
+    if scribe.hand.early and chance.random() < 0.5:
+        width = chance.uniform(0.2, 2)
+        pen.load = chance.uniform(0.4, 1)
+        pen.line(x - width / 2, chance.uniform(3, 8), x - width / 2, chance.uniform(-4, 0), width)
+    while x > 0:
+        x -= size * 1.5
+        letter = letters[chance.choice("ACDMSaegos")][0]
+        pen.draw(letter, x, chance.uniform(-1, 2), size, size, chance.uniform(0.8, size * 2))
