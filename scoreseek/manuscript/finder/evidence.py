@@ -21,6 +21,13 @@ class Pyramid:
     def __init__(self, page: Image) -> None:
         grey = page if page.ndim == 2 else cv2.extractChannel(page, 1)  # red lines are darkest in green
         self.height, self.width = grey.shape
+        if min(grey.shape) < FINEST:
+            grey = np.zeros((FINEST, FINEST), np.uint8)  # too small to hold a staff, or to shrink
+        if _is_negative(grey):
+            grey = 255 - grey
+        self.paper = float(
+            np.median(grey[::7, ::7])
+        )  # stands beyond the edges, where a crop may touch a line
         self.levels: dict[float, Image] = {1: _shrink(grey, 2, 1)}
         if grey.size < 4e6:
             self.levels[0.5] = cv2.resize(grey, None, fx=1, fy=2)
@@ -34,16 +41,16 @@ class Pyramid:
         scale = max((s for s in self.levels if s * FINEST * 1.25 <= spacing), default=min(self.levels))
         columns, rows = np.empty((2, *y.shape), np.float32)
         columns[:], rows[:] = x / (2 * scale) - 0.5, y / scale - 0.5
-        return cv2.remap(self.levels[scale], columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(self.levels[scale], columns, rows, cv2.INTER_LINEAR, borderValue=self.paper)
 
 
-def ridges(grey: Image) -> tuple[Image, Image]:
+def ridges(grey: Image, paper: float) -> tuple[Image, Image]:
     """Grey levels by which each pixel is darker, and lighter, than the paper both above and below it.
 
     A ruled line has like paper on its two sides and is even along its length. The tops of letters and the
     hatching of ornaments are not, so darkness counts only as far as it exceeds those two differences.
     """
-    padded = cv2.copyMakeBorder(grey, _REACH, _REACH, 1, 1, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(grey, _REACH, _REACH, 1, 1, cv2.BORDER_CONSTANT, value=paper)
     above, below = padded[: -2 * _REACH, 1:-1], padded[2 * _REACH :, 1:-1]
     along = cv2.absdiff(padded[_REACH:-_REACH, 2:], padded[_REACH:-_REACH, :-2])
     unevenness = cv2.max(cv2.absdiff(above, below), along)
@@ -55,6 +62,14 @@ def votes(sides: tuple[Image, Image], contrast: int = FAINT) -> Floats:
     """From -1 to 1 for each row of each cell. A ridge of `contrast` counts as much as the blackest one."""
     darker, lighter = (cv2.threshold(side, contrast, 0, cv2.THRESH_TRUNC)[1] for side in sides)
     return _shrink(cv2.subtract(darker, lighter, dtype=cv2.CV_32F), SAMPLES, 1) / np.float32(contrast)
+
+
+def _is_negative(grey: Image) -> bool:
+    """Ink is the rarer shade nearly everywhere, so it sets the side to which local differences are skewed."""
+    step = max(1, round(np.sqrt(grey.size) / 400))
+    thinned = np.ascontiguousarray(grey[::step, ::step])
+    background = cv2.medianBlur(thinned, 21)
+    return cv2.norm(cv2.subtract(thinned, background)) > 1.2 * cv2.norm(cv2.subtract(background, thinned))
 
 
 def _shrink(image: NDArray, across: int, down: int) -> NDArray:

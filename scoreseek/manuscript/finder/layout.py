@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoreseek.manuscript.finder.evidence import FAINT, Floats
-from scoreseek.manuscript.finder.tracing import fit_lines, grow, snap
+from scoreseek.manuscript.finder.evidence import SAMPLES, Floats
+from scoreseek.manuscript.finder.tracing import fit_lines, reach, runs, snap
 from scoreseek.manuscript.finder.track import Track
 
-_WIDEST_INITIAL = 16  # spaces
+_WIDEST_INITIAL = 20  # spaces
+_WIDEST_HOLE = 7
 
 
 class Layout:
@@ -69,9 +70,20 @@ def join_rows(pieces: list[Track]) -> list[Track]:
     for index, piece in enumerate(pieces):
         before = [last for last, row in rows.items() if _continues(row, piece)]
         last = max(before, key=lambda last: rows[last].x[-1], default=None)
-        joins = last is not None and not layout.gutter_between(last, index)
-        rows[index] = _joined(rows.pop(last), piece) if joins else piece
+        rows[index] = piece
+        if last is not None:
+            joined = _joined(rows[last], piece)
+            bare = _bare_cells(joined, rows[last].x[-1], piece.x[0])
+            if bare < 1.3 or (bare < _WIDEST_HOLE and not layout.gutter_between(last, index)):
+                rows[index] = joined
+                del rows[last]
     return list(rows.values())
+
+
+def _bare_cells(track: Track, left: float, right: float) -> float:
+    """Between two page columns, the longest stretch with neither lines nor writing."""
+    unruled = np.repeat((track.x > left) & (track.x < right) & (track.ruled < 0.3), SAMPLES)
+    return np.diff(runs(unruled & ~track.marked(track.ink))).max(initial=0) / SAMPLES
 
 
 def _continues(first: Track, second: Track) -> bool:
@@ -120,13 +132,7 @@ def reach_margins(tracks: list[Track]) -> list[Track]:
             - 3 * layout.space
         )
         left, right = (np.array([left, right]) - layout.lean[index]).clip(0, track.pyramid.width)
-        if left < track.x[0] - track.step or right > track.x[-1] + track.step:
-            wide = track.spanning(min(left, track.x[0]), max(right, track.x[-1]))
-            wide = replace(wide, contrast=max(FAINT, round(0.2 * track.depth)))
-            track = snap(
-                replace(grow(wide, track.x[0], track.x[-1], toll=0.2, patience=3), contrast=track.contrast)
-            )
-        reached.append(track)
+        reached.append(reach(track, left, right))
     return reached
 
 

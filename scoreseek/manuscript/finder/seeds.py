@@ -1,4 +1,4 @@
-"""Places where four evenly spaced lines run side by side for a few spaces, at any size and slope."""
+"""Places where four evenly spaced lines run side by side for a few spaces."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,12 @@ import numpy as np
 
 from scoreseek.manuscript.finder.evidence import FINEST, SAMPLES, Floats, Pyramid, ridges, votes
 
-_WINDOW = 6  # cells that a line must cross
+_WINDOW = 6  # cells that the lines must cross
 _STRIDE = 3
 _CELL = 2 * SAMPLES  # a cell's width, measured in rows
-_SLOPES = np.linspace(-0.25, 0.25, 11)
+_SLOPES = np.linspace(-0.3, 0.3, 11)
 _SPACINGS = FINEST * 2 ** (np.arange(10) / 10)
-_THRESHOLD = 0.25
+_LARGEST_LEVEL = 8e6  # pixels; a page that needs a larger one would be hundreds of staves high
 
 
 @dataclass(frozen=True)
@@ -26,37 +26,49 @@ class Seed:
     slope: float
 
 
-def find_seeds(pyramid: Pyramid) -> list[Seed]:
-    """The clearest first."""
-    seeds = []
-    for scale, grey in pyramid.levels.items():
-        if grey.shape[1] >= SAMPLES * _WINDOW and grey.size < 8e6:
-            seeds += _level_seeds(votes(ridges(grey)), scale)
-    return sorted(seeds, key=lambda seed: -seed.score)
+class Survey:
+    """The votes of a whole page at each scale."""
+
+    def __init__(self, pyramid: Pyramid) -> None:
+        self._votes = {
+            scale: cv2.dilate(cv2.transpose(votes(ridges(grey, pyramid.paper))), np.ones((1, 2), np.uint8))
+            for scale, grey in pyramid.levels.items()
+            if grey.shape[1] >= SAMPLES * _WINDOW and grey.size < _LARGEST_LEVEL
+        }
+
+    def any_seeds(self, least: float) -> list[Seed]:
+        """Of every size and slope, best first."""
+        seeds = [seed for scale in self._votes for seed in self._seeds(scale, _SPACINGS, _SLOPES, least)]
+        return sorted(seeds, key=lambda seed: -seed.score)
+
+    def seeds_like(self, spacing: float, slope: float, least: float) -> list[Seed]:
+        """Of about one size and slope, best first. With less to choose from, chance scores lower."""
+        scale = min(self._votes, key=lambda scale: abs(np.log(spacing / scale / FINEST / 1.5)))
+        spacings = spacing / scale * 1.06 ** np.arange(-2, 3)
+        return sorted(self._seeds(scale, spacings, np.array([slope]), least), key=lambda seed: -seed.score)
+
+    def _seeds(self, scale: float, spacings: Floats, slopes: Floats, least: float) -> list[Seed]:
+        by_slope = _windows(self._votes[scale], slopes)
+        lines = by_slope.max(axis=0)
+        by_spacing = np.stack([_comb(lines, spacing) for spacing in spacings])
+        best = by_spacing.max(axis=0)
+        peaks = (best > least) & (best == cv2.dilate(best, np.ones((3, 25), np.uint8)))
+        windows, rows = np.nonzero(peaks)
+        spacings = spacings[by_spacing[:, windows, rows].argmax(axis=0)]
+        on_lines = np.maximum(rows - np.round(spacings * np.arange(4)[:, None]).astype(int), 0)
+        slopes = slopes[by_slope[:, windows, on_lines].sum(axis=1).argmax(axis=0)]
+        x, y = (windows * _STRIDE + _WINDOW / 2) * _CELL, rows - 1.5 * spacings
+        table = np.column_stack([best[peaks], x * scale, y * scale, spacings * scale, slopes])
+        return [Seed(*row) for row in table.tolist()]
 
 
-def _level_seeds(evidence: Floats, scale: int) -> list[Seed]:
-    by_slope = _windows(cv2.dilate(cv2.transpose(evidence), np.ones((1, 2), np.uint8)))
-    lines = by_slope.max(axis=0)
-    by_spacing = np.stack([_comb(lines, spacing) for spacing in _SPACINGS])
-    best = by_spacing.max(axis=0)
-    peaks = (best > _THRESHOLD) & (best == cv2.dilate(best, np.ones((3, 25), np.uint8)))
-    windows, rows = np.nonzero(peaks)
-    spacings = _SPACINGS[by_spacing[:, windows, rows].argmax(axis=0)]
-    on_lines = np.maximum(rows - np.round(spacings * np.arange(4)[:, None]).astype(int), 0)
-    slopes = _SLOPES[by_slope[:, windows, on_lines].sum(axis=1).argmax(axis=0)]
-    x, y = (windows * _STRIDE + _WINDOW / 2) * _CELL, rows - 1.5 * spacings
-    table = np.column_stack([best[peaks], x * scale, y * scale, spacings * scale, slopes])
-    return [Seed(*row) for row in table.tolist()]
-
-
-def _windows(evidence: Floats) -> Floats:
-    """Mean evidence along short straight lines: (cells, rows) to (slopes, windows, rows)."""
-    count, height = (len(evidence) - _WINDOW) // _STRIDE + 1, evidence.shape[1]
-    shifts = np.round(np.outer(_SLOPES, np.arange(_WINDOW) - (_WINDOW - 1) / 2) * _CELL).astype(int)
+def _windows(cells: Floats, slopes: Floats) -> Floats:
+    """Mean votes along short straight lines: (cells, rows) to (slopes, windows, rows)."""
+    count, height = (len(cells) - _WINDOW) // _STRIDE + 1, cells.shape[1]
+    shifts = np.round(np.outer(slopes, np.arange(_WINDOW) - (_WINDOW - 1) / 2) * _CELL).astype(int)
     pad = shifts.max()
-    padded = np.pad(evidence / _WINDOW, ((0, 0), (pad, pad)))
-    sums = np.zeros((len(_SLOPES), count, height), np.float32)
+    padded = np.pad(cells / _WINDOW, ((0, 0), (pad, pad)))
+    sums = np.zeros((len(slopes), count, height), np.float32)
     for total, row in zip(sums, shifts + pad, strict=True):
         for cell, shift in enumerate(row):
             total += padded[cell::_STRIDE][:count, shift : shift + height]

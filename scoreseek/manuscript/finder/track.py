@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from statistics import median
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.manuscript.finder.evidence import FAINT, ROWS, SAMPLES, Floats, Pyramid, ridges, votes
 from scoreseek.manuscript.staff import Image, Staff
 
-REACH = 5  # spaces that a band shows above and below the middle of its staff
+REACH = 4  # spaces that a band shows above and below the middle of its staff
 MIDDLE = REACH * ROWS
 _BAND_ROWS = np.arange(-MIDDLE, MIDDLE + 1, dtype=np.float32)[:, None] / ROWS
 
@@ -37,6 +40,10 @@ class Track:
         return float(self.x[1] - self.x[0])
 
     @property
+    def slope(self) -> float:
+        return float((self.y[-1] - self.y[0]) / (self.x[-1] - self.x[0]))
+
+    @cached_property
     def rows(self) -> NDArray[np.intp]:
         """The band rows of the lines."""
         return MIDDLE + np.round(self.offsets * ROWS).astype(int)
@@ -59,16 +66,57 @@ class Track:
         return self.votes.mean(axis=1)
 
     @cached_property
+    def clarity(self) -> float:
+        """The vote of a middling line."""
+        return median(self.profile[self.rows].tolist())
+
+    @property
+    def weakest(self) -> float:
+        """The vote of the fourth best line: a fifth may be worn away."""
+        return float(np.sort(self.profile[self.rows])[-4])
+
+    @cached_property
+    def clutter(self) -> float:
+        """The vote of the best line where there should be a space."""
+        return float(
+            max(self.profile[upper + 4 : lower - 3].max(initial=0) for upper, lower in pairwise(self.rows))
+        )
+
+    @cached_property
     def depth(self) -> float:
         """Grey levels by which the lines are darker than the paper, where they show."""
         darker = np.sort(self._ridges[0][self.rows], axis=None)
         return float(darker[darker.size * 3 // 4])
 
     @cached_property
+    def ruled(self) -> Floats:
+        """The mean vote of the lines in each cell."""
+        return self.votes[self.rows + np.arange(-1, 2)[:, None]].max(axis=0).mean(axis=0)
+
+    @cached_property
+    def marks(self) -> Floats:
+        """For each band column, from 0 to 1: how much darker than paper the darkest thing but a line is."""
+        unruled = cv2.morphologyEx(self.band, cv2.MORPH_CLOSE, np.ones((ROWS // 2 + 1, 1), np.uint8))
+        unruled = unruled[self.rows[0] - ROWS // 2 : self.rows[-1] + ROWS // 2]
+        paper = cv2.morphologyEx(unruled, cv2.MORPH_CLOSE, np.ones((1, 3 * SAMPLES + 1), np.uint8))
+        return cv2.subtract(paper, unruled).max(axis=0) / max(float(np.median(paper[::4, ::4])), 1)
+
+    @property
+    def ink(self) -> float:
+        """How dark the writing is, on the scale of `marks`."""
+        return float(np.percentile(self.marks, 95))
+
+    def marked(self, ink: float) -> NDArray[np.bool_]:
+        """The band columns that bear writing about as dark as `ink`. What shows through the leaf is paler."""
+        return self.marks > max(0.55 * ink, 0.12)
+
+    @cached_property
     def _ridges(self) -> tuple[Image, Image]:
-        return ridges(self.band)
+        return ridges(self.band, self.pyramid.paper)
 
     def part(self, start: int, stop: int) -> "Track":
+        if stop - start == len(self):
+            return self  # keeps its band
         return replace(self, x=self.x[start:stop], y=self.y[start:stop], spacing=self.spacing[start:stop])
 
     def spanning(self, left: float, right: float) -> "Track":
@@ -79,7 +127,7 @@ class Track:
 
     def y_at(self, x: Floats) -> Floats:
         """The middle at any page column, continued straight beyond the ends."""
-        run = min(len(self) - 1, 16)
+        run = min(len(self) - 1, 7)
         rise = np.where(x < self.x[0], self.y[run] - self.y[0], self.y[-1] - self.y[-1 - run])
         return np.interp(x, self.x, self.y) + (x - np.clip(x, self.x[0], self.x[-1])) * rise / (
             run * self.step
