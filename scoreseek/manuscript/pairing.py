@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cache
 from itertools import accumulate, chain, pairwise
 
@@ -18,7 +19,8 @@ CLEARLY_RIGHT = 0.3  # symbol error below which a staff needs no second look
 UNREADABLE = 0.7  # and above which readings say nothing about which line is whose
 SURPRISE = 3  # edits charged for a staff or a line left over, a line cut, or two lines joined
 LEFT_OVER = 0.75  # edits a token: under one, or a missed line would as soon join its neighbour
-MOST_PARTS = 6  # clefs on one staff
+SEAM_RUN = 4  # tokens in a row that are unlikely to match by chance
+MOST_PARTS = 6  # between possible cuts, on one staff
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,13 @@ def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> P
     """The pairing with the fewest edits.
 
     A one-line file was cut into lines by guessing, at each custos before a clef. So a staff may also start at
-    any other clef, and may run on over such a guess.
+    any other clef, and may run on over such a guess. With staves to spare, a line may be cut anywhere.
     """
     tokens = tuple(chain.from_iterable(lines))
     breaks = {0, *accumulate(map(len, lines))}
     clefs = {index for index, token in enumerate(tokens) if token.startswith("clef.")}
-    cuts = sorted(breaks | clefs)
+    seams = _seams(readings, tokens) if len(readings) > len(lines) else set()
+    cuts = sorted(breaks | clefs | seams)
 
     @cache
     def cheapest(staff: int, cut: int) -> tuple[float, Pairing]:
@@ -98,6 +101,15 @@ def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> P
         for cut in reversed(range(len(cuts))):
             cheapest(staff, cut)
     return cheapest(0, 0)[1]
+
+
+def _seams(readings: Sequence[Sequence[str]], tokens: Tokens) -> set[int]:
+    """Where in `tokens` each staff seems to start, going by the first long run that it shares with them."""
+    seams = set()
+    for reading in readings:
+        blocks = SequenceMatcher(None, reading, tokens, autojunk=False).get_matching_blocks()
+        seams.add(next((max(0, block.b - block.a) for block in blocks if block.size >= SEAM_RUN), 0))
+    return seams
 
 
 def certain_reading(tokens: Sequence[str], reading: Reading | None, width: int) -> Reading:

@@ -4,6 +4,7 @@ import pytest
 
 from scoreseek.manuscript.pairing import Pairing, certain_reading, pair_page, pair_staves
 from scoreseek.manuscript.reading import Reading, Slot, Spot
+from scoreseek.manuscript.staff import MARGIN
 from scoreseek.manuscript.symbols import GAP, token_of
 
 CLEF, CUSTOS = "clef.C-L1", "custos-S2"
@@ -56,6 +57,10 @@ def test_a_break_without_a_custos_before_a_missed_staff():
     assert pair_page([A, B[:-1]], [A, B[:-1] + C]) == Pairing((A, B[:-1]), (C,))
 
 
+def test_a_line_that_was_found_as_two_staves():
+    assert pair_staves([A, misread(B[:10]), misread(B[10:]), C], [A, B, C]) == [A, B[:10], B[10:], C]
+
+
 def test_a_custos_and_a_clef_in_mid_staff():
     assert pair_staves([A, misread(B + C), D], LINES) == [A, B + C, D]
 
@@ -96,7 +101,7 @@ def test_certain_tokens_take_the_columns_of_their_slots():
 
 
 def test_without_a_reading_tokens_are_spread_evenly():
-    certain = certain_reading([CLEF, CUSTOS, CLEF], None, 416)
-    assert [(slot.left, slot.right) for slot in certain.slots] == [(100, 116), (200, 216), (300, 316)]
-    assert certain.spots[CLEF] == Spot(1, 100, 116)
+    certain = certain_reading([CLEF, CUSTOS, CLEF], None, 400 + 2 * MARGIN)
+    assert [(slot.left + slot.right) / 2 - MARGIN for slot in certain.slots] == [100, 200, 300]
+    assert certain.spots[CLEF] == Spot(1, MARGIN + 92, MARGIN + 108)
     assert certain_reading([], seen((10, {CLEF: 1})), 100) == Reading((), {})
