@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.ranking.line import COLUMNS
+from scoreseek.melody.ranking.line import ROWS
 from scoreseek.melody.ranking.sketch import Sketch
 
 
@@ -32,6 +32,4 @@ def pack_sketch(sketch: Sketch) -> tuple[str, bytes]:
 
 
 def unpack_sketch(forest: str, line: bytes) -> Sketch:
-    return Sketch(
-        tuple(forest.split("\n")), np.frombuffer(line, "<f4").astype(np.float32).reshape(-1, COLUMNS)
-    )
+    return Sketch(tuple(forest.split("\n")), np.frombuffer(line, "<f4").astype(np.float32).reshape(ROWS, -1))

@@ -1,55 +1,137 @@
-"""Note-by-note alignment of two melodies, at the transposition that suits them best."""
+"""How well one melody accounts for another, note by note.
 
+The query is read through a hidden Markov model whose state is a note of the other melody and a transposition.
+It may step on, add or skip notes, drift in pitch, or jump, so ornaments, repeats and fragments all find their
+place. The forward algorithm sums over every such path, in all twelve transpositions at once.
+"""
+
+from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from scoreseek.melody.ranking.line import LEVEL, PITCH, Line
+from scoreseek.melody.ranking.line import INTERVAL, LENGTH, LENGTH_IN, PITCH, PULSE, TRAITS, Line
+from scoreseek.melody.ranking.weights import CAPS, Weights
+from scoreseek.metrics import Floats
+
+FITTED = Weights()
+UNRELATED, IDENTICAL = 0.67, 2.72
+"""The usual similarity of two melodies that have nothing to do with each other, and of a melody to itself."""
+
+_BEFORE = 3  # columns of a state table that precede the first note; the last of them is the start
+_SURE = 0.2  # the least probability at which two notes are shown as a pair
+f32 = np.float32
 
 
 @dataclass(frozen=True)
 class Alignment:
-    pairs: tuple[tuple[int, int], ...]  # (query note, other note), in order; the other notes have no partner
+    pairs: tuple[tuple[int, int], ...]  # (query note, other note), rising in both
     transposition: int  # semitones from the other melody up to the query
-    shares: NDArray[np.float64]  # what each query note adds to the similarity
 
 
-def similarity(query: Line, other: Line) -> float:
-    return max(_table(query, other, shift)[-1, -1] for shift in _shifts(query, other)) / len(query)
+def note_scores(query: Line, other: Line, weights: Weights = FITTED) -> Floats:
+    """What each query note adds to the log-score, given the notes before it."""
+    return _forward(query, other, _record(weights), 2)[0]
+
+
+def similarity(query: Line, other: Line, weights: Weights = FITTED) -> float:
+    """The log-score for each query note."""
+    return float(note_scores(query, other, weights).sum()) / query.shape[1]
 
 
 def align(query: Line, other: Line) -> Alignment:
-    shift = max(_shifts(query, other), key=lambda shift: _table(query, other, shift)[-1, -1])
-    table = _table(query, other, shift)
-    shares, pairs = np.zeros(len(query)), []
-    i, j = len(query), len(other)
-    while i and j:
-        here, note = table[i, j], i - 1
-        if here == table[i - 1, j] - 0.5:
+    """One alignment to show: the pairs, in order, that the most paths go through."""
+    notes = query.shape[1]
+    forwards = _forward(query, other, _record(FITTED), notes + 1)[1][1:, :, _BEFORE:]
+    backwards = _forward(query[:, ::-1].copy(), other[:, ::-1].copy(), _record(FITTED), notes + 1)[1]
+    through = np.einsum("isj,isj->ij", forwards, backwards[:0:-1, :, : _BEFORE - 1 : -1], dtype=float)
+    gains = through / through.sum(axis=1, keepdims=True) - _SURE
+
+    best = np.zeros((notes + 1, other.shape[1] + 1))
+    for i, row in enumerate(gains):
+        best[i + 1, 1:] = np.maximum.accumulate(np.maximum(best[i, 1:], best[i, :-1] + row))
+    pairs = []
+    i, j = gains.shape
+    while best[i, j] > 0:
+        if best[i, j] == best[i - 1, j]:
             i -= 1
-        elif here == table[i, j - 1] - 0.5:
+        elif best[i, j] == best[i, j - 1]:
             j -= 1
         else:
             i, j = i - 1, j - 1
             pairs.append((i, j))
-        shares[note] += here - table[i, j]
-    return Alignment(tuple(pairs[::-1]), shift, shares / len(query))
+    shifts = Counter(int(query[PITCH, i] - other[PITCH, j]) for i, j in pairs)
+    return Alignment(tuple(pairs[::-1]), shifts.most_common(1)[0][0] if shifts else 0)
 
 
-def _shifts(query: Line, other: Line) -> range:
-    middle = round(float(query[:, PITCH].mean() - other[:, PITCH].mean()))
-    return range(middle - 1, middle + 2)
+@lru_cache(maxsize=1)
+def _record(weights: Weights) -> NDArray[np.void]:
+    """numba takes a structured array many times faster than a named tuple."""
+    costs = [("traits", f32, TRAITS), *((name, f32) for name in weights._fields[TRAITS:])]
+    return np.array([(weights[:TRAITS], *weights[TRAITS:])], costs)
 
 
-@njit(cache=True, nogil=True)
-def _table(a: Line, b: Line, shift: int) -> NDArray[np.float64]:
-    table = np.zeros((len(a) + 1, len(b) + 1))
-    for i in range(len(a)):
-        for j in range(len(b)):
-            match = (1.0 if a[i, PITCH] == b[j, PITCH] + shift else -0.5) - 0.25 * abs(
-                a[i, LEVEL] - b[j, LEVEL]
-            )
-            table[i + 1, j + 1] = max(table[i, j] + match, table[i, j + 1] - 0.5, table[i + 1, j] - 0.5)
-    return table
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _forward(query: Line, other: Line, record: NDArray[np.void], kept: int) -> tuple[Floats, NDArray[f32]]:
+    """The notes' scores, and the last `kept` state tables, (kept, transposition, _BEFORE + other notes).
+
+    The table after i notes is at index i % kept. Each is scaled so that it cannot overflow.
+    """
+    w, n, m = record[0], query.shape[1], other.shape[1]
+    right, wrong, landing, fit = np.empty(m, f32), np.empty(m, f32), np.empty(m, f32), np.empty(m, f32)
+    pitch_class = np.empty(m, np.int32)
+    skip = np.zeros(m + 2, f32)  # of note j, at j + 2
+    for j in range(m):
+        length, repeat = min(max(other[LENGTH, j], -2), 1.5), other[INTERVAL, j] == 0
+        right[j] = np.exp(f32(w.pair + w.pair_length * length + w.pair_repeat * repeat))
+        wrong[j] = right[j] * np.exp(f32(w.wrong_pitch + w.wrong_pitch_length * length))
+        skip[j + 2] = np.exp(
+            f32(w.skip + w.skip_length * length + w.skip_pulse * other[PULSE, j] + w.skip_repeat * repeat)
+        )
+        landing[j] = np.exp(f32(w.jump + w.jump_length_in * min(max(other[LENGTH_IN, j], -2), 2))) / m
+        pitch_class[j] = int(other[PITCH, j]) % 12
+    drift, modulate, wait = np.exp(w.drift), np.exp(w.modulate), np.exp(w.wait)
+
+    scores = np.empty(n)
+    states = np.zeros((kept, 12, _BEFORE + m), f32)
+    free = np.empty(12, f32)  # the paths that may jump, by transposition
+    for shift in range(12):
+        states[0, shift, _BEFORE - 1], free[shift] = 1, np.exp(w.late_start)
+    total, scale = 12 * free[0], f32(1)
+    for i in range(n):
+        old, new = states[i % kept], states[(i + 1) % kept]
+        # 1 / (1 + loss / 16)¹⁶ stands in for exp(−loss), and can be computed for many notes at a time.
+        fit[:] = 1
+        for trait in range(TRAITS):
+            value, cost, cap = query[trait, i], w.traits[trait] / f32(16), CAPS[trait]
+            for j in range(m):
+                fit[j] += cost * min(abs(value - other[trait, j]), cap)
+        for j in range(m):
+            fit[j] = scale / fit[j] ** 16
+        length, repeat = min(max(query[LENGTH, i], -2), 1.5), query[INTERVAL, i] == 0
+        extra = scale * np.exp(f32(w.extra + w.extra_length * length + w.extra_repeat * repeat))
+
+        modulating, total = f32(modulate * total), 0
+        for shift in range(12):
+            sung = np.int32((int(query[PITCH, i]) + shift) % 12)
+            up, down, jumping, arrived = (shift + 1) % 12, (shift + 11) % 12, free[shift] + modulating, f32(0)
+            for j in range(m):
+                reach = old[shift, j + 2] + skip[j + 1] * (old[shift, j + 1] + skip[j] * old[shift, j])
+                reach += drift * (old[up, j + 2] + old[down, j + 2]) + jumping * landing[j]
+                pitch = right[j] + (wrong[j] - right[j]) * f32(pitch_class[j] != sung)
+                here = reach * fit[j] * pitch + extra * old[shift, j + 3]
+                new[shift, j + 3] = here
+                arrived += here
+            new[shift, _BEFORE - 1] = extra * old[shift, _BEFORE - 1]
+            free[shift] = arrived + wait * scale * free[shift]
+            total += free[shift]
+        scores[i], scale = np.log(total), f32(1 / total)
+
+    ended = np.exp(w.early_end)
+    for shift in range(12):
+        ended += scale * (new[shift, -1] + skip[-1] * new[shift, -2])
+    scores[-1] += np.log(ended)
+    return scores, states

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
-from scoreseek.melody.ranking.line import PITCH
+from scoreseek.melody.ranking.line import INTERVAL, LENGTH_IN, Line
 from scoreseek.melody.ranking.methods import DEFAULT_K, Method
 from scoreseek.progress import Progress
 
@@ -47,9 +47,15 @@ def _mislabelled(collection: Collection, progress: Progress) -> list[Suspect]:
 
 
 def _duplicates(collection: Collection) -> list[Suspect]:
-    first_with, suspects = {}, []
+    first_with: dict[bytes, Entry] = {}
+    suspects = []
     for entry in collection.entries.values():
-        twin = first_with.setdefault(np.diff(entry.sketch.line[:, PITCH]).tobytes(), entry)
+        twin = first_with.setdefault(_fingerprint(entry.sketch.line), entry)
         if twin is not entry:
             suspects.append(Suspect(entry.id, "duplicate", twin.song, 1.0, twin.id))
     return suspects
+
+
+def _fingerprint(line: Line) -> bytes:
+    """The intervals and the ratios of lengths, but for the last note's, which files seldom agree on."""
+    return np.rint(100 * np.append(line[INTERVAL], line[LENGTH_IN, :-1])).astype(int).tobytes()

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import log, prod
 
 from scoreseek.melody.grid import MAX_ARITY
@@ -19,45 +19,52 @@ from scoreseek.melody.ranking.forks import (
 from scoreseek.melody.trees import LABELS
 
 DISCOUNT = 0.7
+STRENGTH = 1.0  # counts that `Interpolated` lends to the simpler model, besides the discounts
 OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
 """How many outcomes each choice of the k = 1 model has."""
 _NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all
 
 
-class SongModel:
-    """The counters of every order at once. Adding or removing a melody equals counting afresh."""
+Counting = Callable[[Forest], list[Event]]
+"""Which events a model counts in a melody."""
 
-    def __init__(self, forests: Iterable[Forest] = ()) -> None:
+
+class SongModel:
+    """Adding or removing a melody equals counting afresh."""
+
+    def __init__(self, counting: Counting, forests: Iterable[Forest] = ()) -> None:
+        self.counting = counting
         self.counts: Counter[Event] = Counter()
         for forest in forests:
             self.add(forest)
 
     def add(self, forest: Forest) -> None:
-        self.counts.update(_all_events(forest))
+        self.counts.update(self.counting(forest))
 
     def remove(self, forest: Forest) -> None:
-        self.counts -= Counter(_all_events(forest))
+        self.counts -= Counter(self.counting(forest))
 
     def copy(self) -> "SongModel":
-        twin = SongModel()
+        twin = SongModel(self.counting)
         twin.counts = self.counts.copy()
         return twin
 
 
-def _all_events(forest: Forest) -> list[Event]:
+def every_order(forest: Forest) -> list[Event]:
+    """What `BackOff` needs, for every K at once."""
     return [forest_event(forest), *(e for bar in forest for k in (1, *ORDERS) for e in bar_events(bar, k))]
 
 
 class Smoothed(ABC):
     """The probabilities of a model as it stands, with none of them zero."""
 
-    def __init__(self, model: SongModel) -> None:
-        self.counts = model.counts
-        self._seen: dict[tuple[int, str], list[Event]] = {}
-        self._totals: Counter[tuple[int, str]] = Counter()
+    def __init__(self, counts: Counter[Event]) -> None:
+        self.counts = counts
+        self._seen: dict[tuple[int, str, int], list[Event]] = {}
+        self._totals: Counter[tuple[int, str, int]] = Counter()
         self._known: dict[Event, float] = {}
-        for event, count in model.counts.items():
-            condition = event[:2]
+        for event, count in counts.items():
+            condition = event.condition
             self._seen.setdefault(condition, []).append(event)
             self._totals[condition] += count
 
@@ -72,7 +79,7 @@ class Smoothed(ABC):
 
     def total(self, event: Event) -> int:
         """How often the song met the event's condition."""
-        return self._totals[event[:2]]
+        return self._totals[event.condition]
 
     def order(self, event: Event) -> int:
         """The lowest k that the event has to back off to before the song has seen each part of it."""
@@ -93,12 +100,12 @@ class BackOff(Smoothed):
     proportion to their probabilities at the next lower order. The k = 1 model adds one to every count.
     """
 
-    def __init__(self, model: SongModel) -> None:
-        super().__init__(model)
-        self._unseen: dict[tuple[int, str], float] = {}
+    def __init__(self, counts: Counter[Event]) -> None:
+        super().__init__(counts)
+        self._unseen: dict[tuple[int, str, int], float] = {}
 
     def _estimate(self, event: Event) -> float:
-        condition, count = event[:2], self.counts.get(event, 0)
+        condition, count = event.condition, self.counts.get(event, 0)
         total = self._totals.get(condition)
         if not total:
             return self._lower(event)
@@ -111,3 +118,29 @@ class BackOff(Smoothed):
         if count:
             return (count - DISCOUNT * (unseen > _NOTHING)) / total
         return DISCOUNT * len(seen) / total * self._lower(event) / unseen
+
+
+class Interpolated(Smoothed):
+    """Kneser-Ney smoothing over events of one order: every event takes a share of the simpler model.
+
+    A lower order counts in how many different forks an event occurs, not how often, because it is asked
+    mostly about forks that the song has never had.
+    """
+
+    def __init__(self, counts: Counter[Event]) -> None:
+        counts = counts.copy()
+        events = [event for event in counts if not event.section]
+        while events:
+            lower = Counter(part for event in events if event.k > 1 for part in parts(event))
+            counts.update(lower)
+            events = list(lower)
+        super().__init__(counts)
+
+    def _estimate(self, event: Event) -> float:
+        condition = event.condition
+        total = self._totals.get(condition)
+        if not total:
+            return self._lower(event)
+        own = max(self.counts.get(event, 0) - DISCOUNT, 0)
+        freed = DISCOUNT * len(self._seen[condition])
+        return (own + (freed + STRENGTH) * self._lower(event)) / (total + STRENGTH)

@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
+from operator import attrgetter
 
-from scoreseek.melody.ranking.automaton import SongModel
+from scoreseek.melody.ranking.automaton import Counting, SongModel
+from scoreseek.melody.ranking.index import Index
 from scoreseek.melody.ranking.sketch import Sketch
+
+EXHAUSTIVE = 1000
+"""Up to this many variations, a query is compared closely with each."""
+SHORTLIST = 300
+"""Beyond that, with this many."""
 
 
 @dataclass(frozen=True)
@@ -19,31 +27,56 @@ class Collection:
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries: Mapping[int, Entry] = {entry.id: entry for entry in entries}
-        self.songs: dict[str, list[Entry]] = {}
-        for entry in self.entries.values():
-            self.songs.setdefault(entry.song, []).append(entry)
-        self._models: dict[str, SongModel] = {}
+        self.songs = _by_song(self.entries.values())
+        self._models: dict[tuple[str, Counting], SongModel] = {}
+        self._index: Index | None = None
 
-    def model(self, song: str) -> SongModel:
-        if song not in self._models:
-            self._models[song] = SongModel(entry.sketch.forest for entry in self.songs[song])
-        return self._models[song]
+    def model(self, song: str, counting: Counting) -> SongModel:
+        """Counted on first use. Do not change it."""
+        if (song, counting) not in self._models:
+            forests = (entry.sketch.forest for entry in self.songs[song])
+            self._models[song, counting] = SongModel(counting, forests)
+        return self._models[song, counting]
+
+    def shortlist(self, query: Sketch) -> dict[str, list[Entry]]:
+        """The variations worth a close comparison, by song: all of them, unless there are many."""
+        if len(self.entries) <= EXHAUSTIVE:
+            return self.songs
+        ids = (id for id in self._indexed().likest(query.line) if id in self.entries)
+        return _by_song(self.entries[id] for id in islice(ids, SHORTLIST))
 
     def changed(self, removed: Iterable[int] = (), added: Iterable[Entry] = ()) -> "Collection":
         """The song models that exist so far are carried over, and updated where they are touched."""
-        old = {id: self.entries[id] for id in removed if id in self.entries}
+        old = [self.entries[id] for id in removed if id in self.entries]
         new = list(added)
         if not old and not new:
             return self
-        kept = [entry for entry in self.entries.values() if entry.id not in old]
-        result = Collection(sorted(kept + new, key=lambda entry: entry.id))
-        models = result._models = self._models.copy()
-        for song in {entry.song for entry in (*old.values(), *new)} & models.keys():
-            models[song] = models[song].copy()
-        for entry in old.values():
-            if entry.song in models:
-                models[entry.song].remove(entry.sketch.forest)
-        for entry in new:
-            if entry.song in models:
-                models[entry.song].add(entry.sketch.forest)
+        entries = dict(self.entries)
+        for entry in old:
+            del entries[entry.id]
+        result = Collection(sorted([*entries.values(), *new], key=attrgetter("id")))
+        if not new and len(entries) > EXHAUSTIVE:
+            result._index = self._indexed()
+
+        lost, gained = _by_song(old), _by_song(new)
+        for (song, counting), model in self._models.copy().items():
+            if song in lost or song in gained:
+                model = model.copy()
+                for entry in lost.get(song, ()):
+                    model.remove(entry.sketch.forest)
+                for entry in gained.get(song, ()):
+                    model.add(entry.sketch.forest)
+            result._models[song, counting] = model
         return result
+
+    def _indexed(self) -> Index:
+        if self._index is None:
+            self._index = Index({id: entry.sketch.line for id, entry in self.entries.items()})
+        return self._index
+
+
+def _by_song(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    songs: dict[str, list[Entry]] = {}
+    for entry in entries:
+        songs.setdefault(entry.song, []).append(entry)
+    return songs

@@ -44,7 +44,7 @@ class Side:
     melody: Melody  # that variation
     pairs: tuple[tuple[int, int], ...]  # aligned (query note, variation note); other notes have no partner
     transposition: int  # semitones from the variation up to the query
-    forks: tuple[BarForks, ...]  # one for each bar of the query; none for edit distance
+    forks: tuple[BarForks, ...]  # one for each bar that was compared; none for edit distance
 
 
 @dataclass(frozen=True)
@@ -88,16 +88,16 @@ def explain(
 ) -> Explanation:
     """Compare two songs. `melody_of` loads a variation by its id."""
     sketch = Sketch.of(query)
-    first, second = (_side(scorer, sketch, song, melody_of) for song in songs)
+    first, second = (_side(scorer, sketch, len(query.bars), song, melody_of) for song in songs)
     return Explanation(query, first, second)
 
 
-def _side(scorer: Scorer, query: Sketch, song: str, melody_of: Callable[[int], Melody]) -> Side:
+def _side(scorer: Scorer, query: Sketch, bars: int, song: str, melody_of: Callable[[int], Melody]) -> Side:
     if song not in scorer.collection.songs:
         raise InputError(f"“{song}” has no other variation to compare with")
     nearest = max(scorer.collection.songs[song], key=lambda entry: similarity(query.line, entry.sketch.line))
     alignment = align(query.line, nearest.sketch.line)
-    bar_scores = scorer.bar_scores(query, song)
+    bar_scores = np.pad(scorer.bar_scores(query, song), (0, bars - len(query.forest)))
     view = scorer.tree_view(query, song)
     forks = tuple(_bar_forks(view[0], bar, scorer.k) for bar in view[1]) if view else ()
     return Side(

@@ -4,6 +4,7 @@ Trees are handled in their bracket form, `0(0 4(4 7))`: text is quick to hash an
 recur so often that nearly every call below is answered from a cache.
 """
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,6 +27,11 @@ class Event(NamedTuple):
     k: int
     given: str
     outcome: str
+    section: int = 0  # the part of the melody where it is made, from 1; 0 for anywhere
+
+    @property
+    def condition(self) -> tuple[int, str, int]:
+        return self.k, self.given, self.section
 
 
 @_cached
@@ -88,10 +94,23 @@ def bar_events(tree: str, k: int) -> tuple[Event, ...]:
 
 @_cached
 def parts(event: Event) -> tuple[Event, ...]:
-    """The choices by which the model of order k−1 reaches the same outcome from the same condition."""
-    k, given, outcome = event
+    """The choices by which the next simpler model, of order k−1 or with no sections, reaches the outcome."""
+    k, given, outcome, section = event
+    if section:
+        return (Event(k, given, outcome),)
     if given in (FOREST, BAR):
         return (start_event(outcome, k - 1), *(node_events(outcome, k - 1) if k > 2 else ()))
     if k == 2:
         return node_events(outcome, 1)
     return tuple(part for child in split(outcome)[1] for part in node_events(child, k - 1))
+
+
+@_cached
+def in_section(tree: str, k: int, section: int) -> tuple[Event, ...]:
+    return tuple(Event(k, event.given, event.outcome, section) for event in bar_events(tree, k))
+
+
+@_cached
+def moved(tree: str, semitones: int) -> str:
+    """The tree with every label raised, as if the tonic lay that much lower."""
+    return re.sub(r"\d+", lambda label: str((int(label[0]) + semitones) % 12), tree)

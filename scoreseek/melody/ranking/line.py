@@ -1,22 +1,72 @@
-"""A melody as a row of numbers for each note, which is what alignment compares."""
+"""A melody as numbers for each note, which is what alignment compares.
+
+Apart from PITCH, no number changes when the melody is transposed or its note values are doubled, and none
+depends on the key. Lengths are measured from onset to onset, in doublings (log₂).
+"""
+
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreseek.melody.grid import Grid
+from scoreseek.melody.grid import MAX_DEPTH, Grid, arities
 from scoreseek.melody.model import Melody
 
 Line = NDArray[np.float32]
-"""(notes, COLUMNS)."""
+"""(ROWS, notes). The first `TRAITS` rows are compared between notes."""
 
-PITCH, LEVEL, BAR = range(3)
-COLUMNS = 3
+(
+    INTERVAL,  # semitones from the previous note
+    DIRECTION,  # its sign
+    SPAN,  # semitones from the note before that
+    HEIGHT,  # semitones above the melody's mean pitch
+    TREND,  # the slope of the smoothed contour, in semitones over three notes
+    LENGTH,  # against the melody's mean
+    LENGTH_IN,  # against the previous note
+    LENGTH_OUT,  # of the next note against this one
+    BREATH,  # 1 if a rest follows
+    LEVEL,  # metrical level: 0 on a bar line
+    PULSE,  # the length of that level's unit against the mean note, which is comparable between metres
+    PHASE,  # place in the bar, from 0 to 1
+    PLACE,  # place in the melody, from 0 to 1
+    PITCH,  # MIDI number
+    BAR,  # index
+) = range(15)
+TRAITS, ROWS = PITCH, BAR + 1
+
+_SMOOTHING = np.hanning(9) / np.hanning(9).sum()
 
 
 def line_of(melody: Melody) -> Line:
     grid = Grid.of(melody)
-    rows = [
-        (note.pitch, grid.level_at(onset), grid.bar_at(onset))
-        for note, onset in zip(melody.notes, grid.onsets, strict=True)
+    pitch = np.array([note.pitch for note in melody.notes], float)
+    onset, end, bar_lines = (np.array(ticks, float) for ticks in (grid.onsets, grid.ends, grid.bar_lines))
+    gap = np.append(onset[1:], end[-1]) - onset
+    length = np.log2(gap / gap.mean())
+    bars = [grid.bar_at(tick) for tick in grid.onsets]
+    levels = [grid.level_at(tick) for tick in grid.onsets]
+    bar_length = np.diff(bar_lines)[bars]
+    divisions = [
+        prod((arities(grid.metres[bar]) + (2,) * MAX_DEPTH)[:level])
+        for bar, level in zip(bars, levels, strict=True)
     ]
-    return np.array(rows, dtype=np.float32)
+    padded = np.concatenate([[pitch[0]] * 5, pitch, [pitch[-1]] * 5]) - pitch[0]
+    contour = np.convolve(padded, _SMOOTHING, "valid")
+
+    line = np.empty((ROWS, len(pitch)), np.float32)
+    line[INTERVAL] = padded[5:-5] - padded[4:-6]
+    line[DIRECTION] = np.sign(line[INTERVAL])
+    line[SPAN] = padded[5:-5] - padded[3:-7]
+    line[HEIGHT] = padded[5:-5] - padded[5:-5] @ gap / gap.sum()
+    line[TREND] = 1.5 * (contour[2:] - contour[:-2])
+    line[LENGTH] = length
+    line[LENGTH_IN] = np.append(-1, length[1:] - length[:-1])
+    line[LENGTH_OUT] = np.append(line[LENGTH_IN, 1:], -1)
+    line[BREATH] = end - onset < 0.7 * gap
+    line[LEVEL] = np.minimum(levels, 4)
+    line[PULSE] = np.clip(np.log2(bar_length / divisions / gap.mean()), -2, 2)
+    line[PHASE] = (onset - bar_lines[bars]) / bar_length
+    line[PLACE] = (onset - onset[0]) / gap.sum()
+    line[PITCH] = pitch
+    line[BAR] = bars
+    return line

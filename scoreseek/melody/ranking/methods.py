@@ -13,6 +13,7 @@ from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.forks import ORDERS
 from scoreseek.melody.ranking.scorers import EditScorer, PaperScorer, Scorer
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.tree_scorer import TreeScorer
 
 DEFAULT_K = 3
 
@@ -44,7 +45,7 @@ class Method(StrEnum):
             raise InputError("there are no melodies to compare with: add some first")
         scorers = {
             Method.BEST: BestScorer,
-            Method.TREES: PaperScorer,
+            Method.TREES: TreeScorer,
             Method.PAPER: PaperScorer,
             Method.EDIT: EditScorer,
         }

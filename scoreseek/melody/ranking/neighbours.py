@@ -1,22 +1,63 @@
-"""The single melodies that are most like a query, whatever their songs."""
+"""The single melodies that are most like a query, whatever their songs.
+
+Two variants of a tune may have drifted far apart and still be linked by others in between. So likeness is
+spread from the query through the graph of near neighbours among its best matches.
+"""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from scoreseek.melody.ranking.alignment import similarity
+import numpy as np
+
+from scoreseek.melody.ranking.alignment import IDENTICAL, UNRELATED, similarity
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.metrics import Floats
+
+POOL = 80  # the best direct matches, among which likeness spreads
+LINKS = 10  # the neighbours that each melody passes it to
+SPREAD = 0.85  # the share that is passed on at each step
+_NEAR = 0.35  # a likeness beyond which a link grows no stronger
 
 
 @dataclass(frozen=True)
 class Neighbour:
     id: int
     song: str
-    similarity: float  # from 0 to 1
+    similarity: float  # to the query directly, from 0 (as unrelated melodies) to 1 (the same notes)
 
 
 def more_like(query: Sketch, collection: Collection) -> list[Neighbour]:
-    found = [
-        Neighbour(entry.id, entry.song, max(0, similarity(query.line, entry.sketch.line)))
-        for entry in collection.entries.values()
-    ]
-    return sorted(found, key=lambda neighbour: -neighbour.similarity)
+    """The likest first. That order takes in indirect links, so `similarity` need not fall steadily."""
+    entries = [entry for song in collection.shortlist(query).values() for entry in song]
+    direct = {entry.id: _likeness(query, entry.sketch) for entry in entries}
+    entries.sort(key=lambda entry: (-direct[entry.id], entry.id))
+    pool = entries[:POOL]
+    if len(pool) > 2:
+        reached = _spread([direct[entry.id] for entry in pool], [entry.sketch for entry in pool])
+        entries[:POOL] = [pool[index] for index in np.argsort(-reached, kind="stable")]
+    return [Neighbour(entry.id, entry.song, min(max(direct[entry.id], 0), 1)) for entry in entries]
+
+
+def _likeness(query: Sketch, other: Sketch) -> float:
+    return (similarity(query.line, other.line) - UNRELATED) / (IDENTICAL - UNRELATED)
+
+
+@lru_cache(maxsize=1 << 17)
+def _remembered(first: Sketch, second: Sketch) -> float:
+    return _likeness(first, second)
+
+
+def _spread(direct: list[float], pool: list[Sketch]) -> Floats:
+    """How much of the query reaches each melody of the pool."""
+    size = len(pool) + 1
+    likeness = np.full((size, size), -np.inf)
+    likeness[0, 1:] = likeness[1:, 0] = direct
+    for i, j in zip(*np.triu_indices(len(pool), 1), strict=True):
+        longer, shorter = sorted((pool[i], pool[j]), key=lambda sketch: -sketch.notes)
+        likeness[i + 1, j + 1] = likeness[j + 1, i + 1] = _remembered(shorter, longer)
+    nearest = likeness >= np.sort(likeness)[:, [-min(LINKS, len(pool))]]
+    links = nearest * np.exp(10 * np.minimum(likeness, _NEAR))
+    links += links.T
+    scale = links.sum(axis=1) ** -0.5
+    return np.linalg.solve(np.eye(size) - SPREAD * links * scale * scale[:, None], np.eye(size)[0])[1:]

@@ -1,6 +1,6 @@
 """All that ranking needs of a melody, small enough to keep for a whole library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scoreseek.melody.model import Melody
@@ -8,6 +8,9 @@ from scoreseek.melody.ranking.forks import Forest
 from scoreseek.melody.ranking.line import Line, line_of
 from scoreseek.melody.ranking.selkow import Nodes, flatten
 from scoreseek.melody.trees import bar_trees
+
+MAX_NOTES = 2000
+"""A longer melody is compared by its beginning: time and memory grow with the product of two lengths."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +20,16 @@ class Sketch:
 
     @classmethod
     def of(cls, melody: Melody) -> "Sketch":
+        if len(melody.notes) > MAX_NOTES:
+            notes = melody.notes[:MAX_NOTES]
+            melody = replace(
+                melody, notes=notes, bars=tuple(b for b in melody.bars if b.start < notes[-1].end)
+            )
         return cls(tuple(map(str, bar_trees(melody))), line_of(melody))
+
+    @property
+    def notes(self) -> int:
+        return self.line.shape[1]
 
     @cached_property
     def nodes(self) -> Nodes:

@@ -15,5 +15,5 @@ CREATE INDEX melodies_by_digest ON melodies (digest);
 CREATE TABLE sketches (
     id INTEGER PRIMARY KEY REFERENCES melodies ON DELETE CASCADE,
     forest TEXT NOT NULL,  -- one bar tree a line
-    line BLOB NOT NULL  -- little-endian float32, one row a note
+    line BLOB NOT NULL  -- little-endian float32, one row a trait
 );

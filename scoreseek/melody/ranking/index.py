@@ -1,0 +1,67 @@
+"""A first, rough comparison of a query with a whole library.
+
+It is a cut-down `alignment`: a few traits in small integers, the best path alone, and no transpositions.
+Melodies of like length lie side by side, so that the processor compares dozens of them at each step.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from scoreseek.melody.ranking import line
+from scoreseek.melody.ranking.line import Line
+
+_LANES = 256
+_NOTES = 128  # only the beginning of a longer query is compared
+_TRAITS = [line.INTERVAL, line.HEIGHT, line.TREND, line.LENGTH, line.LENGTH_IN, line.PULSE, line.PHASE]
+_SCALES = np.array([3, 3, 2, 8, 8, 6, 12], np.float32)[:, None]
+_CAPS = (9, 14, 8, 12, 12, 12, 4)
+_PAIR, _EXTRA, _SKIP, _JUMP = 40, 20, 30, 90
+_ABSENT = 1000  # a trait so far from any other that padding matches nothing
+
+i16 = np.int16
+
+
+class Index:
+    def __init__(self, lines: Mapping[int, Line]) -> None:
+        self._ids = np.array(sorted(lines, key=lambda id: lines[id].shape[1]))
+        self._blocks = []
+        for start in range(0, len(lines), _LANES):
+            members = [lines[id] for id in self._ids[start : start + _LANES]]
+            block = np.full((members[-1].shape[1], len(_TRAITS), _LANES), _ABSENT, i16)
+            for lane, member in enumerate(members):
+                block[: member.shape[1], :, lane] = _coarse(member)
+            self._blocks.append(block)
+
+    def likest(self, query: Line) -> list[int]:
+        """Every id, the most promising first."""
+        notes = _coarse(query[:, :_NOTES])
+        scores = np.concatenate([_best_paths(notes, block) for block in self._blocks])
+        return self._ids[np.argsort(-scores[: len(self._ids)], kind="stable")].tolist()
+
+
+def _coarse(melody: Line) -> NDArray[i16]:
+    """(notes, traits), scaled so that a difference of one costs one."""
+    return np.rint(melody[_TRAITS] * _SCALES).T.astype(i16, order="C")
+
+
+@njit(cache=True, nogil=True)
+def _best_paths(query: NDArray[i16], block: NDArray[i16]) -> NDArray[i16]:
+    """Every result is cast back to 16 bits, or numba would widen it and fit fewer lanes in a register."""
+    old, new = np.zeros((len(block) + 2, _LANES), i16), np.zeros((len(block) + 2, _LANES), i16)
+    best, jumping = np.zeros(_LANES, i16), np.zeros(_LANES, i16)
+    for note in query:
+        for lane in range(_LANES):
+            jumping[lane] = best[lane] - _JUMP
+        for j in range(len(block)):
+            for lane in range(_LANES):
+                gain = i16(_PAIR)
+                for trait in range(len(_CAPS)):
+                    gain = i16(gain - min(abs(i16(note[trait] - block[j, trait, lane])), i16(_CAPS[trait])))
+                reach = max(old[j + 1, lane], i16(old[j, lane] - _SKIP), jumping[lane])
+                new[j + 2, lane] = max(i16(reach + gain), i16(old[j + 2, lane] - _EXTRA))
+                best[lane] = max(best[lane], new[j + 2, lane])
+        old, new = new, old
+    return best

@@ -1,0 +1,129 @@
+"""The tree models, improved: better smoothing, a sense of place in the melody, and a choice of tonic."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from scoreseek.melody.ranking.automaton import Interpolated, Smoothed, SongModel
+from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.forks import LABEL, Event, Forest, bar_events, in_section, moved
+from scoreseek.melody.ranking.scorers import Scorer
+from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.trees import LABELS
+from scoreseek.metrics import Floats
+
+SECTIONS = 6
+REACH = 0.85  # a bar is counted in each section whose middle is this near, in sections
+OTHER_TONIC = -5.0  # the log-odds of reading the query from a tonic that is not its own
+
+_DEGREES = [Event(1, LABEL, label) for label in LABELS[:12]]
+_MOVED = (np.arange(12)[:, None] + np.arange(12)) % 12
+
+
+@dataclass(frozen=True)
+class Sectioned:
+    """Counts each bar's events of order k, once for anywhere and once for each section nearby."""
+
+    k: int
+
+    def __call__(self, forest: Forest) -> list[Event]:
+        events: list[Event] = []
+        for bar, place in zip(forest, _places(forest), strict=True):
+            events += bar_events(bar, self.k)
+            for section in range(1, SECTIONS + 1):
+                if abs(place + 0.5 - section) <= REACH:
+                    events += in_section(bar, self.k, section)
+        return events
+
+
+def _places(forest: Forest) -> list[float]:
+    """Of each bar's middle, from 0 to SECTIONS."""
+    return [(bar + 0.5) / len(forest) * SECTIONS for bar in range(len(forest))]
+
+
+@lru_cache(maxsize=64)
+def _smoothed(model: SongModel) -> Smoothed:
+    return Interpolated(model.counts)
+
+
+class TreeScorer(Scorer):
+    """The log-ratio of the query's probability under a song to that under the average song.
+
+    Each song's model is mixed half and half with that average, so no single fork can rule a song out.
+    """
+
+    sharpness = 1.8
+
+    def __init__(self, collection: Collection, k: int) -> None:
+        super().__init__(collection, k)
+        self._models: dict[str, Smoothed] = {}
+
+    def scores(self, query: Sketch) -> dict[str, float]:
+        compared = self.compare(query, self.collection.shortlist(query))
+        return {song: float(bars.sum()) for song, bars in compared.items()}
+
+    def bar_scores(self, query: Sketch, song: str) -> Floats:
+        return self.compare(query, self.collection.shortlist(query) | {song: []})[song]
+
+    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
+        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
+
+    def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest]:
+        shift = _Reader(query.forest, self.k).read(self._model(song))[0]
+        return self._model(song), tuple(moved(bar, shift) for bar in query.forest)
+
+    def compare(self, query: Sketch, songs: Iterable[str]) -> dict[str, Floats]:
+        """The scores of the query's bars under each song, against the average of these songs."""
+        reader = _Reader(query.forest, self.k)
+        readings = {song: reader.read(self._model(song)) for song in songs}
+        average = np.mean([probabilities for _, probabilities in readings.values()], axis=0)
+        return {
+            song: np.bincount(reader.bars, reader.weights * np.log(0.5 + 0.5 * probabilities / average))
+            for song, (_, probabilities) in readings.items()
+        }
+
+    def _model(self, song: str) -> Smoothed:
+        if song not in self._models:
+            self._models[song] = _smoothed(self.collection.model(song, Sectioned(self.k)))
+        return self._models[song]
+
+
+class _Reader:
+    """A query's events, under whichever tonic suits a song."""
+
+    def __init__(self, forest: Forest, k: int) -> None:
+        self._forest, self._k = forest, k
+        self._events: dict[int, list[Event]] = {}
+        events = [bar_events(bar, k) for bar in forest]
+        repeats = Counter(event for bar in events for event in bar)
+        labels = Counter(event for bar in forest for event in bar_events(bar, 1))
+        self._degrees = np.array([labels[degree] for degree in _DEGREES])
+        self.bars = np.repeat(np.arange(len(forest)), [len(bar) for bar in events])
+        # A fork that comes four times is worth two that come once: melodies repeat themselves.
+        self.weights = np.array([repeats[event] for bar in events for event in bar]) ** -0.5
+
+    def read(self, model: Smoothed) -> tuple[int, Floats]:
+        """How far to raise the labels, and then each event's probability.
+
+        The query's own tonic competes with the one under which its labels alone are likeliest.
+        """
+        fits = np.log([model.probability(degree) for degree in _DEGREES])[_MOVED] @ self._degrees
+        own = self._probabilities(model, 0)
+        if shift := int(fits.argmax()):
+            other = self._probabilities(model, shift)
+            if self.weights @ np.log(other / own) + OTHER_TONIC > 0:
+                return shift, other
+        return 0, own
+
+    def _probabilities(self, model: Smoothed, shift: int) -> Floats:
+        if shift not in self._events:
+            bars = zip(self._forest, _places(self._forest), strict=True)
+            self._events[shift] = [
+                event
+                for bar, place in bars
+                for event in in_section(moved(bar, shift), self._k, int(place) + 1)
+            ]
+        return np.fromiter(map(model.probability, self._events[shift]), float)
