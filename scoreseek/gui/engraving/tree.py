@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from statistics import median
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
@@ -17,6 +18,7 @@ RADIUS, LEAF_ROOM, ROW = 8.5, 19.0, 23.0  # pixels
 class Placed:
     node: Node
     centre: QPointF
+    radius: float  # less than RADIUS where one bar overfills a whole line
     children: tuple["Placed", ...]
 
     def walk(self) -> Iterator["Placed"]:
@@ -47,8 +49,13 @@ def place(root: Node, x_at: Callable[[Fraction], float], room: QRectF) -> Placed
 
     def placed(node: Node) -> Placed:
         children = tuple(placed(child) for child in node.children)
-        x = (children[0].centre.x() + children[-1].centre.x()) / 2 if children else next(leaf_xs)
-        return Placed(node, QPointF(x, room.top() + RADIUS + ROW * (height(node) - 1)), children)
+        x = median(child.centre.x() for child in children) if children else next(leaf_xs)
+        return Placed(
+            node,
+            QPointF(x, room.top() + RADIUS + ROW * (height(node) - 1)),
+            RADIUS * gap / LEAF_ROOM,
+            children,
+        )
 
     return placed(root)
 
@@ -63,10 +70,12 @@ def paint(painter: QPainter, root: Placed, ink: Ink, hovered: Node | None) -> No
             painter.setPen(QPen(colour, 2.2 if child is source else 1))
             painter.drawLine(parent.centre, child.centre)
 
-    painter.setFont(ink.font(10))
+    painter.setFont(ink.font(max(round(10 * root.radius / RADIUS), 1)))
     for placed in root.walk():
         node = placed.node
-        circle = QRectF(-RADIUS, -RADIUS, 2 * RADIUS, 2 * RADIUS).translated(placed.centre)
+        circle = QRectF(-root.radius, -root.radius, 2 * root.radius, 2 * root.radius).translated(
+            placed.centre
+        )
         fill = ink.paper if node.label == REST else ink.wash(0.22 if node is root.node else 0.08)
         outline = ink.accent if id(node) in lit else ink.faint if node.label == REST else ink.quiet
         painter.setBrush(ink.accent if node is hovered else fill)

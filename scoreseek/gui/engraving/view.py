@@ -27,7 +27,7 @@ _LEAST_ZOOM, _MOST_ZOOM = 0.6, 3.0
 
 
 class ScoreView(QAbstractScrollArea):
-    """Click, drag or use the arrow keys to select bars. Ctrl and the wheel zoom."""
+    """Click, drag or use the arrow keys to select bars. +, - and Ctrl with the wheel zoom."""
 
     selection_changed = Signal()
     bars_activated = Signal()
@@ -169,6 +169,8 @@ class ScoreView(QAbstractScrollArea):
             bar = min(max(self._reach + step, 0), last) if self.marks.selected else 0
             self._select_to(bar, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
             self._reveal(lambda line: bar in line.bars)
+        elif event.text() in ("+", "=", "-"):
+            self.zoom_by(1 / 1.2 if event.text() == "-" else 1.2)
         elif event.key() == Qt.Key.Key_Escape:
             self.select(range(0))
         elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):

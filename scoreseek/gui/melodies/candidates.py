@@ -111,7 +111,8 @@ class Candidates(QTabWidget):
                 c.song == own,
                 tip=f"Probability {c.probability:.3g}, score {c.score:.2f}",
             )
-            for c in ranking.candidates[:_LISTED]
+            for place, c in enumerate(ranking.candidates)
+            if place < _LISTED or c.song == own
         ]
         if ranking.none_probability:
             entries.append(

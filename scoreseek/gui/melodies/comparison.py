@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from scoreseek.engine.melodies import Explanation, Side
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import ScoreView, Sheet
-from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.engraving.line import SPACE, Line, Remark
 from scoreseek.gui.engraving.view import MARGIN
 from scoreseek.gui.melodies.nodes import describe_node
@@ -19,8 +18,8 @@ from scoreseek.gui.melodies.queries import with_trees
 from scoreseek.melody.engraving.values import notes_between
 from scoreseek.melody.model import Key
 
-COLOURS = theme.BLUE, theme.ORANGE
-_BRACE, _LINKS, _GAP = 12, 14, 26  # pixels
+COLOURS = theme.SKY, theme.ORANGE
+_BRACE, _LINKS, _GAP = 12, 18, 26  # pixels
 
 
 class Partner:
@@ -108,14 +107,13 @@ class ComparisonView(ScoreView):
 
     def paint_page(self, painter: QPainter, area: QRectF) -> None:
         super().paint_page(painter, area)
-        ink = Ink.of(self.palette())
         for pair in self._pairs:
             if pair.query.rect.united(pair.line.rect).intersects(area):
                 painter.fillRect(
                     QRectF(MARGIN - 2, pair.line.staff.top(), 6, pair.line.staff.height()),
                     pair.partner.colour,
                 )
-                _paint_links(painter, ink, pair)
+                _paint_links(painter, pair)
 
 
 def _systems(query: Sheet, first: Partner, second: Partner, width: float) -> Iterator[dict[Sheet, range]]:
@@ -134,7 +132,7 @@ def _systems(query: Sheet, first: Partner, second: Partner, width: float) -> Ite
     yield rows(range(start, len(query.melody.bars)))
 
 
-def _paint_links(painter: QPainter, ink: Ink, pair: _Pair) -> None:
+def _paint_links(painter: QPainter, pair: _Pair) -> None:
     """A line joins aligned notes. It is dotted where their pitches differ."""
     partners = {head.note: head for head in reversed(pair.line.heads)}
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -147,13 +145,8 @@ def _paint_links(painter: QPainter, ink: Ink, pair: _Pair) -> None:
         ) % 12 == 0
         ends = [(pair.query, pair.query.centre(head).x()), (pair.line, pair.line.centre(partners[other]).x())]
         (upper, from_x), (lower, to_x) = sorted(ends, key=lambda end: end[0].rect.top())
-        start = QPointF(from_x, upper.rect.bottom() - (0 if upper.sheet.trees else SPACE))
-        end = QPointF(to_x, lower.rect.top() + 2 * SPACE)
-        painter.setPen(
-            QPen(
-                theme.translucent(pair.partner.colour, 0.8),
-                1.2,
-                Qt.PenStyle.SolidLine if same else Qt.PenStyle.DotLine,
-            )
-        )
+        # They stop short of the query's bars, whose shares must stay legible.
+        start = QPointF(from_x, upper.rect.bottom() - (0 if upper is pair.query else SPACE))
+        end = QPointF(to_x, lower.rect.top() + (0 if lower is pair.query else 2 * SPACE))
+        painter.setPen(QPen(pair.partner.colour, 1.4, Qt.PenStyle.SolidLine if same else Qt.PenStyle.DotLine))
         painter.drawLine(QLineF(start, end))

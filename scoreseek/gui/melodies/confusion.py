@@ -54,12 +54,11 @@ class ConfusionMatrix(QWidget):
 
     def cell_rect(self, truth: int, answer: int) -> QRectF:
         count = max(len(self._songs), 1)
-        side = (
-            min(self.width() - _NAMES - _MARGIN, self.height() - _NUMBERS - _MARGIN, _MOST_CELL * count)
-            / count
-        )
-        left = min(max(self.width() - _MARGIN - side * count, _NAMES), 2 * _NAMES)
-        return QRectF(left + side * answer, _NUMBERS + side * truth, side, side)
+        width = min((self.width() - _NAMES - _MARGIN) / count, _MOST_CELL)
+        height = min((self.height() - _NUMBERS - _MARGIN) / count, 1.3 * width, _MOST_CELL)
+        width = min(width, 1.3 * height)
+        left = min(self.width() - _MARGIN - width * count, 1.5 * _NAMES)
+        return QRectF(left + width * answer, _NUMBERS + height * truth, width, height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pick(self._cell_at(event.position()))
@@ -92,7 +91,7 @@ class ConfusionMatrix(QWidget):
         )
         with QPainter(self) as painter:
             painter.fillRect(area, ink.paper)
-            painter.setFont(ink.font(min(round(0.62 * self.cell_rect(0, 0).width()) + 1, 13)))
+            painter.setFont(ink.font(min(round(0.62 * min(self.cell_rect(0, 0).size().toTuple())) + 1, 13)))
             self._paint_headings(painter, ink, rows, columns)
             for truth in rows:
                 for answer in columns:
@@ -108,7 +107,7 @@ class ConfusionMatrix(QWidget):
             room = QRectF(_MARGIN, cell.top(), cell.left() - _MARGIN - 4, cell.height())
             metrics = painter.fontMetrics()
             width = int(room.width()) - metrics.horizontalAdvance(number)
-            name = metrics.elidedText(self._songs[index], Qt.TextElideMode.ElideRight, width)
+            name = metrics.elidedText(self._songs[index], Qt.TextElideMode.ElideMiddle, width)
             painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name + number)
         painter.setPen(ink.quiet)
         for index in columns:

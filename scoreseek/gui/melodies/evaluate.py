@@ -52,6 +52,7 @@ class EvaluateView(QWidget):
         self.evaluations: list[Evaluation] = []
         self._names: Mapping[int, str] = {}
         self._stale = True
+        self._job: Job | None = None
 
         self.folds = QComboBox(
             accessibleName="Folds", toolTip="The standard folds are those of your labels, or else three"
@@ -92,7 +93,9 @@ class EvaluateView(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.hint)
         self._pages.addWidget(results)
-        self.setLayout(column(row(self.folds, button(self.run), self.summary), (self._pages, 1), margin=6))
+        self.setLayout(
+            column(row(self.folds, button(self.run), (self.summary, 1)), (self._pages, 1), margin=6)
+        )
 
         self.folds.currentIndexChanged.connect(self._start)
         self.table.itemSelectionChanged.connect(self._show_selected)
@@ -147,7 +150,7 @@ class EvaluateView(QWidget):
         self._say(f"{error}.\n\nAdd several variations of each song, and they will be cross-validated here.")
 
     def _note_cancelling(self, job: Job) -> None:
-        if job.key is self and job is self._job and job.cancelled.is_set() and not self.evaluations:
+        if job is self._job and job.cancelled.is_set() and not self.evaluations:
             self._say(_IDLE)
 
     def _take(self, result: tuple[Evaluation, dict[int, str]]) -> None:
@@ -185,7 +188,7 @@ class EvaluateView(QWidget):
                 places, rates, colour, evaluation.caption, dashed=published, dots=evaluation is self.selected
             )
         lowest = 100 * min(evaluation.top_n[0] for evaluation in self.evaluations)
-        self.curves.fix_range((1, max(places[-1], 2)), (max(5 * (lowest // 5) - 5, 0), 100))
+        self.curves.fix_range((0.9, places[-1] + 0.2), (max(5 * (lowest // 5) - 5, 0), 100))
         self.curves.getAxis("bottom").setTicks([[(place, str(place)) for place in places]])
 
     def _explain(self, outcomes: Sequence[Outcome], index: int) -> None:

@@ -19,7 +19,7 @@ _EMPTY = (
     "Here a melody is set beside the two songs that compete for it, bar by bar.\n\n"
     "Click a miss under Evaluate, or choose a song under Identify and press Explain."
 )
-_KEY = "Lines join aligned notes, and are dotted where the pitches differ. Click any staff to play it."
+_KEY = "Lines join aligned notes, and are dotted where the pitches differ. Double-click any bar to hear it."
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class ExplainView(QStackedWidget):
         key = Elided(muted=True)
         key.setText(_KEY)
         page = column(
-            row(column(self.title, self.basis, spacing=0), button(self.open), self._steps),
+            row((boxed(column(self.title, self.basis, spacing=0)), 1), button(self.open), self._steps),
             self.sentence,
             self.legend,
             (self.score, 1),
-            row(button(self.transport.action), self.trees, key),
+            row(button(self.transport.action), self.trees, (key, 1)),
             margin=6,
         )
         self.addWidget(self.hint)

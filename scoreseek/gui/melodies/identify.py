@@ -120,11 +120,15 @@ class IdentifyView(QWidget):
     def _refuse(self, error: InputError) -> None:
         if self.composing:  # the last melody that could be read stays, since the text is half typed
             self.stage.composer.problem.say([str(error)])
-        elif isinstance(self._query, Loose) and self._query.choices != NO_CHOICES and self.shown:
-            self.noticed.emit(f"The melody cannot be read that way: {error}", [])
-            self._load(self.shown.query)
+        elif isinstance(self._query, Loose) and self._query.choices != NO_CHOICES:
+            self._refuse_choices(error)
         else:
             self._show_nothing("This melody cannot be shown", f"{sentence(str(error))}.\nChoose another.")
+
+    def _refuse_choices(self, error: InputError) -> None:
+        self.noticed.emit(f"The melody cannot be read that way: {error}", [])
+        if self.shown:
+            self._load(self.shown.query)
 
     def _show_nothing(self, title: str, hint: str) -> None:
         self._jobs.cancel((self, "load"))
@@ -151,7 +155,9 @@ class IdentifyView(QWidget):
     def _reinterpret(self, choices: Choices) -> None:
         query = self.shown and self.shown.query
         if isinstance(query, Stored):
-            self._jobs.submit(None, lambda _: self._melodies.set_choices(query.id, choices))
+            self._jobs.submit(
+                None, lambda _: self._melodies.set_choices(query.id, choices), refused=self._refuse_choices
+            )
         elif isinstance(query, Loose):
             self._load(replace(query, choices=choices))
 

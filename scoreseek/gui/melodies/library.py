@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu, QWidget
 
 from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
-from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.melodies.song_tree import SongTree
 from scoreseek.gui.melodies.titles import counted
 from scoreseek.gui.widgets import STRETCH, action, button, column, label, row
@@ -23,6 +23,7 @@ class Library(QWidget):
         self.songs: Sequence[Song] = ()
         self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
         self._shown: int | None = None
+        self._checking: Job | None = None
         self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.tree = SongTree()
         self.summary = label(muted=True, wrap=True)
@@ -50,6 +51,7 @@ class Library(QWidget):
             )
         )
 
+        jobs.ended.connect(self._note_cancelling)
         self.filter.textChanged.connect(self._narrow)
         self.tree.dragged.connect(lambda ids, song: self._edit(lambda: melodies.move(ids, song)))
         self.tree.selectionModel().selectionChanged.connect(self._offer_edits)
@@ -87,12 +89,17 @@ class Library(QWidget):
 
     def _find_suspects(self) -> None:
         if self.check.isChecked():
-            self._jobs.submit(
+            self._checking = self._jobs.submit(
                 (self, "suspects"), self._melodies.suspects, self._take_suspects, title="Checking labels"
             )
         else:
+            self._checking = None
             self._jobs.cancel((self, "suspects"))
             self._take_suspects(None)
+
+    def _note_cancelling(self, job: Job) -> None:
+        if job is self._checking and job.cancelled.is_set():
+            self.check.trigger()
 
     def _take_suspects(self, suspects: Sequence[Suspect] | None) -> None:
         self.suspects = suspects

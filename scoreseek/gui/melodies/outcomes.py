@@ -40,7 +40,7 @@ class Outcomes(QWidget):
     def _widen(self) -> None:
         self._list([outcome for outcome in self._all if outcome.rank > 1])
         self.heading.setText(
-            f"Misses: {len(self.listed):,}. Click one to see why."
+            f"{len(self.listed):,} missed, the surest first. Click to see why."
             if self.listed
             else "No misses. Choose another method, or click a cell."
         )

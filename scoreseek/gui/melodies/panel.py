@@ -61,8 +61,10 @@ class MelodyPanel(Panel):
         self._exports = self._menu_button(
             "Export", [self.export_score, self.identify.candidates.export, *self.evaluate.exports]
         )
-        self.views.setCornerWidget(boxed(row(button(self.open_file), button(self.write), self._exports)))
-        self.setLayout(column(self.views, margin=4))
+        corner = row(button(self.open_file), button(self.write), self._exports)
+        corner.setContentsMargins(0, 0, 6, 4)
+        self.views.setCornerWidget(boxed(corner))
+        self.setLayout(column(self.views, margin=3))
 
         self.identify.noticed.connect(self.noticed)
         self.identify.library.deleted.connect(self.notify)

@@ -11,7 +11,7 @@ from scoreseek.gui.melodies.guesses import Guesses
 from scoreseek.gui.melodies.queries import Shown, bars_name, excerpt
 from scoreseek.gui.melodies.titles import Caution, Elided
 from scoreseek.gui.melodies.transport import Transport
-from scoreseek.gui.widgets import action, button, column, hint, row
+from scoreseek.gui.widgets import action, boxed, button, column, hint, row
 from scoreseek.melody.model import Melody
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
@@ -52,11 +52,11 @@ class Stage(QWidget):
         self.composer.hide()
         self.setLayout(
             column(
-                row(column(self.title, self.origin, spacing=0), self.tunes, self._keep_button),
+                row((boxed(column(self.title, self.origin, spacing=0)), 1), self.tunes, self._keep_button),
                 self.guesses,
                 self.warnings,
                 (self._pages, 1),
-                row(button(self.transport.action), button(self.find), self._legend),
+                row(button(self.transport.action), button(self.find), (self._legend, 1)),
                 self.composer,
                 margin=6,
             )

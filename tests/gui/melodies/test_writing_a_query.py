@@ -1,0 +1,70 @@
+from fractions import Fraction
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog
+
+from tests.gui.melodies import user
+from tests.melody.tunes import tune
+
+
+@pytest.fixture
+def view(filled):
+    filled.melodies.write.trigger()
+    return filled.melodies.identify
+
+
+@pytest.mark.parametrize("text", ["M:4/4\nL:1/4\nK:C\nCCGG|AAG2|FFEE|DDC2", "@4/4 '4CCGG/AA2G/4FFEE/DD2C"])
+def test_typed_text_is_engraved_and_ranked(filled, view, settle, text):
+    view.stage.composer.setCurrentIndex(1)
+    view.stage.composer.text.setPlainText(text)
+    settle(filled)
+    assert view.stage.score.sheet.melody.notes == tune("C C G G A A G:2 F F E E D D C:2").notes
+    assert view.candidates.verdict.text() == "Twinkle"
+
+
+def test_a_slip_in_typing_is_named_and_the_notes_stay(filled, view, settle):
+    composer = view.stage.composer
+    composer.setCurrentIndex(1)
+    QTest.keyClicks(composer.text, "CDEF")
+    settle(filled)
+    QTest.keyClicks(composer.text, "^")
+    settle(filled)
+    assert composer.problem.isVisible()
+    assert len(view.stage.score.sheet.melody.notes) == 4
+    QTest.keyClicks(composer.text, "F")
+    settle(filled)
+    assert not composer.problem.isVisible()
+    assert view.stage.score.sheet.melody.notes[-1].pitch == 66
+
+
+def test_notes_are_entered_by_mouse_and_by_letter(filled, view, settle):
+    entry = view.stage.composer.keyboard
+    keys = entry.piano.keys()
+    for point in (keys[60].bottomLeft().toPoint() + QPoint(5, -5), keys[61].center().toPoint()):
+        QTest.mouseClick(entry.piano, user.LEFT, user.PLAIN, point)
+    QTest.keyClicks(entry.piano, "0.e2gb")
+    QTest.keyClick(entry.piano, Qt.Key.Key_Backspace)
+    QTest.keyClick(entry.piano, Qt.Key.Key_Up)
+    settle(filled)
+    notes = view.stage.score.sheet.melody.notes
+    assert [(note.onset - notes[0].onset, note.pitch) for note in notes] == [
+        (0, 60),
+        (1, 61),
+        (3, 64),
+        (4.5, 68),
+    ]
+    assert notes[-1].duration == Fraction(3, 4)
+    assert not filled.banner.isVisible()  # although the keys cannot sound
+
+
+def test_a_written_melody_can_be_kept_as_a_new_song(filled, view, settle, monkeypatch):
+    QTest.keyClicks(view.stage.composer.keyboard, "gabcdcbag")
+    settle(filled)
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("Scale", True))
+    view.stage.keep.trigger()
+    settle(filled)
+    assert user.songs_listed(filled.melodies)["Scale"] == 1
+    assert view.stage.origin.text() == "A variation of “Scale”"
+    assert not view.stage.composer.isVisible()
