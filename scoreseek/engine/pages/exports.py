@@ -1,0 +1,209 @@
+"""Taking results away: hits as one file, readings as a file a page. `FORMATS` lists the ways."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from scoreseek.engine.pages.catalogue import Catalogue
+from scoreseek.engine.pages.findings import findings_of, leaf_of
+from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Results
+from scoreseek.errors import Failure, InputError
+from scoreseek.manuscript.exports.agnostic import page_agnostic
+from scoreseek.manuscript.exports.annotations import annotation_page
+from scoreseek.manuscript.exports.filenames import distinct_paths
+from scoreseek.manuscript.exports.mei import page_mei
+from scoreseek.manuscript.exports.records import Leaf, Passage, ReadStaff
+from scoreseek.manuscript.exports.report import report, snippet
+from scoreseek.manuscript.exports.table import COLUMNS, row
+from scoreseek.manuscript.search.query import unparse
+from scoreseek.progress import Progress, silent, tracked
+from scoreseek.spreadsheet import write_csv
+
+MAX_REPORTED = 500  # hits; a snippet is about 50 kB
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: tuple[Path, ...]
+    count: int  # of hits, or of pages
+    failures: tuple[Failure, ...]  # what was left out, and why
+    kept: tuple[Path, ...] = ()  # files that were in the way, and that `overwrite` would replace
+
+
+def hits_csv(
+    pages: Catalogue,
+    path: Path,
+    results: Results,
+    threshold: float = DEFAULT_THRESHOLD,
+    progress: Progress = silent,
+) -> Exported:
+    findings, failures = findings_of(pages, results, results.count(threshold), progress)
+    query = unparse(results.query)
+    with _writing(path):
+        write_csv(path, COLUMNS, [row(query, finding) for finding in findings])
+    return Exported((path,), len(findings), tuple(failures))
+
+
+def hits_html(
+    pages: Catalogue,
+    path: Path,
+    results: Results,
+    threshold: float = DEFAULT_THRESHOLD,
+    progress: Progress = silent,
+) -> Exported:
+    count = results.count(threshold)
+    findings, failures = findings_of(pages, results, min(count, MAX_REPORTED), progress)
+    if count > MAX_REPORTED:
+        failures.append(
+            Failure(path.name, f"it shows the first {MAX_REPORTED} of {count:,} hits: CSV takes all")
+        )
+    by_page: defaultdict[int, list[Passage]] = defaultdict(list)
+    for passage in (passage for finding in findings for passage in finding.passages):
+        by_page[passage.page].append(passage)
+    snippets: dict[Passage, bytes] = {}
+    for page, passages in tracked(list(by_page.items()), progress, "Cutting snippets"):
+        try:
+            image = pages.image(page)
+        except InputError as error:
+            failures.append(Failure(passages[0].leaf.title, str(error)))
+        else:
+            snippets |= {passage: snippet(passage, image) for passage in passages}
+    _write(path, report(unparse(results.query), _summary(results, threshold), findings, snippets))
+    return Exported((path,), len(findings), tuple(failures))
+
+
+def hits_iiif(
+    pages: Catalogue,
+    path: Path,
+    results: Results,
+    threshold: float = DEFAULT_THRESHOLD,
+    progress: Progress = silent,
+) -> Exported:
+    """Hits on pages with no canvas are left out, and their books are named."""
+    findings, failures = findings_of(pages, results, results.count(threshold), progress)
+    on_canvas = [finding for finding in findings if finding.passages[0].leaf.source.canvas]
+    if not on_canvas:
+        raise InputError("no hit lies on a page from a IIIF manifest: export them as CSV or as a report")
+    leaves = [finding.passages[0].leaf for finding in findings]
+    for book, count in Counter(leaf.book for leaf in leaves if not leaf.source.canvas).items():
+        failures.append(
+            Failure(book, f"{_counted(count, 'hit', 'hits')} left out, for want of a IIIF canvas")
+        )
+    _write(path, annotation_page(unparse(results.query), on_canvas))
+    return Exported((path,), len(on_canvas), tuple(failures))
+
+
+def readings_agnostic(
+    pages: Catalogue,
+    folder: Path,
+    chosen: Iterable[int] | None = None,
+    progress: Progress = silent,
+    *,
+    overwrite: bool = False,
+) -> Exported:
+    """`chosen` holds ids of pages; None means all."""
+    return _readings(pages, folder, chosen, progress, overwrite, ".agnostic", page_agnostic)
+
+
+def readings_mei(
+    pages: Catalogue,
+    folder: Path,
+    chosen: Iterable[int] | None = None,
+    progress: Progress = silent,
+    *,
+    overwrite: bool = False,
+) -> Exported:
+    return _readings(pages, folder, chosen, progress, overwrite, ".mei", page_mei)
+
+
+@dataclass(frozen=True)
+class Format:
+    key: str
+    caption: str
+    suffix: str
+    write: Callable[..., Exported]
+    of_hits: bool  # whether `write` takes a file and results, rather than a folder and pages
+
+
+FORMATS = {
+    entry.key: entry
+    for entry in (
+        Format("csv", "Hits as a spreadsheet (CSV)", ".csv", hits_csv, True),
+        Format("html", "Hits as a report (HTML)", ".html", hits_html, True),
+        Format("iiif", "Hits as IIIF annotations", ".json", hits_iiif, True),
+        Format("agnostic", "Readings as transcriptions (.agnostic)", ".agnostic", readings_agnostic, False),
+        Format("mei", "Readings as mensural MEI", ".mei", readings_mei, False),
+    )
+}
+
+
+def _summary(results: Results, threshold: float) -> str:
+    count, searched = results.count(threshold), len(results.scores)
+    sentences = [
+        f"{_counted(count, 'hit', 'hits')} among {_counted(searched, 'staff', 'staves')}, "
+        f"with a probability of {threshold * 100:.3g}% or more.",
+        f"The likeliest {MAX_REPORTED} are shown." if count > MAX_REPORTED else "",
+        "A melody may have one changed, added or missing note." if results.tolerance else "",
+        "Transcriptions were set aside, to test the recogniser." if results.testing else "",
+        "The matched symbols are boxed in blue." if count else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def _readings(
+    pages: Catalogue,
+    folder: Path,
+    chosen: Iterable[int] | None,
+    progress: Progress,
+    overwrite: bool,
+    suffix: str,
+    encode: Callable[[Leaf, Sequence[ReadStaff]], str],
+) -> Exported:
+    listed = pages.all() if chosen is None else [pages.page(id) for id in dict.fromkeys(chosen)]
+    titles = {book.id: book.title for book in pages.books()}
+    paths = distinct_paths([(page.book, titles[page.book], page.name) for page in listed], suffix)
+    files, failures, kept = [], [], []
+    for page, name in tracked(list(zip(listed, paths, strict=True)), progress, "Writing readings"):
+        path = folder / name
+        try:
+            leaf = leaf_of(pages, page.id)
+            written = [staff for staff in pages.staves(page.id) if staff.reading.best]
+            if not written:
+                continue
+            text = encode(leaf, [ReadStaff(s.geometry, s.reading, s.truth is not None) for s in written])
+            if overwrite or _is_free(path, text):
+                _write(path, text)
+                files.append(path)
+            else:
+                kept.append(path)
+                failures.append(Failure(str(path), "a different file is there already, and was kept"))
+        except InputError as error:
+            failures.append(Failure(f"{titles[page.book]}, {page.label}", str(error)))
+    if not files and not failures:
+        raise InputError("there is nothing to export: no symbol was read on those pages")
+    return Exported(tuple(files), len(files), tuple(failures), tuple(kept))
+
+
+def _is_free(path: Path, text: str) -> bool:
+    with _writing(path):
+        return not path.exists() or path.read_bytes() == text.encode()
+
+
+def _write(path: Path, text: str) -> None:
+    with _writing(path):
+        path.write_bytes(text.encode())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror})") from error

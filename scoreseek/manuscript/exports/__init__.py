@@ -1,0 +1,1 @@
+"""The file formats in which hits and readings leave the program."""

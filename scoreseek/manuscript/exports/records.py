@@ -1,0 +1,88 @@
+"""What the exports are told about pages, staves and hits."""
+
+from dataclasses import dataclass
+
+from scoreseek.manuscript.layout import turned_box
+from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.search.index import Mark
+from scoreseek.manuscript.sources import PageSource
+from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Box, Staff, row_of
+from scoreseek.manuscript.symbols import split_token
+
+_REACH = 1.25 * SPACING  # above and below a symbol's position, since only its columns are known
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """A page that has been read."""
+
+    source: PageSource
+    book: str
+    label: str
+    turns: int  # quarter turns clockwise, from the source's image to the page
+    width: int  # of the turned page
+    height: int
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [self.book, self.label]))
+
+    @property
+    def image_size(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.turns % 2 else (self.width, self.height)
+
+    def image_box(self, box: Box) -> Box:
+        """From page pixels to those of the image as its source has it, cut to its edges."""
+        x0, y0, x1, y1 = turned_box(box, -self.turns, self.width, self.height)
+        width, height = self.image_size
+        x0, y0 = min(max(x0, 0), width - 1), min(max(y0, 0), height - 1)
+        return x0, y0, min(max(x1, x0 + 1), width), min(max(y1, y0 + 1), height)
+
+
+@dataclass(frozen=True)
+class ReadStaff:
+    geometry: Staff
+    reading: Reading
+    checked: bool  # whether the user or a transcription vouches for it
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The part of a hit that lies on one staff."""
+
+    page: int
+    leaf: Leaf
+    number: int  # of the staff on its page
+    staff: Staff
+    marks: tuple[Mark, ...]  # from left to right
+
+    @property
+    def box(self) -> Box:
+        """In the source's image, around the matched symbols; with none, as under NOT, around the staff."""
+        rectangles = [symbol_rectangle(mark.token, mark.left, mark.right) for mark in self.marks]
+        if not rectangles:
+            return self.leaf.image_box(self.staff.box)
+        lefts, rights, tops, bottoms = zip(*rectangles, strict=True)
+        return self.leaf.image_box(self.staff.region(min(lefts), max(rights), min(tops), max(bottoms)))
+
+
+@dataclass(frozen=True)
+class Finding:
+    rank: int  # from 1
+    probability: float
+    passages: tuple[Passage, ...]  # the hit's own staff, then those that it runs on to
+    notes: tuple[str, ...]  # the user's, on those staves
+    page_notes: tuple[str, ...]
+
+    @property
+    def symbols(self) -> str:
+        return " ".join(mark.token for passage in self.passages for mark in passage.marks)
+
+
+def symbol_rectangle(token: str, left: int, right: int) -> tuple[float, float, float, float]:
+    """Left, right, top and bottom in the strip."""
+    shape, step = split_token(token)
+    top, bottom = (
+        (row_of(8), row_of(0)) if shape == "barline" else (row_of(step) - _REACH, row_of(step) + _REACH)
+    )
+    return left, right, min(max(top, 0), STRIP_HEIGHT - SPACING), max(min(bottom, STRIP_HEIGHT), SPACING)

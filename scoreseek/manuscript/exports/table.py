@@ -1,0 +1,19 @@
+"""Hits as the rows of a table."""
+
+from scoreseek.manuscript.exports.annotations import canvas_target
+from scoreseek.manuscript.exports.records import Finding
+
+COLUMNS = (
+    *("rank", "probability", "book", "folio", "page", "staff", "symbols", "notes"),
+    *("image", "x0", "y0", "x1", "y1", "canvas", "credit", "rights", "query"),
+)
+
+
+def row(query: str, finding: Finding) -> tuple[object, ...]:
+    start = finding.passages[0]
+    leaf, source = start.leaf, start.leaf.source
+    return (
+        *(finding.rank, round(finding.probability, 4), leaf.book, leaf.label, source.name, start.number),
+        *(finding.symbols, "\n".join(finding.notes + finding.page_notes)),
+        *(source.location, *start.box, canvas_target(start), source.credit, source.rights, query),
+    )
