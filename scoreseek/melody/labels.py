@@ -2,6 +2,7 @@
 
 import csv
 import io
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def read_labels(path: Path) -> list[Label]:
 def _labels(text: str) -> list[Label]:
     for delimiter in DELIMITERS:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = ([cell.strip() for cell in row] for row in reader)
+        rows = ([" ".join(cell.split()) for cell in row] for row in reader)
         for row in rows:
             header = [cell.casefold() for cell in row]
             if "file" in header and "song" in header:
@@ -51,16 +52,19 @@ def _distinct(rows: list[tuple[int, list[str], list[str]]]) -> list[Label]:
         row = dict(zip(header, cells, strict=False))
         if not row.get("file") or [cell.casefold() for cell in cells] == header:
             continue
-        label = Label(row["file"], " ".join(row.get("song", "").split()), _fold(row.get("fold", ""), line))
+        label = Label(row["file"], row.get("song", ""), _fold(row.get("fold", ""), line))
         if labels.setdefault(label.file, label) != label:
             raise InputError(f"line {line} gives “{label.file}” a second song or fold")
+    if not labels:
+        raise InputError("no row under the header names a file")
     return list(labels.values())
 
 
 def _fold(cell: str, line: int) -> int | None:
     if not cell:
         return None
-    whole, _, decimals = cell.replace(",", ".").partition(".")
-    if not whole.isdecimal() or len(whole) > 9 or decimals.strip("0"):
-        raise InputError(f"line {line} has the fold “{cell}”, which is not a whole number")
-    return int(whole)
+    with suppress(ValueError):
+        number = float(cell.replace(",", "."))
+        if number.is_integer() and abs(number) < 1e9:
+            return int(number)
+    raise InputError(f"line {line} has the fold “{cell}”, which is not a whole number")

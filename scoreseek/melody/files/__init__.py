@@ -10,7 +10,7 @@ from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie
 from scoreseek.melody.piece import Piece
 
-MAX_FILE_BYTES = 50_000_000
+MAX_MEGABYTES, MAX_XML_MEGABYTES = 10, 50
 MAX_TYPED_CHARACTERS = 20_000
 
 Item = tuple[str, Callable[[], Piece]]  # a piece's name within its file, and how to read it
@@ -70,8 +70,9 @@ def _items(path: Path) -> Iterator[Item]:
     reader = READERS.get(path.suffix.lower())
     if not reader:
         raise InputError(f"its name ends in none of {', '.join(SUFFIXES)}")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    limit = MAX_XML_MEGABYTES if reader is _xml else MAX_MEGABYTES
+    if path.stat().st_size > limit * 1_000_000:
+        raise InputError(f"it is larger than {limit} MB")
     if not path.is_file():
         raise InputError("it is not a file")
     data = path.read_bytes()

@@ -1,6 +1,8 @@
 """ABC notation: tunebooks and typed tunes."""
 
+import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -37,6 +39,8 @@ TOKEN = re.compile(
 )
 KEY = re.compile(r"([A-Ga-g])([#b]?)\s*(maj|ion|min|aeo|mix|dor|phr|lyd|loc|m\b|exp)?[a-z]*(?![\w=])", re.I)
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
+ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
+ESCAPE = re.compile(r"""\\([`'^~"c])([A-Za-z])""")
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
@@ -64,7 +68,7 @@ def read_tune(lines: Lines) -> Piece:
         try:
             line = re.sub(r"(?<!\\)%.*", "", raw)
             if not raw:
-                after_gap = any(voice.writer.notes for voice in tune.voices.values())
+                after_gap = any(voice.time or voice.waiting for voice in tune.voices.values())
             elif raw.startswith("%%"):
                 in_text = raw.startswith("%%begin") or (in_text and not raw.startswith("%%end"))
                 tune.read_directive(raw[2:])
@@ -142,7 +146,7 @@ class Tune:
     def read_field(self, line: str) -> None:
         name, value = line[0], line[2:].strip()
         if name == "T":
-            self.title = self.title or value
+            self.title = self.title or _plain_text(value)
         elif name == "Q":
             self.tempo = self.tempo or _tempo(value)
         elif name == "V" and value:
@@ -270,6 +274,12 @@ def _metre(value: str) -> Metre | None:
     if written := re.match(r"\(?([\d+]+)\)?/(\d+)", value.replace(" ", "")):
         return metre_of(sum(map(int, re.findall(r"\d+", written[1]))), int(written[2]))
     return {"C": Metre(4, 4), "C|": Metre(2, 2)}.get(value.upper())
+
+
+def _plain_text(value: str) -> str:
+    """Text with ABC's escapes, such as \\"o and &ouml;, made into letters."""
+    accented = ESCAPE.sub(lambda escape: escape[2] + ACCENTS[escape[1]], value.replace("\\ss", "ß"))
+    return unicodedata.normalize("NFC", html.unescape(accented).replace("\\", ""))
 
 
 def _tempo(value: str) -> float | None:

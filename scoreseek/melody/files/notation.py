@@ -71,9 +71,11 @@ class PartWriter:
         """Add a note. `tied` says that it is tied to the next note of its pitch."""
         if not 0 <= pitch <= 127:
             raise InputError("a note lies outside the range of any instrument")
+        if onset < 0 or duration < 0:
+            raise InputError("a note or rest has a negative length")
         if onset.denominator > FINEST_DIVISION:
             raise InputError("its tuplets divide the beat too finely")
-        if duration <= 0:
+        if not duration:
             self.grace_notes += 1
             return
         index = self._tied.pop(pitch, None)

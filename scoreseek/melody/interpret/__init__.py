@@ -29,7 +29,7 @@ def interpret(piece: Piece, choices: Choices = NO_CHOICES) -> Melody:
 def alternatives(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
     """What `interpret` gives, then the same notes under the few other plausible tonics, metres and pickups.
 
-    What the file states or the user chose is not varied.
+    What the user chose is never varied, and a stated key only between major and relative minor.
     """
     reading = Interpretation(piece, choices)
     best = reading.likeliest()
@@ -43,9 +43,8 @@ def alternatives(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
     if best.sources["pickup"] == "estimated":
         for measure, odds in reading.evidence.steady_readings():
             other = in_written_bars(reading.notes, [measure])
-            if other != layout and (
-                best.sources["metre"] == "estimated" or measure.metre == layout.main_metre
-            ):
+            allowed = best.sources["metre"] == "estimated" or measure.metre == layout.main_metre
+            if allowed and other != layout:
                 others.append((odds, replace(best, notes=other.notes, bars=other.bars)))
     others.sort(key=lambda other: -other[0])
     return [best, *(melody for odds, melody in others if odds > PLAUSIBLE)][:MOST_READINGS]
@@ -62,15 +61,10 @@ class Interpretation:
         self.part = piece.parts[self.index]
         voice = top_voice(self.part, piece.tempo, piece.notated or is_exact(self.part.notes))
         if piece.notated:
-            timed = Quantised(voice.notes, piece.tempo, Timing.EXACT)
+            self.timed = Quantised(voice.notes, piece.tempo, Timing.EXACT)
         else:
-            timed = quantise(voice, piece.tempo, choices.metre or self._signed_metre())
-        self.notes, self.tempo, self.timing, self.basses = (
-            timed.notes,
-            timed.tempo,
-            timed.timing,
-            timed.basses,
-        )
+            self.timed = quantise(voice, piece.tempo, choices.metre or self._signed_metre())
+        self.notes = self.timed.notes
 
     @cached_property
     def line(self) -> Line:
@@ -85,9 +79,9 @@ class Interpretation:
     @cached_property
     def evidence(self) -> MetreEvidence:
         evidence = MetreEvidence(self.notes, self.line, self.keys[0][0].tonic)
-        if self.part.measures and self.timing is not Timing.FREE:
+        if self.part.measures and self.timed.timing is not Timing.FREE:
             evidence.favour(self.part.measures[0])
-        evidence.hear_basses(self.basses)
+        evidence.hear_basses(self.timed.basses)
         return evidence
 
     def likeliest(self) -> Melody:
@@ -103,11 +97,10 @@ class Interpretation:
         warnings = list(self.piece.warnings)
         if left_out := len(self.part.notes) - len(self.notes):
             warnings.append(f"Notes beneath the melody left out: {left_out} of {len(self.part.notes)}.")
-        if self.timing is not Timing.EXACT:
-            warnings.append(f"It was {self.timing.value}; its note values are estimated.")
-        return Melody(
-            self.piece.title, layout.notes, layout.bars, key, self.tempo, self.index, sources, tuple(warnings)
-        )
+        if self.timed.timing is not Timing.EXACT:
+            warnings.append(f"It was {self.timed.timing.value}; its note values are estimated.")
+        title, tempo = self.piece.title, self.timed.tempo
+        return Melody(title, layout.notes, layout.bars, key, tempo, self.index, sources, tuple(warnings))
 
     def _layout(self) -> tuple[Layout, str, str]:
         """The bars, and the sources of their metre and pickup, were the user to choose neither."""
@@ -115,10 +108,8 @@ class Interpretation:
         written = self.written_measures
         stated = any(measure.metre for measure in self.part.measures)
         if written:
-            layout, sources = (
-                in_written_bars(self.notes, written),
-                ("file" if stated else "estimated", "file"),
-            )
+            layout = in_written_bars(self.notes, written)
+            sources = ("file" if stated else "estimated", "file")
         else:
             fixed = metre or self._signed_metre()
             measures = [self.evidence.first_bar_in(fixed)] if fixed else self.evidence.changing_reading()
@@ -140,7 +131,7 @@ class Interpretation:
         measures = list(self.part.measures)
         metres = [measure.metre for measure in measures if measure.metre]
         if not self.piece.notated:
-            if len(set(metres)) < 2 or self.timing is Timing.FREE:
+            if len(set(metres)) < 2 or self.timed.timing is Timing.FREE:
                 return []
             if measures[1].start - measures[0].start == metres[0].length < metres[1].length:
                 measures[0] = replace(measures[0], metre=metres[1])  # how notation programs write a pickup

@@ -57,11 +57,10 @@ def in_written_bars(notes: Sequence[Note], measures: Sequence[Measure]) -> Layou
         assert metre
         is_last = until >= end
         if length < metre.length and not is_last:
-            joined = index > 0 and ends[index + 1] - measure.start == metre.length
-            after_short_bar = index > 0 and ends[index + 1] - measure.start < metre.length
+            both = ends[index + 1] - measure.start
+            joined = index > 0 and (both == metre.length or (both < metre.length and ends[index + 1] >= end))
             if index == 0 or (not joined and measure.opens_section and 2 * length <= metre.length):
                 lead = metre.length - length
-            joined = joined or (after_short_bar and index + 2 == len(measures))
         starts.append(measure.start)
         shifts.append(time + lead - measure.start)
         for part in _cut(min(length, end - measure.start), metre, is_last):

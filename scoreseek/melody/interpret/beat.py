@@ -70,17 +70,17 @@ def _likeliest_path(gaps: np.ndarray, basses: set[int], moves: Moves) -> tuple[l
             total = total + moves.bass_odds[:, None]
         fit = _fit(gap) + TEMPO_PULL * tempo_prior
         drifted = (total[:, :, None] + drift).max(axis=1)
-        history.append((total, drifted, gap))
+        history.append((total, gap))
         total = (drifted[moves.sources] + fit[moves.values] + moves.log_shares[:, :, None]).max(axis=1)
     place, period = divmod(int(total.argmax()), len(PERIODS))
     values, periods = [], []
-    for total, drifted, gap in reversed(history):
+    for total, gap in reversed(history):
         sources, ways = moves.sources[place], moves.values[place]
-        way = (drifted[sources, period] + _fit(gap)[ways, period] + moves.log_shares[place]).argmax()
+        before = total[sources] + drift[:, period]
+        way = (before.max(axis=1) + _fit(gap)[ways, period] + moves.log_shares[place]).argmax()
         values.append(int(ways[way]))
         periods.append(PERIODS[period])
-        place = sources[way]
-        period = (total[place] + drift[:, period]).argmax()
+        place, period = sources[way], before[way].argmax()
     return values[::-1], periods[::-1]
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from scoreseek.melody.interpret.bars import metre_lasting
 from scoreseek.melody.interpret.beat import bass_odds
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.priors import prior
@@ -32,7 +33,9 @@ ECHO_BARS = np.array([0.5, 1, 2, 4])
 CHANGE_COST = 4.0  # log odds against a change of metre or phase
 # Where 2/4 or 3/8 would do as well, most editions of today write 4/4 or 6/8.
 SHORT_BAR_COST = 2.0
-FILE_PHASE = 3.0  # log odds in favour of the bar lines that a MIDI file's time signature implies
+# Log odds for the bar lines that a MIDI file's time signature implies. A rest before the first note shows
+# that the music was placed in those bars, and did not merely start with the file.
+FILE_PHASE, FILE_PHASE_AFTER_REST = 4.0, 8.0
 
 
 def note_traits(line: Line, tonic: int, off_grid: np.ndarray) -> np.ndarray:
@@ -85,7 +88,8 @@ class MetreEvidence:
         phase = (measure.start - self.origin) * 4
         if measure.metre in METRES and phase.denominator == 1:
             same = METRES.index(measure.metre) == METRE_OF
-            self.scores[0, same & (int(phase) % LENGTH_OF == PHASE_OF)] += FILE_PHASE
+            odds = FILE_PHASE_AFTER_REST if self.notes[0].onset > measure.start else FILE_PHASE
+            self.scores[:, same & (int(phase) % LENGTH_OF == PHASE_OF)] += odds / len(self.notes)
 
     def hear_basses(self, onsets: Sequence[Fraction]) -> None:
         """Count the accompaniment's deep notes as evidence, each at the melody note before it."""
@@ -123,10 +127,13 @@ class MetreEvidence:
             changed.append(fresh > total)
             total = np.maximum(total, fresh) + score
         reading = int(total.argmax())
-        measures = []
+        measures: list[Measure] = []
         for index in reversed(range(len(changed))):
             if changed[index][reading]:
-                measures.append(Measure(self.notes[index + 1].onset, METRES[METRE_OF[reading]]))
+                start, metre = self.notes[index + 1].onset, METRES[METRE_OF[reading]]
+                if measures and measures[-1].start - start < metre.length:
+                    metre = metre_lasting(measures[-1].start - start) or metre
+                measures.append(Measure(start, metre))
                 reading = leaders[index]
         return [self._first_bar(reading), *reversed(measures)]
 

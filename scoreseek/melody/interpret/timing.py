@@ -39,7 +39,9 @@ def is_exact(notes: Sequence[Note]) -> bool:
     """Whether the notes were placed by a program and not by hand."""
     divisions = [note.onset.denominator for note in notes]
     plain = sum(division in PLAIN_DIVISIONS for division in divisions)
-    return plain >= 0.8 * len(notes) and all(240 % division == 0 for division in divisions)
+    return plain >= 0.8 * len(notes) and all(
+        48 % division == 0 or 20 % division == 0 for division in divisions
+    )
 
 
 def quantise(voice: Voice, tempo: float, metre: Metre | None) -> Quantised:

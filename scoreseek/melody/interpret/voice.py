@@ -104,7 +104,9 @@ def _melodic(line: Line, tops: np.ndarray, beneath: np.ndarray, loudness: np.nda
     low_pitches = np.where(beneath, line.pitches, 0)
     worth = np.ones(len(tops))
     for place, (index, start, stop) in enumerate(zip(tops, starts, stops, strict=True)):
-        sides = slice(start, index + 1), slice(index, stop)
+        # A note is judged against the side that it differs less from; near either end, there is only one.
+        sides = [slice(start, index + 1)] * bool(start) + [slice(index, stop)] * bool(stop < len(line))
+        sides = sides or [slice(start, stop)]
         depth = min(line.pitches[side].max() for side in sides) - line.pitches[index]
         softness = min(loudness[side].max() for side in sides) - loudness[index]
         buried = depth >= 5 and line.pitches[index] <= low_pitches[start:stop].max() + 1
