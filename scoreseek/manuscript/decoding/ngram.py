@@ -45,7 +45,7 @@ class NGram:
         for history in sorted([(), *histories], key=len):
             shorter = smoothed[history[1:]] if history else np.full(1 + symbols, 1 / (1 + symbols))
             followers = seen[history]
-            kinds = max(np.count_nonzero(followers), 1)
+            kinds = max(int(np.count_nonzero(followers)), 1)
             smoothed[history] = (followers + kinds * shorter) / (followers.sum() + kinds)
 
         number = {history: index for index, history in enumerate(histories)}

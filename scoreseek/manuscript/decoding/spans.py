@@ -58,7 +58,8 @@ class Spans:
         labels = np.union1d(label, 0)
         present = tuple(tokens[label] for label in labels.tolist())
         row = np.searchsorted(labels, label)
-        return cls(present, labels, frames, frame_width, row, start, end, np.bincount(which, posterior))
+        summed = np.bincount(which, posterior).astype(float)
+        return cls(present, labels, frames, frame_width, row, start, end, summed)
 
     @cached_property
     def posteriorgram(self) -> Posteriorgram:
