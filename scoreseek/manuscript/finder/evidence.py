@@ -23,7 +23,8 @@ class Pyramid:
         self.height, self.width = grey.shape
         if min(grey.shape) < FINEST:
             grey = np.zeros((FINEST, FINEST), np.uint8)  # too small to hold a staff, or to shrink
-        if _is_negative(grey):
+        self.ink_depth, negative = _ink(grey)
+        if negative:
             grey = 255 - grey
         self.paper = float(
             np.median(grey[::7, ::7])
@@ -64,12 +65,17 @@ def votes(sides: tuple[Image, Image], contrast: int = FAINT) -> Floats:
     return _shrink(cv2.subtract(darker, lighter, dtype=cv2.CV_32F), SAMPLES, 1) / np.float32(contrast)
 
 
-def _is_negative(grey: Image) -> bool:
-    """Ink is the rarer shade nearly everywhere, so it sets the side to which local differences are skewed."""
-    step = max(1, round(np.sqrt(grey.size) / 400))
+def _ink(grey: Image) -> tuple[float, bool]:
+    """Grey levels by which the boldest ink stands out from the paper, and whether it is the lighter.
+
+    Ink is the rarer shade nearly everywhere, so it sets the side to which local differences are skewed.
+    """
+    step = max(1, round(np.sqrt(grey.size) / 300))
     thinned = np.ascontiguousarray(grey[::step, ::step])
-    background = cv2.medianBlur(thinned, 21)
-    return cv2.norm(cv2.subtract(thinned, background)) > 1.2 * cv2.norm(cv2.subtract(background, thinned))
+    paper = cv2.medianBlur(thinned, 21)
+    darker, lighter = cv2.subtract(paper, thinned), cv2.subtract(thinned, paper)
+    negative = cv2.norm(lighter) > 1.2 * cv2.norm(darker)
+    return float(np.percentile(lighter if negative else darker, 99.5)), negative
 
 
 def _shrink(image: NDArray, across: int, down: int) -> NDArray:

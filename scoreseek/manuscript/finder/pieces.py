@@ -1,51 +1,58 @@
-"""The unbroken stretches of staff on a page, without text, ornament or what shows through the leaf."""
+"""The unbroken stretches of staff on a page, without text, ornament or what shows through the leaf.
+
+The clearest tracks become the page's models. They say what size, slope and ink to expect, and a less clear
+track is believed only if it is like one of them.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoreseek.manuscript.finder.evidence import Floats, Pyramid
 from scoreseek.manuscript.finder.seeds import Seed, Survey
 from scoreseek.manuscript.finder.tracing import SHORTEST, follow, runs, sprout, unbroken
 from scoreseek.manuscript.finder.track import Track
 
-_GHOST = 0.15  # lines paler than this share of the page's are on the other side of the leaf
-_PALE = 0.3
-_ALIKE = 0.2  # log ratio of two line spacings that count as one size
+_GHOST = 0.15  # lines paler than this share of the models' are on the other side of the leaf
+_PALE = 0.3  # and up to this share they may be
 _FALSE_STARTS = 40  # weak seeds tried before a page is taken to have no staves
 
 
 def find_pieces(pyramid: Pyramid) -> list[Track]:
-    """The clearest staves say what size, slope and ink to expect, and fainter ones must be like them."""
     survey, found = Survey(pyramid), _Findings(pyramid)
     seeds = survey.any_seeds(least=0.3)
     found.trace([seed for seed in seeds if seed.score >= 0.6])
     if not found.sure:
         found.trace([seed for seed in seeds if seed.score < 0.6][:_FALSE_STARTS])
-    kinds = _without_overlaps(found.sure or found.plausible)[: None if found.sure else 1]
-    while kinds:
-        alike = [
-            track
-            for track in kinds
-            if _alike(track.size, kinds[0].size) and abs(track.slope - kinds[0].slope) < 0.05
-        ]
-        size, slope = np.median([(track.size, track.slope) for track in alike], axis=0)
+    for size, slope in _kinds(_models(found.plausible)):
         found.trace(survey.seeds_like(size, slope, least=0.25))
-        kinds = [track for track in kinds if track not in alike]
-    kept = _without_overlaps(found.plausible)
-    sure = [track for track in kept if _is_sure(track)] or [t for t in kept[:1] if _is_clear(t)]
-    if not sure:
-        return []
-    ink = np.percentile([track.depth for track in sure], 75)
-    models = [track for track in sure if track.depth >= _PALE * ink]
-    return [track for track in kept if any(_vouches(model, track, ink) for model in models)]
+    models = _models(found.plausible)
+    return _without_overlaps(_like_models(found.plausible, models)) if models else []
 
 
-def _vouches(model: Track, track: Track, ink: float) -> bool:
-    """Pale lines must also stand in the model's column, and bear writing about as dark as its own."""
-    if not _alike(track.size, model.size) or track.depth < _GHOST * ink:
-        return False
-    return track.depth >= _PALE * ink or (
-        model.x[0] < track.x.mean() < model.x[-1] and track.ink > 0.7 * model.ink
+def worth(track: Track) -> float:
+    """How strongly the evidence says staff. Like a z-score, it grows with the root of the length."""
+    return (track.clarity + track.weakest - track.clutter - 0.3) * min(len(track), 25) ** 0.5
+
+
+def is_plausible(track: Track) -> bool:
+    return (
+        track.weakest > 0.05 and track.clarity + track.weakest > 0.5 and track.clutter < 0.6 * track.clarity
     )
+
+
+def _is_credible(track: Track) -> bool:
+    """With no other staff to vouch for it. The paler its lines beside the page's ink, the evener they must be."""
+    darkness = track.depth / max(track.pyramid.ink_depth, 1)
+    return (
+        worth(track) > 1.1
+        and track.clutter < 0.45 * track.clarity
+        and (track.depth > 6 or darkness > 0.15)
+        and track.lettering < min(0.35 * track.clarity, 2 * (darkness - 0.06))
+    )
+
+
+def _is_sure(track: Track) -> bool:
+    return len(track) >= 14 and track.clarity > 0.46 and track.weakest > 0.33 and _is_credible(track)
 
 
 class _Findings:
@@ -55,59 +62,70 @@ class _Findings:
         self.sure: list[Track] = []
 
     def trace(self, seeds: list[Seed]) -> None:
+        """Follows each seed that no earlier track explains."""
         x, y, size = np.array([(seed.x, seed.y, seed.spacing) for seed in seeds]).reshape(-1, 3).T
         waiting = np.ones(len(seeds), bool)
         for track in self.sure:
             waiting &= ~_explains(track, x, y, size)
         for index, seed in enumerate(seeds):
-            if not waiting[index]:
+            if not waiting[index] or not is_plausible(start := sprout(self.pyramid, seed)):
                 continue
-            start = sprout(self.pyramid, seed)
-            if not _is_plausible(start):
-                continue
-            if self.sure and start.depth < _GHOST * self.sure[0].depth / 2:
-                waiting &= ~(
-                    start.spanning(0, self.pyramid.width).covers(x, y, 0) & (np.abs(x - seed.x) < 30 * size)
-                )
+            if self.sure and start.depth < _GHOST / 2 * self.sure[0].depth:
                 continue
             whole = follow(start)
             waiting &= ~(whole.covers(x, y, 0) & _alike(size, whole.size))
-            for track in filter(_is_plausible, unbroken(whole)):
-                self.plausible.append(track)
-                if _is_sure(track):
-                    self.sure.append(track)
-                    waiting &= ~_explains(track, x, y, size)
+            for track in unbroken(whole):
+                if is_plausible(track) and track.lettering < 0.4:
+                    self.plausible.append(track)
+                    if _is_sure(track):
+                        self.sure.append(track)
+                        waiting &= ~_explains(track, x, y, size)
 
 
-def _explains(track: Track, x: Floats, y: Floats, size: Floats) -> Floats:
+def _explains(track: Track, x: Floats, y: Floats, size: Floats) -> NDArray[np.bool_]:
     """Which seeds use the lines of a track. Far smaller ones do not: its "lines" might be whole staves."""
     return track.covers(x, y, 1.5 * size / track.size) & (size > track.size / 4)
 
 
-def _alike(size: Floats | float, other: float) -> Floats:
-    return np.abs(np.log(size / other)) < _ALIKE
+def _alike(size: Floats | float, other: float) -> NDArray[np.bool_]:
+    return np.abs(np.log(size / other)) < 0.2
 
 
-def _is_plausible(track: Track) -> bool:
-    return track.clarity > 0.28 and track.weakest > 0.15 and track.clutter < 0.6 * track.clarity
+def _models(tracks: list[Track]) -> list[Track]:
+    """The sure tracks, or else the one most credible. A second size of staff takes more evidence."""
+    credible = _without_overlaps(list(filter(_is_credible, tracks)))
+    sure = list(filter(_is_sure, credible)) or credible[:1]
+    return [track for track in sure if _alike(track.size, sure[0].size) or worth(track) > 3]
 
 
-def _is_sure(track: Track) -> bool:
-    return len(track) >= 14 and _is_clear(track)
+def _kinds(models: list[Track]) -> list[Floats]:
+    """The line spacing and slope of each group of similar models."""
+    kinds, rest = [], np.array([(track.size, track.slope) for track in models])
+    while len(rest):
+        similar = _alike(rest[:, 0], rest[0, 0]) & (np.abs(rest[:, 1] - rest[0, 1]) < 0.05)
+        kinds.append(np.median(rest[similar], axis=0))
+        rest = rest[~similar]
+    return kinds
 
 
-def _is_clear(track: Track) -> bool:
-    return track.clarity > 0.48 and track.weakest > 0.33 and track.clutter < 0.35 * track.clarity
-
-
-def _worth(track: Track) -> float:
-    return (track.clarity + track.weakest - track.clutter - 0.3) * min(len(track), 25) ** 0.5
+def _like_models(tracks: list[Track], models: list[Track]) -> list[Track]:
+    """Pale lines must also stand in a column of dark ones, and bear writing about as dark as theirs."""
+    depth = np.percentile([model.depth for model in models], 75)
+    sizes = np.array([model.size for model in models if model.depth >= _PALE * depth])
+    sized = [track for track in tracks if _alike(sizes, track.size).any()]
+    dark = [track for track in sized if track.depth >= _PALE * depth]
+    return dark + [
+        track
+        for track in sized
+        if _GHOST * depth <= track.depth < _PALE * depth
+        and any(other.x[0] < track.x.mean() < other.x[-1] and track.ink > 0.7 * other.ink for other in dark)
+    ]
 
 
 def _without_overlaps(tracks: list[Track]) -> list[Track]:
     """Best first, each cut to its longest stretch that is clear of better ones."""
     kept: list[Track] = []
-    for track in sorted(tracks, key=_worth, reverse=True):
+    for track in sorted(tracks, key=worth, reverse=True):
         free = np.ones(len(track), bool)
         for other in kept:
             free &= ~other.covers(track.x, track.y, (track.offsets[-1] + 0.3) * track.size / other.size)

@@ -1,6 +1,7 @@
 """Following a staff from a seed to the ends of its lines."""
 
 from dataclasses import replace
+from statistics import median
 
 import cv2
 import numpy as np
@@ -31,7 +32,7 @@ def follow(start: Track) -> Track:
     track = start
     for _ in range(_ROUNDS):
         track = replace(track, contrast=max(FAINT, round(0.4 * track.depth)))
-        grown, finished = grow(track, 0, track.pyramid.width, toll=0.22, patience=0.5)
+        grown, finished = grow(track, 0, track.pyramid.width, toll=0.15, patience=0.4)
         track = fit_lines(snap(grown))
         if finished and len(track.offsets) == len(grown.offsets):
             break
@@ -44,7 +45,7 @@ def reach(track: Track, left: float, right: float) -> Track:
         return track
     grown = replace(track, contrast=max(FAINT, round(0.2 * track.depth)))
     for _ in range(_ROUNDS):
-        grown, finished = grow(grown, left, right, toll=0.16, patience=2)
+        grown, finished = grow(grown, left, right, toll=0.1, patience=1.5)
         if finished:
             break
     marked = grown.marked(track.ink).reshape(len(grown), -1).any(axis=1)
@@ -92,7 +93,9 @@ def grow(track: Track, left: float, right: float, toll: float, patience: float) 
 def _comb(track: Track) -> Floats:
     """(cells, rows): the mean vote of the lines if the staff were moved up or down by as much as `_DRIFT`."""
     lenient = (cv2.dilate(track.votes, np.ones((3, 1), np.uint8)) + track.votes) / 2
-    return np.ascontiguousarray(lenient[track.rows[:, None] + np.arange(-_DRIFT, _DRIFT + 1)].mean(axis=0).T)
+    lines = lenient[track.rows[:, None] + np.arange(-_DRIFT, _DRIFT + 1)]
+    # Without the best line, which alone could be a frame or the feet of a row of text.
+    return np.ascontiguousarray((lines.sum(axis=0) - lines.max(axis=0)).T) / np.float32(len(lines) - 1)
 
 
 def smooth(values: Floats, weights: Floats, sigma: float) -> Floats:
@@ -125,11 +128,13 @@ def fit_lines(track: Track, bar: float = 0.35) -> Track:
     """With the run of lines that shows best. A line counts if it has `bar` of the others' votes."""
     profile = np.convolve(track.profile, [0.2, 0.6, 0.2], "same")
     expected = np.concatenate([[track.rows[0] - ROWS], track.rows, [track.rows[-1] + ROWS]])
-    nearby = (expected[:, None] + np.arange(-4, 5)).clip(0, len(profile) - 1)
+    nearby = expected[:, None] + np.arange(-4, 5)
     around = np.maximum(profile[nearby], 1e-3)
-    strength = around.max(axis=1)
-    weights = np.maximum(around - strength[:, None] / 2, 0)
-    level = bar * np.median(strength[1:-1])
+    peaks = around.max(axis=1)
+    weights = np.maximum(around - peaks[:, None] / 2, 0)
+    roughness = track.roughness[expected + around.argmax(axis=1) - 4] + 1
+    strength = peaks * np.minimum(1.7 * median(roughness[1:-1]) / roughness, 1)  # the lyrics are not a line
+    level = bar * median(strength[1:-1])
     trust = np.minimum(strength / level, 1)
     offsets = (
         expected + trust * ((weights * nearby).sum(axis=1) / weights.sum(axis=1) - expected) - MIDDLE

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from statistics import median
 
 import cv2
 import numpy as np
@@ -67,8 +66,8 @@ class Track:
 
     @cached_property
     def clarity(self) -> float:
-        """The vote of a middling line."""
-        return median(self.profile[self.rows].tolist())
+        """The vote of the third best line: a frame has two."""
+        return float(np.sort(self.profile[self.rows])[-3])
 
     @property
     def weakest(self) -> float:
@@ -87,6 +86,20 @@ class Track:
         """Grey levels by which the lines are darker than the paper, where they show."""
         darker = np.sort(self._ridges[0][self.rows], axis=None)
         return float(darker[darker.size * 3 // 4])
+
+    @cached_property
+    def roughness(self) -> Floats:
+        """For each band row, the mean step in grey from one column to the next."""
+        return cv2.reduce(
+            cv2.absdiff(self.band[:, 1:], self.band[:, :-1]), 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F
+        )[:, 0]
+
+    @cached_property
+    def lettering(self) -> float:
+        """Near 0 for a staff, whose notes roughen lines and spaces alike. Rows of text roughen only the "lines"."""
+        spaces = (self.rows[1:] + self.rows[:-1]) // 2
+        darker = max(self.band[spaces].mean() - self.band[self.rows].mean(), 1)
+        return float((self.roughness[self.rows].mean() - self.roughness[spaces].mean()) / darker)
 
     @cached_property
     def ruled(self) -> Floats:
