@@ -53,8 +53,7 @@ def _element(token: str, bottom_line: int | None, black: bool) -> tuple[str, dic
     place = {"loc": str(step)}
     pitch = place
     if bottom_line is not None and bottom_line + step in _PITCHES:
-        letter, octave = pitch_name(bottom_line + step)
-        pitch = {"pname": letter, "oct": octave}
+        pitch = dict(zip(("pname", "oct"), pitch_name(bottom_line + step), strict=True))
     if is_note(shape):
         return "note", _duration(shape, black) | pitch
     if family == "rest" and name in DURATIONS:

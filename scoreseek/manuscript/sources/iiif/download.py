@@ -8,7 +8,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
@@ -43,6 +43,7 @@ class _Passing(Exception):
 @dataclass
 class _Server:
     connections: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(CONNECTIONS))
+    retrying: threading.Lock = field(default_factory=threading.Lock)
     # Moments by `time.monotonic`
     rests_until: float = -math.inf
     served: float = -math.inf
@@ -96,24 +97,30 @@ def _client() -> "Client":
 
 
 def _persist(request: "Request", server: _Server, max_bytes: int) -> bytes:
+    """A request that was turned away goes before all others, or a rate limit could starve it."""
     import httpx
 
     patience, pause, trouble = PATIENCE, 0.0, ""
-    while True:
-        rest = server.rests_until - time.monotonic()
-        if rest > patience:
-            raise InputError(f"the server asks for a rest: try again in {math.ceil(rest)} seconds")
-        if pause > patience:
-            raise InputError(f"{trouble}: try again later")
-        time.sleep(max(rest, pause))
-        patience -= max(rest, pause)
-        pause = 2 * pause or FIRST_PAUSE
-        try:
-            return _follow(request, server, max_bytes)
-        except _Passing as error:
-            trouble = str(error)
-        except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
-            trouble = "the server dropped the connection"
+    with server.retrying:
+        pass
+    with ExitStack() as held:
+        while True:
+            rest = server.rests_until - time.monotonic()
+            if rest > patience:
+                raise InputError(f"the server asks for a rest: try again in {math.ceil(rest)} seconds")
+            if pause > patience:
+                raise InputError(f"{trouble}: try again later")
+            time.sleep(max(rest, pause))
+            patience -= max(rest, pause)
+            try:
+                return _follow(request, server, max_bytes)
+            except _Passing as error:
+                trouble = str(error)
+            except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
+                trouble = "the server dropped the connection"
+            if not pause:
+                held.enter_context(server.retrying)
+            pause = 2 * pause or FIRST_PAUSE
 
 
 def _follow(request: "Request", server: _Server, max_bytes: int) -> bytes:

@@ -1,7 +1,7 @@
 import gzip
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from email.utils import formatdate
 
 import pytest
@@ -70,6 +70,21 @@ def test_a_dropped_connection_is_tried_again(library, clock, drop):
     assert fetch(library.serve("/a", drop, b"page"), 100) == b"page"
     with pytest.raises(InputError, match="dropped the connection"):
         fetch(library.serve("/b", drop), 100)
+
+
+def test_a_request_that_was_turned_away_goes_before_new_ones(library, clock, monkeypatch):
+    later, outcomes = library.serve("/b", b"b"), []
+
+    def sleep(seconds):
+        if seconds:
+            outcomes.append(threads.submit(fetch, later, 100))
+            wait(outcomes, timeout=0.3)
+        clock.now += seconds
+
+    monkeypatch.setattr(clock, "sleep", sleep)
+    with ThreadPoolExecutor(1) as threads:
+        assert fetch(library.serve("/a", reply(status=429), b"a"), 100) == b"a"
+    assert library.requests == ["/a", "/a", "/b"]
 
 
 def test_a_refusal_is_named_and_not_tried_again(library):
