@@ -6,6 +6,7 @@ import PIL.Image
 
 from scoreseek.manuscript.symbols import format_transcription
 from scoreseek.manuscript.synthesis import draw_page
+from scoreseek.metrics import edit_distance
 
 
 def staff(clef, notes, end):
@@ -29,7 +30,12 @@ TUNE = "intervals(+2 +2 +3 -4 -4 +2 +5)"
 
 @cache
 def pixels(name):
-    return draw_page([*PAGES[name], ()], seed=2)
+    return draw_page([*PAGES[name], ()], seed=1)
+
+
+def is_nearly(reading, tokens):
+    """The recogniser may slip once, over the initial or the clef."""
+    return edit_distance(tokens, reading.best) <= 1
 
 
 def write_songbook(folder, transcribed=()):

@@ -25,8 +25,15 @@ def grey(page: Image) -> Image:
     return page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
 
 
-def halved(page: Image) -> Image:
-    return cv2.resize(page, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+def positive(strip: Image) -> Image:
+    """Dark ink on light paper, also from negative microfilm: ink is what pulls the mean off the median."""
+    staff = strip[round(row_of(7)) : BOTTOM_LINE + 2]
+    return 255 - strip if staff.mean() > np.median(staff) + 1 else strip
+
+
+def resized(page: Image, width: int, height: int) -> Image:
+    same = page.shape[:2] == (height, width)
+    return page if same else cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def row_of(step: float) -> float:

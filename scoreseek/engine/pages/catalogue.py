@@ -13,15 +13,17 @@ from scoreseek.engine.folders import cache_folder
 from scoreseek.engine.pages.records import HAS_TRUTH, Book, Page, PageStaff
 from scoreseek.errors import InputError
 from scoreseek.manuscript.sources import PageSource, load_page
-from scoreseek.manuscript.staff import Image, grey
+from scoreseek.manuscript.staff import Image, grey, positive, resized
 from scoreseek.store.database import Database
 
 _PAGES = "SELECT id, book, name, label, turns, width, height FROM pages"
 _STAVES = "SELECT * FROM staves LEFT JOIN readings USING (id)"
 
 
-def turned_page(source: PageSource, turns: int) -> Image:
-    return np.ascontiguousarray(np.rot90(load_page(source, cache_folder()), -turns))
+def turned_page(source: PageSource, turns: int, width: int | None, height: int | None) -> Image:
+    """At the size that its staves were found at, if they have been: a server may send another size later."""
+    page = np.ascontiguousarray(np.rot90(load_page(source, cache_folder()), -turns))
+    return resized(page, width, height) if width and height else page
 
 
 def is_file(source: PageSource) -> bool:
@@ -31,7 +33,7 @@ def is_file(source: PageSource) -> bool:
 class Catalogue:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self._image = lru_cache(maxsize=3)(lambda source, turns, identity: turned_page(source, turns))
+        self._image = lru_cache(maxsize=3)(lambda source, identity, *shape: turned_page(source, *shape))
 
     def __len__(self) -> int:
         return self.database.value("SELECT count(*) FROM pages")
@@ -72,6 +74,11 @@ class Catalogue:
         rows = self.database.rows(f"{_STAVES} WHERE written AND {HAS_TRUTH} ORDER BY page, position")
         return [PageStaff.of(row) for row in rows]
 
+    def unknown_staves(self) -> list[int]:
+        """The ids of the other written staves."""
+        rows = self.database.rows(f"SELECT id FROM staves JOIN readings USING (id) WHERE NOT {HAS_TRUTH}")
+        return [id for (id,) in rows]
+
     def source(self, page: int) -> PageSource:
         """Where the page is now: a file that has left its place is looked for beside the project."""
         stored, nearby = self._row("SELECT source, nearby FROM pages", page, "page")
@@ -85,11 +92,13 @@ class Catalogue:
         source = self.source(page)
         if is_file(source) and not Path(source.location).exists():
             raise InputError(f"the image {source.location} is missing: relink it")
-        return self._image(source, *self._row("SELECT turns, identity FROM pages", page, "page"))
+        return self._image(
+            source, *self._row("SELECT identity, turns, width, height FROM pages", page, "page")
+        )
 
     def strip(self, staff: PageStaff) -> Image:
         """The staff as recognisers see it."""
-        return staff.geometry.strip(grey(self.image(staff.page)))
+        return positive(staff.geometry.strip(grey(self.image(staff.page))))
 
     def relabel(self, page: int, label: str) -> None:
         with self.database.transaction("Change folio label") as sql:

@@ -7,6 +7,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff
@@ -65,14 +67,15 @@ class StaffEditor:
     def rotate(self, page: int, turns: int) -> None:
         """By quarter turns clockwise. The user's staves and notes turn with it; the rest are found again."""
         task = self._pages.task(page)
-        height, width = self._pages.image(page).shape[:2]
+        image = self._pages.image(page)
+        height, width = image.shape[:2]
         kept = {
             layout.turned(staff.geometry, turns, width, height): staff.id
             for staff in self._pages.staves(page)
             if staff.is_users
         }
         task = replace(task, turns=(task.turns + turns) % 4, staves=tuple(kept), find=True)
-        scan = scan_page(task, self._models.load())
+        scan = scan_page(task, self._models.load(), np.ascontiguousarray(np.rot90(image, -turns)))
         with self._pages.database.transaction("Rotate page") as sql:
             sql.execute("UPDATE pages SET turns = ? WHERE id = ?", [task.turns, page])
             self._pages.store(page, scan, kept)

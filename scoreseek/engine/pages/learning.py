@@ -1,18 +1,41 @@
-"""Measuring and training recognisers on the staves whose truth is known."""
+"""`project.learning`: measuring and training recognisers on the staves whose truth is known."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import json
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from scoreseek.engine.pages.models import Models
+from scoreseek.engine import extras
+from scoreseek.engine.pages.models import DEFAULT, Models
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.errors import InputError
 from scoreseek.manuscript import evaluation
 from scoreseek.manuscript.models import Model
+from scoreseek.manuscript.neural.suggestions import worth_correcting
+from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import Image
+from scoreseek.metrics import symbol_error_rate
 from scoreseek.progress import Progress, silent, tracked
 
+if TYPE_CHECKING:
+    from scoreseek.manuscript.neural.training import Budget, CurvePoint
+
 Sample = tuple[Image, tuple[str, ...]]
+
+FEWEST_STAVES = 4
+_HELD_OUT = range(2, 31)  # staves: a fifth of those known, within these bounds
+_CONSIDERED = 400  # staves among which suggestions are made
+
+
+@dataclass(frozen=True)
+class Lesson:
+    trained: int  # staves
+    held_out: int
+    before: float  # symbol error on the held-out staves
+    after: float
+    key: str | None  # of the new model, now in use; None if it was no better
 
 
 class Learning:
@@ -28,16 +51,63 @@ class Learning:
         missed = [(line, None) for lines in self._pages.unplaced_lines().values() for line in lines]
         return evaluation.evaluate([*found, *missed])
 
-    def train(self, recogniser: str, name: str, progress: Progress = silent) -> Model:
-        """A new model of that kind, from every known staff."""
-        samples = self._samples(self._pages.known_staves(), progress)
-        from scoreseek.manuscript.hmm import train_hmm
+    def suggestions(self, count: int = 10) -> list[PageStaff]:
+        """The staves that are most worth correcting next."""
+        ids = self._pages.unknown_staves()
+        sample = sorted(random.Random(0).sample(ids, min(len(ids), _CONSIDERED)))
+        staves = [self._pages.staff(id) for id in sample]
+        confirmed = (staff.truth or () for staff in self._pages.known_staves()[:_CONSIDERED])
+        return [staves[i] for i in worth_correcting([staff.reading for staff in staves], count, confirmed)]
 
-        model = train_hmm(samples, progress)
-        books = ", ".join(book.title for book in self._pages.books())
-        provenance = {"name": name, "data": f"{len(samples)} staves of {books}"}
-        provenance["command"] = f"scoreseek pages train --recogniser {recogniser}"
-        return replace(model, provenance={**model.provenance, **provenance})
+    def train(self, recogniser: str, name: str, progress: Progress = silent) -> Model:
+        """A new "hmm" or "neural" model from every known staff. A neural one starts from the one in use."""
+        staves = self._pages.known_staves()
+        if recogniser == "hmm":
+            from scoreseek.manuscript.hmm import train_hmm
+
+            model = train_hmm(self._samples(staves, progress), progress)
+        else:
+            extras.require("train")
+            from scoreseek.manuscript.neural.training import learn
+
+            model = learn(self._base(), self._samples(staves, progress), progress)
+        return self._signed(model, name, staves, f"scoreseek pages train --recogniser {recogniser}")
+
+    def learn_hand(
+        self,
+        progress: Progress = silent,
+        watch: Callable[["CurvePoint"], None] = lambda point: None,
+        budget: "Budget | None" = None,
+    ) -> Lesson:
+        """Train on most known staves, and put the new model to use only if it reads the others better."""
+        extras.require("train")
+        from scoreseek.manuscript.neural.training import learn
+
+        seen = set(json.loads(self._pages.database.setting(f"trained {self._models.key}") or "[]"))
+        training, held_out = _divided(self._pages.known_staves(), seen)
+        samples, checks = (self._samples(staves, progress) for staves in (training, held_out))
+        before = _error(self._models.load().recogniser, checks)
+        model = learn(self._base(), samples, progress, checks, watch, budget)
+        after, key = _error(load_recogniser(model), checks), None
+        if after < before:
+            name = f"{self._titles(training)[:24]}, {len(training)} staves"
+            key = self._models.keep(self._signed(model, name, training, "Learn this hand"))
+            trained = sorted(seen.union(staff.id for staff in training))
+            self._pages.database.set_setting(f"trained {key}", json.dumps(trained))
+            self._models.use(key)
+        return Lesson(len(training), len(held_out), before, after, key)
+
+    def _base(self) -> Model:
+        in_use = self._models.load().model
+        return in_use if in_use.kind == "neural" else self._models.load(DEFAULT).model
+
+    def _titles(self, staves: Sequence[PageStaff]) -> str:
+        books = {self._pages.page(page).book for page in {staff.page for staff in staves}}
+        return ", ".join(book.title for book in self._pages.books() if book.id in books)
+
+    def _signed(self, model: Model, name: str, staves: Sequence[PageStaff], command: str) -> Model:
+        data = f"{model.provenance.get('data', f'{len(staves)} staves')} of {self._titles(staves)}"
+        return replace(model, provenance={**model.provenance, "name": name, "data": data, "command": command})
 
     def _samples(self, staves: Sequence[PageStaff], progress: Progress) -> list[Sample]:
         samples = [
@@ -48,3 +118,18 @@ class Learning:
         if not samples:
             raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
         return samples
+
+
+def _divided(staves: Sequence[PageStaff], seen: set[int]) -> tuple[list[PageStaff], list[PageStaff]]:
+    """Staves to train on, and staves to judge by, which the model in use has not been trained on either."""
+    staves = [staff for staff in staves if staff.truth]
+    unseen = [staff for staff in staves if staff.id not in seen]
+    if len(staves) < FEWEST_STAVES or not unseen:
+        raise InputError(f"confirm {max(FEWEST_STAVES - len(staves), 1)} more staves first")
+    count = min(max(len(staves) // 5, _HELD_OUT[0]), _HELD_OUT[-1], len(unseen))
+    held_out = [unseen[(2 * index + 1) * len(unseen) // (2 * count)] for index in range(count)]
+    return [staff for staff in staves if staff not in held_out], held_out
+
+
+def _error(recogniser: Recogniser, samples: Sequence[Sample]) -> float:
+    return symbol_error_rate((truth, recogniser.lattice(strip).reading().best) for strip, truth in samples)

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
+
 from scoreseek.engine.folders import RESOURCES
 from scoreseek.errors import InputError
 from scoreseek.manuscript.models import MAX_BYTES, Model
 from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
+from scoreseek.manuscript.staff import STRIP_HEIGHT
 from scoreseek.store.database import Database
 
 SHIPPED = {"neural": "Neural network", "hmm": "Hidden Markov models"}
 DEFAULT = "neural"
+_BLANK_STRIP = np.full((STRIP_HEIGHT, 64), 255, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class Models:
     def keep(self, model: Model) -> str:
         """Store a model in the project, and return its key."""
         loaded = LoadedModel(model.to_bytes())
-        loaded.recogniser  # noqa: B018 - a model that cannot be run is refused before it is stored
+        loaded.recogniser.lattice(_BLANK_STRIP)  # a model that cannot be run is refused before it is stored
         with self._database.transaction() as sql:
             sql.execute(
                 "INSERT OR IGNORE INTO models (digest, name, data) VALUES (?, ?, ?)",

@@ -89,7 +89,7 @@ class Pages(Catalogue):
         transcription = self.database.value("SELECT transcription FROM pages WHERE id = ?", [page])
         find = stored.width is None
         kept = tuple(staff.geometry for staff in staves if staff.is_users or not find)
-        return Task(self.source(page), stored.turns, transcription, kept, find)
+        return Task(self.source(page), stored.turns, stored.width, stored.height, transcription, kept, find)
 
     def store(self, page: int, scan: Scan, ids: Mapping[Staff, int]) -> list[int]:
         """Make the scan's staves the page's own. Those in `ids` go on as those stored staves."""

@@ -11,7 +11,7 @@ from scoreseek.manuscript.pairing import certain_reading, pair_page
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.sources import PageSource
-from scoreseek.manuscript.staff import Image, Staff, grey
+from scoreseek.manuscript.staff import Image, Staff, grey, positive
 from scoreseek.manuscript.symbols import format_transcription
 
 
@@ -19,6 +19,8 @@ from scoreseek.manuscript.symbols import format_transcription
 class Task:
     source: PageSource
     turns: int
+    width: int | None
+    height: int | None
     transcription: str
     staves: tuple[Staff, ...]
     find: bool  # whether to look for staves other than those given
@@ -43,10 +45,10 @@ class Scan:
 
 def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Scan:
     """`image` saves loading the page again."""
-    page = turned_page(task.source, task.turns) if image is None else image
+    page = turned_page(task.source, task.turns, task.width, task.height) if image is None else image
     staves = keeping(task.staves, find_staves(page)) if task.find else task.staves
     written, pixels = [staff for staff in staves if staff.written], grey(page)
-    readings = [model.recogniser.lattice(staff.strip(pixels)).reading() for staff in written]
+    readings = [model.recogniser.lattice(positive(staff.strip(pixels))).reading() for staff in written]
     lines = [line.split() for line in task.transcription.splitlines()]
     pairing = pair_page([reading.best for reading in readings], lines) if lines else None
     truths = pairing.staves if pairing else [None] * len(written)

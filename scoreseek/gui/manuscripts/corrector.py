@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QToolButton, QWidget
 
@@ -12,7 +12,7 @@ from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.query.glyphs import token_icon
 from scoreseek.gui.query.names import shape_name, token_name
 from scoreseek.gui.query.palette import ShapePalette
-from scoreseek.gui.widgets import STRETCH, action, button, column, label, menu_button, row
+from scoreseek.gui.widgets import STRETCH, action, button, column, menu_button, row
 from scoreseek.manuscript import correction
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import MARGIN, SPACING
@@ -37,13 +37,15 @@ _SHAPE_KEYS = {
 class Corrector(QWidget):
     """Its keys work while it is visible and the staff has the focus."""
 
+    remarked = Signal(str)
+
     def __init__(self, workspace: Workspace, view: StaffView) -> None:
         super().__init__()
         self._workspace, self._view = workspace, view
         self._editor = workspace.project.staves
         self._staff: int | None = None
         self.index = 0  # of the slot under the caret
-        self.shapes = ShapePalette(rows=1)
+        self.shapes = ShapePalette(rows=2)
         self._keys: list[QAction] = []
         self.alternatives = [
             self._key(f"Alternative {rank + 1}", partial(self._take_alternative, rank), str(rank + 1))
@@ -74,16 +76,13 @@ class Corrector(QWidget):
         for widget in self._buttons:
             widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             widget.setIconSize(QSize(26, 26))
-        self._name = label(muted=True)
-        self._name.setMinimumWidth(1)
         tools = menu_button("Keys", commands), button(self.next_doubt), button(self.confirm)
-        self.setLayout(
-            column(row(*self._buttons, self._name, STRETCH, *tools, spacing=4), self.shapes, spacing=4)
-        )
+        self.setLayout(column(row(*self._buttons, STRETCH, *tools, spacing=4), self.shapes, spacing=4))
         for widget in (*self.findChildren(QToolButton), self.shapes):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         self.shapes.picked.connect(self._reshape)
+        workspace.vocabulary_changed.connect(self._offer_shapes)
         view.clicked.connect(self._go_to_column)
         workspace.staves_changed.connect(self._show)
 
@@ -113,6 +112,9 @@ class Corrector(QWidget):
         self._keys.append(entry)
         return entry
 
+    def _offer_shapes(self, tokens: frozenset[str]) -> None:
+        self.shapes.set_shapes(split_token(token)[0] for token in tokens)
+
     def _stops(self) -> list[int]:
         """The slots that hold a symbol, or may well do."""
         slots = enumerate(self._reading.slots)
@@ -132,7 +134,7 @@ class Corrector(QWidget):
                 entry.setIcon(token_icon(token, 26) if token != GAP else QIcon())
                 entry.setIconText(f"{rank + 1}: {'none, ' * (token == GAP)}{probability:.0%}")
                 entry.setToolTip(f"{token_name(token).capitalize()} (key {rank + 1})")
-        self._name.setText(token_name(slot.best) if slot else "")
+        self.remarked.emit(token_name(slot.best) if slot else "")
         if slot:
             self.shapes.show_shape(split_token(slot.best)[0] if slot.best != GAP else "")
             self._view.show_columns(slot.left, slot.right)
@@ -167,7 +169,7 @@ class Corrector(QWidget):
             if correction.confidence(slot) < correction.DOUBT
         ]
         if not doubts:
-            self._name.setText("No doubtful symbol is left on this page.")
+            self.remarked.emit("no doubtful symbol is left on this page")
             return
         _, index, staff = next((doubt for doubt in doubts if doubt[:2] > here), doubts[0])
         self._workspace.choose(staff)

@@ -137,6 +137,7 @@ class _HitDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         hit, metrics = self._view.hits.hit(index.row()), option.fontMetrics
+        painter.fillRect(option.rect, option.palette.base())
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.translucent(option.palette.highlight().color(), 0.25))
         cell = option.rect.adjusted(_PAD, _PAD, -_PAD, -_PAD)

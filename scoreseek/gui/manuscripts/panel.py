@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QTabWidget
 
 from scoreseek.engine import bridge
+from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.project import Project
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.concordances import ConcordanceView
@@ -20,7 +21,8 @@ from scoreseek.gui.manuscripts.note_list import NoteList
 from scoreseek.gui.manuscripts.page_list import PageList
 from scoreseek.gui.manuscripts.page_pane import PagePane
 from scoreseek.gui.manuscripts.search_pane import SearchPane
-from scoreseek.gui.manuscripts.staff_pane import StaffPane
+from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
+from scoreseek.gui.manuscripts.teach import TeachView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, boxed, column, label, menu_button, row, splitter
@@ -42,6 +44,7 @@ class ManuscriptPanel(Panel):
         self.search = SearchPane(workspace)
         self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
         self.evaluate = EvaluateView(workspace)
+        self.teach = TeachView(workspace)
         self.model = QComboBox(
             accessibleName="Recogniser", sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents
         )
@@ -58,11 +61,13 @@ class ManuscriptPanel(Panel):
             (self.browse, "Search"),
             (self.concordances, "Concordances"),
             (self.evaluate, "Evaluate"),
+            (self.teach, "Teach"),
         ):
             self.views.addTab(view, name)
         figures = {"Page": self.page.view, "Staff": self.staff.view, "Modern notation": self.staff.score}
         figures |= {"Hits": self.hits, "Concordance": self.concordances.places}
         figures |= {"Precision and recall": self.evaluate.curves, "Calibration": self.evaluate.calibration}
+        figures |= {"Learning curve": self.teach.curve}
         self.exporting = Exporting(self, workspace, figures)
         add = menu_button("Add", self.intake.add_actions)
         self.views.setCornerWidget(
@@ -78,11 +83,14 @@ class ManuscriptPanel(Panel):
         self.model.activated.connect(lambda: project.models.use(self.model.currentData()))
         self.staff.identify_wanted.connect(self.identify_wanted)
         self.staff.noticed.connect(self.notify)
+        self.teach.noticed.connect(self.notify)
+        self.teach.correction_wanted.connect(self._correct)
         self.notes.changed.connect(self.page.view.show_notes)
         self.hits.chosen.connect(self.search.remember)
         self.concordances.left.connect(partial(self.views.setCurrentWidget, self.browse))
         self.search.editor.changed.connect(self._show_hits)
         self.search.start_from_history()
+        workspace.reload_vocabulary()
         self.notes.refresh()
         self._list_models()
         self.intake.catch_up()
@@ -113,12 +121,14 @@ class ManuscriptPanel(Panel):
         if changes.keys() & {"books", "pages", "notes"}:
             self.notes.refresh()
         if changes.keys() & {"staves", "readings", "settings"}:
-            self.search.refresh_vocabulary()
+            self.workspace.reload_vocabulary()
             self.concordances.forget()
             self.evaluate.forget()
         if changes.keys() & {"settings", "models"} and self._list_models():
             self.staff.view.show_staff()
             self.intake.catch_up()
+        if changes.keys() & {"staves", "readings", "settings", "models"}:
+            self.teach.refresh()
         if "searches" in changes:
             self.search.start_from_history()
 
@@ -134,6 +144,12 @@ class ManuscriptPanel(Panel):
         self.model.setCurrentIndex(self.model.findData(models.key))
         self.model.setProperty("in use", models.key)
         return before != models.key
+
+    def _correct(self, staff: PageStaff) -> None:
+        self.views.setCurrentWidget(self.browse)
+        self.workspace.open(staff.page, staff.id)
+        self.staff.modes.setCurrentIndex(CORRECT)
+        self.staff.view.setFocus()
 
     def _show_hits(self) -> None:
         if self.search.editor.query is not None:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.gui import theme
 from scoreseek.manuscript.search.index import Mark
-from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Image, halved, row_of
+from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Image, resized, row_of
 from scoreseek.manuscript.symbols import split_token
 
 MARK = theme.VERMILION
@@ -34,7 +34,7 @@ def to_qimage(pixels: Image) -> QImage:
 def pyramid(page: Image) -> list[QImage]:
     levels = [to_qimage(page)]
     while max(page.shape[:2]) > _SMALLEST_LEVEL and min(page.shape[:2]) > 1:
-        page = halved(page)
+        page = resized(page, page.shape[1] // 2, page.shape[0] // 2)
         levels.append(to_qimage(page))
     return levels
 

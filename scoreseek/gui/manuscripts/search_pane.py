@@ -36,7 +36,7 @@ class SearchPane(QWidget):
         self.testing.toggled.connect(self._ask)
         workspace.query_wanted.connect(self.show_query)
         workspace.results_changed.connect(self._offer_testing)
-        self.refresh_vocabulary()
+        workspace.vocabulary_changed.connect(self.editor.set_vocabulary)
 
     @property
     def chosen_books(self) -> frozenset[int] | None:
@@ -59,12 +59,6 @@ class SearchPane(QWidget):
         if not self.editor.text():
             for past in self._project.searches.history()[:1]:
                 self._recall(past)
-
-    def refresh_vocabulary(self) -> None:
-        search = self._project.search
-        self._workspace.jobs.submit(
-            "vocabulary", lambda progress: search.vocabulary(), self.editor.set_vocabulary, patient=True
-        )
 
     def _ask(self) -> None:
         query, testing = self.editor.query, self.testing.isChecked()

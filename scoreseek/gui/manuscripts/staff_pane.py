@@ -15,6 +15,7 @@ from scoreseek.gui.manuscripts.corrector import Corrector
 from scoreseek.gui.manuscripts.note_list import ask_note
 from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.melodies.titles import Elided
 from scoreseek.gui.playback import Player
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, sentence
@@ -33,13 +34,13 @@ class StaffPane(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._remark = ""
         self.view = StaffView(workspace)
         self.corrector = Corrector(workspace, self.view)
         self.competitors = Competitors(self.view)
         self.score = ScoreView()
         self.player = Player(self)
-        self.title = label(muted=True)
-        self.title.setMinimumWidth(1)
+        self.title = Elided(muted=True)
         self.why = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         for name, tip in (
@@ -69,6 +70,7 @@ class StaffPane(QWidget):
         self.setLayout(column(header, self.why, (self._views, 1), self.corrector, spacing=3))
 
         self.modes.currentChanged.connect(self._show_mode)
+        self.corrector.remarked.connect(self._show_title)
         self.player.moved.connect(self.score.show_cursor)
         self.player.failed.connect(self.noticed)
         for changed in (workspace.staves_changed, workspace.marks_changed):
@@ -77,12 +79,14 @@ class StaffPane(QWidget):
 
     def _show_mode(self) -> None:
         self._views.setCurrentIndex(self.modes.currentIndex() == MODERN)
-        self.corrector.set_active(self.modes.currentIndex() == CORRECT)
+        correcting = self.modes.currentIndex() == CORRECT
+        self.view.setMinimumHeight(230 if correcting else 130)
+        self.corrector.set_active(correcting)
         self._show()
 
     def _show(self) -> None:
         staff, mode = self._workspace.staff, self.modes.currentIndex()
-        self.title.setText(f"Staff {staff.number}: {_status(staff)}" if staff else "")
+        self._show_title(self._remark)
         for entry in self.passage_actions:
             entry.setEnabled(staff is not None)
         explained = self._workspace.explanations.get(staff.id) if staff else None
@@ -95,6 +99,12 @@ class StaffPane(QWidget):
             except InputError as error:
                 self.score.show_melody(None)
                 self._modern_note.setText(sentence(error))
+
+    def _show_title(self, remark: str) -> None:
+        self._remark, staff = remark, self._workspace.staff
+        self.title.setText(
+            " · ".join(filter(None, [staff and f"Staff {staff.number}: {_status(staff)}", remark]))
+        )
 
     def _selection(self) -> tuple[PageStaff, float, float]:
         staff, passage = self._workspace.staff, self._workspace.passage

@@ -52,7 +52,6 @@ class StaffView(Canvas):
         super().__init__()
         self.setAccessibleName("Staff")
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self.setMinimumHeight(130)
         self.drawing: Drawing | None = None
         self.caret: Slot | None = None  # the symbol being corrected
         self._workspace = workspace

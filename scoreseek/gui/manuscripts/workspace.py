@@ -42,6 +42,7 @@ class Workspace(QObject):
     threshold_changed = Signal()
     marks_changed = Signal()  # `explanations` or `passage`
     revealed = Signal()  # the user has gone to a place, which should be scrolled into view
+    vocabulary_changed = Signal(object)  # the tokens that can be found
     query_wanted = Signal(object)
 
     def __init__(self, project: Project, jobs: Jobs, parent: QObject) -> None:
@@ -105,6 +106,12 @@ class Workspace(QObject):
     def edit(self, change: Callable[[], object]) -> None:
         """Change the page's staves, off the window's thread."""
         self.jobs.submit(None, lambda progress: change(), title="Reading the page again")
+
+    def reload_vocabulary(self) -> None:
+        vocabulary = self.project.search.vocabulary
+        self.jobs.submit(
+            "vocabulary", lambda progress: vocabulary(), self.vocabulary_changed.emit, patient=True
+        )
 
     def reload_staves(self) -> None:
         staves = self.project.pages.staves(self.page.id) if self.page else []

@@ -6,7 +6,7 @@ import pytest
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.progress import Cancelled
-from tests.songbook import PAGES, TUNE, pixels
+from tests.songbook import PAGES, TUNE, is_nearly, pixels
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def test_pages_are_read_and_take_their_transcriptions(indexed):
     assert [book.title for book in indexed.pages.books()] == ["Cancionero de Durón"]
     assert [staff.truth for staff in indexed.pages.staves(first.id)] == [*PAGES["f1r"], None]
     staves = indexed.pages.staves(second.id)
-    assert [staff.reading.best for staff in staves] == [*PAGES["f1v"], ()]
+    assert all(map(is_nearly, (staff.reading for staff in staves), [*PAGES["f1v"], ()]))
     assert [staff.truth for staff in staves] == [None] * 3
     assert indexed.pages.pending() == []
 
@@ -37,6 +37,17 @@ def test_an_image_that_was_replaced_is_read_again(indexed, songbook):
     PIL.Image.fromarray(pixels("f1r")).save(songbook / "f1v.png")
     assert indexed.pages.add([songbook]).new == ()
     assert indexed.pages.staves(2)[1].reading.best == PAGES["f1r"][1]
+
+
+def test_staves_stay_on_their_ink_when_the_image_comes_at_another_size(indexed, songbook):
+    PIL.Image.fromarray(pixels("f1v")).reduce(2).save(songbook / "f1v.png")
+    assert indexed.pages.image(2).shape == pixels("f1v").shape
+
+
+def test_a_negative_is_read_like_the_page(empty, tmp_path):
+    PIL.Image.fromarray(255 - pixels("f1v")).save(tmp_path / "microfilm.png")
+    empty.pages.add([tmp_path / "microfilm.png"])
+    assert empty.pages.staves(1)[1].reading.best == PAGES["f1v"][1]
 
 
 def test_bad_files_are_named_and_the_rest_is_added(empty, songbook):

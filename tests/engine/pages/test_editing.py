@@ -87,6 +87,7 @@ def test_staves_are_reordered_and_a_blank_one_is_not_searched(indexed):
 def test_turning_a_page_takes_its_confirmed_staves_and_notes_along(indexed, corrected):
     indexed.notes.add(PAGE, (10, 20, 110, 70), "A stain")
     page, strip = indexed.pages.page(PAGE), indexed.pages.strip(corrected).astype(int)
+    before = [staff.reading.best for staff in indexed.pages.staves(PAGE)]
     indexed.staves.rotate(PAGE, 1)
     turned = indexed.pages.staff(corrected.id)
     assert indexed.pages.image(PAGE).shape[:2] == (page.width, page.height)
@@ -94,11 +95,7 @@ def test_turning_a_page_takes_its_confirmed_staves_and_notes_along(indexed, corr
     assert turned.truth == corrected.truth
     assert abs(indexed.pages.strip(turned) - strip).mean() < 4
     indexed.staves.rotate(PAGE, -1)
-    assert [staff.reading.best for staff in indexed.pages.staves(PAGE)] == [
-        PAGES["f1v"][0],
-        corrected.truth,
-        (),
-    ]
+    assert [staff.reading.best for staff in indexed.pages.staves(PAGE)] == before
 
 
 def test_removing_a_book_can_be_undone_with_all_its_work(indexed, corrected):

@@ -1,0 +1,183 @@
+"""Teaching the recogniser a hand: what to correct, the learning curve, and the models."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
+
+from scoreseek.engine import extras
+from scoreseek.engine.pages.learning import FEWEST_STAVES, Lesson
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui import theme
+from scoreseek.gui.jobs import Job
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.plots import Plot
+from scoreseek.gui.widgets import (
+    STRETCH,
+    Table,
+    action,
+    ask_file,
+    ask_save_path,
+    boxed,
+    button,
+    column,
+    label,
+    row,
+)
+from scoreseek.manuscript.correction import DOUBT, confidence
+from scoreseek.progress import Progress
+
+if TYPE_CHECKING:
+    from scoreseek.manuscript.neural.training import CurvePoint
+
+_KINDS = "scoreseek model (*.model)"
+_JOB = "learn this hand"
+_OFFER = (
+    "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
+    "It takes a few hundred megabytes, and on Linux up to several gigabytes."
+)
+
+
+class TeachView(QWidget):
+    correction_wanted = Signal(PageStaff)
+    noticed = Signal(str)
+    _measured = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._project, self._jobs = workspace.project, workspace.jobs
+        self._suggested: list[PageStaff] = []
+        self._points: list[CurvePoint] = []
+        self.suggestions = Table(("Staff", "Doubtful symbols"))
+        self.known, self.outcome = label(wrap=True), label(wrap=True, bold=True)
+        self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
+        self.cancel.hide()
+        self.curve = Plot("Training done, %", "Errors on staves kept aside, %", (-10, 10))
+        self.curve.fix_range((0, 100), (0, 50))
+        self.models = Table(("Model", "In use"))
+        self.use = action(self, "Use", lambda: self._project.models.use(self._chosen_model()))
+        self.export = action(self, "Export…", self._export)
+        self.import_file = action(self, "Import…", self._import)
+
+        correct = action(self, "Correct", self._correct)
+        steps = (
+            _step(
+                "1. Correct and confirm some staves", "These would teach most. About ten make a difference."
+            ),
+            _step("2. Learn", "A few minutes. Some confirmed staves are kept aside to judge the result."),
+            _step("3. Keep, go back or share", "Every model stays in the project."),
+        )
+        start = row(self.learn, self.cancel, (self.known, 1))
+        model_tools = row(*map(button, (self.use, self.export, self.import_file)), STRETCH)
+        self.setLayout(
+            row(
+                (boxed(column(steps[0], (self.suggestions, 1), row(button(correct), STRETCH))), 4),
+                (boxed(column(steps[1], start, (self.curve, 1), self.outcome)), 5),
+                (boxed(column(steps[2], (self.models, 1), model_tools)), 3),
+                margin=8,
+                spacing=16,
+            )
+        )
+        self.suggestions.activated.connect(correct.trigger)
+        self.models.activated.connect(self.use.trigger)
+        self.learn.clicked.connect(self._learn)
+        self.cancel.clicked.connect(partial(self._jobs.cancel, _JOB))
+        self._measured.connect(self._plot)
+        self._jobs.ended.connect(self._end)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        project = self._project
+        names = project.models.names()
+        self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])
+        self.models.selectRow(list(names).index(project.models.key))
+
+        def survey(progress: Progress) -> tuple[int, list[PageStaff]]:
+            known = project.pages.written_staves() - len(project.pages.unknown_staves())
+            return known, project.learning.suggestions(15)
+
+        self._jobs.submit("suggestions", survey, self._show_survey, patient=True)
+
+    def _show_survey(self, survey: tuple[int, list[PageStaff]]) -> None:
+        known, self._suggested = survey
+        advice = f" At least {FEWEST_STAVES} are needed." * (known < FEWEST_STAVES)
+        self.known.setText(f"Confirmed or transcribed staves: {known:,}.{advice}")
+        self.learn.setEnabled(known >= FEWEST_STAVES)
+        self.suggestions.show_rows(
+            [
+                [
+                    f"{self._project.pages.caption(staff.page)}, staff {staff.number}",
+                    str(sum(confidence(slot) < DOUBT for slot in staff.reading.slots)),
+                ]
+                for staff in self._suggested
+            ]
+        )
+        self.suggestions.selectRow(0)
+
+    def _correct(self) -> None:
+        if self._suggested:
+            self.correction_wanted.emit(self._suggested[self.suggestions.currentRow()])
+
+    def _learn(self) -> None:
+        if extras.is_installed("train"):
+            self._points = []
+            self.curve.clear()
+            self.outcome.clear()
+            self.learn.hide()
+            self.cancel.show()
+            learn = partial(self._project.learning.learn_hand, watch=self._measured.emit)
+            self._jobs.submit(_JOB, learn, self._report, title="Learning")
+        elif QMessageBox.question(self, "Learn this hand", _OFFER) == QMessageBox.StandardButton.Yes:
+            install = partial(extras.install, "train")
+            self._jobs.submit("install", install, lambda _: self._learn(), title="Installing PyTorch")
+
+    def _end(self, job: Job) -> None:
+        if job.key == _JOB:
+            self.cancel.hide()
+            self.learn.show()
+
+    def _plot(self, point: "CurvePoint") -> None:
+        self._points.append(point)
+        errors = [100 * (point.error or 0) for point in self._points]
+        self.curve.clear()
+        self.curve.curve(
+            [100 * point.done for point in self._points], errors, theme.BLUE, "New model", dots=True
+        )
+        self.curve.fix_range((0, 100), (0, max(1.15 * max(errors), 5)))
+
+    def _report(self, lesson: Lesson) -> None:
+        verdict = (
+            "The new model is now in use." if lesson.key else "That is no better, so the old model stays."
+        )
+        self.outcome.setText(
+            f"Trained on {lesson.trained:,} staves. On {lesson.held_out} others, errors went from "
+            f"{lesson.before:.1%} to {lesson.after:.1%}. {verdict}"
+        )
+        self.curve.curve([0, 100], [100 * lesson.before] * 2, theme.ORANGE, "Old model", dashed=True)
+        top = max([100 * lesson.before, 5, *(100 * (point.error or 0) for point in self._points)])
+        self.curve.fix_range((0, 100), (0, 1.3 * top))
+        if not self.isVisible():
+            self.noticed.emit(self.outcome.text())
+
+    def _chosen_model(self) -> str:
+        return list(self._project.models.names())[self.models.currentRow()]
+
+    def _export(self) -> None:
+        if path := ask_save_path(self, "Export model", "hand.model", _KINDS):
+            self._project.models.export_file(path, self._chosen_model())
+            self.noticed.emit(f"Wrote the model to {path}")
+
+    def _import(self) -> None:
+        if path := ask_file(self, "Import model", _KINDS):
+            models = self._project.models
+            self._jobs.submit(None, lambda progress: models.import_file(path), models.use)
+
+
+def _step(title: str, text: str) -> QWidget:
+    return boxed(column(label(title, bold=True), label(text, muted=True, wrap=True), spacing=2))

@@ -1,0 +1,59 @@
+import pytest
+from PySide6.QtWidgets import QToolButton
+
+from scoreseek.engine import demo
+from scoreseek.errors import InputError
+from scoreseek.progress import tracked
+from tests.gui.manuscripts.hands import hits
+
+
+def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
+    window = launch()
+    melodies, manuscripts = window.melodies, window.manuscripts
+    assert window.project.path == demo.demo_path()
+    assert "simulated" in demo.NOTICE
+    songs = {song.name: song.variations for song in window.project.melodies.songs()}
+    assert sum(len(variations) == 20 for variations in songs.values()) == 20
+    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-3r"}
+    assert not window.undo_action.isEnabled()
+
+    melodies.identify.show_variation(songs["Ode to Joy"][0].id)
+    settle(window)
+    melodies.identify.stage.find.trigger()
+    settle(window)
+    assert window.tabs.currentWidget() is manuscripts
+    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-2v"}
+
+    manuscripts.staff.identify.trigger()
+    settle(window)
+    assert window.tabs.currentWidget() is melodies
+    assert melodies.identify.candidates.ranking.candidates[0].song == "Ode to Joy"
+
+
+def test_a_file_that_is_no_project_leaves_the_window_as_it_was(window, tmp_path):
+    (path := tmp_path / "notes.scoreseek").write_text("Notes")
+    with pytest.raises(InputError, match="not a scoreseek project"):
+        window.open_project(path)
+    assert window.project.melodies.songs() == []
+
+
+def test_another_project_takes_the_place_of_the_first(window, indexed, settle):
+    window.open_project(indexed.path)
+    settle(window)
+    assert (window.windowTitle(), window.tabs.count()) == ("songbook – scoreseek", 2)
+    assert window.manuscripts.workspace.page.name == "f1r"
+
+
+def test_a_long_job_can_be_cancelled_and_a_superseded_one_is_dropped(window, settle):
+    results = []
+
+    def endless(progress):
+        for _ in tracked(range(10**12), progress, "Counting"):
+            pass
+
+    window.jobs.submit("count", endless, results.append)
+    window.jobs.submit("count", lambda progress: "latest", results.append)
+    window.jobs.submit(None, endless, results.append, title="Long work")
+    window.statusBar().findChild(QToolButton).click()
+    settle(window)
+    assert results == ["latest"]
