@@ -1,1 +1,4 @@
-"""Find the song behind a melody, and search images of mensural manuscripts."""
+"""Find the song behind a melody, and search images of mensural manuscripts.
+
+The Python API begins at `scoreseek.engine.project.Project`.
+"""
