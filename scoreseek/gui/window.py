@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
@@ -108,8 +108,11 @@ class MainWindow(QMainWindow):
 
         self.melodies = MelodyPanel(project, self.jobs)
         self.manuscripts = ManuscriptPanel(project, self.jobs)
-        self.melodies.find_in_manuscripts.connect(self._find_in_manuscripts)
-        self.manuscripts.identify_wanted.connect(self._identify)
+        # Queued, because a menu entry ends by bringing its own tab to the front.
+        self.melodies.find_in_manuscripts.connect(
+            self._find_in_manuscripts, Qt.ConnectionType.QueuedConnection
+        )
+        self.manuscripts.identify_wanted.connect(self._identify, Qt.ConnectionType.QueuedConnection)
         for panel, menu in zip(self.panels, self._panel_menus, strict=True):
             self.tabs.addTab(panel, menu.title().replace("&", ""))
             panel.noticed.connect(self.banner.tell)

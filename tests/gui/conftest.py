@@ -11,6 +11,7 @@ def settle(qtbot):
     """Waits until a window has finished its work, and fails on an unexpected error."""
 
     def settle(window):
+        qtbot.wait(1)
         qtbot.waitUntil(lambda: window.settled, timeout=240_000)
         qtbot.wait(1)  # lets through the change notices of the last job
         if not window.settled:

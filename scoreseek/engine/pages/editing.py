@@ -13,7 +13,8 @@ from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.scanning import scan_page
-from scoreseek.manuscript import correction, finder, layout
+from scoreseek.manuscript import correction, layout
+from scoreseek.manuscript.finder import fit_staff
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.staff import Box, Staff
@@ -39,7 +40,7 @@ class StaffEditor:
 
     def draw(self, page: int, box: Box) -> int:
         """Add the staff that lies in a box of the page, and return its id."""
-        staff = finder.fit_staff(self._pages.image(page), box)
+        staff = fit_staff(self._pages.image(page), box)
         staves = layout.inserted(self._geometry(page), staff)
         return self._reshape("Draw staff", page, staves, {staff: None})[staves.index(staff)]
 
