@@ -13,7 +13,7 @@ class Ink:
 
     @classmethod
     def of(cls, palette: QPalette) -> "Ink":
-        roles = QPalette.ColorRole.Base, QPalette.ColorRole.Text, QPalette.ColorRole.Highlight
+        roles = QPalette.ColorRole.Base, QPalette.ColorRole.Text, QPalette.ColorRole.Link
         return cls(*(palette.color(QPalette.ColorGroup.Active, role) for role in roles))
 
     @property

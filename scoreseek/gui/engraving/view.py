@@ -103,9 +103,10 @@ class ScoreView(QAbstractScrollArea):
 
     def lay_out(self, width: float) -> Iterator[Line]:
         """The lines of a page whose music is `width` wide."""
+        if not self.sheet:
+            return
         top = float(MARGIN)
-        for bars in self.sheet.score.break_lines(width / SPACE) if self.sheet else ():
-            assert self.sheet
+        for bars in self.sheet.score.break_lines(width / SPACE):
             ragged = bars.stop == len(self.sheet.melody.bars)
             own_width = min(width, 1.3 * SPACE * self.sheet.score.width_of(bars)) if ragged else width
             line = Line(self.sheet, bars, QPointF(MARGIN, top), own_width)

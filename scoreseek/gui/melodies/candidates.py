@@ -1,15 +1,15 @@
 """The right of the Identify view: the songs that the melody may belong to, and the melodies most like it."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Method, Ranking, Side, export_rankings
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.queries import Shown
 from scoreseek.gui.melodies.ranked import Entry, RankedList, percent
-from scoreseek.gui.melodies.titles import Elided, sentence, tooltip
-from scoreseek.gui.widgets import STRETCH, action, ask_save_path, boxed, button, column, label, row
+from scoreseek.gui.melodies.titles import Elided, choice, tooltip
+from scoreseek.gui.widgets import STRETCH, action, ask_save_path, boxed, button, column, label, row, sentence
 
 _LISTED = 50
 _METHODS = {
@@ -31,12 +31,8 @@ class Candidates(QTabWidget):
         self.ranking: Ranking | None = None
         self.sides: list[Side] = []  # the case for the selected song, once it is known
 
-        self.method = QComboBox(accessibleName="Method")
-        self.method.addItems([method.caption() for method in _METHODS])
-        self.k = QComboBox(
-            accessibleName="K", toolTip="How many levels of a bar's tree the model sees at once"
-        )
-        self.k.addItems([f"K = {k}" for k in ORDERS])
+        self.method = choice("Method", [method.caption() for method in _METHODS])
+        self.k = choice("K", [f"K = {k}" for k in ORDERS], "How many levels of a tree the model sees at once")
         self.k.setCurrentIndex(ORDERS.index(DEFAULT_K))
         self.verdict, self.remark = Elided(heading=True), label(muted=True, wrap=True)
         self.songs = RankedList("Candidate songs")
@@ -98,11 +94,11 @@ class Candidates(QTabWidget):
 
     def _say_instead(self, why: str | InputError) -> None:
         self.verdict.setText("No ranking yet")
-        self.remark.setText(sentence(str(why)))
+        self.remark.setText(sentence(why))
         self.songs.show_entries([])
 
     def _show_ranking(self, ranking: Ranking) -> None:
-        self.ranking, own = ranking, self._shown and self._shown.song
+        self.ranking, own = ranking, self._shown.song if self._shown else None
         entries = [
             Entry(
                 c.song,
@@ -178,7 +174,8 @@ class Candidates(QTabWidget):
     def _show_likes(self, entries: list[Entry]) -> None:
         self.likes.show_entries(entries)
         self.likes_remark.setText(
-            "Single melodies by similarity, whatever their songs. Double-click one to open it."
+            "Single melodies, whatever their songs. The order also counts likeness through other variants; "
+            "the figure is direct likeness."
             if entries
             else "Add more melodies to compare this one with."
         )

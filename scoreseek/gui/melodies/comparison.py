@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -80,8 +81,8 @@ class ComparisonView(ScoreView):
         self.comparison, self._with_trees = comparison, with_trees
         if comparison:
             sides = comparison.explanation.first, comparison.explanation.second
-            self.describe = lambda *place: describe_node(*place, sides)
-        self.show_sheet(comparison and (comparison.query if with_trees else comparison.plain))
+            self.describe = partial(describe_node, sides=sides)
+        self.show_sheet((comparison.query if with_trees else comparison.plain) if comparison else None)
 
     def lay_out(self, width: float) -> Iterator[Line]:
         self._pairs = []
@@ -137,8 +138,7 @@ def _paint_links(painter: QPainter, pair: _Pair) -> None:
     partners = {head.note: head for head in reversed(pair.line.heads)}
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for note, head in {head.note: head for head in reversed(pair.query.heads)}.items():
-        other = pair.partner.note_for.get(note)
-        if note is None or other is None or other not in partners:
+        if note is None or (other := pair.partner.note_for.get(note)) is None or other not in partners:
             continue
         same = (
             pair.query.sheet.melody.notes[note].pitch - pair.line.sheet.melody.notes[other].pitch

@@ -29,9 +29,10 @@ class Composer(QTabWidget):
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.text.setAccessibleName("ABC or Plaine & Easie")
         self.problem = Caution()
-        self.addTab(boxed(column(self.keyboard, margin=6)), "Keyboard")
+        keys = boxed(column(self.keyboard, margin=6))
+        self.addTab(keys, "Keyboard")
         self.addTab(boxed(column(self.text, self.problem, margin=6)), "ABC or Plaine && Easie")
-        self.setFixedHeight(self.widget(0).sizeHint().height() + self.tabBar().sizeHint().height() + 6)
+        self.setFixedHeight(keys.sizeHint().height() + self.tabBar().sizeHint().height() + 6)
         for signal in (self.keyboard.changed, self.text.textChanged, self.currentChanged):
             signal.connect(self._announce)
         # A missing sound output goes unreported here, or every key would raise the message.

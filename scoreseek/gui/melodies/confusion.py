@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import product
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
 
-_LEAST_CELL, _MOST_CELL, _NAMES, _NUMBERS, _MARGIN = 13, 40, 150, 18, 6  # pixels
+_LEAST_WIDTH, _LEAST_HEIGHT, _MOST_CELL, _NAMES, _NUMBERS, _MARGIN = 7, 14, 40, 150, 18, 6  # pixels
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0),
     Qt.Key.Key_Down: (1, 0),
@@ -44,8 +45,10 @@ class ConfusionMatrix(QWidget):
         number = {song: index for index, song in enumerate(self._songs)}
         self._counts = Counter((number[truth], number[answer]) for truth, answer in pairs)
         self._totals = Counter(number[truth] for truth, _ in pairs)
-        side = _LEAST_CELL * len(self._songs) + _MARGIN
-        self.setMinimumSize(_NAMES + side, _NUMBERS + side)
+        count = len(self._songs)
+        self.setMinimumSize(
+            _NAMES + _LEAST_WIDTH * count + _MARGIN, _NUMBERS + _LEAST_HEIGHT * count + _MARGIN
+        )
         self.unpick()
 
     def unpick(self) -> None:
@@ -55,7 +58,9 @@ class ConfusionMatrix(QWidget):
     def cell_rect(self, truth: int, answer: int) -> QRectF:
         count = max(len(self._songs), 1)
         width = min((self.width() - _NAMES - _MARGIN) / count, _MOST_CELL)
-        height = min((self.height() - _NUMBERS - _MARGIN) / count, 1.3 * width, _MOST_CELL)
+        height = min(
+            (self.height() - _NUMBERS - _MARGIN) / count, max(1.3 * width, _LEAST_HEIGHT), _MOST_CELL
+        )
         width = min(width, 1.3 * height)
         left = min(self.width() - _MARGIN - width * count, 1.5 * _NAMES)
         return QRectF(left + width * answer, _NUMBERS + height * truth, width, height)
@@ -91,11 +96,10 @@ class ConfusionMatrix(QWidget):
         )
         with QPainter(self) as painter:
             painter.fillRect(area, ink.paper)
-            painter.setFont(ink.font(min(round(0.62 * min(self.cell_rect(0, 0).size().toTuple())) + 1, 13)))
+            painter.setFont(ink.font(min(max(round(0.65 * self.cell_rect(0, 0).width()), 10), 13)))
             self._paint_headings(painter, ink, rows, columns)
-            for truth in rows:
-                for answer in columns:
-                    self._paint_cell(painter, ink, (truth, answer))
+            for cell in sorted(product(rows, columns), key=self._counts.__getitem__):  # counts may overhang
+                self._paint_cell(painter, ink, cell)
             if self._current:
                 painter.setPen(QPen(ink.text, 2))
                 painter.drawRect(self.cell_rect(*self._current))
@@ -111,7 +115,7 @@ class ConfusionMatrix(QWidget):
             painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name + number)
         painter.setPen(ink.quiet)
         for index in columns:
-            if len(self._songs) < 100 or index % 5 == 4:
+            if self.cell_rect(0, 0).width() >= _LEAST_HEIGHT or index % 5 == 4:
                 room = self.cell_rect(0, index).adjusted(-20, 0, 20, 0)
                 painter.drawText(
                     QRectF(room.left(), 0, room.width(), _NUMBERS),

@@ -6,7 +6,7 @@ from math import isnan
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QHeaderView, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QScrollArea, QStackedWidget, QWidget
 
 from scoreseek.engine.melodies import (
     ORDERS,
@@ -25,9 +25,21 @@ from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.explain import Case
 from scoreseek.gui.melodies.outcomes import Outcomes
-from scoreseek.gui.melodies.titles import Elided, counted, sentence
+from scoreseek.gui.melodies.titles import Elided, choice
 from scoreseek.gui.plots import Plot
-from scoreseek.gui.widgets import Table, action, ask_save_path, boxed, button, column, hint, row, splitter
+from scoreseek.gui.widgets import (
+    Table,
+    action,
+    ask_save_path,
+    boxed,
+    button,
+    column,
+    counted,
+    hint,
+    row,
+    sentence,
+    splitter,
+)
 from scoreseek.melody.ranking.evaluation import FoldCount
 from scoreseek.progress import Progress
 
@@ -54,10 +66,9 @@ class EvaluateView(QWidget):
         self._stale = True
         self._job: Job | None = None
 
-        self.folds = QComboBox(
-            accessibleName="Folds", toolTip="The standard folds are those of your labels, or else three"
+        self.folds = choice(
+            "Folds", list(_FOLDS), "The standard folds are those of your labels, or else three"
         )
-        self.folds.addItems(list(_FOLDS))
         self.run = action(self, "Run", self._start, tip="Cross-validate every method")
         self.summary = Elided(muted=True)
         self.table = Table(["Method", "Right", "Dispersion", "Misses"])
@@ -121,11 +132,11 @@ class EvaluateView(QWidget):
         if self._stale:
             self._start()
 
-    def _say(self, text: str | InputError) -> None:
+    def _say(self, text: str) -> None:
         self.evaluations = []
         self.table.show_rows([])
         self.summary.setText("")
-        self.hint.setText(sentence(str(text)))
+        self.hint.setText(text)
         self._pages.setCurrentIndex(0)
         for export in self.exports:
             export.setEnabled(False)
@@ -147,7 +158,7 @@ class EvaluateView(QWidget):
         )
 
     def _refuse(self, error: InputError) -> None:
-        self._say(f"{error}.\n\nAdd several variations of each song, and they will be cross-validated here.")
+        self._say(f"{sentence(error)}\n\nAdd several variations of each song, then come back.")
 
     def _note_cancelling(self, job: Job) -> None:
         if job is self._job and job.cancelled.is_set() and not self.evaluations:

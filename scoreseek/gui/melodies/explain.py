@@ -8,12 +8,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLabel, QStackedWidget
 
 from scoreseek.engine.melodies import Explanation, Melodies
-from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.comparison import COLOURS, Comparison, ComparisonView
-from scoreseek.gui.melodies.titles import Elided, sentence
+from scoreseek.gui.melodies.titles import Elided
 from scoreseek.gui.melodies.transport import Transport
-from scoreseek.gui.widgets import action, boxed, button, column, hint, label, row
+from scoreseek.gui.widgets import action, boxed, button, column, hint, label, row, sentence
 
 _EMPTY = (
     "Here a melody is set beside the two songs that compete for it, bar by bar.\n\n"
@@ -47,9 +46,9 @@ class ExplainView(QStackedWidget):
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.score = ComparisonView()
         self.transport = Transport(self.score)
-        self.trees = QCheckBox(
-            "Show trees", checked=True, toolTip="Point at a node for its fork, counts and back-off"
-        )
+        self.trees = QCheckBox("Show trees")
+        self.trees.setChecked(True)
+        self.trees.setToolTip("Point at a node for its fork, counts and back-off")
         self.trees.toggled.connect(lambda shown: self.score.show_comparison(self.score.comparison, shown))
         self.previous = action(self, "‹ Previous", lambda: self._open(self._index - 1), "Alt+Left")
         self.next = action(self, "Next ›", lambda: self._open(self._index + 1), "Alt+Right")
@@ -82,9 +81,9 @@ class ExplainView(QStackedWidget):
         self._cases = ()
         self._say(_EMPTY)
 
-    def _say(self, text: str | InputError) -> None:
+    def _say(self, text: str) -> None:
         self.score.show_comparison(None, False)
-        self.hint.setText(sentence(str(text)))
+        self.hint.setText(text)
         self.setCurrentIndex(0)
 
     def _open(self, index: int) -> None:
@@ -96,7 +95,12 @@ class ExplainView(QStackedWidget):
             comparison = Comparison(case.explain())
             return comparison, self._legend(case, comparison)
 
-        self._jobs.submit(self, work, lambda result: self._show(case, *result), refused=self._say)
+        self._jobs.submit(
+            self,
+            work,
+            lambda result: self._show(case, *result),
+            refused=lambda error: self._say(sentence(error)),
+        )
 
     def _legend(self, case: Case, comparison: Comparison) -> str:
         explanation, lines = comparison.explanation, []
@@ -109,7 +113,7 @@ class ExplainView(QStackedWidget):
             moved = ", transposed" if side.transposition else ""
             lines.append(
                 f"<tr><td><font color={colour.name()}>■</font> {place}, {role}: <b>{escape(side.song)}</b> "
-                f"({escape(name)}{moved})</td><td align=right>Bars that speak for it</td>"
+                f"· {escape(name)}{moved}</td><td align=right>Bars that speak for it</td>"
                 f"<td align=right>&nbsp;&nbsp;{comparison.figure(total)}</td></tr>"
             )
         difference = comparison.figure(explanation.difference)

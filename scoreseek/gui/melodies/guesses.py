@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from scoreseek.gui.melodies.titles import choice
 from scoreseek.gui.widgets import boxed, column, label, row
 from scoreseek.melody.engraving.spelling import key_name
 from scoreseek.melody.model import Choices, Key, Melody, Metre
@@ -30,10 +31,9 @@ class Guesses(QWidget):
         super().__init__()
         self._choices = Choices()
         self._values: dict[str, list[Any]] = {}
-        self.boxes = {name: QComboBox() for name in ("part", "key", "metre", "pickup")}
+        self.boxes = {name: choice(name.title()) for name in ("part", "key", "metre", "pickup")}
         self.captions = {name: label(muted=True) for name in self.boxes}
         for name, box in self.boxes.items():
-            box.setAccessibleName(name.title())
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMaxVisibleItems(26)
             box.activated.connect(partial(self._choose, name))
@@ -46,9 +46,9 @@ class Guesses(QWidget):
     def show_guesses(self, melody: Melody, part_names: Sequence[str], choices: Choices) -> None:
         self._choices = choices
         first = melody.bars[0].metre
-        metres = {metre: str(metre) for metre in [*_METRES, first]}
+        metres: dict[Metre | None, str] = {metre: str(metre) for metre in [*_METRES, first]}
         if any(bar.metre != first for bar in melody.bars):
-            metres[None] = f"{first}, changing"  # type: ignore[index]
+            metres[None] = f"{first}, changing"
         pickup = -melody.notes[0].onset % first.length
         pickups = sorted(
             {

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractSlider, QWidget
 
 from scoreseek.engine.melodies import Melodies
 from scoreseek.errors import Failure, InputError
@@ -15,8 +15,7 @@ from scoreseek.gui.melodies.library import Library
 from scoreseek.gui.melodies.nodes import describe_node
 from scoreseek.gui.melodies.queries import Loose, Query, Shown, Stored, load
 from scoreseek.gui.melodies.stage import Stage
-from scoreseek.gui.melodies.titles import sentence
-from scoreseek.gui.widgets import column, splitter
+from scoreseek.gui.widgets import column, sentence, splitter
 from scoreseek.melody.files import read_pieces
 from scoreseek.melody.interpret import NO_CHOICES
 from scoreseek.melody.model import Choices
@@ -52,7 +51,9 @@ class IdentifyView(QWidget):
         self.stage.keep_wanted.connect(self._keep)
         self.stage.composer.changed.connect(self._read_composer)
         self.stage.tunes.activated.connect(lambda index: self.show_query(self._file[index]))
-        self.stage.score.describe = lambda *place: describe_node(*place, self.candidates.sides)
+        self.stage.score.describe = lambda sheet, bar, node: describe_node(
+            sheet, bar, node, self.candidates.sides
+        )
         self._show_nothing("", "Opening the project…")
         self.library.refresh()
 
@@ -115,6 +116,8 @@ class IdentifyView(QWidget):
         self.shown = shown
         doubts = self.library.doubts(shown.query.id) if isinstance(shown.query, Stored) else []
         self.stage.show_query(shown, doubts)
+        if self.composing:  # the newest notes are the last
+            self.stage.score.verticalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
         self.candidates.show_query(shown)
 
     def _refuse(self, error: InputError) -> None:
@@ -123,7 +126,7 @@ class IdentifyView(QWidget):
         elif isinstance(self._query, Loose) and self._query.choices != NO_CHOICES:
             self._refuse_choices(error)
         else:
-            self._show_nothing("This melody cannot be shown", f"{sentence(str(error))}.\nChoose another.")
+            self._show_nothing("This melody cannot be shown", f"{sentence(error)}\nChoose another.")
 
     def _refuse_choices(self, error: InputError) -> None:
         self.noticed.emit(f"The melody cannot be read that way: {error}", [])

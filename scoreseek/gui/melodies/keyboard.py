@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.gui.widgets import STRETCH, action, button, column, label, row
+from scoreseek.gui.widgets import STRETCH, action, button, column, label, row, toggle
 from scoreseek.melody.model import Note
 
 LOWEST, HIGHEST = 48, 84  # C3 to C6
 _WHITE = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
-_LENGTHS = {"Sixteenth": Fraction(1, 4), "Eighth": Fraction(1, 2), "Quarter": 1, "Half": 2, "Whole": 4}
+_LENGTHS = {"Sixteenth": 0.25, "Eighth": 0.5, "Quarter": 1, "Half": 2, "Whole": 4}
 
 
 class Piano(QWidget):
@@ -101,8 +101,7 @@ class NoteEntry(QWidget):
             choice.setToolTip(f"{choice.accessibleName()} ({number})")
             group.addButton(choice)
         self.lengths[2].setChecked(True)
-        self.dotted = button(action(self, "Dot", lambda: None, tip="Make the notes half as long again (.)"))
-        self.dotted.defaultAction().setCheckable(True)
+        self.dotted = button(toggle(self, "Dot", lambda: None, "Make the notes half as long again (.)"))
         self.rest = button(action(self, "Rest", self._add_rest, tip="Enter a rest (0)"))
         self.erase = button(action(self, "Erase", self._erase, tip="Take back the last note (Backspace)"))
         clear = button(action(self, "Clear", self._clear))
@@ -118,8 +117,10 @@ class NoteEntry(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         text, last = event.text().upper(), self._entered[-1] if self._entered else None
         step = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
-        buttons = {str(number): choice for number, choice in enumerate(self.lengths, 1)}
-        buttons |= {".": self.dotted, "0": self.rest, "\b": self.erase}  # type: ignore[dict-item]
+        buttons: dict[str, QToolButton] = {
+            str(number): choice for number, choice in enumerate(self.lengths, 1)
+        }
+        buttons |= {".": self.dotted, "0": self.rest, "\b": self.erase}
         if text in _WHITE:
             near = self.piano.last or 65
             self._add_note(near + (_WHITE[text] - near + 6) % 12 - 6)

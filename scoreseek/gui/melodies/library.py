@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
 from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.melodies.song_tree import SongTree
-from scoreseek.gui.melodies.titles import counted
-from scoreseek.gui.widgets import STRETCH, action, button, column, label, row
+from scoreseek.gui.widgets import STRETCH, action, button, column, counted, label, pop_up, row, toggle
 
 
 class Library(QWidget):
@@ -27,13 +26,12 @@ class Library(QWidget):
         self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.tree = SongTree()
         self.summary = label(muted=True, wrap=True)
-        self.check = action(
+        self.check = toggle(
             self,
             "Check labels",
             self._find_suspects,
             tip="List only the variations that are probably mislabelled or duplicated",
         )
-        self.check.setCheckable(True)
         self.rename = action(self.tree, "Rename…", self._rename, "F2")
         self.move_to = action(self.tree, "Move to song…", self._move)
         self.merge = action(self.tree, "Merge songs…", self._merge)
@@ -56,7 +54,7 @@ class Library(QWidget):
         self.tree.dragged.connect(lambda ids, song: self._edit(lambda: melodies.move(ids, song)))
         self.tree.selectionModel().selectionChanged.connect(self._offer_edits)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.tree.customContextMenuRequested.connect(self._show_menu)
+        self.tree.customContextMenuRequested.connect(lambda point: pop_up(self.tree, point, self.edits))
         self._offer_edits()
 
     def refresh(self) -> None:
@@ -88,6 +86,7 @@ class Library(QWidget):
         self.listed.emit()
 
     def _find_suspects(self) -> None:
+        self.check.setText("Show all" if self.check.isChecked() else "Check labels")
         if self.check.isChecked():
             self._checking = self._jobs.submit(
                 (self, "suspects"), self._melodies.suspects, self._take_suspects, title="Checking labels"
@@ -136,12 +135,6 @@ class Library(QWidget):
         self.move_to.setEnabled(selected > 0)
         self.delete.setEnabled(selected > 0)
         self.merge.setEnabled(len(self.tree.selected_songs()) > 1)
-
-    def _show_menu(self, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.edits)
-        menu.popup(self.tree.viewport().mapToGlobal(point))
 
     def _edit(self, edit: Callable[[], object]) -> None:
         self._jobs.submit(None, lambda _: edit())

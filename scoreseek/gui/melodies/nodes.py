@@ -6,6 +6,7 @@ from html import escape
 from scoreseek.engine.melodies import Fork, Side
 from scoreseek.gui.engraving import Sheet
 from scoreseek.melody.engraving.spelling import spell
+from scoreseek.melody.ranking.forks import split
 from scoreseek.melody.trees import Node
 
 
@@ -13,9 +14,11 @@ def describe_node(sheet: Sheet, bar: int, node: Node, sides: Iterable[Side] = ()
     """Rich text: its label, the reason for it, and what each song's tree model makes of it."""
     paragraphs = [f"<b>{_heading(sheet, node)}</b><br>{escape(node.reason)}"]
     place = next(index for index, other in enumerate(sheet.trees[bar].walk()) if other is node)
-    for side in (side for side in sides if side.forks):
+    for side in (side for side in sides if bar < len(side.forks)):
         forks = side.forks[bar]
         lines = [f"<b>Under “{escape(side.song)}”</b>"]
+        if shift := _shift(sheet.trees[bar], forks.start):
+            lines.append(f"It fits best from another tonic, which adds {shift} to each label, modulo 12.")
         if place == 0:
             lines.append(_fork_text(forks.start, "The bar begins with", "bars"))
         if fork := forks.nodes[place]:
@@ -33,6 +36,11 @@ def _heading(sheet: Sheet, node: Node) -> str:
     if node.label == "0":
         return f"{name}, the tonic"
     return f"{name}, {node.label} semitone{'s' * (node.label != '1')} above the tonic"
+
+
+def _shift(root: Node, start: Fork) -> int:
+    """How far the labels that the model read lie from those on show."""
+    return 0 if root.note is None else (int(split(start.outcome)[0]) - int(root.label)) % 12
 
 
 def _fork_text(fork: Fork, lead: str, among: str) -> str:

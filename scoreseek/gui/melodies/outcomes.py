@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.melodies import Outcome
 from scoreseek.gui.melodies.ranked import Entry, RankedList
-from scoreseek.gui.melodies.titles import counted
-from scoreseek.gui.widgets import action, button, column, label, row
+from scoreseek.gui.widgets import action, button, column, counted, label, row
 
 
 class Outcomes(QWidget):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton
+from PySide6.QtWidgets import QTabWidget
 
 from scoreseek.engine.melodies import Added, Ranking
 from scoreseek.engine.project import Project
@@ -18,9 +18,19 @@ from scoreseek.gui.melodies.evaluate import EvaluateView
 from scoreseek.gui.melodies.explain import Case, ExplainView
 from scoreseek.gui.melodies.identify import IdentifyView
 from scoreseek.gui.melodies.queries import Recognised
-from scoreseek.gui.melodies.titles import counted
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_file, ask_files, ask_folder, boxed, button, column, row
+from scoreseek.gui.widgets import (
+    action,
+    ask_file,
+    ask_files,
+    ask_folder,
+    boxed,
+    button,
+    column,
+    counted,
+    menu_button,
+    row,
+)
 from scoreseek.melody.files import SUFFIXES
 from scoreseek.melody.model import Melody
 from scoreseek.store.journal import Changes
@@ -47,7 +57,7 @@ class MelodyPanel(Panel):
         )
         self.export_score = action(self, "Score and trees as PNG or SVG…", self._export_score)
 
-        add_button = self._menu_button("Add", [self.add_files, self.add_folder, self.add_labelled])
+        add_button = menu_button("Add", [self.add_files, self.add_folder, self.add_labelled])
         self.identify = IdentifyView(project.melodies, jobs, add_button)
         self.evaluate = EvaluateView(project.melodies, jobs)
         self.explain = ExplainView(project.melodies, jobs)
@@ -58,7 +68,7 @@ class MelodyPanel(Panel):
             (self.explain, "Explain"),
         ):
             self.views.addTab(view, name)
-        self._exports = self._menu_button(
+        self._exports = menu_button(
             "Export", [self.export_score, self.identify.candidates.export, *self.evaluate.exports]
         )
         corner = row(button(self.open_file), button(self.write), self._exports)
@@ -110,12 +120,6 @@ class MelodyPanel(Panel):
             self.identify.library.refresh()
             self.evaluate.forget()
             self.explain.forget()
-
-    def _menu_button(self, text: str, actions: list[QAction]) -> QToolButton:
-        widget = QToolButton(text=f"{text}  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        widget.setMenu(QMenu(text, widget))
-        widget.menu().addActions(actions)
-        return widget
 
     def _ask_files(self) -> None:
         if paths := ask_files(self, "Add melodies", _KINDS):

@@ -87,7 +87,7 @@ class _Delegate(QStyledItemDelegate):
         room = option.rect.adjusted(8, 4, -8, -6)
         figure = percent(entry.share)
         width = room.width() - metrics.horizontalAdvance(figure) - 8
-        name = metrics.elidedText("✓ " * entry.own + entry.name, Qt.TextElideMode.ElideRight, width)
+        name = metrics.elidedText("✓ " * entry.own + entry.name, Qt.TextElideMode.ElideMiddle, width)
         painter.setPen(ink.text)
         painter.drawText(room, Qt.AlignmentFlag.AlignLeft, name)
         painter.drawText(room, Qt.AlignmentFlag.AlignRight, figure)

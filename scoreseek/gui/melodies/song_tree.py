@@ -71,7 +71,7 @@ class SongTree(QTreeWidget):
                     if variation.id == id and (item := self.topLevelItem(row)):
                         self._open(item)
                         item.setExpanded(True)
-                        self.setCurrentItem(item.child(place))
+                        self.setCurrentIndex(self.model().index(place, 0, self.indexFromItem(item)))
                         return
 
     def selected_songs(self) -> list[str]:
@@ -128,11 +128,19 @@ class SongTree(QTreeWidget):
             self._fill(item, song)
 
     def _fill(self, item: QTreeWidgetItem, song: Song) -> None:
-        item.addChildren([QTreeWidgetItem([v.name, "⚠" * (v.id in self._flags)]) for v in song.variations])
+        item.addChildren(
+            [QTreeWidgetItem([_short_name(v), "⚠" * (v.id in self._flags)]) for v in song.variations]
+        )
 
     def _announce(self) -> None:
         if len(items := self.selectedItems()) == 1:
             self.picked.emit(self._variations_of(items[0])[0].id)
+
+
+def _short_name(variation: Variation) -> str:
+    """A name such as "Song (BWV 270)" need not repeat the song that it stands under."""
+    inside = variation.name.removeprefix(f"{variation.song} (")
+    return inside.removesuffix(")") if inside != variation.name else inside
 
 
 def _paths(event: QDropEvent) -> list[Path]:

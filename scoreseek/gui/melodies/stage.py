@@ -1,18 +1,19 @@
 """The middle of the Identify view: one melody with its trees, and how it was read."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtGui import QAction, QPalette
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.melodies.composer import Composer
 from scoreseek.gui.melodies.guesses import Guesses
 from scoreseek.gui.melodies.queries import Shown, bars_name, excerpt
-from scoreseek.gui.melodies.titles import Caution, Elided
+from scoreseek.gui.melodies.titles import Caution, Elided, choice
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.widgets import action, boxed, button, column, hint, row
 from scoreseek.melody.model import Melody
+from scoreseek.melody.ranking.sketch import MAX_NOTES
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 
@@ -20,11 +21,13 @@ _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 class Stage(QWidget):
     find_in_manuscripts = Signal(Melody)
     keep_wanted = Signal()
+    find: QAction  # type: ignore[assignment]
 
     def __init__(self) -> None:
         super().__init__()
         self.title, self.origin = Elided(heading=True), Elided(muted=True)
-        self.tunes = QComboBox(toolTip="The tunes of this file", maximumWidth=200)
+        self.tunes = choice("Tune", tip="The tunes of this file")
+        self.tunes.setMaximumWidth(200)
         self.guesses = Guesses()
         self.warnings = Caution()
         self.score = ScoreView()
@@ -44,7 +47,8 @@ class Stage(QWidget):
         )
         self._keep_button = button(self.keep)
         self._legend = Elided(muted=True)
-        self._pages = QStackedWidget(frameShape=QStackedWidget.Shape.StyledPanel)
+        self._pages = QStackedWidget()
+        self._pages.setFrameShape(QStackedWidget.Shape.StyledPanel)
         self._pages.addWidget(self.hint)
         self._pages.addWidget(self.score)
         self.score.selection_changed.connect(self._name_find)
@@ -68,7 +72,8 @@ class Stage(QWidget):
         self.origin.setText(shown.origin)
         if shown.piece:
             self.guesses.show_guesses(melody, shown.piece.part_names, shown.choices)
-        self.warnings.say([*remarks, *melody.warnings])
+        cut = [f"only its first {MAX_NOTES:,} notes are compared"] * (len(melody.notes) > MAX_NOTES)
+        self.warnings.say([*remarks, *melody.warnings, *cut])
         self.score.show_sheet(shown.sheet)
         self._arrange(shown)
 

@@ -1,13 +1,14 @@
-"""Text of any length that must not push the panes about."""
+"""Small widgets, whose text may be of any length and must not push the panes about."""
 
 from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QComboBox, QLabel, QSizePolicy
 
 from scoreseek.gui import theme
+from scoreseek.gui.widgets import sentence
 
 _MOST_LINES = 3
 
@@ -17,12 +18,12 @@ def tooltip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{escape(text)}</p>" if text else ""
 
 
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def choice(name: str, options: Sequence[str] = (), tip: str = "") -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setToolTip(tip)
+    box.addItems(options)
+    return box
 
 
 class Elided(QLabel):

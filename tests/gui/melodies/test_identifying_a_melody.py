@@ -44,7 +44,7 @@ def test_pointing_at_a_node_lights_its_notes_and_gives_its_counts(filled):
     score = filled.melodies.identify.stage.score
     line = score.lines[0]
     tip = user.point_at(score, line.trees[0].children[1].centre)
-    accent = score.palette().highlight().color()
+    accent = score.palette().link().color()
     assert [user.colour_at(score, line.centre(head)) == accent for head in line.heads[:5]] == [0, 0, 1, 1, 0]
     assert "E, 4 semitones above the tonic" in tip
     assert line.trees[0].children[1].node.reason in tip
@@ -58,6 +58,13 @@ def test_the_tooltip_follows_the_selected_song(filled, settle):
     tip = user.point_at(view.stage.score, view.stage.score.lines[0].trees[0].centre)
     assert "Under “Joy”" in tip
     assert "backed off" in tip
+
+
+def test_the_tooltip_says_when_another_tonic_fits_better(filled, settle):
+    stage = filled.melodies.identify.stage
+    user.choose(stage.guesses.boxes["key"], "G major")
+    settle(filled)
+    assert "adds 7 to each label" in user.point_at(stage.score, stage.score.lines[0].trees[0].centre)
 
 
 def test_a_dropped_file_is_ranked_and_not_added(filled, settle, tmp_path, export):
@@ -167,7 +174,7 @@ def test_warnings_are_shown(filled, settle):
     filled.melodies.show_query([(1, replace(tune("C D E"), warnings=("the clef was guessed",)))])
     settle(filled)
     assert filled.melodies.identify.stage.warnings.isVisible()
-    assert filled.melodies.identify.stage.warnings.text() == "The clef was guessed"
+    assert filled.melodies.identify.stage.warnings.text() == "The clef was guessed."
 
 
 def test_the_whole_score_is_exported_even_where_it_is_scrolled_away(filled, export):
