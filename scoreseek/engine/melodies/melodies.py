@@ -14,8 +14,7 @@ from scoreseek.melody.ranking.audit import Suspect, find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome, cross_validate, make_folds
 from scoreseek.melody.ranking.explanation import Explanation, explain
-from scoreseek.melody.ranking.forks import ORDERS
-from scoreseek.melody.ranking.methods import DEFAULT_K, Method, Ranking, rank
+from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import Neighbour, more_like
 from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.progress import Progress, silent
@@ -24,13 +23,6 @@ from scoreseek.store.journal import Changes
 
 Query = Melody | Piece | int
 """A melody, a piece still to be interpreted, or the id of a variation, which is then left out of its song."""
-
-TABLE = (
-    (Method.EDIT, DEFAULT_K),
-    *((method, k) for method in (Method.PAPER, Method.TREES) for k in ORDERS),
-    (Method.BEST, DEFAULT_K),
-)
-"""The paper's table, and then our own methods."""
 
 _ENTRIES = "SELECT id, song, forest, line FROM melodies JOIN sketches USING (id)"
 

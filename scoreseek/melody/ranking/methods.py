@@ -52,6 +52,14 @@ class Method(StrEnum):
         return scorers[self](collection, k if self.uses_k else DEFAULT_K)
 
 
+TABLE = (
+    (Method.EDIT, DEFAULT_K),
+    *((method, k) for method in (Method.PAPER, Method.TREES) for k in ORDERS),
+    (Method.BEST, DEFAULT_K),
+)
+"""The paper's table, and then our own methods."""
+
+
 @dataclass(frozen=True)
 class Candidate:
     song: str

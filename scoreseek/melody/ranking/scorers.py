@@ -39,7 +39,7 @@ class Scorer(ABC):
 class PaperScorer(Scorer):
     """The log-likelihood of the paper's equation 2."""
 
-    sharpness = 1.0
+    sharpness = 0.63
 
     def __init__(self, collection: Collection, k: int) -> None:
         super().__init__(collection, k)
@@ -70,7 +70,7 @@ class PaperScorer(Scorer):
 class EditScorer(Scorer):
     """Minus Selkow's distance to the song's nearest variation."""
 
-    sharpness = 3.0
+    sharpness = 1.7
 
     def scores(self, query: Sketch) -> dict[str, float]:
         return {

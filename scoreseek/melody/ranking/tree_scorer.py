@@ -55,7 +55,7 @@ class TreeScorer(Scorer):
     Each song's model is mixed half and half with that average, so no single fork can rule a song out.
     """
 
-    sharpness = 1.8
+    sharpness = 2.6
 
     def __init__(self, collection: Collection, k: int) -> None:
         super().__init__(collection, k)
