@@ -74,9 +74,13 @@ class Catalogue:
         rows = self.database.rows(f"{_STAVES} WHERE written AND {HAS_TRUTH} ORDER BY page, position")
         return [PageStaff.of(row) for row in rows]
 
-    def unknown_staves(self) -> list[int]:
+    def unknown_staves(self, book: int | None = None) -> list[int]:
         """The ids of the other written staves."""
-        rows = self.database.rows(f"SELECT id FROM staves JOIN readings USING (id) WHERE NOT {HAS_TRUTH}")
+        rows = self.database.rows(
+            f"SELECT id FROM staves JOIN readings USING (id) WHERE NOT {HAS_TRUTH} "
+            "AND page IN (SELECT id FROM pages WHERE book = ifnull(?, book))",
+            [book],
+        )
         return [id for (id,) in rows]
 
     def source(self, page: int) -> PageSource:

@@ -51,9 +51,9 @@ class Learning:
         missed = [(line, None) for lines in self._pages.unplaced_lines().values() for line in lines]
         return evaluation.evaluate([*found, *missed])
 
-    def suggestions(self, count: int = 10) -> list[PageStaff]:
+    def suggestions(self, count: int = 10, book: int | None = None) -> list[PageStaff]:
         """The staves that are most worth correcting next."""
-        ids = self._pages.unknown_staves()
+        ids = self._pages.unknown_staves(book)
         sample = sorted(random.Random(0).sample(ids, min(len(ids), _CONSIDERED)))
         staves = [self._pages.staff(id) for id in sample]
         confirmed = (staff.truth or () for staff in self._pages.known_staves()[:_CONSIDERED])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath
 
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff
@@ -19,7 +19,7 @@ from scoreseek.manuscript.staff import STRIP_HEIGHT, Staff
 from scoreseek.manuscript.symbols import GAP
 
 LANE_TOP, LANE_HEIGHT = STRIP_HEIGHT + 2, 16
-READING_TOP, HEIGHT = LANE_TOP + LANE_HEIGHT, 154
+READING_TOP, HEIGHT = LANE_TOP + LANE_HEIGHT, 158
 _READING_BOTTOM_LINE, _READING_SPACING = 139, 6.5
 _IMAGE_ZOOM = 3
 
@@ -152,12 +152,14 @@ class StaffView(Canvas):
     def _draw_reading(self, painter: QPainter, staff: PageStaff, exposed: QRectF) -> None:
         ink, lines = self.palette().text().color(), staff.geometry.lines
         paint_staff(painter, 0, self.extent.width(), _READING_BOTTOM_LINE, _READING_SPACING, ink, lines)
+        doubts = QPainterPath()  # one shape, so that overlapping doubts are no darker
+        doubts.setFillRule(Qt.FillRule.WindingFill)
         for slot in staff.reading.slots:
-            if slot.right < exposed.left() - 16 or slot.left > exposed.right() + 16:
-                continue
+            middle = (slot.left + slot.right) / 2
             if confidence(slot) < DOUBT:
-                place = QRectF(slot.left, READING_TOP + 3, slot.right - slot.left, HEIGHT - READING_TOP - 5)
-                painter.fillRect(place, theme.translucent(theme.ORANGE, 0.12 + 0.3 * (1 - confidence(slot))))
-            if slot.best != GAP:
-                middle = (slot.left + slot.right) / 2
+                doubts.addRect(
+                    QRectF(slot.left, READING_TOP + 3, slot.right - slot.left, HEIGHT - READING_TOP - 5)
+                )
+            if slot.best != GAP and exposed.left() - 16 < middle < exposed.right() + 16:
                 paint_token(painter, slot.best, middle, _READING_BOTTOM_LINE, _READING_SPACING, ink)
+        painter.fillPath(doubts, theme.translucent(theme.ORANGE, 0.25))

@@ -48,6 +48,7 @@ class TeachView(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._project, self._jobs = workspace.project, workspace.jobs
+        self._workspace = workspace
         self._suggested: list[PageStaff] = []
         self._points: list[CurvePoint] = []
         self.suggestions = Table(("Staff", "Doubtful symbols"))
@@ -64,7 +65,7 @@ class TeachView(QWidget):
         correct = action(self, "Correct", self._correct)
         steps = (
             _step(
-                "1. Correct and confirm some staves", "These would teach most. About ten make a difference."
+                "1. Correct and confirm some staves", "In the open book, these would teach most. Aim for ten."
             ),
             _step("2. Learn", "A few minutes. Some confirmed staves are kept aside to judge the result."),
             _step("3. Keep, go back or share", "Every model stays in the project."),
@@ -93,14 +94,14 @@ class TeachView(QWidget):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        project = self._project
+        project, page = self._project, self._workspace.page
         names = project.models.names()
         self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])
         self.models.selectRow(list(names).index(project.models.key))
 
         def survey(progress: Progress) -> tuple[int, list[PageStaff]]:
             known = project.pages.written_staves() - len(project.pages.unknown_staves())
-            return known, project.learning.suggestions(15)
+            return known, project.learning.suggestions(15, page.book if page else None)
 
         self._jobs.submit("suggestions", survey, self._show_survey, patient=True)
 

@@ -17,6 +17,8 @@ from scoreseek.manuscript.search.query import Query
 from scoreseek.progress import Progress
 from scoreseek.store.journal import Changes
 
+_FAINTEST_SHOWN = 0.05
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -74,7 +76,7 @@ class Workspace(QObject):
         return [
             mark
             for id, (_, explanation) in self.explanations.items()
-            if self.is_hit(id) or id == self._staff
+            if self.is_hit(id) or (id == self._staff and explanation.probability >= _FAINTEST_SHOWN)
             for mark in wanted_marks(explanation)
             if mark.staff == staff
         ]
