@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -21,7 +22,7 @@ import numpy as np
 import verovio
 
 from scoreseek.errors import Failure
-from scoreseek.melody.files import SUFFIXES, read_pieces
+from scoreseek.melody.files import SUFFIXES, read_pieces, read_text
 from scoreseek.melody.files.midi import read_midi
 from scoreseek.melody.interpret import alternatives, interpret
 from scoreseek.melody.model import Choices, Note
@@ -116,8 +117,8 @@ def onsets_and_pitches(piece):
     return {(round(float(note.onset), 2), note.pitch) for part in piece.parts for note in part.notes}
 
 
-def by_music21(path):
-    score = music21.converter.parse(path, forceSource=True, storePickle=False).toSoundingPitch().stripTies()
+def by_music21(source):
+    score = music21.converter.parse(source, forceSource=True, storePickle=False).toSoundingPitch().stripTies()
     sounding = [
         n for n in score.flatten().notes if n.quarterLength and not isinstance(n, music21.harmony.Harmony)
     ]
@@ -139,21 +140,30 @@ def by_verovio(path):
 
 def notes():
     """Onsets and pitches beside those that another reader finds: music21 or Verovio."""
-    readers = {".xml": by_music21, ".musicxml": by_music21, ".mxl": by_music21, ".mid": by_music21}
-    readers |= {".pae": by_verovio, ".mei": by_verovio}
-    results = defaultdict(list)
+    readers = dict.fromkeys((".xml", ".musicxml", ".mxl", ".mid"), by_music21)
+    readers |= dict.fromkeys((".pae", ".mei"), by_verovio)
+    cases = []
     for path in sample_files():
+        name = path.relative_to(DATA / "formats")
+        group = f"{name.parts[0]} ({path.suffix})"
         if path.suffix in readers and isinstance(piece := piece_of(path), Piece):
-            try:
-                share = agreement(readers[path.suffix](path), onsets_and_pitches(piece))
-            except Exception as error:
-                print(f"  {path.name}: the other reader fails: {type(error).__name__}")
-                continue
-            results[path.relative_to(DATA / "formats").parts[0]].append(share == 1)
-            if share < 1:
-                print(f"  {path.parent.name}/{path.name}: {share:.0%} of notes agree")
-    for folder, same in results.items():
-        print(f"{folder}: {sum(same)} of {len(same)} agree in every note")
+            cases.append((group, name, piece, partial(readers[path.suffix], path)))
+        elif path.suffix == ".abc":
+            for tune in path.read_text(encoding="utf-8").split("X:")[1::10]:
+                text = f"%abc-2.1\nX:{tune}"  # without a version, music21 does not carry accidentals
+                cases.append((group, f"{name} {tune.split()[0]}", read_text(text), partial(by_music21, text)))
+    results = defaultdict(list)
+    for group, name, piece, other_reading in cases:
+        try:
+            share = agreement(other_reading(), onsets_and_pitches(piece))
+        except Exception as error:
+            print(f"  {name}: the other reader fails: {type(error).__name__}")
+            continue
+        results[group].append(share == 1)
+        if share < 1:
+            print(f"  {name}: {share:.0%} of notes agree")
+    for group, same in results.items():
+        print(f"{group}: {sum(same)} of {len(same)} agree in every note")
 
 
 def midi():

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
@@ -19,6 +20,7 @@ NO_CHOICES = Choices()
 COMMON_TIME = Metre(4, 4)  # what MIDI programs write when they are told nothing
 PLAUSIBLE = -5.0  # log odds against the likeliest reading
 MOST_READINGS = 5
+FEW_NOTES = 12  # say little about metre, so they lean to plain 4/4; this also keeps bars still while typing
 
 
 def interpret(piece: Piece, choices: Choices = NO_CHOICES) -> Melody:
@@ -79,8 +81,11 @@ class Interpretation:
     @cached_property
     def evidence(self) -> MetreEvidence:
         evidence = MetreEvidence(self.notes, self.line, self.keys[0][0].tonic)
-        if self.part.measures and self.timed.timing is not Timing.FREE:
-            evidence.favour(self.part.measures[0])
+        signed = [measure for measure in self.part.measures if measure.metre]
+        if signed and self.timed.timing is not Timing.FREE:
+            evidence.favour(signed[0])
+        elif len(self.notes) < FEW_NOTES:
+            evidence.favour(Measure(Fraction(0), COMMON_TIME))
         evidence.hear_basses(self.timed.basses)
         return evidence
 

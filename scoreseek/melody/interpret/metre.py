@@ -84,7 +84,7 @@ class MetreEvidence:
         self.downbeats = (places == 0) & on_grid[:, None]
 
     def favour(self, measure: Measure) -> None:
-        """Count a MIDI file's time signature as evidence."""
+        """Count as evidence a time signature that may be only a default."""
         phase = (measure.start - self.origin) * 4
         if measure.metre in METRES and phase.denominator == 1:
             same = METRES.index(measure.metre) == METRE_OF

@@ -47,6 +47,12 @@ def test_an_unmetred_melody_gets_estimated_bars():
     assert (melody.sources["metre"], melody.sources["pickup"]) == ("estimated", "estimated")
 
 
+@pytest.mark.parametrize("music", ["C", "C D E", "c d e f g"])
+def test_a_few_typed_notes_start_a_bar_of_common_time(music):
+    melody = melody_of(music, "none")
+    assert (melody.notes[0].onset, melody.bars[0].metre) == (0, Metre(4, 4))
+
+
 def test_the_users_metre_keeps_the_written_downbeat():
     changed = melody_of("G | c3 | d3", metre=Metre(2, 4))
     assert (changed.notes[1].onset, metres(changed)) == (2, "2/4 2/4 2/4 2/4")
