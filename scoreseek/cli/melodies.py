@@ -29,6 +29,7 @@ from scoreseek.engine.melodies.importing import find_files, read_melodies
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
 from scoreseek.melody.model import Melody
+from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.evaluation import FoldCount
 from scoreseek.melody.trees import bar_trees
 from scoreseek.progress import tracked
@@ -90,7 +91,7 @@ def identify(
     failures: list[Failure] = []
     with Project(project_path) as project:
         results = [
-            (path, project.melodies.identify(melody, method, k)) for path, melody in _read(paths, failures)
+            (path, project.melodies.identify(piece, method, k)) for path, piece, _ in _read(paths, failures)
         ]
     if as_json:
         print_json([_ranking_json(path, ranking, top) for path, ranking in results])
@@ -112,7 +113,7 @@ def similar(project_path: Path, paths: Sequence[str], top: int, as_json: bool) -
     failures: list[Failure] = []
     results = []
     with Project(project_path) as project:
-        for path, melody in _read(paths, failures):
+        for path, _, melody in _read(paths, failures):
             found = [
                 {"name": project.melodies.variation(n.id).name, "song": n.song, "similarity": n.similarity}
                 for n in project.melodies.more_like_this(melody, top)
@@ -176,13 +177,13 @@ def evaluate(
 def tree(file: Path) -> None:
     """Print a melody's trees, one bar a line. A blank line parts the tunes of a tunebook."""
     failures: list[Failure] = []
-    forests = ["\n".join(map(str, bar_trees(melody))) for _, melody in _read([str(file)], failures)]
+    forests = ["\n".join(map(str, bar_trees(melody))) for *_, melody in _read([str(file)], failures)]
     if forests:
         click.echo("\n\n".join(forests))
     finish(failures)
 
 
-def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Melody]]:
+def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Piece, Melody]]:
     files, missing = find_files(paths)
     failures += missing
     for file in tracked(files, show_progress, "Reading melodies"):
@@ -190,10 +191,10 @@ def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path,
             if isinstance(item, Failure):
                 failures.append(item)
                 continue
-            _, melody = item
+            piece, melody = item
             for warning in melody.warnings:
                 say(f"warning: {file.path}: {warning}")
-            yield file.path, melody
+            yield file.path, piece, melody
 
 
 def _ranking_json(path: Path, ranking: Ranking, top: int) -> dict[str, object]:

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from scoreseek import metrics
+from scoreseek.engine.melodies.melodies import barrings
 from scoreseek.melody.ranking.alignment import similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
-from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, rank
+from scoreseek.melody.ranking.methods import DEFAULT_K, NONE_OF_THESE, TABLE, Method, rank
 from scoreseek.melody.ranking.neighbours import more_like
 from scoreseek.melody.ranking.sketch import Sketch
 from tests.benchmarks.melody_data import collection_of, folder, fragment, hummed, library, mtc, sample
@@ -26,7 +27,14 @@ def halves(values, samples):
 def evaluate(samples, method, k=DEFAULT_K, folds=None):
     collection = collection_of(samples)
     fixed = {id: item.fold for id, item in enumerate(samples)}
-    evaluation = cross_validate(collection, make_folds(collection, folds, fixed), method, k)
+
+    def as_query(entry):
+        item = samples[entry.id]
+        return Sketch.of(item.melody, barrings(item.piece)[1:]) if method is Method.TREES else item.sketch
+
+    evaluation = cross_validate(
+        collection, make_folds(collection, folds, fixed), method, k, as_query=as_query
+    )
     return replace(evaluation, outcomes=tuple(sorted(evaluation.outcomes, key=lambda outcome: outcome.id)))
 
 
@@ -67,7 +75,10 @@ def absent():
         answers = identify(collection.changed(removed=ids), [entry.sketch for entry in entries])
         none[ids] = [probability for _, probability in answers]
     right = np.array([outcome.none_probability if outcome.rank == 1 else np.nan for outcome in outcomes])
-    for name, limit in (("the default", 0.5), ("keeping 95%", np.nanquantile(right, 0.95, method="higher"))):
+    for name, limit in (
+        ("the default", NONE_OF_THESE),
+        ("keeping 95%", np.nanquantile(right, 0.95, method="higher")),
+    ):
         print(
             f"{name} ({limit:.2f}): kept", halves(np.where(np.isnan(right), np.nan, right <= limit), samples)
         )
@@ -117,7 +128,7 @@ def performed():
         print(
             kind, halves([first.song == t.song for (first, _), t in zip(answers, takes, strict=True)], takes)
         )
-        print("  none of these", halves([none > 0.5 for _, none in answers], takes))
+        print("  none of these", halves([none > NONE_OF_THESE for _, none in answers], takes))
     scores = [sample(path, path.stem) for path in sorted((folder() / "piano").glob("*.musicxml"))]
     played = [sample(path, path.stem[:-4]) for path in sorted((folder() / "piano").glob("*.mid"))]
     answers = identify(collection_of(mtc("krn") + scores), [item.sketch for item in played])

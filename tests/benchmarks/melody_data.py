@@ -16,7 +16,7 @@ from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.sketch import Sketch
 
-TUNING_SINGERS = ("F01", "F03", "M01")
+TUNING_SINGERS = ("F01", "F03", "M01", "M03")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def tasks():
 
 
 def ranking_loss(scores, related):
-    """Each related target should beat all the unrelated ones; hopeless pairs count less. Also the gradient."""
+    """Each related target should beat all unrelated ones; hopeless pairs count less. With its gradient."""
     unrelated = np.where(related, -np.inf, scores)
     losses = np.logaddexp(0, logsumexp(unrelated, axis=1, keepdims=True) - scores)
     shares = related / related.sum(axis=1, keepdims=True) / len(scores)

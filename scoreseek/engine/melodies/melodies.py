@@ -3,12 +3,13 @@
 import json
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scoreseek.engine.melodies.library import Library
 from scoreseek.engine.melodies.records import unpack_sketch
 from scoreseek.errors import InputError
-from scoreseek.melody.interpret import interpret
-from scoreseek.melody.model import Melody
+from scoreseek.melody.interpret import NO_CHOICES, alternatives, interpret
+from scoreseek.melody.model import Choices, Melody
 from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.audit import Suspect, find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
@@ -39,20 +40,23 @@ class Melodies(Library):
         database.subscribe(self._note_changes)
 
     def identify(self, query: Query, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
-        melody, left_out = self._resolve(query)
-        return self._rank([(1.0, melody)], Method(method), k, left_out)
+        return self._identify(query, Method(method), k, _itself(query))
 
     def identify_readings(
         self, readings: Sequence[tuple[float, Melody]], method: Method | str = Method.BEST, k: int = DEFAULT_K
     ) -> Ranking:
         """For a query known only as (weight, melody) alternatives. The heaviest becomes `Ranking.query`."""
         usable = sorted((r for r in readings if r[0] > 0 and r[1].notes), key=lambda reading: -reading[0])
-        return self._rank(usable, Method(method), k, frozenset())
+        if not usable:
+            raise InputError("the query has no notes")
+        scorer = Method(method).scorer(self.collection(), k)
+        candidates, none = rank(scorer, [(weight, Sketch.of(melody)) for weight, melody in usable])
+        return Ranking(usable[0][1], Method(method), k, candidates, none)
 
     def more_like_this(self, query: Query, count: int = 50) -> list[Neighbour]:
         """The likest single melodies, best first. Song labels play no part."""
-        melody, left_out = self._resolve(query)
-        return more_like(Sketch.of(melody), self.collection().changed(removed=left_out))[:count]
+        others = self.collection().changed(removed=_itself(query))
+        return more_like(Sketch.of(self._readings(query, Method.BEST)[0]), others)[:count]
 
     def evaluate(
         self,
@@ -61,11 +65,16 @@ class Melodies(Library):
         folds: FoldCount = None,
         progress: Progress = silent,
     ) -> Evaluation:
-        collection = self.collection()
-        fixed = {
-            row[0]: row[1] for row in self.database.rows("SELECT id, fold FROM melodies WHERE fold NOTNULL")
-        }
-        return cross_validate(collection, make_folds(collection, folds, fixed), Method(method), k, progress)
+        collection, method = self.collection(), Method(method)
+        fixed = dict(map(tuple, self.database.rows("SELECT id, fold FROM melodies WHERE fold NOTNULL")))
+
+        def as_query(entry: Entry) -> Sketch:
+            rebarred = self._readings(entry.id, method)[1:] if method is Method.TREES else ()
+            return (
+                replace(entry.sketch, rebarred=tuple(map(Sketch.of, rebarred))) if rebarred else entry.sketch
+            )
+
+        return cross_validate(collection, make_folds(collection, folds, fixed), method, k, progress, as_query)
 
     def evaluate_all(self, folds: FoldCount = None, progress: Progress = silent) -> list[Evaluation]:
         """One evaluation for each row of `TABLE`, on the same folds."""
@@ -80,13 +89,11 @@ class Melodies(Library):
 
     def fold_ranking(self, evaluation: Evaluation, outcome: Outcome) -> Ranking:
         """The whole ranking behind an outcome, from the models of its fold."""
-        query = [(1.0, self.melody(outcome.id))]
-        return self._rank(query, evaluation.method, evaluation.k, evaluation.folds[outcome.fold])
+        return self._identify(outcome.id, evaluation.method, evaluation.k, evaluation.folds[outcome.fold])
 
     def explain(self, ranking: Ranking, first: str, second: str) -> Explanation:
         """Compare two songs, with the models that made the ranking."""
-        scorer = ranking.method.scorer(self.collection().changed(removed=ranking.left_out), ranking.k)
-        return explain(scorer, ranking.query, (first, second), self.melody)
+        return explain(ranking, self.collection(), (first, second), self.melody)
 
     def explain_outcome(self, evaluation: Evaluation, outcome: Outcome) -> Explanation:
         """The true song against its strongest rival, which for a miss is the chosen song."""
@@ -120,19 +127,29 @@ class Melodies(Library):
     def _note_changes(self, changes: Changes) -> None:
         self._stale.update(changes.get("melodies", ()))
 
-    def _resolve(self, query: Query) -> tuple[Melody, frozenset[int]]:
-        if isinstance(query, int):
-            return self.melody(query), frozenset([query])
-        melody = interpret(query) if isinstance(query, Piece) else query
-        if not melody.notes:
-            raise InputError("the query has no notes")
-        return melody, frozenset()
+    def _readings(self, query: Query, method: Method) -> list[Melody]:
+        """The query's melody. For the tree models, which hang on the bars, its other barrings follow."""
+        if isinstance(query, Melody):
+            if not query.notes:
+                raise InputError("the query has no notes")
+            return [query]
+        piece, choices = (
+            (query, NO_CHOICES) if isinstance(query, Piece) else (self.piece(query), self.choices(query))
+        )
+        return barrings(piece, choices) if method is Method.TREES else [interpret(piece, choices)]
 
-    def _rank(
-        self, readings: Sequence[tuple[float, Melody]], method: Method, k: int, left_out: frozenset[int]
-    ) -> Ranking:
-        if not readings:
-            raise InputError("the query has no notes")
+    def _identify(self, query: Query, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
+        melody, *rebarred = self._readings(query, method)
         scorer = method.scorer(self.collection().changed(removed=left_out), k)
-        candidates, none = rank(scorer, [(weight, Sketch.of(melody)) for weight, melody in readings])
-        return Ranking(readings[0][1], method, k, candidates, none, left_out)
+        candidates, none = rank(scorer, [(1.0, Sketch.of(melody, rebarred))])
+        return Ranking(melody, method, k, candidates, none, left_out, tuple(rebarred))
+
+
+def barrings(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
+    """The likeliest melody, and then its notes under other plausible metres and pickups."""
+    melody, *others = alternatives(piece, choices)
+    return [melody, *(other for other in others if other.key == melody.key)]
+
+
+def _itself(query: Query) -> frozenset[int]:
+    return frozenset([query] if isinstance(query, int) else [])

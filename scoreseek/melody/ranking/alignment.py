@@ -18,8 +18,6 @@ from scoreseek.melody.ranking.weights import CAPS, Weights
 from scoreseek.metrics import Floats
 
 FITTED = Weights()
-UNRELATED, IDENTICAL = 0.8, 2.96
-"""The usual similarity of two melodies that have nothing to do with each other, and of a melody to itself."""
 
 _BEFORE = 3  # columns of a state table that precede the first note; the last of them is the start
 _SURE = 0.2  # the least probability at which two notes are shown as a pair

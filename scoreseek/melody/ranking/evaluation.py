@@ -1,7 +1,7 @@
 """Cross-validation: how often a method names the song of a variation that it has not seen."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,8 +9,9 @@ import numpy as np
 
 from scoreseek import metrics
 from scoreseek.errors import InputError
-from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.methods import Method, rank
+from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.progress import Progress, silent
 
 DEFAULT_FOLDS = 3
@@ -110,6 +111,7 @@ def cross_validate(
     method: Method,
     k: int,
     progress: Progress = silent,
+    as_query: Callable[[Entry], Sketch] = lambda entry: entry.sketch,
 ) -> Evaluation:
     outcomes: list[Outcome] = []
     for number, fold in enumerate(folds):
@@ -121,7 +123,7 @@ def cross_validate(
         scorer = method.scorer(collection.changed(removed=fold), k)
         for query in queries:
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")
-            candidates, none = rank(scorer, [(1.0, query.sketch)])
+            candidates, none = rank(scorer, [(1.0, as_query(query))])
             score = next((c.score for c in candidates if c.song == query.song), -np.inf)
             ahead = [c for c in candidates if c.score >= score and c.song != query.song]
             place = len(ahead) + 1 if score > -np.inf else len(collection.songs)

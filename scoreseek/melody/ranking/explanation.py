@@ -9,7 +9,9 @@ from scoreseek.errors import InputError
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.alignment import align, similarity
 from scoreseek.melody.ranking.automaton import Smoothed
+from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.forks import Event, node_events, start_event, subtrees
+from scoreseek.melody.ranking.methods import Ranking
 from scoreseek.melody.ranking.scorers import Scorer
 from scoreseek.melody.ranking.sketch import Sketch
 
@@ -84,12 +86,13 @@ def _bars(shares: np.ndarray) -> str:
 
 
 def explain(
-    scorer: Scorer, query: Melody, songs: Sequence[str], melody_of: Callable[[int], Melody]
+    ranking: Ranking, collection: Collection, songs: Sequence[str], melody_of: Callable[[int], Melody]
 ) -> Explanation:
-    """Compare two songs. `melody_of` loads a variation by its id."""
-    sketch = Sketch.of(query)
-    first, second = (_side(scorer, sketch, len(query.bars), song, melody_of) for song in songs)
-    return Explanation(query, first, second)
+    """Compare two songs, with the models that made the ranking. `melody_of` loads a variation by its id."""
+    scorer = ranking.method.scorer(collection.changed(removed=ranking.left_out), ranking.k)
+    sketch = Sketch.of(ranking.query, ranking.rebarred)
+    first, second = (_side(scorer, sketch, len(ranking.query.bars), song, melody_of) for song in songs)
+    return Explanation(ranking.query, first, second)
 
 
 def _side(scorer: Scorer, query: Sketch, bars: int, song: str, melody_of: Callable[[int], Melody]) -> Side:

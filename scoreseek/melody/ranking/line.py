@@ -34,12 +34,13 @@ Line = NDArray[np.float32]
 ) = range(15)
 TRAITS, ROWS = PITCH, BAR + 1
 
+_WILD = 24  # semitones from the middle pitch
 _SMOOTHING = np.hanning(9) / np.hanning(9).sum()
 
 
 def line_of(melody: Melody) -> Line:
     grid = Grid.of(melody)
-    pitch = np.array([note.pitch for note in melody.notes], float)
+    pitch = _tamed(np.array([note.pitch for note in melody.notes], float))
     onset, end, bar_lines = (np.array(ticks, float) for ticks in (grid.onsets, grid.ends, grid.bar_lines))
     gap = np.append(onset[1:], end[-1]) - onset
     length = np.log2(gap / gap.mean())
@@ -70,3 +71,10 @@ def line_of(melody: Melody) -> Line:
     line[PITCH] = pitch
     line[BAR] = bars
     return line
+
+
+def _tamed(pitch: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Pitch trackers write absurd notes where they lose the voice. Those go between their neighbours."""
+    voiced = np.sort(pitch[pitch > 0] if pitch.any() else pitch)
+    sane = np.flatnonzero(abs(pitch - voiced[len(voiced) // 2]) <= _WILD)
+    return np.interp(np.arange(len(pitch)), sane, pitch[sane]).round()

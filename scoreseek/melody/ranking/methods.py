@@ -16,6 +16,8 @@ from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
 
 DEFAULT_K = 3
+NONE_OF_THESE = 0.3
+"""The probability of an unknown song at which it is no longer safe to name one."""
 
 
 class Method(StrEnum):
@@ -77,10 +79,11 @@ class Ranking:
     candidates: tuple[Candidate, ...]
     none_probability: float  # that the song is not in the collection; only `best` can tell
     left_out: frozenset[int] = frozenset()  # the variations that the models were not allowed to see
+    rebarred: tuple[Melody, ...] = ()  # other metres and pickups of the query that were tried as well
 
     @property
     def none_of_these(self) -> bool:
-        return self.none_probability > 0.5
+        return self.none_probability > NONE_OF_THESE
 
 
 def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tuple[Candidate, ...], float]:

@@ -9,9 +9,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoreseek.melody.ranking.alignment import IDENTICAL, UNRELATED, similarity
+from scoreseek.melody.ranking.alignment import similarity
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.weights import IDENTICAL, UNRELATED
 from scoreseek.metrics import Floats
 
 POOL = 80  # the best direct matches, among which likeness spreads

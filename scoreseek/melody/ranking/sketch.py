@@ -1,5 +1,6 @@
 """All that ranking needs of a melody, small enough to keep for a whole library."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,15 +18,16 @@ MAX_NOTES = 2000
 class Sketch:
     forest: Forest
     line: Line
+    rebarred: tuple["Sketch", ...] = ()  # a query's notes under other plausible metres and pickups
 
     @classmethod
-    def of(cls, melody: Melody) -> "Sketch":
+    def of(cls, melody: Melody, rebarred: Iterable[Melody] = ()) -> "Sketch":
         if len(melody.notes) > MAX_NOTES:
             notes = melody.notes[:MAX_NOTES]
             melody = replace(
                 melody, notes=notes, bars=tuple(b for b in melody.bars if b.start < notes[-1].end)
             )
-        return cls(tuple(map(str, bar_trees(melody))), line_of(melody))
+        return cls(tuple(map(str, bar_trees(melody))), line_of(melody), tuple(map(cls.of, rebarred)))
 
     @property
     def notes(self) -> int:

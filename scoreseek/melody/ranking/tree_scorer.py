@@ -10,6 +10,7 @@ import numpy as np
 from scoreseek.melody.ranking.automaton import Interpolated, Smoothed, SongModel
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.forks import LABEL, Event, Forest, bar_events, in_section, moved
+from scoreseek.melody.ranking.line import BAR
 from scoreseek.melody.ranking.scorers import Scorer
 from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.trees import LABELS
@@ -66,7 +67,7 @@ class TreeScorer(Scorer):
         return {song: float(bars.sum()) for song, bars in compared.items()}
 
     def bar_scores(self, query: Sketch, song: str) -> Floats:
-        return self.compare(query, self.collection.shortlist(query) | {song: []})[song]
+        return self.compare(query, [*self.collection.shortlist(query), song])[song]
 
     def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
         return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
@@ -76,7 +77,17 @@ class TreeScorer(Scorer):
         return self._model(song), tuple(moved(bar, shift) for bar in query.forest)
 
     def compare(self, query: Sketch, songs: Iterable[str]) -> dict[str, Floats]:
-        """The scores of the query's bars under each song, against the average of these songs."""
+        """The scores of the query's bars under each song, against the average of these songs.
+
+        Where the bars are only a guess, it is the mean over the plausible ways to draw them.
+        """
+        result = self._compare(query, songs)
+        for other in query.rebarred:
+            for song, bars in self._compare(other, list(result)).items():
+                result[song] += _in_bars_of(query, other, bars) * len(query.nodes) / len(other.nodes)
+        return {song: bars / (1 + len(query.rebarred)) for song, bars in result.items()}
+
+    def _compare(self, query: Sketch, songs: Iterable[str]) -> dict[str, Floats]:
         reader = _Reader(query.forest, self.k)
         readings = {song: reader.read(self._model(song)) for song in songs}
         average = np.mean([probabilities for _, probabilities in readings.values()], axis=0)
@@ -89,6 +100,13 @@ class TreeScorer(Scorer):
         if song not in self._models:
             self._models[song] = _smoothed(self.collection.model(song, Sectioned(self.k)))
         return self._models[song]
+
+
+def _in_bars_of(query: Sketch, other: Sketch, scores: Floats) -> Floats:
+    """Scores by bar of `other`, shared among the query's bars by the notes that they have in common."""
+    theirs, ours = (np.searchsorted(s.line[BAR], np.arange(1, len(s.forest))) for s in (other, query))
+    so_far = np.interp(ours, [0, *theirs, query.notes], [0, *scores.cumsum()])
+    return np.diff(so_far, prepend=0, append=scores.sum())
 
 
 class _Reader:

@@ -49,6 +49,9 @@ class Weights(NamedTuple):
     early_end: float = -2.526
 
 
+UNRELATED, IDENTICAL = 0.8, 2.96
+"""The usual similarity of two melodies that have nothing to do with each other, and of a melody to itself."""
+
 CAPS = np.array([5, 2, 5, 6, 4, 1.5, 1.5, 1.5, 1, 2, 2, 0.3, 0.25], np.float32)
 """The largest difference that counts, for each trait. Not fitted."""
 
@@ -60,9 +63,13 @@ class Calibration(NamedTuple):
     threshold: float = 1.142  # the score that a long query has to reach
     head_start: float = 3.034  # which matters most to a short query
     crowding: float = 0.855  # lost for each factor of e in the number of songs
+    leniency: float = 0.5  # how far the threshold follows a query that scores low with every song
 
     def log_odds(self, scores: np.ndarray, notes: int, songs: int) -> np.ndarray:
-        evidence = self.sharpness * np.sqrt(notes) * (scores - self.threshold)
+        # A badly sung query is far from everything, its own song included.
+        usual = np.median(np.append(np.sort(scores)[:-1], [UNRELATED] * 2))
+        threshold = self.threshold - self.leniency * max(UNRELATED - usual, 0)
+        evidence = self.sharpness * np.sqrt(notes) * (scores - threshold)
         return evidence + self.head_start - self.crowding * np.log(songs)
 
 
