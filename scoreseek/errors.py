@@ -1,6 +1,15 @@
 """Errors that the user can act on."""
 
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+
+_MALFORMED = (
+    *(ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError),
+    *(struct.error, zlib.error),
+)
 
 
 class InputError(Exception):
@@ -16,3 +25,18 @@ class Failure:
 
     def __str__(self) -> str:
         return f"{self.source}: {self.cause}"
+
+
+@contextmanager
+def decoding(what: str) -> Iterator[None]:
+    """Around code that unpacks a stored value, such as "melody". A project may come from anyone."""
+    try:
+        yield
+    except _MALFORMED as error:
+        raise InputError(f"the project is damaged: a stored {what} cannot be read") from error
+
+
+def require(condition: object) -> None:
+    """Within `decoding`: the value is malformed unless this holds."""
+    if not condition:
+        raise ValueError

@@ -21,6 +21,7 @@ from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.evaluation import Search
+from scoreseek.writing import write_file
 
 threshold_option = click.option(
     "--threshold", type=click.FloatRange(0, 1), default=DEFAULT_THRESHOLD, metavar="P"
@@ -152,7 +153,7 @@ def train(project_path: Path, recogniser: str, output: Path) -> None:
     with Project(project_path) as project:
         _warn_of_gaps(project)
         model = project.learning.train(recogniser, output.stem, show_progress)
-    output.write_bytes(model.to_bytes())
+    write_file(output, model.to_bytes())
     say(f"Wrote {output}, trained on {model.provenance['data']}.")
 
 

@@ -12,7 +12,6 @@ from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.searching import Search
-from scoreseek.errors import InputError
 from scoreseek.store.database import Database
 from scoreseek.store.journal import Changes
 
@@ -24,9 +23,7 @@ class Project:
 
     def __init__(self, path: str | Path, *, create: bool = False) -> None:
         self.path = Path(path).absolute()
-        if not create and not self.path.exists():
-            raise InputError(f"there is no project at {path}")
-        self.database = Database(self.path)
+        self.database = Database(self.path, create=create)
         self.melodies = Melodies(self.database)
         self.models = Models(self.database)
         self.pages = Pages(self.database, self.models)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize
+from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from scoreseek.errors import InputError
 from scoreseek.gui.widgets import ask_save_path
+from scoreseek.writing import write_file
 
 _PNG_SCALE = 3
 _PNG_MAX_SIDE = 16_000
@@ -26,24 +26,24 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
     size, draw = _drawing(view, whole_scene)
     scale = min(_PNG_SCALE, _PNG_MAX_SIDE / max(size.width(), size.height(), 1))
     canvas: QSvgGenerator | QImage
+    file = QBuffer()
     if path.suffix.lower() == ".svg":
         canvas, scale = QSvgGenerator(), 1
-        canvas.setFileName(str(path))
+        canvas.setOutputDevice(file)
         canvas.setSize(size)
         canvas.setViewBox(QRect(QPoint(), size))
         canvas.setResolution(view.logicalDpiX())  # or text comes out at another size
     else:
         canvas = QImage(size * scale, QImage.Format.Format_RGB32)
-    painter = QPainter()
-    if not painter.begin(canvas):
-        raise InputError(f"{path} cannot be written")
+    painter = QPainter(canvas)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     painter.scale(scale, scale)
     painter.fillRect(QRect(QPoint(), size), view.palette().base())
     draw(painter)
     painter.end()
-    if isinstance(canvas, QImage) and not canvas.save(str(path)):
-        raise InputError(f"{path} cannot be written")
+    if isinstance(canvas, QImage):
+        QImageWriter(file, b"png").write(canvas)
+    write_file(path, bytes(file.data().data()))
 
 
 def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainter], object]]:

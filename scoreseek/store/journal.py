@@ -23,10 +23,8 @@ class Journal:
             columns = [
                 name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", [table])
             ]
-            # A stranger's file may hold tables of its own, whose names must not reach our SQL.
-            if "id" in columns and all(name.isidentifier() for name in (table, *columns)):
-                for trigger in _triggers(table, columns):
-                    connection.execute(trigger)
+            for trigger in _triggers(table, columns):
+                connection.execute(trigger)
 
     def start(self, *, reversible: bool) -> None:
         self._reversible = reversible

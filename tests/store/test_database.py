@@ -4,12 +4,13 @@ from contextlib import closing
 import pytest
 
 from scoreseek.errors import InputError
-from scoreseek.store.database import SCHEMA_VERSION, Database
+from scoreseek.store.database import Database
+from scoreseek.store.file import SCHEMA_VERSION
 
 
 @pytest.fixture
 def database(tmp_path):
-    with closing(Database(tmp_path / "Durón's book.scoreseek")) as database:
+    with closing(Database(tmp_path / "Durón's book.scoreseek", create=True)) as database:
         with database.transaction() as sql:
             sql.execute("INSERT INTO books VALUES (1, 'folder', 'It''s a book')")
             sql.execute(

@@ -20,6 +20,7 @@ from scoreseek.manuscript.exports.table import COLUMNS, row
 from scoreseek.manuscript.search.query import unparse
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.spreadsheet import write_csv
+from scoreseek.writing import write_file
 
 MAX_REPORTED = 500  # hits; a snippet is about 50 kB
 
@@ -197,7 +198,7 @@ def _is_free(path: Path, text: str) -> bool:
 
 def _write(path: Path, text: str) -> None:
     with _writing(path):
-        path.write_bytes(text.encode())
+        write_file(path, text.encode())
 
 
 @contextmanager

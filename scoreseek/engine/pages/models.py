@@ -13,6 +13,7 @@ from scoreseek.manuscript.models import MAX_BYTES, Model
 from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import STRIP_HEIGHT
 from scoreseek.store.database import Database
+from scoreseek.writing import write_file
 
 SHIPPED = {"neural": "Neural network", "hmm": "Hidden Markov models"}
 DEFAULT = "neural"
@@ -96,4 +97,4 @@ class Models:
             raise InputError(f"{path}: {error}") from None
 
     def export_file(self, path: Path, key: str | None = None) -> None:
-        path.write_bytes(self.load(key).data)
+        write_file(path, self.load(key).data)

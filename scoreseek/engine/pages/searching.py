@@ -135,6 +135,7 @@ class Search:
             self._changed.extend({*changes.get("staves", ()), *changes.get("readings", ())})
 
     def _current(self) -> _Snapshot:
+        self._database.follow_others()
         with self._building:
             if self._snapshot is None or self._changed:
                 self._snapshot = self._build({self._changed.popleft() for _ in range(len(self._changed))})
