@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import accumulate, dropwhile
 from math import inf
 
 from scoreseek.errors import InputError
@@ -15,20 +16,41 @@ from scoreseek.manuscript.symbols import DURATIONS, GAP, is_note, split_token
 from scoreseek.melody.engraving.spelling import spell
 from scoreseek.melody.files.mensural import Mensuration
 from scoreseek.melody.interpret import interpret
-from scoreseek.melody.model import Melody, Note
+from scoreseek.melody.model import Choices, Melody, Metre, Note
 from scoreseek.melody.piece import Part, Piece
 
 RHYTHM_ASSUMPTION = (
     "Mensural rhythm is simplified. A minim is a half note, each shape is worth two of the next, and a dot "
     "adds a half; perfection, alteration, colour and proportions are ignored. Notes in ligature are "
-    "semibreves, chant notes are equal, and the bar lines are estimated."
+    "semibreves, chant notes are equal, and bars follow the mensuration sign or are estimated."
 )
 TEMPO = 160.0  # quarter notes a minute, since the minim often carries the beat
 ALTERNATIVES = 8
 
 _SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 _ALTERATIONS = {"accidental.flat": -1, "accidental.natural": 0, "accidental.sharp": 1}
+_METRES = {"metersign.C": Metre(2, 2), "metersign.C/": Metre(4, 2)}
+_METRES |= dict.fromkeys(("metersign.O", "metersign.O/"), Metre(3, 1))
+_METRES |= dict.fromkeys(("metersign.CZ", "metersign.Z", "digit.3"), Metre(3, 2))
 _READINGS_TRIED = 48  # many differ only in what does not sound
+
+
+@dataclass(frozen=True)
+class _Event:
+    """A note or a rest."""
+
+    index: int  # of its token
+    length: Fraction
+    pitch: int | None  # MIDI number
+    sharps: int  # in the signature; flats are negative
+
+
+@dataclass(frozen=True)
+class _Passage:
+    notes: tuple[Note, ...]  # from time 0
+    sharps: int
+    metre: Metre | None
+    pickup: Fraction | None
 
 
 def melody_query(melody: Melody, bars: range | None = None) -> Query:
@@ -43,13 +65,10 @@ def reading_melody(
 ) -> Melody:
     """The best reading between two columns, under `RHYTHM_ASSUMPTION`.
 
-    `before` holds the tokens of the staves before, whose clef and signature last if this one has none.
+    `before` holds the tokens of the staves before, whose clef, signature and mensuration sign may last.
     """
-    best = [slot.best for slot in reading.slots]
-    part = _part(before, best, passages.slots_between(reading, left, right))
-    if part is None:
-        raise InputError("no note was read there: select a passage with notes")
-    return _melody(title, part)
+    inside = passages.slots_between(reading, left, right)
+    return _melody(title, _passage(before, [slot.best for slot in reading.slots], inside))
 
 
 def reading_melodies(
@@ -64,37 +83,52 @@ def reading_melodies(
         else replace(slot, choices=((slot.best, 1.0),))
         for index, slot in enumerate(reading.slots[: inside.stop])
     )
-    weights: defaultdict[Part, float] = defaultdict(float)
+    weights: defaultdict[_Passage, float] = defaultdict(float)
     for probability, tokens in passages.likeliest_readings(Reading(slots, {}), _READINGS_TRIED):
-        if part := _part(before, tokens, inside):
-            weights[part] += probability
+        if (passage := _passage(before, tokens, inside)).notes:
+            weights[passage] += probability
     if not weights:
         return [(1.0, reading_melody(reading, title, left, right, before))]
     likeliest = sorted(weights.items(), key=lambda item: -item[1])[:ALTERNATIVES]
     total = sum(weight for _, weight in likeliest)
-    return [(weight / total, _melody(title, part)) for part, weight in likeliest]
+    return [(weight / total, _melody(title, passage)) for passage, weight in likeliest]
 
 
-def _melody(title: str, part: Part) -> Melody:
-    return interpret(Piece(title, (part,), TEMPO))
+def _melody(title: str, passage: _Passage) -> Melody:
+    if not passage.notes:
+        raise InputError("no note was read there: select a passage with notes")
+    piece = Piece(title, (Part("", passage.notes, signature=passage.sharps),), TEMPO)
+    melody = interpret(piece, Choices(metre=passage.metre, pickup=passage.pickup))
+    sources = {name: "file" if source == "user" else source for name, source in melody.sources.items()}
+    return replace(melody, sources=sources)
 
 
-def _part(before: Sequence[str], tokens: Sequence[str], inside: range) -> Part | None:
-    """The notes in the slots `inside`, from time 0."""
-    notes: list[Note] = []
-    time, sharps = Fraction(0), 0
-    for index, length, pitch, signature in _events([*before, *tokens]):
-        if index - len(before) not in inside or (pitch is None and not notes):
-            continue
-        if pitch is not None:
-            notes.append(Note(time, length, pitch))
-            sharps = signature
-        time += length
-    return Part("", tuple(notes), signature=sharps) if notes else None
+def _passage(before: Sequence[str], tokens: Sequence[str], inside: range) -> _Passage:
+    """`tokens` has one for each slot of a staff, and `inside` chooses slots."""
+    every = [*before, *tokens]
+    events = list(_events(every))
+    chosen = [event for event in events if event.index - len(before) in inside]
+    chosen = list(dropwhile(lambda event: event.pitch is None, chosen))
+    if not chosen:
+        return _Passage((), 0, None, None)
+    onsets = accumulate((event.length for event in chosen), initial=Fraction(0))
+    notes = tuple(
+        Note(onset, event.length, event.pitch)
+        for onset, event in zip(onsets, chosen, strict=False)
+        if event.pitch is not None
+    )
+    first = chosen[0]
+    shapes = [token and split_token(token)[0] for token in every[: first.index]]
+    metre = next((_METRES[shape] for shape in reversed(shapes) if shape in _METRES), None)
+    # Counting from an earlier staff would carry every misread length along, so there the bar is estimated.
+    bar_lines = [index for index, shape in enumerate(shapes) if shape in ("barline", *_METRES)]
+    if metre is None or bar_lines[-1] < len(before):
+        return _Passage(notes, first.sharps, metre, None)
+    elapsed = sum(event.length for event in events if bar_lines[-1] < event.index < first.index)
+    return _Passage(notes, first.sharps, metre, -elapsed % metre.length)
 
 
-def _events(tokens: Sequence[str]) -> Iterator[tuple[int, Fraction, int | None, int]]:
-    """For each note or rest: its index, its length, its MIDI pitch, and the sharps in the signature."""
+def _events(tokens: Sequence[str]) -> Iterator[_Event]:
     symbols = [(index, token, *split_token(token)) for index, token in enumerate(tokens) if token != GAP]
     bottom_line, at_clef = ASSUMED_BOTTOM_LINE, True
     signature: dict[int, int] = {}  # alterations by letter
@@ -120,7 +154,8 @@ def _events(tokens: Sequence[str]) -> Iterator[tuple[int, Fraction, int | None, 
                 pitch = 12 * (octave + 1) + _SEMITONES[letter] + (0 if written == -usual else written)
                 accidentals = {step: written} if step in accidentals else {}
             at_clef = False
-            yield index, _length(shape) * Fraction(3 if dotted else 2, 2), pitch, sum(signature.values())
+            length = _length(shape) * Fraction(3 if dotted else 2, 2)
+            yield _Event(index, length, pitch, sum(signature.values()))
 
 
 def _length(shape: str) -> Fraction:

@@ -61,3 +61,15 @@ def test_alternatives_that_sound_alike_share_one_weight():
     reading = reading_of(["clef.G-L2 note.minima-L1", doubt, {"custos-L2": 0.6, "custos-L3": 0.4}])
     found = [(round(weight, 6), pitches(melody)) for weight, melody in reading_melodies(reading, "")]
     assert found == [(0.7, [64, 67]), (0.3, [64, 69])]
+
+
+def test_the_mensuration_sign_gives_the_bars_and_lasts_over_staves():
+    notes = "note.semibrevis-L1 note.minima-L2 " * 4
+    duple = reading_melody(
+        reading_of(f"clef.C-L1 metersign.C-L3 rest.semibrevis-L3 rest.minima-L3 {notes}"), ""
+    )
+    assert (str(duple.bars[0].metre), duple.notes[0].onset, duple.sources["metre"]) == ("2/2", 2, "file")
+    for sign, metre in ("metersign.C/-L3", "4/2"), ("digit.3-L3", "3/2"):
+        assert (
+            str(reading_melody(reading_of(notes), "", before=["metersign.O-L3", sign]).bars[0].metre) == metre
+        )

@@ -11,7 +11,7 @@ from scoreseek.gui.query.drafts import BLANK, Path
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.query.term import TermEditor, bottom_line, fitting_clef
-from scoreseek.gui.widgets import action, button, column, row
+from scoreseek.gui.widgets import action, button, column, row, toggle
 from scoreseek.manuscript.search.query import And, Or, Query, Term
 
 _PATH = Qt.ItemDataRole.UserRole
@@ -43,8 +43,7 @@ class QueryBuilder(QWidget):
         self.term_editor = TermEditor()
         self.add_and = action(self, "+ AND", lambda: self._add(And), tip="Add a term that must also be there")
         self.add_or = action(self, "+ OR", lambda: self._add(Or), tip="Add a term that may be there instead")
-        self.negate = action(self, "NOT", self._negate, tip="Ask for staves without the chosen term or group")
-        self.negate.setCheckable(True)
+        self.negate = toggle(self, "NOT", self._negate, tip="Ask for staves without the chosen term or group")
         self.remove = action(self, "Remove", self._remove, tip="Remove the chosen term or group")
         buttons = [button(each) for each in (self.add_and, self.add_or, self.negate, self.remove)]
         tools = row(*buttons[:3], None, buttons[3], spacing=4)

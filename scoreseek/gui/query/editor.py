@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTextEdit, QToolButton,
 
 from scoreseek.gui.query.builder import QueryBuilder
 from scoreseek.gui.theme import WRONG, translucent
-from scoreseek.gui.widgets import column, label, row
+from scoreseek.gui.widgets import column, label, literal, row, sentence
 from scoreseek.manuscript.search.query import Query, QueryError, parse, unparse
 
 _TYPING_PAUSE = 500  # milliseconds; half a word is not yet a mistake
@@ -130,9 +130,9 @@ class QueryEditor(QWidget):
     def _show_error(self) -> None:
         message, suggestion = (self.error.message, self.error.suggestion) if self.error else ("", None)
         self.box.underline(self.error)
-        self.message.setText(f"{message[:1].upper()}{message[1:]}.")
+        self.message.setText(sentence(message))
         self.message.setVisible(bool(message))
-        self.suggestion.setText(f"Use {suggestion}".replace("&", "&&"))
+        self.suggestion.setText(literal(f"Use {suggestion}"))
         self.suggestion.setVisible(bool(suggestion))
 
     def _take_suggestion(self) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from scoreseek.manuscript.search.sequences import Matcher
 
 MAX_TOLERANCE = 1
+QUICK_FROM = 0.01
 _BATCH = 4096  # readings unpacked at once, which bounds the working memory
 
 
@@ -65,7 +66,9 @@ class Index:
             continues += [runs_on for _, _, runs_on in batch]
             for fresh, group in groupby(batch, lambda staff: staff[1] is not None):
                 if fresh:
-                    tables.append(read_table([packed for _, packed, _ in group if packed], self._numbers))
+                    tables.append(
+                        read_table([packed for _, packed, _ in group if packed is not None], self._numbers)
+                    )
                 else:
                     assert previous is not None, "a reading can be left out only if an earlier index has it"
                     tables += previous._tables([staff for staff, _, _ in group])
@@ -74,6 +77,7 @@ class Index:
         self.continues[:1] = False
         self.table = joined(tables)
         self.numbered_tokens = tuple(self._numbers)
+        self._matchers: dict[bool, Matcher] = {}
 
     @cached_property
     def tokens(self) -> frozenset[str]:
@@ -82,30 +86,33 @@ class Index:
         present[self.table.spot_tokens] = present[self.table.choice_tokens] = True
         return frozenset(self.numbered_tokens[number] for number in np.flatnonzero(present)) - {GAP}
 
-    @cached_property
-    def matcher(self) -> "Matcher":
-        from scoreseek.manuscript.search.sequences import Matcher
+    def matcher(self, quick: bool) -> "Matcher":
+        from scoreseek.manuscript.search.sequences import QUICK, THOROUGH, Matcher
 
-        return Matcher(self.table, self.numbered_tokens, self.continues)
+        if quick not in self._matchers:
+            effort = QUICK if quick else THOROUGH
+            self._matchers[quick] = Matcher(self.table, self.numbered_tokens, self.continues, effort)
+        return self._matchers[quick]
 
-    def scores(self, query: Query, tolerance: int = 0) -> Array:
-        """The probability that each staff answers the query, in the order of `ids`."""
+    def scores(self, query: Query, tolerance: int = 0, *, quick: bool = False) -> Array:
+        """The probability that each staff answers the query, in the order of `ids`.
+
+        With `quick`, sequences leave out the faintest readings: use it for thresholds from `QUICK_FROM` up.
+        """
         _check(tolerance)
 
         def score(term: Term) -> Array:
-            return (
-                self._symbol_scores(term)
-                if isinstance(term, Symbol)
-                else self.matcher.scores(term, tolerance)
-            )
+            if isinstance(term, Symbol):
+                return self._symbol_scores(term)
+            return self.matcher(quick).scores(term, tolerance, range(len(self.ids)))
 
         return _combined(query, score)
 
-    def explain(self, query: Query, staff: int, tolerance: int = 0) -> Explanation:
+    def explain(self, query: Query, staff: int, tolerance: int = 0, *, quick: bool = False) -> Explanation:
         """Why the staff with this id has its score."""
         _check(tolerance)
         row = self._rows[staff]
-        places = {term: self._place(term, row, tolerance) for term in terms(query)}
+        places = {term: self._place(term, row, tolerance, quick) for term in terms(query)}
 
         def walk(part: Query, negated: bool) -> Explanation:
             if isinstance(part, Not):
@@ -136,15 +143,6 @@ class Index:
     def _rows(self) -> dict[int, int]:
         return {staff: row for row, staff in enumerate(self.ids.tolist())}
 
-    @cached_property
-    def _postings(self) -> tuple[Array, Array, Array]:
-        """The spots sorted by token: where each token's begin, their staves and their shares."""
-        table = self.table
-        order = np.argsort(table.spot_tokens, kind="stable")
-        starts = np.searchsorted(table.spot_tokens[order], np.arange(len(self._numbers) + 1))
-        rows = np.repeat(np.arange(len(self.ids), dtype=np.int32), table.spot_counts)
-        return starts, rows[order], table.spot_shares[order]
-
     def _tables(self, ids: list[int]) -> list[Table]:
         rows = np.array([self._rows[staff] for staff in ids])
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
@@ -154,28 +152,31 @@ class Index:
         return np.array([token != GAP and symbol.matches(token) for token in self.numbered_tokens])
 
     def _symbol_scores(self, symbol: Symbol) -> Array:
-        wanted = self._wanted(symbol)
-        peaks = np.zeros(len(self.ids), np.int64)
+        table = self.table
         if not symbol.is_token:
-            from scoreseek.manuscript.search.kernels import slot_peaks
+            from scoreseek.manuscript.search.kernels import peaks
 
-            peaks = slot_peaks(self.table.lattices, wanted)
-        starts, rows, shares = self._postings
-        for number in np.flatnonzero(wanted):
-            spots = slice(starts[number], starts[number + 1])
-            peaks[rows[spots]] = np.maximum(peaks[rows[spots]], shares[spots])
-        return peaks / CERTAIN
+            spots = table.first_spot, table.spot_tokens, table.spot_shares
+            return peaks(table.lattices, spots, self._wanted(symbol)) / CERTAIN
+        # One pass over two bytes a spot is nearly as quick as an inverted index, and needs no rebuilding.
+        found = np.flatnonzero(table.spot_tokens == self._numbers.get(str(symbol), -1))
+        scores = np.zeros(len(self.ids))
+        scores[np.searchsorted(table.first_spot[1:], found.astype(np.int32), side="right")] = (
+            table.spot_shares[found] / CERTAIN
+        )
+        return scores
 
-    def _place(self, term: Term, row: int, tolerance: int) -> tuple[float, tuple[Mark, ...], bool]:
+    def _place(
+        self, term: Term, row: int, tolerance: int, quick: bool
+    ) -> tuple[float, tuple[Mark, ...], bool]:
         """A term's probability on a staff, its marks, and whether they match only approximately."""
         if isinstance(term, Symbol):
             mark = max(self._symbol_marks(term, row), key=lambda mark: mark.probability, default=None)
             return (mark.probability, (mark,), False) if mark else (0.0, (), False)
-        exact, score = (
-            float(self.matcher.scores(term, errors, np.array([row]))[0]) for errors in (0, tolerance)
-        )
+        matcher = self.matcher(quick)
+        exact, score = (matcher.scores(term, errors, range(row, row + 1)).item() for errors in (0, tolerance))
         approximate = exact < score / 2
-        path = self.matcher.likeliest_match(term, row, approximate) if score else []
+        path = matcher.likeliest_match(term, row, approximate) if score else []
         return score, tuple(self.mark(slot, choice) for slot, choice in path), approximate
 
     def _symbol_marks(self, symbol: Symbol, row: int) -> Iterator[Mark]:

@@ -24,83 +24,117 @@ State = tuple[int, int, int, int, int, int]
 """The beginnings of the pattern that end here exactly, that ended exactly one note earlier, and that end here
 with one error, each as bits; then the clef's bottom line, and the steps of the last two notes under it."""
 
-NEGLIGIBLE = 1e-7  # states less likely than this are dropped
+Context = tuple[Array, Array, Array]
+"""The clef that each staff inherits, the slots that may hold a clef, and where each staff's music ends."""
+
 _MAX_STATES = 2048
 _HASH_BITS = 12
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
 def advance(pattern: Pattern, state: State, token: int, may_start: bool, tolerant: bool) -> State:
-    """The state after one more token."""
+    """The state after one more token.
+
+    Every array is read here, before any branch, or numba would count references at each step.
+    """
+    compares, _, roles, values, follows, jumps = pattern
+    _, _, _, clef, last, before = state
+    value, by_pitch, by_leap = values[token], compares == BY_PITCH, compares == BY_LEAP
+    near = value + (compares != BY_TOKEN) * REACH + by_pitch * clef - by_leap * last
+    near *= clef != NO_CLEF or not by_pitch  # with no clef, only `*` fits
+    far = near + by_leap * (last - before)
+    bits = follows[near], jumps[near], follows[far], jumps[far]
+    return _after(state, roles[token], value, bits, by_leap, may_start, tolerant)
+
+
+@njit(cache=True, nogil=True)
+def _after(
+    state: State, role: int, value: int, bits: tuple[int, ...], by_leap: bool, may_start: bool, tolerant: bool
+) -> State:
     exact, earlier, loose, clef, last, before = state
-    role, value = pattern.roles[token], pattern.values[token]
     if role == CLEF:
-        shift = clef - value if clef != NO_CLEF and pattern.compares == BY_LEAP else 0
-        return exact, earlier, loose, value, last + shift, before + shift
+        shift = clef - value if clef != NO_CLEF and by_leap else 0
+        return (
+            exact,
+            earlier,
+            loose,
+            value,
+            last + shift if exact | loose else 0,
+            before + shift if earlier else 0,
+        )
     if role != MATCHED:
         return state
-    if pattern.compares == BY_LEAP:
-        near, far, opening = REACH + value - last, REACH + value - before, 3
-    elif pattern.compares == BY_PITCH:
-        near = far = REACH + value + clef if clef != NO_CLEF else 0
-        opening, value = pattern.follows[near], 0
-    else:
-        near = far = value
-        opening, value = pattern.follows[near], 0
-    if not may_start:
-        opening = 0
-    now = (exact << 1) & pattern.follows[near] | opening & 1
+    follows, jumps, follows_far, jumps_far = bits
+    opening, step = (3 if by_leap else follows) * may_start, value * by_leap
+    now = (exact << 1) & follows | opening & 1
     if not tolerant:
-        return now, 0, 0, clef, value, value
-    changed, added = (earlier << 2) & pattern.jumps[far], (earlier << 1) & pattern.follows[far]
-    missing = (exact << 2) & pattern.jumps[near] | opening & 2
-    return now, exact, (loose << 1) & pattern.follows[near] | changed | added | missing, clef, value, last
+        return now, 0, 0, clef, step if now else 0, 0
+    changed = (earlier << 2) & jumps_far | ((exact & 1) << 1 if by_leap else int(may_start))
+    added = (earlier << 1) & follows_far
+    missing = (exact << 2) & jumps | opening & 2
+    loose = (loose << 1) & follows | changed | added | missing
+    # Steps that can no longer matter are forgotten, so that more states merge.
+    return now, exact, loose, clef, step if now | loose else 0, last if exact else 0
 
 
-@njit(cache=True, nogil=True, inline="always")
-def complete(pattern: Pattern, state: State, tolerant: bool) -> bool:
+@njit(cache=True, nogil=True)
+def complete(length: int, state: State, tolerant: bool) -> bool:
     """Whether the pattern has just been matched; with tolerance, perhaps but for its last note."""
     ends = state[0] << 1 | state[2] if tolerant else state[0]
-    return (ends >> (pattern.length - 1)) & 1 == 1
+    return (ends >> (length - 1)) & 1 == 1
 
 
 @njit(cache=True, nogil=True)
 def match_probabilities(
     lattices: tuple[Array, Array, Array, Array],
     pattern: Pattern,
+    context: Context,
     staves: Array,
-    clefs: Array,
-    ends: Array,
+    starts: Array,
     tolerant: bool,
+    negligible: float,
 ) -> Array:
-    """For each of `staves`, the probability that a match starts on it and is complete before slot `ends`."""
+    """For each of `staves`, the probability that a match begins at one of its slots that `starts` allows.
+
+    States less likely than `negligible` are dropped.
+    """
     first_slot, first_choice, tokens, shares = lattices
+    clefs, clef_slots, ends = context
     found = np.zeros(len(staves))
     states, weights = np.zeros((2 * _MAX_STATES, 6), np.int64), np.zeros(2 * _MAX_STATES)
     rows, stamps, stamp = np.zeros(1 << _HASH_BITS, np.int64), np.zeros(1 << _HASH_BITS, np.int64), 0
     for index, staff in enumerate(staves):
-        old, old_end = 0, 1  # the two halves of `states` take turns
+        old, old_end, under_way = 0, 1, 0  # the two halves of `states` take turns
         states[0, :] = 0
         states[0, 3], weights[0] = NO_CLEF if pattern.compares == BY_TOKEN else clefs[staff], 1.0
+        last_start = first_slot[staff + 1] - 1
+        while last_start >= first_slot[staff] and not starts[last_start]:
+            last_start -= 1
         for slot in range(first_slot[staff], ends[staff]):
-            may_start = slot < first_slot[staff + 1]
+            may_start = slot <= last_start and starts[slot]
+            if not under_way and slot > last_start:
+                break
+            if not (under_way or may_start or clef_slots[slot]):
+                continue
+            under_way = 0
             new = new_end = _MAX_STATES - old
             stamp += 1
             for row in range(old, old_end):
                 here = _state(states, row)
-                if not may_start and here[0] | here[1] | here[2] == 0:
+                if slot > last_start and here[0] | here[1] | here[2] == 0:
                     continue
                 for choice in range(first_choice[slot], first_choice[slot + 1]):
                     weight = weights[row] * shares[choice] * (1 / CERTAIN)
-                    if weight < NEGLIGIBLE:
+                    if weight < negligible:
                         break
                     state = advance(pattern, here, tokens[choice], may_start, tolerant)
-                    if complete(pattern, state, tolerant):
+                    if complete(pattern.length, state, tolerant):
                         found[index] += weight
                         continue
+                    under_way |= state[0] | state[1] | state[2]
                     cell = _hash(state)
                     while stamps[cell] == stamp and _state(states, rows[cell]) != state:
-                        cell = (cell + 1) % len(stamps)
+                        cell = (cell + 1) & (len(stamps) - 1)
                     if stamps[cell] == stamp:
                         weights[rows[cell]] += weight
                     elif new_end - new < _MAX_STATES:
@@ -109,8 +143,6 @@ def match_probabilities(
                             states[new_end, field] = state[field]
                         new_end += 1
             old, old_end = new, new_end
-            if old == old_end:
-                break
     return found
 
 
@@ -128,16 +160,21 @@ def _hash(state: State) -> int:
 
 
 @njit(cache=True, nogil=True)
-def slot_peaks(lattices: tuple[Array, Array, Array, Array], wanted: Array) -> Array:
-    """For each staff, the most that the wanted tokens share between them in one slot."""
+def peaks(
+    lattices: tuple[Array, Array, Array, Array], spots: tuple[Array, Array, Array], wanted: Array
+) -> Array:
+    """For each staff, the most that the wanted tokens share in one slot, or that one has in its spot."""
     first_slot, first_choice, tokens, shares = lattices
-    peaks = np.zeros(len(first_slot) - 1, np.int64)
-    for staff in range(len(peaks)):
+    first_spot, spot_tokens, spot_shares = spots
+    found = np.zeros(len(first_slot) - 1, np.int64)
+    for staff in range(len(found)):
         peak = 0
+        for spot in range(first_spot[staff], first_spot[staff + 1]):
+            peak = max(peak, wanted[spot_tokens[spot]] * spot_shares[spot])
         for slot in range(first_slot[staff], first_slot[staff + 1]):
             total = 0
             for choice in range(first_choice[slot], first_choice[slot + 1]):
                 total += wanted[tokens[choice]] * shares[choice]
             peak = max(peak, total)
-        peaks[staff] = peak
-    return peaks
+        found[staff] = min(peak, CERTAIN)
+    return found

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoreseek.errors import InputError
+from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.symbols import GAP, split_token, token_of
 
@@ -44,6 +44,7 @@ def pack(reading: Reading) -> bytes:
     return b"".join([_HEADER.pack(*starts), *parts])
 
 
+@decoding("reading")
 def unpack(packed: bytes) -> Reading:
     names, slot_bytes, choice_bytes, spot_bytes = sections(packed)
     shapes = shape_names(names)
@@ -53,6 +54,7 @@ def unpack(packed: bytes) -> Reading:
     ]
     slots, start = [], 0
     for left, right, count, best in np.frombuffer(slot_bytes, SLOT).tolist():
+        require(best < count)
         slots.append(Slot(left, right, tuple(choices[start : start + count]), choices[start + best][0]))
         start += count
     spots = {
@@ -64,7 +66,9 @@ def unpack(packed: bytes) -> Reading:
 
 def sections(packed: bytes) -> tuple[bytes, bytes, bytes, bytes]:
     """The bytes of the shapes' names, the slots, the choices and the spots."""
+    require(len(packed) >= _HEADER.size)
     slots, choices, spots = _HEADER.unpack_from(packed)
+    require(_HEADER.size <= slots <= choices <= spots <= len(packed))
     return packed[_HEADER.size : slots], packed[slots:choices], packed[choices:spots], packed[spots:]
 
 

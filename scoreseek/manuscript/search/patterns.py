@@ -14,7 +14,7 @@ from scoreseek.manuscript.symbols import GAP, is_note, split_token
 SKIPPED, MATCHED, CLEF = 0, 1, 2  # what a token is to a pattern
 BY_TOKEN, BY_PITCH, BY_LEAP = 0, 1, 2  # what a pattern compares
 NO_CLEF = 0
-REACH = 512  # tables by pitch or by leap run from -REACH to REACH, beyond any stored step
+REACH = 1024  # tables by pitch or by leap run from -REACH to REACH, beyond any stored step
 
 _SPAN = np.arange(-REACH, REACH + 1)
 _DIRECTIONS = {"U": (1, REACH), "D": (-REACH, -1), "R": (0, 0)}

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,20 +18,61 @@ NEAR_MATCH = (
 _SHORTEST_TOLERANT = 3  # notes; with one error, fewer would match almost anything
 
 
-class Matcher:
-    def __init__(self, table: Table, tokens: Sequence[str], continues: Array) -> None:
-        self._table, self._tokens, self._continues = table, tokens, continues
-        self._roles = note_roles(tokens)
-        self._outlines, self._clefs = prefilter.outline(table.lattices, continues, *self._roles)
-        breaks = np.append(np.flatnonzero(~continues), len(continues))
-        self._melody_ends = table.first_slot[breaks[np.cumsum(~continues)]]
+class Effort(NamedTuple):
+    least_share: int  # a match may start only where choices at least this likely could complete it
+    negligible: float  # readings are no longer followed once they are less likely
 
-    def scores(self, term: Row | Melodic, tolerance: int, staves: Array | None = None) -> Array:
-        """The scores of `staves`, with no prefilter; without them, of every staff."""
-        exact = self._probabilities(term, False, staves)
-        if not self._tolerates(term, tolerance):
+
+THOROUGH = Effort(0, 1e-7)
+QUICK = Effort(round(0.003 * CERTAIN), 1e-4)
+
+
+class Matcher:
+    def __init__(self, table: Table, tokens: Sequence[str], continues: Array, effort: Effort) -> None:
+        self._table, self._tokens, self._continues, self._effort = table, tokens, continues, effort
+        self._roles = note_roles(tokens)
+        self._outlines, self._clefs, self._clef_slots = prefilter.leap_outlines(
+            table.lattices, continues, *self._roles, effort.least_share
+        )
+        breaks = np.append(np.flatnonzero(~continues), len(continues))
+        self._run_ends = breaks[np.cumsum(~continues)]  # for each staff, the next that does not continue it
+
+    def scores(self, term: Row | Melodic, tolerance: int, rows: range, prefiltered: bool = True) -> Array:
+        """The scores of some staves. Without the prefilter they take longer, and tell what it costs."""
+        pattern = pattern_of(term, self._tokens, *self._roles)
+        table, first_slot = self._table, self._table.first_slot
+        runs_on = self._continues & isinstance(term, Melodic)
+        stop = self._run_ends[rows[-1]] if rows else 0
+        bounds = first_slot[rows.start : stop + 1]
+        if isinstance(term, Row) or pattern.compares == BY_TOKEN:
+            lattices = bounds, *table.lattices[1:]
+            outlines, fits = prefilter.token_outlines(lattices, pattern, self._effort.least_share)
+        else:
+            outlines, fits = self._outlines, prefilter.leap_fits(leap_ranges(term))
+        context = self._clefs, self._clef_slots, self._ends(term)
+
+        def probabilities(tolerant: bool) -> Array:
+            possible, starts = prefilter.possible_starts(
+                bounds, runs_on[rows.start : stop], outlines, fits, pattern.length, tolerant
+            )
+            if not prefiltered:
+                possible[:] = starts[:] = True
+            chosen, found = np.flatnonzero(possible[: len(rows)]), np.zeros(len(rows))
+            found[chosen] = kernels.match_probabilities(
+                table.lattices,
+                pattern,
+                context,
+                chosen + rows.start,
+                starts,
+                tolerant,
+                self._effort.negligible,
+            )
+            return np.minimum(found, 1)
+
+        exact = probabilities(False)
+        if not tolerance or pattern.length < _SHORTEST_TOLERANT:
             return exact
-        return exact + NEAR_MATCH * np.maximum(self._probabilities(term, True, staves) - exact, 0)
+        return exact + NEAR_MATCH * np.maximum(probabilities(True) - exact, 0)
 
     def likeliest_match(self, term: Row | Melodic, staff: int, tolerant: bool) -> list[tuple[int, int]]:
         """The slot and the choice of each matched symbol, found best first; empty if there is no match."""
@@ -41,7 +83,7 @@ class Matcher:
         queue, seen = [(-1.0, int(table.first_slot[staff]), opening, ())], set()
         while queue:
             cost, slot, state, path = heapq.heappop(queue)
-            if path and kernels.complete.py_func(pattern, state, tolerant):
+            if path and kernels.complete.py_func(pattern.length, state, tolerant):
                 return list(path)
             if (slot, state) in seen or slot >= (end if path else own_end):
                 continue
@@ -61,28 +103,6 @@ class Matcher:
                 heapq.heappush(queue, (waiting, slot + 1, state, ()))
         return []
 
-    def _tolerates(self, term: Row | Melodic, tolerance: int) -> bool:
-        return tolerance > 0 and pattern_of(term, self._tokens, *self._roles).length >= _SHORTEST_TOLERANT
-
     def _ends(self, term: Row | Melodic) -> Array:
         """For each staff, the slot at which a match that starts there must stop."""
-        return self._table.first_slot[1:] if isinstance(term, Row) else self._melody_ends
-
-    def _probabilities(self, term: Row | Melodic, tolerant: bool, staves: Array | None) -> Array:
-        table, pattern = self._table, pattern_of(term, self._tokens, *self._roles)
-
-        def match(rows: Array) -> Array:
-            found = kernels.match_probabilities(
-                table.lattices, pattern, rows, self._clefs, self._ends(term), tolerant
-            )
-            return np.minimum(found, 1)
-
-        if staves is not None:
-            return match(staves)
-        if isinstance(term, Row) or pattern.compares == BY_TOKEN:
-            return match(np.arange(len(self._continues)))
-        leaps = leap_ranges(term)
-        rows = prefilter.possible_starts(table.first_slot, self._continues, self._outlines, leaps, tolerant)
-        probabilities = np.zeros(len(self._continues))
-        probabilities[rows] = match(rows)
-        return probabilities
+        return self._table.first_slot[1:] if isinstance(term, Row) else self._table.first_slot[self._run_ends]

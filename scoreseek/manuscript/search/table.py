@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from scoreseek.errors import decoding, require
 from scoreseek.manuscript.search import packing
 
 Array = NDArray[Any]
 
+_MAX_TOKENS = 1 << 16
 _STEPS = 256  # how many a stored step can tell apart
 
 
@@ -72,34 +74,47 @@ def joined(tables: Sequence[Table]) -> Table:
     return Table(*(np.concatenate([getattr(table, field) for table in tables]) for field in fields))
 
 
+@decoding("reading")
 def read_table(readings: Sequence[bytes], numbers: dict[str, int]) -> Table:
-    """Unpack readings all at once. Tokens that `numbers` lacks are added to it."""
+    """Unpack readings all at once. Tokens that `numbers` lacks are added to it.
+
+    Sizes are checked here because the compiled loops trust them.
+    """
     sections = [packing.sections(packed) for packed in readings]
     shapes: dict[str, int] = {}
     renumbered: list[int] = []  # each distinct list of shape names in turn, as numbers in `shapes`
-    offsets: dict[bytes, int] = {}
+    spans: dict[bytes, tuple[int, int]] = {}  # where each of those lists begins there, and its length
     for names in dict.fromkeys(section[0] for section in sections):
-        offsets[names] = len(renumbered)
-        renumbered += [shapes.setdefault(name, len(shapes)) for name in packing.shape_names(names)]
-    staff_offsets = np.array([offsets[section[0]] for section in sections], np.intp)
+        listed = [shapes.setdefault(name, len(shapes)) for name in packing.shape_names(names)]
+        spans[names] = len(renumbered), len(listed)
+        renumbered += listed
+    require(len(shapes) <= _MAX_TOKENS)
+    offsets, lengths = np.array([spans[section[0]] for section in sections], np.int32).reshape(-1, 2).T
     shape_names = list(shapes)
 
     def records(part: int, layout: np.dtype) -> tuple[Array, Array]:
-        counts = np.array([len(section[part]) for section in sections], np.int32) // layout.itemsize
+        counts, spare = np.divmod(
+            np.array([len(section[part]) for section in sections], np.int32), layout.itemsize
+        )
+        require(not spare.any())
         return np.frombuffer(b"".join([section[part] for section in sections]), layout), counts
 
     def tokens(symbols: Array, counts: Array) -> Array:
-        shape = np.array(renumbered, np.intp)[np.repeat(staff_offsets, counts) + symbols["shape"]]
+        require(bool((symbols["shape"] < np.repeat(lengths, counts)).all()))
+        shape = np.array(renumbered, np.intp)[np.repeat(offsets, counts) + symbols["shape"]]
         codes = shape * _STEPS + symbols["step"] + _STEPS // 2
         number_of = np.zeros(len(shapes) * _STEPS, np.uint16)
         for code in np.flatnonzero(np.bincount(codes)).tolist():
             token = packing.stored_token(shape_names[code // _STEPS], code % _STEPS - _STEPS // 2)
+            require(len(numbers) < _MAX_TOKENS)
             number_of[code] = numbers.setdefault(token, len(numbers))
         return number_of[codes]
 
     slots, slot_counts = records(1, packing.SLOT)
     choices, choices_a_staff = records(2, packing.CHOICE)
     spots, spot_counts = records(3, packing.SPOT)
+    require(slots["choices"].all())
+    require(np.array_equal(_starts(slots["choices"])[_starts(slot_counts)], _starts(choices_a_staff)))
     return Table(
         slot_counts,
         spot_counts,

@@ -1,4 +1,6 @@
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -21,6 +23,19 @@ def test_a_reading_survives_packing():
     slot = Slot(7, 40_000, ((GAP, 0.8), ("señal.ñ~-L-1", 0.2)), "señal.ñ~-L-1")
     for reading in Reading((slot,), {"dot-S9": Spot(0.2, 3, 9)}), reading_of(DOUBTFUL), Reading((), {}):
         assert unpack(pack(reading)) == reading
+
+
+def test_damaged_bytes_are_refused_or_harmless():
+    packed, query = pack(reading_of(DOUBTFUL)), parse('note.* OR "* *" OR pitches(c4 * *) OR contour(U D)')
+    for length in 0, 11, len(packed) - 1:
+        with pytest.raises(InputError, match="damaged"):
+            Index([(1, packed[:length], False)])
+    for place, value in product(range(len(packed)), (0, 127, 255)):
+        damaged = packed[:place] + bytes([value]) + packed[place + 1 :]
+        with suppress(InputError):
+            unpack(damaged)
+        with suppress(InputError):
+            assert 0 <= Index([(1, damaged, False)]).scores(query, 1).item() <= 1
 
 
 def test_a_position_that_cannot_be_stored_is_refused():

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -123,3 +126,10 @@ def test_any_text_gives_a_query_or_a_located_error(text):
         assert 0 <= error.start <= error.end <= len(text)
     else:
         assert parse(unparse(query), VOCABULARY) == query
+
+
+def test_the_manuals_examples_are_queries():
+    manual = (Path(__file__).parents[3] / "docs" / "queries.md").read_text(encoding="utf-8")
+    examples = re.findall("`([^`]+)`", manual.partition("## Terms")[2].partition("## Symbols")[0])
+    parsed = [parse(example) for example in examples if example not in ("AND", "OR", "NOT")]
+    assert {type(query) for query in parsed} == {Symbol, Row, Melodic, And}

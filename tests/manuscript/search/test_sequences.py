@@ -121,8 +121,9 @@ def worth(term, notes, tolerance):
     for odd in whole if tolerance and length >= 3 else ():
         others = whole[:odd] + whole[odd + 1 :]
         ways.append((NEAR_MATCH, whole[:-1], others))
+        ways.append((NEAR_MATCH, others, others))
         if odd:
-            ways += [(NEAR_MATCH, others, others), (NEAR_MATCH, [*others, length], whole)]
+            ways.append((NEAR_MATCH, [*others, length], whole))
     return max(
         (
             value
@@ -161,6 +162,7 @@ def test_scores_agree_with_enumeration(staves, term, tolerance):
     )
     found = index.scores(term, tolerance)
     assert found.tolist() == pytest.approx(list(enumerated(term, staves, tolerance)), abs=2e-4)
+    assert index.scores(term, tolerance, quick=True) == pytest.approx(found, abs=5e-3)
     for staff, score in enumerate(found):
         explanation = index.explain(term, staff, tolerance)
         assert explanation.probability == pytest.approx(score)
@@ -180,6 +182,18 @@ def test_the_prefilter_changes_no_score():
     for length, tolerance, _ in product(range(2, 7), (0, 1), range(8)):
         term = Melodic("intervals", tuple(random.choice(["-3", "-2", "1", "+2", "+3", "+9"], length)))
         found = index.scores(term, tolerance)
-        assert np.array_equal(found, index.matcher.scores(term, tolerance, np.arange(300)))
+        unfiltered = index.matcher(False).scores(term, tolerance, range(300), prefiltered=False)
+        assert found == pytest.approx(unfiltered, abs=1e-4)
         hits += np.count_nonzero(found)
     assert hits > 500
+
+
+def test_only_a_thorough_search_follows_the_faintest_alternatives():
+    index = index_of([minims("L1 S1"), {"note.minima-L5": 0.999, "note.minima-L2": 0.001}])
+    assert scores(index, "intervals(+2 +2)") == [0.001]
+    assert index.scores(parse("intervals(+2 +2)"), quick=True).tolist() == [0]
+
+
+def test_a_changed_first_note_still_starts_the_hit_on_its_own_staff():
+    index = index_of(minims("L5"), minims("S1 L2 S2"))
+    assert scores(index, "intervals(+2 +2 +2)", tolerance=1) == [NEAR_MATCH, NEAR_MATCH]
