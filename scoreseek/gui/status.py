@@ -1,12 +1,14 @@
 """How the window reports: the banner, the progress of long jobs, and unexpected errors."""
 
 import logging
+import platform
 import traceback
 from collections.abc import Sequence
+from importlib.metadata import version
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QProgressBar, QWidget
 
 from scoreseek.errors import Failure
 from scoreseek.gui import theme
@@ -84,14 +86,36 @@ class Activity(QWidget):
             self._shown.pop(job).deleteLater()
 
 
+class UncaughtErrors(QObject):
+    """Carries an error from any thread to the window's."""
+
+    raised = Signal(object)
+
+
 def show_unexpected(parent: QWidget, error: BaseException) -> None:
     logging.getLogger("scoreseek").error("Unexpected error", exc_info=error)
     if any(box.isVisible() for box in parent.findChildren(QMessageBox, "unexpected")):
         return  # an error in drawing would otherwise open boxes without end
-    box = QMessageBox(parent, objectName="unexpected", icon=QMessageBox.Icon.Warning)
-    box.setWindowTitle("Unexpected error")
-    box.setText("Something went wrong inside scoreseek.")
-    box.setInformativeText("Your finished edits are saved. Please copy the details into a bug report.")
-    box.setDetailedText("".join(traceback.format_exception(error)))
+    box = _error_box(parent, "Something went wrong inside scoreseek. Your finished edits are saved.", error)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+
+
+def show_fatal(error: BaseException) -> None:
+    logging.getLogger("scoreseek").error("Could not start", exc_info=error)
+    _error_box(None, f"scoreseek could not start: {error}", error).exec()
+
+
+def _error_box(parent: QWidget | None, message: str, error: BaseException) -> QMessageBox:
+    box = QMessageBox(parent, objectName="unexpected", icon=QMessageBox.Icon.Warning)
+    box.setWindowTitle("Unexpected error")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(message)
+    box.setInformativeText("Please put the details in a bug report.")
+    details = f"scoreseek {version('scoreseek')}, Python {platform.python_version()}, {platform.platform()}\n"
+    details += "".join(traceback.format_exception(error))
+    box.setDetailedText(details)
+    copy = box.addButton("&Copy details and close", QMessageBox.ButtonRole.AcceptRole)
+    copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))
+    return box

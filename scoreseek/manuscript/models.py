@@ -6,14 +6,17 @@ A model file is a zip archive of `model.json` and the recogniser's own data. It 
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from scoreseek.errors import InputError
+from scoreseek.errors import InputError, require
+from scoreseek.manuscript.symbols import split_token
 
 FORMAT_VERSION = 1
 MAX_BYTES = 200_000_000
+MAX_SYMBOLS = 5_000  # the decoder's tables grow with their square
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,37 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                    raise InputError(f"the model expands to more than {MAX_BYTES // 10**6} MB")
-                files = {name: archive.read(name) for name in archive.namelist()}
+            files = _unpacked(data)
             header = json.loads(files.pop("model.json"))
             if header["format"] > FORMAT_VERSION:
                 raise InputError("the model was made by a newer scoreseek: update to use it")
-            vocabulary = tuple(header["vocabulary"])
-            return cls(header["kind"], vocabulary, header["settings"], header["provenance"], files)
-        except (zipfile.BadZipFile, KeyError, TypeError, ValueError):
+            settings, provenance = dict(header["settings"]), dict(header["provenance"])
+            model = cls(header["kind"], tuple(header["vocabulary"]), settings, provenance, files)
+            _check(model)
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError):
             raise InputError("this is not a scoreseek model file") from None
+        return model
+
+
+def _unpacked(data: bytes) -> dict[str, bytes]:
+    files = {}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"the model expands to more than {MAX_BYTES // 10**6} MB")
+        for member in archive.infolist():
+            # A stated size may be false. Only these methods, read with a bound, stop at it.
+            require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
+            with archive.open(member) as file:
+                files[member.filename] = file.read(member.file_size)
+    return files
+
+
+def _check(model: Model) -> None:
+    require(all(isinstance(text, str) for text in (model.kind, *model.provenance.values())))
+    if len(model.vocabulary) > MAX_SYMBOLS:
+        raise InputError(f"the model has more than {MAX_SYMBOLS:,} symbols")
+    for token in model.vocabulary:
+        split_token(token)
+    # ONNX lets a tensor stand for any local file, named under this key, which cannot be spelled otherwise.
+    if any(b"location" in data for name, data in model.files.items() if name.endswith(".onnx")):
+        raise InputError("the model's network refers to other files, which is not allowed")

@@ -14,6 +14,8 @@ from scoreseek.errors import InputError
 GAP = ""
 """The label of a stretch of staff that holds no symbol."""
 
+MAX_TRANSCRIPTION_BYTES = 200_000  # about 10,000 symbols; a full page has under 1,000
+
 DURATIONS = ("maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa")
 
 _TOKEN = re.compile(r"(?P<shape>.+?)[-:](?P<kind>[LS])(?P<number>-?\d{1,2})")
@@ -73,6 +75,8 @@ def is_note(shape: str) -> bool:
 
 def read_transcription(path: Path) -> list[tuple[str, ...]]:
     """The tokens of each written staff, from an `.agnostic` file. A leading empty line keeps one whole."""
+    if path.stat().st_size > MAX_TRANSCRIPTION_BYTES:
+        raise InputError(f"the transcription is larger than {MAX_TRANSCRIPTION_BYTES // 1000} kB")
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:

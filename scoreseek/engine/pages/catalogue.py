@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,8 +11,10 @@ import numpy as np
 
 from scoreseek.engine.folders import cache_folder
 from scoreseek.engine.pages.records import HAS_TRUTH, Book, Page, PageStaff
-from scoreseek.errors import InputError
+from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.sources import PageSource, load_page
+from scoreseek.manuscript.sources.iiif import cached_path, is_address
+from scoreseek.manuscript.sources.source import check_size
 from scoreseek.manuscript.staff import Image, grey, positive, resized
 from scoreseek.store.database import Database
 
@@ -22,17 +24,27 @@ _STAVES = "SELECT * FROM staves LEFT JOIN readings USING (id)"
 
 def turned_page(source: PageSource, turns: int, width: int | None, height: int | None) -> Image:
     """At the size that its staves were found at, if they have been: a server may send another size later."""
+    check_size(width or 0, height or 0)
     page = np.ascontiguousarray(np.rot90(load_page(source, cache_folder()), -turns))
     return resized(page, width, height) if width and height else page
 
 
 def is_file(source: PageSource) -> bool:
-    return not source.location.startswith(("http://", "https://"))
+    return not is_address(source.location)
+
+
+def _source_of(stored: str) -> PageSource:
+    with decoding("page's source"):
+        source = PageSource(**json.loads(stored))
+        require(all(type(getattr(source, field.name)) is field.type for field in fields(source)))
+        return source
 
 
 class Catalogue:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.downloads_freely = True
+        self.asked_for: set[str] = set()  # otherwise, the only addresses that may be fetched
         self._image = lru_cache(maxsize=3)(lambda source, identity, *shape: turned_page(source, *shape))
 
     def __len__(self) -> int:
@@ -86,16 +98,30 @@ class Catalogue:
     def source(self, page: int) -> PageSource:
         """Where the page is now: a file that has left its place is looked for beside the project."""
         stored, nearby = self._row("SELECT source, nearby FROM pages", page, "page")
-        source = PageSource(**json.loads(stored))
+        source = _source_of(stored)
         if nearby and not Path(source.location).exists() and (self.database.path.parent / nearby).exists():
             return replace(source, location=str((self.database.path.parent / nearby).resolve()))
         return source
+
+    def is_withheld(self, source: PageSource) -> bool:
+        """Whether loading the page would call on a server that the user has not agreed to."""
+        if self.downloads_freely or is_file(source) or source.location in self.asked_for:
+            return False
+        return not cached_path(source.location, cache_folder()).exists()
+
+    def withheld(self) -> list[str]:
+        """The addresses of such pages."""
+        rows = self.database.rows("SELECT source FROM pages WHERE source LIKE '%://%'")
+        sources = (_source_of(stored) for (stored,) in rows)
+        return [source.location for source in sources if self.is_withheld(source)]
 
     def image(self, page: int) -> Image:
         """The turned page, grey or RGB. Do not write to it: the last few are kept."""
         source = self.source(page)
         if is_file(source) and not Path(source.location).exists():
             raise InputError(f"the image {source.location} is missing: relink it")
+        if self.is_withheld(source):
+            raise InputError("the page is not downloaded: choose Manuscripts ▸ Read the remaining pages")
         return self._image(
             source, *self._row("SELECT identity, turns, width, height FROM pages", page, "page")
         )

@@ -35,6 +35,7 @@ class _Entry:
 def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progress) -> Added:
     """A page that is already there keeps its staves, and takes its present place and transcription."""
     entries, failures = _entries(locations, progress)
+    catalogue.asked_for |= {entry.source.location for entry in entries}
     new, already_there = [], []
     with catalogue.database.transaction() as sql:
         known: dict[object, int] = {}

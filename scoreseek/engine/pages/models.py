@@ -64,7 +64,7 @@ class Models:
         if key in SHIPPED:
             return _shipped(key)
         if key not in self._loaded:
-            data = self._database.value("SELECT data FROM models WHERE digest = ?", [key])
+            data = self._database.value("SELECT CAST(data AS BLOB) FROM models WHERE digest = ?", [key])
             if data is None:
                 raise InputError("that model is not in the project")
             self._loaded[key] = LoadedModel(data)
@@ -90,6 +90,8 @@ class Models:
 
     def import_file(self, path: Path) -> str:
         try:
+            if not path.is_file():
+                raise InputError("there is no such model file")
             if path.stat().st_size > MAX_BYTES:
                 raise InputError(f"a model file is at most {MAX_BYTES // 10**6} MB")
             return self.keep(Model.from_bytes(path.read_bytes()))

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from scoreseek.errors import decoding
 from scoreseek.manuscript.staff import Box
 from scoreseek.store.database import Database
 
@@ -15,13 +16,19 @@ class Note:
     text: str  # empty for a bare bookmark
 
 
+def _box_of(stored: str) -> Box:
+    with decoding("note"):
+        left, top, right, bottom = map(round, json.loads(stored))
+        return left, top, right, bottom
+
+
 class Notes:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def all(self) -> list[Note]:
         rows = self._database.rows("SELECT id, page, box, text FROM notes ORDER BY page, id")
-        return [Note(id, page, box and tuple(json.loads(box)), text) for id, page, box, text in rows]
+        return [Note(id, page, _box_of(box) if box else None, text) for id, page, box, text in rows]
 
     def add(self, page: int, box: Box | None = None, text: str = "") -> None:
         with self._database.transaction("Add note" if text else "Add bookmark") as sql:

@@ -154,7 +154,7 @@ class Pages(Catalogue):
         ahead: deque[tuple[int, Task, Future[Scan]]] = deque()
         try:
             for page in pages:
-                if task := self._task_if_present(page):
+                if (task := self._task_if_present(page)) and not self.is_withheld(task.source):
                     ahead.append((page, task, executor.submit(scan_page, task, model)))
                 if len(ahead) > _PAGES_AHEAD:
                     yield ahead.popleft()

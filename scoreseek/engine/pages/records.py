@@ -4,12 +4,16 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from math import dist
 
+from scoreseek.errors import decoding, require
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import unpack
-from scoreseek.manuscript.staff import Staff
+from scoreseek.manuscript.staff import SPACING, Staff
 
 EMPTY = Reading((), {})
+MAX_COLUMNS = 32_000  # of a strip, which OpenCV resamples in 16-bit coordinates
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ class PageStaff:
 
     @classmethod
     def of(cls, row: sqlite3.Row) -> "PageStaff":
-        geometry = Staff(tuple(map(tuple, json.loads(row["path"]))), row["lines"], bool(row["written"]))
+        with decoding("staff"):
+            geometry = Staff(_path_of(row["path"]), int(row["lines"]), bool(row["written"]))
         flags = bool(row["drawn"]), bool(row["confirmed"])
         readings = row["corrected"], row["transcribed"], row["recognised"]
         return cls(row["id"], row["page"], row["position"], geometry, *flags, *readings)
@@ -73,6 +78,14 @@ class PageStaff:
     def is_users(self) -> bool:
         """Whether it holds work of the user's, which finding the staves again must keep."""
         return self.drawn or self.packed_corrected is not None
+
+
+def _path_of(stored: str) -> tuple[tuple[float, float, float], ...]:
+    path = tuple((x, y, spacing) for x, y, spacing in json.loads(stored))
+    require(all(abs(x) + abs(y) < 1e6 and 0 < spacing < 1e6 for x, y, spacing in path))
+    spaces = sum(2 * dist(a[:2], b[:2]) / (a[2] + b[2]) for a, b in pairwise(path))
+    require(0 < spaces * SPACING < MAX_COLUMNS and path[0][:2] != path[-1][:2])
+    return path
 
 
 # The same two rules in SQL, over `staves JOIN readings`.

@@ -1,10 +1,12 @@
 """Bringing pages in, and keeping them read."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from scoreseek.engine.pages.importing import Added
 from scoreseek.errors import Failure
@@ -12,21 +14,26 @@ from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, ask_files, ask_folder, counted
 from scoreseek.manuscript.sources import SUFFIXES
 
+_SERVERS_NAMED = 5
 _KINDS = (
     f"Images, PDFs and IIIF manifests ({' '.join(f'*{suffix}' for suffix in SUFFIXES)} *.json);;All files (*)"
 )
 
 
 class Intake:
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, panel: Panel, show_page_again: Callable[[], None]) -> None:
         self._panel, self._pages, self._jobs = panel, panel.project.pages, panel.jobs
+        self._show_page_again = show_page_again
+        # The project may be a stranger's, and opening it must not call on the servers that it names.
+        self._pages.downloads_freely = False
+        self._offer_downloads()
         self.add_actions = [
             action(panel, "Add &images or PDFs…", self._ask_files),
             action(panel, "Add a &folder…", self._ask_folder),
             action(panel, "Add a IIIF &manifest by its address…", self._ask_address),
         ]
         self.upkeep_actions = [
-            action(panel, "&Read the remaining pages", self.catch_up),
+            action(panel, "&Read the remaining pages", self._read_remaining),
             action(panel, "Re&link missing images…", self._ask_relink),
         ]
 
@@ -37,6 +44,35 @@ class Intake:
         """Take up an interrupted import, or read the pages again after a change of model."""
         if self._pages.pending():
             self._jobs.submit("index", self._pages.index, self._report_failures, title="Indexing")
+
+    def _read_remaining(self) -> None:
+        self.catch_up()
+        self._offer_downloads()
+
+    def _offer_downloads(self) -> None:
+        self._jobs.submit("withheld", lambda progress: self._pages.withheld(), self._ask_download)
+
+    def _ask_download(self, addresses: list[str]) -> None:
+        if not addresses:
+            return
+        servers = sorted({re.split("[/?#]", address)[2].rpartition("@")[2][-80:] for address in addresses})
+        more = f" and {len(servers) - _SERVERS_NAMED} more" * (len(servers) > _SERVERS_NAMED)
+        box = QMessageBox(self._panel, objectName="download", textFormat=Qt.TextFormat.PlainText)
+        box.setWindowTitle("Download pages?")
+        box.setText(
+            f"This project has {counted(len(addresses), 'page')} that would have to be downloaded from "
+            f"{', '.join(servers[:_SERVERS_NAMED])}{more}.\n\nSearching needs no download."
+        )
+        box.setDetailedText("\n".join(addresses))
+        box.addButton("&Download", QMessageBox.ButtonRole.AcceptRole).clicked.connect(self._download)
+        box.setDefaultButton(box.addButton("&Not now", QMessageBox.ButtonRole.RejectRole))
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def _download(self) -> None:
+        self._pages.downloads_freely = True
+        self._show_page_again()
+        self.catch_up()
 
     def _ask_files(self) -> None:
         if paths := ask_files(self._panel, "Add pages", _KINDS):

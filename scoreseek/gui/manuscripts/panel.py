@@ -37,7 +37,7 @@ class ManuscriptPanel(Panel):
     def __init__(self, project: Project, jobs: Jobs) -> None:
         super().__init__(project, jobs)
         workspace = self.workspace = Workspace(project, jobs, self)
-        self.intake = Intake(self)
+        self.intake = Intake(self, workspace.retry_page)
         self.hits, self.pages, self.notes = HitList(workspace), PageList(workspace), NoteList(workspace)
         self.staff = StaffPane(workspace)
         self.page = PagePane(workspace, self.staff.passage_actions)

@@ -123,6 +123,10 @@ class Workspace(QObject):
                 self._staff = next((staff.id for staff in staves if staff.geometry.written), None)
             self.staves_changed.emit()
 
+    def retry_page(self) -> None:
+        if self.page:
+            self._reload_page(self.page)
+
     def project_changed(self, changes: Changes) -> None:
         if self.page and self.page.id in changes.get("pages", ()):
             self._reload_page(self.page)

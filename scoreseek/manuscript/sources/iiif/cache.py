@@ -19,8 +19,12 @@ _MAX_INFO_BYTES = 1_000_000
 _locks: dict[Path, threading.Lock] = {}  # so that viewing a page while it is indexed fetches it once
 
 
+def cached_path(address: str, cache: Path) -> Path:
+    return cache / hashlib.sha256(address.encode()).hexdigest()[:32]
+
+
 def load_image(address: str, cache: Path) -> Image:
-    path = cache / hashlib.sha256(address.encode()).hexdigest()[:32]
+    path = cached_path(address, cache)
     with _locks.setdefault(path, threading.Lock()):
         with suppress(InputError):  # not there yet, or damaged since
             return images.load(path, 1)
