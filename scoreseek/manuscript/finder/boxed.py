@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+from scoreseek.manuscript.finder.fitting import fit_lines, snap
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.finder.evidence import Pyramid
 from scoreseek.manuscript.finder.pieces import is_plausible, worth
 from scoreseek.manuscript.finder.seeds import Survey
-from scoreseek.manuscript.finder.tracing import SHORTEST, fit_lines, follow, reach, snap, sprout
+from scoreseek.manuscript.finder.tracing import SHORTEST, follow, reach, sprout
 from scoreseek.manuscript.finder.track import Track
 from scoreseek.manuscript.staff import Box, Image, Staff
 
@@ -28,7 +29,7 @@ def fit_staff(page: Image, box: Box) -> Staff:
     track = _best_track(Pyramid(page[top - above : bottom + height // 2, left:right]), above, height)
     if track is None:
         return Staff(((left, bottom, height / 4), (right, bottom, height / 4)))
-    track = fit_lines(snap(reach(track, 0, right - left)))
+    track = fit_lines(snap(reach(track, 0, right - left, track.ink)))
     staff = snap(track.spanning(0, right - left)).staff(written=True)
     return replace(staff, path=tuple((x + left, y + top - above, spacing) for x, y, spacing in staff.path))
 

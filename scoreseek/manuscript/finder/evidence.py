@@ -1,4 +1,8 @@
-"""The page at every scale, and how much each pixel looks like part of a ruled line."""
+"""The page at every scale, and how much each pixel looks like part of a ruled line.
+
+A *vote* is that likeness. A *band* is a stretch of page straightened along a staff, and a *cell* is a slice
+of a band about one staff space wide.
+"""
 
 import cv2
 import numpy as np
@@ -9,14 +13,17 @@ from scoreseek.manuscript.staff import Image
 Floats = NDArray[np.floating]
 
 ROWS = 12  # rows of a band in one staff space
-SAMPLES = 6  # columns of a band in one cell, which is about a space wide
+SAMPLES = 6  # columns of a band in one cell
 FINEST = 8  # a level serves the staves whose lines are from this to twice this many of its rows apart
 FAINT = 3  # grey levels: the least contrast that earns a whole vote
 _REACH = 3  # rows from the middle of a line to the paper beside it
 
 
 class Pyramid:
-    """Grey copies of a page, with pixels twice as wide as high. `levels[s]` has rows `s` page pixels apart."""
+    """Grey copies of a page, dark on light.
+
+    A pixel of `levels[s]` is `s` page pixels high and `2 * s` wide.
+    """
 
     def __init__(self, page: Image) -> None:
         grey = page if page.ndim == 2 else cv2.extractChannel(page, 1)  # red lines are darkest in green
@@ -26,11 +33,10 @@ class Pyramid:
         self.ink_depth, negative = _ink(grey)
         if negative:
             grey = 255 - grey
-        self.paper = float(
-            np.median(grey[::7, ::7])
-        )  # stands beyond the edges, where a crop may touch a line
+        # Paper also stands beyond the edges, where a tight crop may touch a line.
+        self.paper = float(np.median(grey[::7, ::7]))
         self.levels: dict[float, Image] = {1: _shrink(grey, 2, 1)}
-        if grey.size < 4e6:
+        if grey.size < 4e6 and len(grey) < 16_000:  # lines under 8 pixels apart come only in small images
             self.levels[0.5] = cv2.resize(grey, None, fx=1, fy=2)
         scale = 1
         while min(self.levels[scale].shape) >= 4 * FINEST:
@@ -59,10 +65,16 @@ def ridges(grey: Image, paper: float) -> tuple[Image, Image]:
     return darker, cv2.subtract(cv2.subtract(grey, cv2.max(above, below)), unevenness)
 
 
-def votes(sides: tuple[Image, Image], contrast: int = FAINT) -> Floats:
+def votes(sides: tuple[Image, Image], contrast: int) -> Floats:
     """From -1 to 1 for each row of each cell. A ridge of `contrast` counts as much as the blackest one."""
     darker, lighter = (cv2.threshold(side, contrast, 0, cv2.THRESH_TRUNC)[1] for side in sides)
-    return _shrink(cv2.subtract(darker, lighter, dtype=cv2.CV_32F), SAMPLES, 1) / np.float32(contrast)
+    return cell_sums(cv2.subtract(darker, lighter, dtype=cv2.CV_32F)) / np.float32(SAMPLES * contrast)
+
+
+def cell_sums(values: NDArray) -> Floats:
+    """Sums of each `SAMPLES` columns. A matrix product is several times quicker than `sum` here."""
+    whole = values[:, : values.shape[1] // SAMPLES * SAMPLES].astype(np.float32, copy=False)
+    return (whole.reshape(-1, SAMPLES) @ np.ones(SAMPLES, np.float32)).reshape(len(values), -1)
 
 
 def _ink(grey: Image) -> tuple[float, bool]:
@@ -70,9 +82,9 @@ def _ink(grey: Image) -> tuple[float, bool]:
 
     Ink is the rarer shade nearly everywhere, so it sets the side to which local differences are skewed.
     """
-    step = max(1, round(np.sqrt(grey.size) / 300))
+    step = max(1, round(np.sqrt(grey.size) / 200))
     thinned = np.ascontiguousarray(grey[::step, ::step])
-    paper = cv2.medianBlur(thinned, 21)
+    paper = cv2.medianBlur(thinned, 15)
     darker, lighter = cv2.subtract(paper, thinned), cv2.subtract(thinned, paper)
     negative = cv2.norm(lighter) > 1.2 * cv2.norm(darker)
     return float(np.percentile(lighter if negative else darker, 99.5)), negative

@@ -1,150 +1,73 @@
-"""How the staves of a page stand to each other: rows, columns and reading order."""
+"""How the staves of a page stand to each other: columns, margins and reading order."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from scoreseek.manuscript.finder.evidence import SAMPLES, Floats
-from scoreseek.manuscript.finder.tracing import fit_lines, reach, runs, snap
 from scoreseek.manuscript.finder.track import Track
 
-_WIDEST_INITIAL = 20  # spaces
-_WIDEST_HOLE = 7
+_ROW = 3  # staves nearer in height than this many spaces are in one row
 
 
 class Layout:
     """The ends and heights of some tracks, on the page turned level."""
 
     def __init__(self, tracks: Sequence[Track]) -> None:
-        x, y = (
-            np.array([values[[0, -1]] for values in pair])
-            for pair in zip(*((t.x, t.y) for t in tracks), strict=True)
-        )
-        self.slope = np.median(np.diff(y) / np.diff(x))
-        self.lean = self.slope * y
-        self.left, self.right = (x + self.lean).T
-        self.height = (y - self.slope * x).mean(axis=1)
-        self.space = float(np.median([track.size for track in tracks]))
-
-    def channel(self, x: float, height: float) -> tuple[float, float, int]:
-        """How far up and down no staff crosses column `x`, and how many rows have staves on both sides."""
-        crossing = self.height[(self.left < x) & (self.right > x)]
-        top, bottom = (
-            crossing[crossing < height].max(initial=-np.inf),
-            crossing[crossing >= height].min(initial=np.inf),
-        )
-        inside = (self.height > top + 2 * self.space) & (self.height < bottom - 2 * self.space)
-        rows = (np.sort(self.height[inside & side]) for side in (self.right <= x, self.left >= x))
-        return (
-            top,
-            bottom,
-            min(int((np.diff(heights, prepend=-np.inf) > 3 * self.space).sum()) for heights in rows),
-        )
+        x, y = np.array([(track.x[[0, -1]], track.y[[0, -1]]) for track in tracks]).transpose(1, 0, 2)
+        slope = np.median([track.slope for track in tracks])
+        self._lean = slope * y
+        self._left, self._right = (x + self._lean).T
+        self._height = (y - slope * x).mean(axis=1)
+        self._space = float(np.median([track.size for track in tracks]))
+        self._same_row = np.abs(self._height[:, None] - self._height) < _ROW * self._space
 
     def gutter_between(self, first: int, second: int) -> bool:
         """Whether two staves, the first left of the second, are in different columns."""
-        start, stop = self.right[first], self.left[second]
-        for x in (
-            np.linspace(start + self.space, stop - self.space, 5) if stop - start > 2.5 * self.space else ()
-        ):
-            top, bottom, rows = self.channel(x, self.height[first])
+        start, stop = self._right[first] + self._space, self._left[second] - self._space
+        for x in np.linspace(start, stop, 5) if stop > start else ():
+            top, bottom, rows = self._channel(x, self._height[first])
             whole_page = np.isinf(top) and np.isinf(bottom)
-            if top < self.height[second] < bottom and rows >= (2 if whole_page else 3):
+            if top < self._height[second] < bottom and rows >= (2 if whole_page else 3):
+                return True
+            if whole_page and stop - start > 8 * self._space and not self._same_row[first, second]:
                 return True
         return False
 
-    def neighbours(self, index: int) -> Floats:
-        """The two staves above and the two below in the same column."""
-        shared = np.minimum(self.right, self.right[index]) - np.maximum(self.left, self.left[index])
-        distance = np.abs(self.height - self.height[index])
-        column = np.flatnonzero((shared > 2 * self.space) & (distance > 3 * self.space))
-        return column[np.argsort(distance[column])[:4]]
-
-
-def join_rows(pieces: list[Track]) -> list[Track]:
-    """Joins the pieces of each staff that an initial, a blot or fading has broken."""
-    pieces = sorted(pieces, key=lambda piece: piece.x[0])
-    layout = Layout(pieces)
-    rows: dict[int, Track] = {}  # by their last piece
-    for index, piece in enumerate(pieces):
-        before = [last for last, row in rows.items() if _continues(row, piece)]
-        last = max(before, key=lambda last: rows[last].x[-1], default=None)
-        rows[index] = piece
-        if last is not None:
-            joined = _joined(rows[last], piece)
-            bare = _bare_cells(joined, rows[last].x[-1], piece.x[0])
-            if bare < 1.3 or (bare < _WIDEST_HOLE and not layout.gutter_between(last, index)):
-                rows[index] = joined
-                del rows[last]
-    return list(rows.values())
-
-
-def _bare_cells(track: Track, left: float, right: float) -> float:
-    """Between two page columns, the longest stretch with neither lines nor writing."""
-    unruled = np.repeat((track.x > left) & (track.x < right) & (track.ruled < 0.3), SAMPLES)
-    return np.diff(runs(unruled & ~track.marked(track.ink))).max(initial=0) / SAMPLES
-
-
-def _continues(first: Track, second: Track) -> bool:
-    gap = np.array([first.x[-1], second.x[0]])
-    return bool(
-        -2 < (gap[1] - gap[0]) / first.size < _WIDEST_INITIAL
-        and abs(np.log(first.spacing[-1] / second.spacing[0])) < 0.25
-        and np.abs(first.y_at(gap) - second.y_at(gap)).min() < 1.7 * first.size
-    )
-
-
-def _joined(first: Track, second: Track) -> Track:
-    """The longer piece says which line is which."""
-    main, other = (first, second) if len(first) >= len(second) else (second, first)
-    meeting = np.array([second.x[0] if main is first else first.x[-1]])
-    apart = (other.y_at(meeting) - main.y_at(meeting))[0] / main.size
-    half = (len(main.offsets) - len(other.offsets)) / 2
-    moved = replace(other, y=other.y - (round(apart - half) + half) * other.spacing)
-    first, second = (main, moved) if main is first else (moved, main)
-    keep = first.x < second.x[0]
-    known, y, spacing = (
-        np.append(a[keep], b)
-        for a, b in ((first.x, second.x), (first.y, second.y), (first.spacing, second.spacing))
-    )
-    x = main.spanning(known[0], known[-1]).x
-    return fit_lines(snap(replace(main, x=x, y=np.interp(x, known, y), spacing=np.interp(x, known, spacing))))
-
-
-def reach_margins(tracks: list[Track]) -> list[Track]:
-    """Follows each staff through faded or crowded stretches, as far as its neighbours run."""
-    layout = Layout(tracks)
-    reached = []
-    for index, track in enumerate(tracks):
-        near = layout.neighbours(index)
-        left, right = layout.left[index] - 12 * layout.space, layout.right[index] + 12 * layout.space
+    def margins(self, index: int) -> tuple[float, float]:
+        """The page columns to which a staff may run: as far as its neighbours, short of any in its row."""
+        left, right, space = self._left, self._right, self._space
+        shared = np.minimum(right, right[index]) - np.maximum(left, left[index])
+        column = np.flatnonzero((shared > 2 * space) & ~self._same_row[index])
+        near = column[np.argsort(np.abs(self._height[column] - self._height[index]))[:4]]
+        start, stop = -np.inf, np.inf
         if len(near):
-            rank = (len(near) - 1) // 2
-            left, right = np.sort(layout.left[near])[rank], np.sort(layout.right[near])[-1 - rank]
-        row = np.abs(layout.height - layout.height[index]) < 3 * layout.space
-        left = (
-            layout.right[row & (layout.left < layout.left[index])].max(initial=left - 3 * layout.space)
-            + 3 * layout.space
-        )
-        right = (
-            layout.left[row & (layout.right > layout.right[index])].min(initial=right + 3 * layout.space)
-            - 3 * layout.space
-        )
-        left, right = (np.array([left, right]) - layout.lean[index]).clip(0, track.pyramid.width)
-        reached.append(reach(track, left, right))
-    return reached
+            middling = (len(near) - 1) // 2
+            start, stop = np.sort(left[near])[middling], np.sort(right[near])[-1 - middling]
+        row = self._same_row[index]
+        start = (right[row & (left < left[index])] + 3 * space).max(initial=start)
+        stop = (left[row & (right > right[index])] - 3 * space).min(initial=stop)
+        return start - self._lean[index, 0], stop - self._lean[index, 1]
 
+    def reading_order(self) -> list[int]:
+        """Down each column, and the columns from left to right."""
+        beside = self._right[:, None] < self._left + self._space
+        before = ~beside & ~beside.T & (self._height[:, None] < self._height)
+        for first, second in zip(*np.nonzero(beside), strict=True):
+            before[first, second] = self._same_row[first, second] or self.gutter_between(first, second)
+        waiting, order = np.argsort(self._height).tolist(), []
+        while waiting:
+            order.append(waiting.pop(before[np.ix_(waiting, waiting)].sum(axis=0).argmin()))
+        return order
 
-def reading_order(tracks: list[Track]) -> list[Track]:
-    """Down each column, and the columns from left to right."""
-    layout = Layout(tracks)
-    beside = layout.right[:, None] < layout.left + layout.space
-    before = ~beside & ~beside.T & (layout.height[:, None] < layout.height)
-    for first, second in zip(*np.nonzero(beside), strict=True):
-        same_row = abs(layout.height[first] - layout.height[second]) < 3 * layout.space
-        before[first, second] = same_row or layout.gutter_between(first, second)
-    waiting, ordered = list(np.argsort(layout.height)), []
-    while waiting:
-        ordered.append(waiting.pop(int(before[np.ix_(waiting, waiting)].sum(axis=0).argmin())))
-    return [tracks[index] for index in ordered]
+    def _channel(self, x: float, height: float) -> tuple[float, float, int]:
+        """How far up and down no staff crosses column `x`, and how many rows stand on its emptier side."""
+        crossing = self._height[(self._left < x) & (self._right > x)]
+        top = crossing[crossing < height].max(initial=-np.inf)
+        bottom = crossing[crossing >= height].min(initial=np.inf)
+        inside = (self._height > top + 2 * self._space) & (self._height < bottom - 2 * self._space)
+        sides = (np.sort(self._height[inside & side]) for side in (self._right <= x, self._left >= x))
+        return (
+            top,
+            bottom,
+            min(int(np.sum(np.diff(side, prepend=-np.inf) > _ROW * self._space)) for side in sides),
+        )

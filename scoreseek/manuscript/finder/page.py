@@ -1,11 +1,13 @@
 """From a page image to its staves."""
 
 import numpy as np
+from scoreseek.manuscript.finder.fitting import fit_lines, snap
+from scoreseek.manuscript.finder.joining import join_rows
 
 from scoreseek.manuscript.finder.evidence import SAMPLES, Pyramid
-from scoreseek.manuscript.finder.layout import join_rows, reach_margins, reading_order
+from scoreseek.manuscript.finder.layout import Layout
 from scoreseek.manuscript.finder.pieces import find_pieces
-from scoreseek.manuscript.finder.tracing import fit_lines, runs, snap
+from scoreseek.manuscript.finder.tracing import reach, runs
 from scoreseek.manuscript.finder.track import Track
 from scoreseek.manuscript.staff import Image, Staff
 
@@ -15,18 +17,20 @@ def find_staves(page: Image) -> list[Staff]:
     pieces = find_pieces(Pyramid(page))
     if not pieces:
         return []
-    tracks = reading_order(_agree_on_lines(reach_margins(join_rows(pieces))))
-    ink = float(np.percentile([track.ink for track in tracks], 85))
+    rows = join_rows(pieces)
+    layout, ink = Layout(rows), float(np.percentile([row.ink for row in rows], 85))
+    tracks = _agree_on_lines([reach(row, *layout.margins(index), ink) for index, row in enumerate(rows)])
+    tracks = [tracks[index] for index in Layout(tracks).reading_order()]
     return [snap(track).staff(_is_written(track, ink)) for track in tracks]
 
 
 def _is_written(track: Track, ink: float) -> bool:
     """One blot is not writing, and neither is a frame at the ends of the lines."""
-    return len(runs(track.marked(ink)[SAMPLES:-SAMPLES])) >= 3
+    return len(runs(track.marked(ink)[SAMPLES:-SAMPLES])) >= min(3, 1 + len(track) // 14)
 
 
 def _agree_on_lines(tracks: list[Track]) -> list[Track]:
     """Gives a doubtful line the benefit of the page's habit. A clear case keeps its own count."""
     mean = np.average([len(track.offsets) for track in tracks], weights=[len(track) for track in tracks])
-    usual, bar = (5, 0.15) if mean >= 4.4 else (4, 0.65)
+    usual, bar = (5, 0.22) if mean >= 4.4 else (4, 0.65)
     return [track if len(track.offsets) == usual else snap(fit_lines(track, bar)) for track in tracks]

@@ -4,6 +4,8 @@ The clearest tracks become the page's models. They say what size, slope and ink 
 track is believed only if it is like one of them.
 """
 
+from collections import defaultdict
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,7 @@ from scoreseek.manuscript.finder.track import Track
 
 _GHOST = 0.15  # lines paler than this share of the models' are on the other side of the leaf
 _PALE = 0.3  # and up to this share they may be
-_FALSE_STARTS = 40  # weak seeds tried before a page is taken to have no staves
+_FALSE_STARTS = 12  # weak seeds of each size tried before a page is taken to have no staves
 
 
 def find_pieces(pyramid: Pyramid) -> list[Track]:
@@ -22,16 +24,26 @@ def find_pieces(pyramid: Pyramid) -> list[Track]:
     seeds = survey.any_seeds(least=0.3)
     found.trace([seed for seed in seeds if seed.score >= 0.6])
     if not found.sure:
-        found.trace([seed for seed in seeds if seed.score < 0.6][:_FALSE_STARTS])
+        octaves = defaultdict(list)
+        for seed in seeds:
+            octaves[int(np.log2(seed.spacing))].append(seed)
+        for octave in sorted(octaves):
+            found.trace([seed for seed in octaves[octave] if seed.score < 0.6][:_FALSE_STARTS])
     for size, slope in _kinds(_models(found.plausible)):
         found.trace(survey.seeds_like(size, slope, least=0.25))
     models = _models(found.plausible)
-    return _without_overlaps(_like_models(found.plausible, models)) if models else []
+    if not models:
+        return []
+    # Again after the cutting, which may have left only the worst of a track.
+    return _like_models(
+        list(filter(is_plausible, _without_overlaps(_like_models(found.plausible, models)))), models
+    )
 
 
 def worth(track: Track) -> float:
     """How strongly the evidence says staff. Like a z-score, it grows with the root of the length."""
-    return (track.clarity + track.weakest - track.clutter - 0.3) * min(len(track), 25) ** 0.5
+    weak = (track.weakest + track.profile[track.rows].min()) / 2
+    return (track.clarity + weak - track.clutter - 0.27) * min(len(track), 25) ** 0.5
 
 
 def is_plausible(track: Track) -> bool:
@@ -41,13 +53,12 @@ def is_plausible(track: Track) -> bool:
 
 
 def _is_credible(track: Track) -> bool:
-    """With no other staff to vouch for it. The paler its lines beside the page's ink, the evener they must be."""
-    darkness = track.depth / max(track.pyramid.ink_depth, 1)
+    """With no other staff to vouch for it. The paler its lines, the more even they must be."""
     return (
         worth(track) > 1.1
         and track.clutter < 0.45 * track.clarity
-        and (track.depth > 6 or darkness > 0.15)
-        and track.lettering < min(0.35 * track.clarity, 2 * (darkness - 0.06))
+        and (track.depth > 6 or track.darkness > 0.15)
+        and track.lettering < min(0.35 * track.clarity, 2 * (track.darkness - 0.06))
     )
 
 
@@ -73,7 +84,8 @@ class _Findings:
             if self.sure and start.depth < _GHOST / 2 * self.sure[0].depth:
                 continue
             whole = follow(start)
-            waiting &= ~(whole.covers(x, y, 0) & _alike(size, whole.size))
+            # Seeds further along get their turn, in case this track strayed by a line.
+            waiting &= ~(whole.covers(x, y, 0) & _alike(size, whole.size) & (np.abs(x - seed.x) < 10 * size))
             for track in unbroken(whole):
                 if is_plausible(track) and track.lettering < 0.4:
                     self.plausible.append(track)
@@ -92,10 +104,10 @@ def _alike(size: Floats | float, other: float) -> NDArray[np.bool_]:
 
 
 def _models(tracks: list[Track]) -> list[Track]:
-    """The sure tracks, or else the one most credible. A second size of staff takes more evidence."""
+    """The sure tracks, or else the one most credible. A very different size of staff takes more evidence."""
     credible = _without_overlaps(list(filter(_is_credible, tracks)))
     sure = list(filter(_is_sure, credible)) or credible[:1]
-    return [track for track in sure if _alike(track.size, sure[0].size) or worth(track) > 3]
+    return [track for track in sure if 0.6 < track.size / sure[0].size < 1.6 or worth(track) > 3]
 
 
 def _kinds(models: list[Track]) -> list[Floats]:
@@ -109,16 +121,17 @@ def _kinds(models: list[Track]) -> list[Floats]:
 
 
 def _like_models(tracks: list[Track], models: list[Track]) -> list[Track]:
-    """Pale lines must also stand in a column of dark ones, and bear writing about as dark as theirs."""
+    """Pale or unclear tracks must also stand in a column of good ones, with writing about as dark."""
     depth = np.percentile([model.depth for model in models], 75)
+    clarity = np.median([model.clarity for model in models])
     sizes = np.array([model.size for model in models if model.depth >= _PALE * depth])
-    sized = [track for track in tracks if _alike(sizes, track.size).any()]
-    dark = [track for track in sized if track.depth >= _PALE * depth]
-    return dark + [
+    tracks = [track for track in tracks if _alike(sizes, track.size).any() and track.depth >= _GHOST * depth]
+    good = [track for track in tracks if track.depth >= _PALE * depth and track.clarity > 0.6 * clarity]
+    return [
         track
-        for track in sized
-        if _GHOST * depth <= track.depth < _PALE * depth
-        and any(other.x[0] < track.x.mean() < other.x[-1] and track.ink > 0.7 * other.ink for other in dark)
+        for track in tracks
+        if track in good
+        or any(other.x[0] < track.x.mean() < other.x[-1] and track.ink > 0.7 * other.ink for other in good)
     ]
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scoreseek.manuscript.finder.evidence import FAINT, ROWS, SAMPLES, Floats, Pyramid, ridges, votes
 from scoreseek.manuscript.staff import Image, Staff
 
-REACH = 4  # spaces that a band shows above and below the middle of its staff
-MIDDLE = REACH * ROWS
+_REACH = 4  # spaces that a band shows above and below the middle of its staff
+MIDDLE = _REACH * ROWS
 _BAND_ROWS = np.arange(-MIDDLE, MIDDLE + 1, dtype=np.float32)[:, None] / ROWS
 
 
@@ -32,6 +32,7 @@ class Track:
 
     @cached_property
     def size(self) -> float:
+        """The mean line spacing."""
         return float(self.spacing.mean())
 
     @property
@@ -77,9 +78,8 @@ class Track:
     @cached_property
     def clutter(self) -> float:
         """The vote of the best line where there should be a space."""
-        return float(
-            max(self.profile[upper + 4 : lower - 3].max(initial=0) for upper, lower in pairwise(self.rows))
-        )
+        spaces = (self.profile[upper + 4 : lower - 3] for upper, lower in pairwise(self.rows))
+        return float(max(space.max(initial=0) for space in spaces))
 
     @cached_property
     def depth(self) -> float:
@@ -87,17 +87,21 @@ class Track:
         darker = np.sort(self._ridges[0][self.rows], axis=None)
         return float(darker[darker.size * 3 // 4])
 
+    @property
+    def darkness(self) -> float:
+        """The depth of the lines as a share of that of the page's boldest ink."""
+        return self.depth / max(self.pyramid.ink_depth, 1)
+
     @cached_property
     def roughness(self) -> Floats:
         """For each band row, the mean step in grey from one column to the next."""
-        return cv2.reduce(
-            cv2.absdiff(self.band[:, 1:], self.band[:, :-1]), 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F
-        )[:, 0]
+        steps = cv2.absdiff(self.band[:, 1:], self.band[:, :-1])
+        return cv2.reduce(steps, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F)[:, 0]
 
     @cached_property
     def lettering(self) -> float:
-        """Near 0 for a staff, whose notes roughen lines and spaces alike. Rows of text roughen only the "lines"."""
-        spaces = (self.rows[1:] + self.rows[:-1]) // 2
+        """Near 0 for a staff, where notes roughen lines and spaces alike. Text roughens only its rows."""
+        spaces = self._spaces
         darker = max(self.band[spaces].mean() - self.band[self.rows].mean(), 1)
         return float((self.roughness[self.rows].mean() - self.roughness[spaces].mean()) / darker)
 
@@ -108,20 +112,25 @@ class Track:
 
     @cached_property
     def marks(self) -> Floats:
-        """For each band column, from 0 to 1: how much darker than paper the darkest thing but a line is."""
-        unruled = cv2.morphologyEx(self.band, cv2.MORPH_CLOSE, np.ones((ROWS // 2 + 1, 1), np.uint8))
-        unruled = unruled[self.rows[0] - ROWS // 2 : self.rows[-1] + ROWS // 2]
-        paper = cv2.morphologyEx(unruled, cv2.MORPH_CLOSE, np.ones((1, 3 * SAMPLES + 1), np.uint8))
-        return cv2.subtract(paper, unruled).max(axis=0) / max(float(np.median(paper[::4, ::4])), 1)
+        """For each band column, from 0 to 1: how much darker than paper the darkest mark in a space is."""
+        rows = np.concatenate([self._spaces - 2, self._spaces + 2])
+        spaces = self.band[rows[:, None] + np.arange(-1, 2)].max(axis=1)  # a mark darkens all three rows
+        paper = cv2.morphologyEx(spaces, cv2.MORPH_CLOSE, np.ones((1, 3 * SAMPLES + 1), np.uint8))
+        return cv2.subtract(paper, spaces).max(axis=0) / max(float(np.median(paper)), 1)
 
     @property
     def ink(self) -> float:
         """How dark the writing is, on the scale of `marks`."""
-        return float(np.percentile(self.marks, 95))
+        return float(np.percentile(self.marks, 98))
 
     def marked(self, ink: float) -> NDArray[np.bool_]:
-        """The band columns that bear writing about as dark as `ink`. What shows through the leaf is paler."""
-        return self.marks > max(0.55 * ink, 0.12)
+        """The band columns with marks nearly as dark as `ink`. What shows through the leaf is paler."""
+        return self.marks > max(0.5 * ink, 0.12)
+
+    @property
+    def _spaces(self) -> NDArray[np.intp]:
+        """The band rows midway between the lines."""
+        return (self.rows[1:] + self.rows[:-1]) // 2
 
     @cached_property
     def _ridges(self) -> tuple[Image, Image]:
@@ -142,9 +151,8 @@ class Track:
         """The middle at any page column, continued straight beyond the ends."""
         run = min(len(self) - 1, 7)
         rise = np.where(x < self.x[0], self.y[run] - self.y[0], self.y[-1] - self.y[-1 - run])
-        return np.interp(x, self.x, self.y) + (x - np.clip(x, self.x[0], self.x[-1])) * rise / (
-            run * self.step
-        )
+        beyond = (x - np.clip(x, self.x[0], self.x[-1])) / self.step
+        return np.interp(x, self.x, self.y) + beyond * rise / run
 
     def covers(self, x: Floats, y: Floats, margin: float) -> NDArray[np.bool_]:
         """Which points lie on the staff, or up to `margin` spaces above or below it."""
@@ -152,6 +160,7 @@ class Track:
         return near & (x >= self.x[0] - self.step / 2) & (x <= self.x[-1] + self.step / 2)
 
     def staff(self, written: bool) -> Staff:
+        """Unevenly ruled lines give way to the even ones that fit them best."""
         knots = np.linspace(self.x[0] - self.step / 2, self.x[-1] + self.step / 2, len(self) // 2 + 2)
         x = knots.clip(0, self.pyramid.width)
         stretch, bottom = np.polyfit(np.arange(1 - len(self.offsets), 1), self.offsets, 1)

@@ -1,0 +1,62 @@
+"""Settling a track that is roughly right onto the lines themselves."""
+
+from dataclasses import replace
+from statistics import median
+
+import cv2
+import numpy as np
+
+from scoreseek.manuscript.finder.evidence import ROWS, Floats
+from scoreseek.manuscript.finder.track import MIDDLE, Track
+
+_NEAR = np.arange(-ROWS // 3, ROWS // 3 + 1)  # the rows in which a line is looked for
+_MOST_UNEVEN = 0.2  # spaces by which a line ruled by hand may stray from its even place
+
+
+def snap(track: Track) -> Track:
+    """Moved and stretched onto the nearest lines, to a fraction of a pixel."""
+    around = np.maximum(track.votes[track.rows[:, None] + _NEAR], 0) ** 2  # (lines, near rows, cells)
+    centres = (around * _NEAR[:, None]).sum(axis=1) / (around.sum(axis=1) + 1e-3)
+    lever = track.offsets[:, None]
+    errors = (centres + track.rows[:, None] - MIDDLE) / ROWS - lever
+    weights = around.max(axis=1) + 0.02
+    shift = (weights * errors).sum(axis=0) / weights.sum(axis=0)
+    leverage = (weights * lever**2).sum(axis=0)
+    stretch = (weights * (errors - shift) * lever).sum(axis=0) / leverage
+    y = smooth(track.y + shift * track.spacing, weights.sum(axis=0), 2)
+    spacing = smooth(track.spacing * (1 + stretch), leverage, 6)
+    return replace(track, y=y, spacing=spacing.clip(0.5 * track.size, 2 * track.size))
+
+
+def fit_lines(track: Track, bar: float = 0.35) -> Track:
+    """With the four or five lines that show best. A line counts if it has `bar` of the others' votes."""
+    expected = np.concatenate([[track.rows[0] - ROWS], track.rows, [track.rows[-1] + ROWS]])
+    rows, strength = _lines_near(track, expected)
+    odds = strength / (bar * median(strength[1:-1]))
+    offsets = (expected + np.minimum(odds, 1) * (rows - expected) - MIDDLE) / ROWS
+    choices = [slice(first, first + count) for count in (4, 5) for first in range(len(expected) - count + 1)]
+    offsets = offsets[max(choices, key=lambda choice: odds[choice].prod())]
+    even = np.arange(len(offsets)) - (len(offsets) - 1) / 2
+    middle, stretch = offsets.mean(), offsets @ even / (even @ even)
+    uneven = ((offsets - middle) / stretch - even).clip(-_MOST_UNEVEN, _MOST_UNEVEN)
+    y = track.y + middle * track.spacing
+    return replace(track, y=y, spacing=track.spacing * stretch, offsets=even + uneven)
+
+
+def _lines_near(track: Track, expected: Floats) -> tuple[Floats, Floats]:
+    """The band row and the vote of the best line near each expected row."""
+    nearby = expected[:, None] + _NEAR
+    around = np.maximum(np.convolve(track.profile, [0.2, 0.6, 0.2], "same")[nearby], 1e-3)
+    peaks = around.max(axis=1)
+    rows = np.average(nearby, axis=1, weights=np.maximum(around - peaks[:, None] / 2, 0))
+    roughness = track.roughness[expected + _NEAR[around.argmax(axis=1)]] + 1
+    return rows, peaks * np.minimum(1.7 * median(roughness[1:-1]) / roughness, 1)  # lyrics are not a line
+
+
+def smooth(values: Floats, weights: Floats, sigma: float) -> Floats:
+    """Straight lines fitted under a sliding Gaussian window, which keep the slope at the ends."""
+    at = np.arange(len(values))
+    terms = weights * np.array([at**0, at, at**2, values, values * at])
+    window = (int(3 * sigma) * 2 + 1, 1)
+    total, x, xx, y, xy = cv2.GaussianBlur(terms, window, sigma, borderType=cv2.BORDER_CONSTANT)
+    return y / total + (xy * total - x * y) / (xx * total - x * x) * (at - x / total)
