@@ -127,7 +127,7 @@ def search(
         names, books = {page.id: page.name for page in project.pages.all()}, _books(project, titles)
         for query in queries:
             try:
-                hits = project.search(query, int(tolerant), books).hits(threshold)
+                hits = project.search(query, int(tolerant), books, lowest=threshold).hits(threshold)
             except InputError as error:
                 failures.append(Failure(f"“{query[:80]}”", str(error)))
                 continue
@@ -202,7 +202,7 @@ def export(
         if query is None:
             exported = chosen.write(project.pages, output, None, show_progress, overwrite=overwrite)
         else:
-            results = project.search(query, int(tolerant))
+            results = project.search(query, int(tolerant), lowest=threshold)
             exported = chosen.write(project.pages, output, results, threshold, show_progress)
     print_table(("hits" if chosen.of_hits else "pages", "written to"), [(exported.count, output)])
     finish([*exported.failures, *(Failure(str(path), "exists: use --overwrite") for path in exported.kept)])

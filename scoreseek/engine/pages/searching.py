@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.records import EMPTY, HAS_TRUTH, SEARCHED
 from scoreseek.manuscript.search.concordances import Concordance, concordances
-from scoreseek.manuscript.search.index import Explanation, Index
+from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.search.query import Query, parse
 from scoreseek.metrics import Floats
@@ -57,6 +57,7 @@ class Results:
     query: Query
     tolerance: int
     testing: bool
+    quick: bool
     scores: Floats
     relevant: NDArray[np.bool_]  # for each staff of known truth, whether it answers the query
     recogniser_scores: Floats  # and what the recogniser alone gives it
@@ -81,7 +82,7 @@ class Results:
 
     def explain(self, hit: Hit) -> Explanation:
         index = self._snapshot.index if hit.right is None else self._snapshot.recognised
-        return index.explain(self.query, hit.staff, self.tolerance)
+        return index.explain(self.query, hit.staff, self.tolerance, quick=self.quick)
 
 
 class Search:
@@ -100,14 +101,19 @@ class Search:
         books: Collection[int] | None = None,
         *,
         testing: bool = False,
+        lowest: float = QUICK_FROM,
     ) -> Results:
-        """With `testing`, transcriptions do not answer the query: they judge the recogniser's answers."""
+        """With `testing`, transcriptions do not answer the query: they judge the recogniser's answers.
+
+        `lowest` is the lowest threshold that will be applied. Below the default, sequences take longer.
+        """
         at = self._current()
         query = parse(query, self.vocabulary()) if isinstance(query, str) else query
-        scores = at.index.scores(query, tolerance)
+        quick = lowest >= QUICK_FROM
+        scores = at.index.scores(query, tolerance, quick=quick)
         answers, recognised = scores >= DEFAULT_THRESHOLD, scores.copy()
         if at.known.any():
-            recognised[at.known] = at.recognised.scores(query, tolerance)
+            recognised[at.known] = at.recognised.scores(query, tolerance, quick=quick)
         if testing:
             scores = recognised
         chosen = at.within(books)
@@ -115,7 +121,16 @@ class Search:
         rows = np.concatenate([possible[np.argsort(-scores[possible], kind="stable")], ruled_out])
         judged = chosen & at.known
         return Results(
-            query, tolerance, testing, scores[rows], answers[judged], recognised[judged], at, rows, answers
+            query,
+            tolerance,
+            testing,
+            quick,
+            scores[rows],
+            answers[judged],
+            recognised[judged],
+            at,
+            rows,
+            answers,
         )
 
     def concordances(self, books: Collection[int] | None = None, *, between_books: bool) -> list[Concordance]:
