@@ -7,7 +7,6 @@ from random import Random
 from statistics import fmean
 
 import click
-import cv2
 import torch
 
 from scoreseek.manuscript.finder import find_staves
@@ -17,6 +16,7 @@ from scoreseek.manuscript.neural.trainer import Trainer
 from scoreseek.manuscript.neural.training import symbol_error
 from scoreseek.manuscript.neural.vocabulary import Vocabulary
 from scoreseek.manuscript.sources import images
+from scoreseek.manuscript.staff import grey
 from scoreseek.manuscript.symbols import read_transcription
 from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
 from scoreseek.manuscript.synthesis.specimens import read_specimens
@@ -26,14 +26,14 @@ SETTINGS = {"temperature": 1.0}
 
 _WIDTH = 496  # holds a SEILS staff
 _RATE = 0.003
-_DECAY_SHARE = 0.5  # of the steps, over which the rate falls to nothing
-_NEW, _SEEN_BEFORE, _PRINTED = 5, 4, 1  # staves in a batch
+_DECAY_SHARE = 0.7  # of the steps, over which the rate falls to nothing
+_NEW, _SEEN_BEFORE, _PRINTED = 5, 3, 2  # staves in a batch
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("output", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--steps", default=60_000, type=click.IntRange(1), show_default=True)
+@click.option("--steps", default=30_000, type=click.IntRange(1), show_default=True)
 @click.option(
     "--start", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Go on from a model."
 )
@@ -74,12 +74,12 @@ def build(data: Path, output: Path, steps: int, start: Path | None, seed: int) -
 def _staves_of(path: Path) -> list[Sample]:
     """The page's staves, or none where their number is not that of the transcription."""
     page = images.load(path, number=1)
-    grey = page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
+    pixels = grey(page)
     found = [staff for staff in find_staves(page) if staff.written]
     lines = read_transcription(path.with_suffix(".agnostic"))
     if len(found) != len(lines):
         return []
-    return [Sample(staff.strip(grey), tokens) for staff, tokens in zip(found, lines, strict=True)]
+    return [Sample(staff.strip(pixels), tokens) for staff, tokens in zip(found, lines, strict=True)]
 
 
 def _batches(synthesiser: Synthesiser, printed: Sequence[Sample], chance: Random) -> Iterator[list[Sample]]:

@@ -12,7 +12,9 @@ Ink = NDArray[np.float32]
 
 FRAME_WIDTH = 2  # columns; some scribes put notes under half a staff space apart
 STRIDE = 4  # the network reads widths that are a multiple of this
+ENLARGEMENT = 2
 
+_CROWDED = 10.5  # columns a symbol
 _MIDDLE_LINE = BOTTOM_LINE - 2 * SPACING
 _FAINTEST_INK = 0.12  # keeps the grain of a blank strip from being stretched into ink
 
@@ -27,6 +29,15 @@ def ink_of(strip: Image) -> Ink:
     on_staff = ink[_MIDDLE_LINE - 3 * SPACING : _MIDDLE_LINE + 3 * SPACING : 2, ::2].ravel()
     rank = int(on_staff.size * 0.992)
     return np.clip(ink / max(np.partition(on_staff, rank)[rank], _FAINTEST_INK), -0.3, 1.5)
+
+
+def crowded(symbols: int, columns: float) -> bool:
+    """Whether the writing is so small that the network reads it better `ENLARGEMENT` times as wide."""
+    return symbols >= 5 and columns / symbols < _CROWDED
+
+
+def enlarged(strip: Image) -> Image:
+    return cv2.resize(strip, None, fx=ENLARGEMENT, fy=1, interpolation=cv2.INTER_LINEAR)
 
 
 def padded(ink: Ink, width: int) -> Ink:
@@ -53,5 +64,15 @@ def distorted(strip: Image, stretch: float, chance: Random) -> Image:
     elif roll < 0.5:
         amount = chance.uniform(0.2, 1)
         image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), 1), -amount, 0)
+    if chance.random() < 0.3:  # patches where the ink has flaked, or never took
+        patches = np.random.default_rng(chance.getrandbits(32)).random(
+            (STRIP_HEIGHT // 3, width // 3 + 1), np.float32
+        )
+        loss = cv2.resize(patches, image.shape[::-1]) * np.clip(wave(0.4, 20), 0, 0.8)
+        image = (
+            image
+            + loss
+            * np.maximum(cv2.blur(cv2.dilate(image, np.ones((11, 11))), (9, 9)) - image.astype(np.float32), 0)
+        ).astype(np.uint8)
     curve = np.linspace(0, 1, 256) ** chance.lognormvariate(0, 0.3) * 255
     return cv2.LUT(image, curve.astype(np.uint8))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, distorted, ink_of, padded
+from scoreseek.manuscript.neural.inputs import ENLARGEMENT, FRAME_WIDTH, crowded, distorted, ink_of, padded
 from scoreseek.manuscript.neural.network import Network
 from scoreseek.manuscript.synthesis.strips import Sample
 
@@ -39,7 +39,7 @@ class Trainer:
     def step(self, samples: Sequence[Sample], width: int, rate: float) -> float:
         """Learn from the samples, distorted to fit `width` columns. Returns the loss for each symbol."""
         chance = self._chance
-        stretches = [min(chance.uniform(0.88, 1.12), width / sample.strip.shape[1]) for sample in samples]
+        samples, stretches = zip(*(self._fitted(sample, width) for sample in samples), strict=True)
         inks = [
             padded(ink_of(distorted(sample.strip, stretch, chance)), width)
             for sample, stretch in zip(samples, stretches, strict=True)
@@ -52,6 +52,21 @@ class Trainer:
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
         self._update(rate)
         return loss.item()
+
+    def _fitted(self, sample: Sample, width: int) -> tuple[Sample, float]:
+        """A random stretch, and as much of the sample as then fits."""
+        chance = self._chance
+        stretch = chance.lognormvariate(0, 0.08)
+        # The bar is set a little lower than in reading, so that a borderline staff is safe either way.
+        if (
+            sample.centres
+            and crowded(len(sample.tokens), np.ptp(sample.centres) * 0.85)
+            and chance.random() < 0.65
+        ):
+            stretch *= ENLARGEMENT
+        if stretch > 1.08:
+            sample = sample.cut(int(width / stretch), from_left=chance.random() < 0.6)
+        return sample, min(stretch, width / sample.strip.shape[1])
 
     def _loss(
         self, shapes: Tensor, steps: Tensor, samples: Sequence[Sample], stretches: Sequence[float]
@@ -70,7 +85,7 @@ class Trainer:
             if sample.centres is not None:
                 penalty[row] = _OUT_OF_REACH
                 for label, centre in zip(labels, sample.centres, strict=True):
-                    first, end = (round((centre * stretch + way * _REACH) / FRAME_WIDTH) for way in (-1, 1))
+                    first, end = (round((centre + way * _REACH) * stretch / FRAME_WIDTH) for way in (-1, 1))
                     penalty[row, max(first, 0) : max(end, 0), label] = 0
 
         shapes, steps = shapes.log_softmax(2), steps.log_softmax(2).clamp(min=-60)
@@ -78,10 +93,7 @@ class Trainer:
         shape_of, step_of = torch.from_numpy(factors).expand(-1, -1, frames, -1)
         symbols = shared.gather(2, shape_of) + steps.gather(2, step_of) + torch.from_numpy(penalty)
         scores = torch.cat([shapes[:, :, :1], symbols], dim=2).transpose(0, 1)
-        loss = torch.ctc_loss(scores, torch.from_numpy(targets + 1), [frames] * batch, lengths, 0, 0, True)
-        # torch's gradient has a term for a softmax over exactly these columns, which there is not.
-        spurious = (scores.exp().sum((0, 2)) * (loss.detach() > 0)).sum()
-        return (loss.sum() - spurious + spurious.detach()) / max(sum(lengths), 1)
+        return ctc_loss(scores, torch.from_numpy(targets + 1), lengths) / max(sum(lengths), 1)
 
     @torch.no_grad()
     def _update(self, rate: float) -> None:
@@ -99,6 +111,17 @@ class Trainer:
         for average, current in self._pairs:
             if average.is_floating_point():
                 average.lerp_(current, share)
+
+
+def ctc_loss(scores: Tensor, targets: Tensor, lengths: list[int]) -> Tensor:
+    """Summed over the batch, from (frames, batch, labels) log probabilities of only the labels that it needs."""
+    frames, batch, _ = scores.shape
+    losses = torch.nn.functional.ctc_loss(
+        scores, targets, [frames] * batch, lengths, 0, "none", zero_infinity=True
+    )
+    # torch's gradient has a term for a softmax over exactly these labels, which there is not.
+    spurious = (scores.exp().sum((0, 2)) * (losses.detach() > 0)).sum()
+    return losses.sum() - spurious + spurious.detach()
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import islice
 from random import Random
 from statistics import fmean
 
@@ -11,12 +11,12 @@ import torch
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.models import Model
-from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, STRIDE, ink_of, padded
+from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, STRIDE, crowded, enlarged, ink_of, padded
 from scoreseek.manuscript.neural.network import Network, model_of, network_of
-from scoreseek.manuscript.neural.recogniser import token_scores
+from scoreseek.manuscript.neural.recogniser import peaks, token_scores
 from scoreseek.manuscript.neural.trainer import Trainer
 from scoreseek.manuscript.neural.vocabulary import Vocabulary
-from scoreseek.manuscript.staff import Image
+from scoreseek.manuscript.staff import MARGIN, Image
 from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
 from scoreseek.metrics import symbol_error_rate
 from scoreseek.progress import Progress, silent
@@ -93,10 +93,11 @@ def symbol_error(network: Network, staves: Sequence[Transcribed]) -> float:
     """Of the likeliest label in each frame: quick enough to follow while training."""
     pairs = []
     for strip, truth in staves:
+        strip = enlarged(strip) if crowded(len(truth), strip.shape[1] - 2 * MARGIN) else strip
         ink = padded(ink_of(strip), strip.shape[1] + -strip.shape[1] % STRIDE)
         shapes, steps = (logits[0].numpy() for logits in network(torch.from_numpy(ink)[None, None]))
-        labels = token_scores(shapes, steps, network.vocabulary).argmax(axis=1)
-        pairs.append((truth, [network.vocabulary.tokens[label - 1] for label, _ in groupby(labels) if label]))
+        _, read = peaks(token_scores(shapes, steps, network.vocabulary))
+        pairs.append((truth, [network.vocabulary.tokens[index] for index in read]))
     return symbol_error_rate(pairs)
 
 
@@ -104,9 +105,19 @@ def _fits(strip: Image, tokens: Sequence[str]) -> bool:
     return 0 < len(tokens) <= strip.shape[1] // FRAME_WIDTH
 
 
+def _views(staff: Sample) -> Iterator[Sample]:
+    """The staff as the recogniser will read it: as it is, enlarged, or both where that is in doubt."""
+    symbols, columns = len(staff.tokens), staff.strip.shape[1] - 2 * MARGIN
+    if crowded(symbols, columns * 0.85):
+        yield Sample(enlarged(staff.strip), staff.tokens)
+    if not crowded(symbols, columns * 1.15):
+        yield staff
+
+
 def _batches(staves: Sequence[Sample]) -> Iterator[tuple[list[Sample], int]]:
     """Endless batches of real and simulated staves, with the width that holds them."""
     chance = Random(0)
+    staves = [view for staff in staves for view in _views(staff)]
     widths = sorted(staff.strip.shape[1] for staff in staves)
     # The few staves that are longer still are squeezed, rather than padding all the others.
     width = max(widths[len(widths) * 3 // 4], int(widths[-1] * 0.8), 256) // 16 * 16 + 32

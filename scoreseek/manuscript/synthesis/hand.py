@@ -18,13 +18,13 @@ SCHOOLS = {
 
 # Each habit's range in the schools white, round, baroque, and black or chant. Those in _SIZES go together.
 _SIZES = {
-    "thin": ((0.05, 0.14), (0.08, 0.24), (0.09, 0.21), (0.05, 0.11)),
-    "head_width": ((0.3, 1.0), (0.95, 2.0), (0.8, 1.4), (0.3, 0.7)),
+    "thin": ((0.07, 0.14), (0.08, 0.24), (0.09, 0.21), (0.05, 0.11)),
+    "head_width": ((0.28, 1.0), (0.95, 2.15), (0.8, 1.4), (0.3, 0.7)),
     "head_height": ((0.7, 1.3), (0.75, 1.35), (0.65, 1.1), (0.55, 1.1)),
     "square_width": ((0.36, 1.05), (1.0, 1.8), (0.9, 1.5), (0.36, 0.85)),
     "square_height": ((0.5, 0.95), (0.7, 1.2), (0.7, 1.05), (0.42, 0.8)),
     "stem_length": ((1.7, 3.4), (2.1, 3.7), (2.3, 3.7), (1.1, 2.6)),
-    "dot": ((0.16, 0.34), (0.28, 0.5), (0.32, 0.55), (0.1, 0.25)),
+    "dot": ((0.14, 0.34), (0.28, 0.5), (0.32, 0.55), (0.09, 0.25)),
     "sign_size": ((0.55, 1.15), (0.8, 1.25), (0.8, 1.15), (0.65, 1.15)),
 }
 _RANGES = {
@@ -33,7 +33,7 @@ _RANGES = {
     "slant": ((-0.04, 0.1), (-0.12, 0.22), (-0.06, 0.18), (-0.04, 0.06)),
     "shake": ((0.005, 0.03), (0.015, 0.065), (0.015, 0.05), (0.005, 0.03)),
     "stem_width": ((0.06, 0.17), (0.1, 0.3), (0.1, 0.24), (0.04, 0.11)),
-    "gap": ((0.03, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.5)),
+    "gap": ((0.0, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.5)),
     "rest_width": ((0.09, 0.22), (0.16, 0.5), (0.3, 0.62), (0.05, 0.13)),
     "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.07)),
 }
@@ -82,7 +82,7 @@ class Hand:
                 table = chance.choice(("white", "round", "baroque"))
             forms = forms_of(table)
             form = chance.choice(forms[name]) if name in forms else self.form(name.partition(".")[0])
-            if name.startswith("flag") and chance.random() < 0.3:
+            if name in ("flag", "flag.down") and chance.random() < 0.3:
                 form = _invented_flag(chance)
             self._forms[name] = _bent(form, chance, 0.07 if name == "head" else 0.13)
         return self._forms[name]
@@ -100,8 +100,8 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
     if school in ("white", "chant") and chance.random() > size:
         habits["gap"] *= 0.25
     if school == "white":  # a narrow head needs a fine pen to stay void
-        habits["broad"] *= min(1.0, habits["head_width"] / 0.6)
-        habits["thin"] = min(habits["thin"], habits["head_width"] / 4)
+        habits["broad"] *= min(1.0, habits["head_width"] / 0.5)
+        habits["thin"] = min(habits["thin"], habits["head_width"] / 3.5)
     nib = Nib(*(habits.pop(name) for name in ("thin", "broad", "angle", "slant", "shake")))
     sides = {
         "round": ((0.0, 0.0), (0.9, 0.9), (0.9, 0.0), (0.5, 0.5), (0.9, 0.6), (0.9, -0.9)),
@@ -120,7 +120,7 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
         beam_width=chance.uniform(0.22, 0.62),
         beamed_pitch=chance.uniform(0.68, 1.2) if chance.random() < 0.7 else chance.uniform(1.2, 2),
         fading=chance.choice((0.0, 0.1, 0.2, 0.45)),
-        hairline=min(chance.uniform(0.35 if column in (0, 3) else 0.6, 1.5), 1),
+        hairline=min(chance.uniform(0.25 if column in (0, 3) else 0.6, 1.5), 1),
         seed=chance.getrandbits(32),
     )
 

@@ -32,6 +32,11 @@ def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, ri
             scribe.write([("barline", 0)] * (chance.random() < (0.4 if hand.school == "baroque" else 0.05)))
             scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
             scribe.write([("custos", chance.randint(-1, 10))])
+    if hand.early and chance.random() < 0.15:  # a capital of the lyrics
+        capital = forms_of("letters")[chance.choice("ACDMS")][0]
+        pen.draw(
+            capital, chance.uniform(left, right), chance.uniform(-3, -2.4), 1.3, 1.1, chance.uniform(1, 3)
+        )
     for _ in range(chance.choice((0, 0, 1, 2))):
         height = chance.choice((-1, 5)) + chance.uniform(-0.7, 1.2)
         size = hand.sign_size

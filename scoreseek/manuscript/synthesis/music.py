@@ -108,7 +108,7 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
     colouring = 1 if hand.school in ("black", "chant") else chance.choice((0.02, 0.1, 0.3))
     if hand.school == "baroque":
         colouring = 0.01
-    void_flags = chance.random() < {"white": 0.15, "round": 0.4, "baroque": 0.04}.get(hand.school, 0)
+    void_flags = chance.random() < {"white": 0.15, "round": 0.3, "baroque": 0.04}.get(hand.school, 0)
     binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.15, "chant": 0.4}[hand.school]
     barring = chance.choice((0.1, 0.14, 0.2)) if hand.school == "baroque" else chance.choice((0, 0.01, 0.04))
     accidentals = 0.015 if hand.early else chance.choice((0.03, 0.1))
@@ -130,6 +130,8 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
                 signs.append(
                     (f"accidental.{kind}", max(step - chance.randint(2, 6), -3) if beneath else step)
                 )
+                if hand.school == "baroque" and step < 9 and chance.random() < 0.2:
+                    signs[-1] = (signs[-1][0], step + chance.randint(2, 4))
             signs.append((_note_shape(duration, coloured, void_flags), step))
             if dotted and hand.school != "chant":
                 over = hand.school == "round" and duration == 2 and step < 10 and chance.random() < 0.5
@@ -159,7 +161,9 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
             duration = min(max(4 - math.floor(math.log2(length)), 0), 7)
             yield step, duration, math.log2(length) % 1 > 0.1, pitch is None
             continue
-        if chance.random() < (0.3 if duration > 5 else 0.6) or dotted:
+        if dotted and duration < 7 and weights[duration + 1] and chance.random() < 0.7:
+            duration += 1
+        elif chance.random() < (0.3 if duration > 5 else 0.6):
             duration = chance.choices(range(8), weights)[0]
         dotted = chance.random() < (
             0.01 if duration == 7 else 0.3 if duration == 2 and not hand.early else 0.11

@@ -31,7 +31,10 @@ class NoteWriter:
         self._square_side = hand.square_height * uniform(0.2, 0.33)
         self._flag_size = uniform(0.8, 1.2) * (min(1.0, 0.25 + hand.head_width) if hand.early else 1)
         self._flag_pitch = uniform(0.6, 1.35)
-        self._ledger = (uniform(0.45, 1.15), uniform(0.8, 2.8)) if not hand.early else (uniform(0, 1.2), 0.8)
+        self._ledger = (uniform(0.55, 1.15), uniform(0.8, 2.8)) if not hand.early else (uniform(0, 1.2), 0.8)
+        self._ledger_stretch = uniform(-0.3, 0.1)
+        self._stem_hook = uniform(-0.25, 0.25) * (hand.school == "round" and self.chance.random() < 0.4)
+        self._second_flag = "flag.second" if self.chance.random() < 0.3 else ""
         self._lift = self.chance.gauss(0, 0.035)
 
     def note(self, shape: str, step: int, x: float) -> Drawn:
@@ -45,13 +48,15 @@ class NoteWriter:
             flags, way = FLAGS.get(shape, 0), 1 if rising else -1
             length = hand.stem_length * self.chance.gauss(1, 0.07) + 0.25 * (flags == 2)
             tip_x, tip_y = self._stem(centre, y, y + way * length)
-            form = hand.form("flag" if rising else "flag.down")
+            if self._stem_hook and not flags:
+                self.pen.line(tip_x, tip_y, tip_x + self._stem_hook, tip_y, hand.stem_width * 0.8, 0.6)
             for flag in range(flags):
+                form = hand.form((flag and self._second_flag) or ("flag" if rising else "flag.down"))
                 size = self._flag_size * self.chance.gauss(1, 0.08)
-                back = way * flag * self._flag_pitch * size
-                tall = way * size * (0.8 if flags == 2 else 1)
+                back = way * flag * self._flag_pitch * size * self.chance.gauss(1, 0.1)
+                tall = way * size * (self.chance.uniform(0.7, 1) if flags == 2 else 1)
                 self.pen.draw(form, tip_x - back * hand.nib.slant, tip_y - back, size, tall)
-        return [centre], x + hand.head_width + hand.nib.thin + 0.1 * (shape in FLAGS)
+        return [centre], x + hand.head_width + hand.nib.thin * 0.7 + 0.1 * (shape in FLAGS)
 
     def beamed(self, signs: Sequence[Sign], x: float) -> Drawn:
         """Flagged notes, and the dots among them, under one beam."""
@@ -68,9 +73,11 @@ class NoteWriter:
         steps = [step for *_, step in notes]
         way = 1 if sum(steps) / len(steps) + chance.gauss(0, 1) < min(hand.stems_turn, 5) else -1
         first = notes[0][0]
-        slope = (steps[-1] - steps[0]) / 2 / (notes[-1][0] - first) * chance.uniform(0.3, 1)
-        slope = min(max(slope, -0.6), 0.6) + chance.gauss(0.04, 0.06)
-        reach = hand.stem_length * chance.uniform(0.7, 1.0) + 0.3 * any(FLAGS[note[1]] == 2 for note in notes)
+        slope = (steps[-1] - steps[0]) / 2 / (notes[-1][0] - first) * chance.uniform(0, 1)
+        slope = min(max(slope, -0.6), 0.6) + chance.gauss(0, 0.14)
+        reach = hand.stem_length * chance.uniform(0.62, 1.0) + 0.3 * any(
+            FLAGS[note[1]] == 2 for note in notes
+        )
         height = way * (max(way * (step / 2 - slope * (at - first)) for at, _, step in notes) + reach)
         tips = [
             self._stem(at, self._head(shape, step, at, way > 0), height + slope * (at - first))
@@ -124,9 +131,10 @@ class NoteWriter:
         width, chance = self.hand.beam_width * self.chance.gauss(1, 0.1), self.chance
         sag = chance.gauss(0, 0.06)
         self.pen.bar(*tips[0], *tips[-1], width, sag)
-        inner = [(x, y - way * (width + chance.uniform(0.2, 0.4))) for x, y in tips]
+        inner = [(x, y - way * (width + chance.uniform(0.15, 0.55))) for x, y in tips]
         if min(flags) == 2:
-            self.pen.bar(*inner[0], *inner[-1], width, sag)
+            (x0, y0), (x1, y1) = inner[0], inner[-1]
+            self.pen.bar(x0 + chance.uniform(-0.2, 0.35), y0, x1 + chance.uniform(-0.3, 0.2), y1, width, sag)
             return
         for index, (left, right) in enumerate(pairwise(inner)):
             if flags[index] == flags[index + 1] == 2:
@@ -137,7 +145,15 @@ class NoteWriter:
                 self.pen.bar(x, y, x + reach, y + reach * slope, width)
 
     def _height(self, step: int) -> float:
-        return step / 2 + self._lift + min(max(self.chance.gauss(0, self.hand.aim), -0.16), 0.16)
+        miss = min(max(self.chance.gauss(0, self.hand.aim), -0.16), 0.16)
+        beyond = step - min(max(step, 0), 2 * self.hand.lines - 2)
+        if (
+            beyond and self._ledger[0] > 0.5
+        ):  # off the staff, ledger lines tell the step and height hardly does
+            miss += self.chance.gauss(0, 0.06) + (
+                beyond / 2 * self._ledger_stretch if abs(beyond) > 1 else beyond * 0.05
+            )
+        return step / 2 + self._lift + miss
 
     def _head(self, shape: str, step: int, x: float, rising: bool) -> float:
         hand, pen, gauss = self.hand, self.pen, self.chance.gauss
@@ -153,7 +169,7 @@ class NoteWriter:
         reach, weight = self._ledger
         for line in (*range(-2, step - 1, -2), *range(2 * hand.lines, step + 1, 2)):
             if reach > 0.5:
-                at = y if line == step else line / 2
+                at = y if line == step else self._height(line)
                 pen.line(x - wide * reach, at, x + wide * reach, at, hand.nib.thin * weight)
         return y
 
@@ -173,7 +189,7 @@ class NoteWriter:
         hand, y = self.hand, self._height(step)
         width = hand.square_width * self.chance.gauss(1, 0.06)
         if shape.startswith("note.maxima"):
-            width *= self.chance.uniform(1.9, 3.0)
+            width *= self.chance.uniform(1.9, 3.3)
         self._box(x, y, x + width, y + self.chance.gauss(self._square_tilt, 0.03), shape.endswith("~"))
         if not shape.startswith("note.brevis"):
             way = 1 if step < 3 and self.chance.random() < 0.4 else -1

@@ -22,7 +22,7 @@ class Scribe:
         self._short_rest = self.chance.uniform(0.4, 0.65)
         self._blob_rests = hand.school == "baroque" and self.chance.random() < 0.7
         self._bar_overshoot = self.chance.uniform(-0.3, 0.8)
-        self._accidental_size = self.chance.uniform(0.65, 1.3 if hand.school == "round" else 1.1)
+        self._accidental_size = self.chance.uniform(0.55, 1.4 if hand.school == "round" else 1.1)
 
     def write(self, signs: Sequence[Sign], limit: float = float("inf")) -> bool:
         """Write the signs, stopping at the first that might pass x = `limit`. Returns whether all fitted."""
@@ -59,11 +59,11 @@ class Scribe:
         hand, uniform = self.hand, self.chance.uniform
         apart = abs(step - before_step)
         if shape == "fermata":
-            return before_x - 0.8
+            return before_x - uniform(0.7, 2)
         if shape.startswith("digit") and before.startswith("digit") and step > before_step:
             return before_x - 0.35
         if before.startswith("accidental") and shape.startswith("note") and not self._in_signature():
-            return before_x - hand.head_width * uniform(0.1, 0.65) if apart > 1 else self.x + uniform(0, 0.4)
+            return before_x - hand.head_width * uniform(0, 0.85) if apart > 1 else self.x + uniform(0, 0.4)
         if shape == "accidental.flat" and before.startswith(("clef", "accidental")):
             if apart > 3 and self.chance.random() < 0.6:
                 return before_x + uniform(-0.4, 0.5)
@@ -71,14 +71,14 @@ class Scribe:
         if shape == "dot":
             if before.startswith("note.brevis") and apart > 1:
                 return before_x  # a dot of perfection
-            return self.x + uniform(0.03, 0.2 + min(hand.gap, 1.2) * 0.5)
+            return self.x + uniform(-0.08, 0.15 + min(hand.gap, 1.2) * 0.5)
         if shape == before == "barline" or (shape in _BAR_RESTS and before in _BAR_RESTS):
             return self.x + uniform(0.2, 0.7) * hand.sign_size
         gap = hand.gap * self.chance.lognormvariate(0, 0.25)
         if self.chance.random() < 0.04:
             gap += uniform(0.5, 2.5)
         if before == "dot":
-            gap *= uniform(0.3, 1)
+            gap = gap * uniform(0.3, 1.1) - 0.05
         return self.x + (gap if shape.startswith("note") else max(gap, 0.25))
 
     def _in_signature(self) -> bool:
@@ -96,7 +96,9 @@ class Scribe:
         if shape == "dot":
             width = self.hand.dot * self.chance.gauss(1, 0.1)
             y -= self.chance.uniform(-0.1, 0.25)
-            self.pen.line(x + width / 2, y, x + width / 2 + 0.03, y - 0.03, width)
+            self.pen.line(
+                x + width / 2, y, x + width / 2 + 0.03, y - 0.03, width, tone=self.hand.hairline**0.5
+            )
         elif shape == "barline":
             width = self.barline(x)
         elif shape in _BAR_RESTS:
@@ -129,7 +131,7 @@ class Scribe:
         """The token says S5 wherever it stands: over a note, over the staff, or upside down beneath."""
         uniform, form = self.chance.uniform, self.hand.form("fermata")
         (_, step), _ = self.marks[-1] if self.marks else (("", 0), 0)
-        size = uniform(0.8, 1.4) * self.hand.sign_size
+        size = uniform(0.7, 1.8) * self.hand.sign_size
         if self.chance.random() < 0.3:
             self.pen.draw(
                 form, x, uniform(-1.5, max(step / 2 - 2, -0.5)), size, size * self.chance.choice((1, -1))
@@ -138,7 +140,7 @@ class Scribe:
             self.pen.draw(form, x, step / 2 + uniform(1, 2), size, size)
         else:
             return self._sign("fermata", x, uniform(4.5, 5.8))
-        return width_of(form) * size
+        return min(width_of(form) * size, 2.6)
 
     def _metre(self, shape: str, x: float, y: float) -> float:
         uniform = self.chance.uniform
@@ -168,6 +170,8 @@ class Scribe:
             -self._bar_overshoot + gauss(0, 0.25),
         )
         lean = hand.nib.slant * 2 + gauss(0, 0.06)
+        if self.chance.random() < 0.08:  # written with a flourish
+            top, bottom, lean = top + 1.5, bottom - 1, lean + abs(gauss(0, 0.4))
         self.pen.line(
             x + lean,
             top,

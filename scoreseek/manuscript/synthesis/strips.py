@@ -1,8 +1,10 @@
 """Simulated staff strips with known readings, for training: ink, ruling, paper and the camera."""
 
+from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 import cv2
@@ -34,6 +36,19 @@ class Sample:
     strip: Image
     tokens: tuple[str, ...]
     centres: tuple[float, ...] | None = None
+
+    def cut(self, columns: int, from_left: bool) -> "Sample":
+        """At most this many columns from one end, cut between two symbols; all, if their places are unknown."""
+        width, centres = self.strip.shape[1], self.centres
+        if centres is None or width <= columns:
+            return self
+        cuts = [0, *(round((a + b) / 2) for a, b in pairwise(centres)), width]
+        first = 0 if from_left else bisect_left(cuts, width - columns)
+        end = bisect_right(cuts, columns) - 1 if from_left else len(cuts) - 1
+        if cuts[end] <= cuts[first] or not centres:
+            return self
+        moved = tuple(centre - cuts[first] for centre in centres[first:end])
+        return Sample(self.strip[:, cuts[first] : cuts[end]], self.tokens[first:end], moved)
 
 
 class Synthesiser:
@@ -67,7 +82,9 @@ class Synthesiser:
             token_of("note.square" if square and is_note(shape) else shape, step)
             for (shape, step), _ in marks
         )
-        return Sample(strip, tuple(tokens), tuple(x for _, x in marks))
+        # A stacked sign can stand a little to the right of one that is read after it.
+        centres = np.minimum.accumulate([x for _, x in reversed(marks)])[::-1]
+        return Sample(strip, tuple(tokens), tuple(centres.tolist()))
 
     def _sheet(self) -> Image:
         return np.zeros((STRIP_HEIGHT * _ZOOM, self.width * _ZOOM), np.uint8)
@@ -154,6 +171,8 @@ class Synthesiser:
         chance = self.chance
         flaking = chance.choice((0.03, 0.08, 0.16)) * self._noise(chance.choice((1, 2, 5)))
         ink = ink * np.clip(1 + flaking - chance.uniform(0, 0.15) * (1 + self._noise(50)), 0.3, 1)
+        if hand.early and chance.random() < 0.2:  # notes paler than the text around them
+            ink, ruling = ink * chance.uniform(0.5, 0.8), ruling * 0.6
         darkness = np.maximum(1 - (1 - ink) * (1 - ruling), surroundings)
         if chance.random() < (0.25 if hand.early else 0.6):  # wet ink spreads, and fills narrow angles
             spread = cv2.GaussianBlur(darkness, (0, 0), chance.uniform(0.5, 0.9))

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from scoreseek.errors import InputError  # noqa: E402
+from scoreseek.manuscript.neural.network import network_of  # noqa: E402
+from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
+from scoreseek.manuscript.neural.trainer import ctc_loss  # noqa: E402
+from scoreseek.manuscript.neural.training import Budget, learn  # noqa: E402
+from scoreseek.manuscript.neural.vocabulary import Vocabulary  # noqa: E402
+from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
+from scoreseek.progress import Cancelled  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def staves():
+    """Simulated staves whose transcriber has a name of their own for the bar line."""
+    synthesiser = Synthesiser(240, seed=7)
+    samples = [synthesiser.sample("baroque") for _ in range(24)]
+    return [(s.strip, [token.replace("barline", "divisio") for token in s.tokens]) for s in samples]
+
+
+def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
+    curve = []
+    model = learn(shipped, staves[:16], held_out=staves[16:], watch=curve.append, budget=Budget(60, 600))
+    recogniser = NeuralRecogniser(model)
+    read = sum(recogniser.lattice(strip).reading().best.count("divisio-L1") for strip, _ in staves[16:])
+    assert read == pytest.approx(sum(tokens.count("divisio-L1") for _, tokens in staves[16:]), rel=0.4)
+    assert curve[-1].done == 1
+    assert curve[-1].loss < curve[0].loss
+    assert curve[-1].error < curve[0].error
+    assert model.provenance["data"].endswith("then 16 transcribed staves")
+
+
+def test_a_symbol_seen_once_and_off_the_strip_joins_the_vocabulary(shipped, staves):
+    strip, tokens = staves[0]
+    model = learn(shipped, [(strip, [*tokens, "signum-L12"])], budget=Budget(steps=10**6, seconds=1e-6))
+    assert model.vocabulary[: len(shipped.vocabulary)] == shipped.vocabulary
+    assert {"signum-L12", "signum-S2"} <= set(NeuralRecogniser(model).vocabulary)
+
+
+def test_growing_the_vocabulary_keeps_the_old_scores(shipped):
+    vocabulary, ink = Vocabulary(shipped.vocabulary), torch.rand(1, 1, 80, 32)
+    old = network_of(shipped, vocabulary).eval()(ink)
+    new = network_of(shipped, vocabulary.grown(["signum-L12"])).eval()(ink)
+    for before, after in zip(old, new, strict=True):
+        assert after.shape[2] == before.shape[2] + 1
+        assert torch.allclose(after[:, :, :-1], before, atol=1e-4)
+
+
+def test_the_loss_over_some_labels_has_the_gradient_of_the_loss_over_all():
+    logits = torch.randn(12, 2, 9, dtype=torch.float64, requires_grad=True)
+    targets, lengths = torch.tensor([[1, 2, 2], [3, 1, 1]]), [3, 2]
+    full = torch.nn.functional.ctc_loss(logits.log_softmax(2), targets, [12, 12], lengths, reduction="sum")
+    part = ctc_loss(logits.log_softmax(2)[:, :, :4], targets, lengths)
+    assert part.item() == pytest.approx(full.item())
+    assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in (part, full)))
+
+
+def test_learning_can_be_cancelled(shipped, staves):
+    def cancel(done, total, activity):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        learn(shipped, staves, cancel)
+
+
+def test_what_cannot_be_learnt_from_is_named(shipped, staves):
+    with pytest.raises(InputError, match="nothing to learn from"):
+        learn(shipped, [(staves[0][0], []), (staves[0][0], ["dot-S1"] * 500)])
+    with pytest.raises(InputError, match="only a neural model"):
+        learn(replace(shipped, kind="hmm"), staves)
+    with pytest.raises(InputError, match="cannot be trained further"):
+        learn(replace(shipped, files={NETWORK_FILE: shipped.files[NETWORK_FILE]}), staves)

@@ -1,0 +1,86 @@
+import tarfile
+from random import Random
+
+import numpy as np
+import pytest
+
+from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, row_of
+from scoreseek.manuscript.symbols import split_token
+from scoreseek.manuscript.synthesis import Synthesiser, music
+from scoreseek.manuscript.synthesis.hand import SCHOOLS, random_hand
+from scoreseek.manuscript.synthesis.pen import Pen
+from scoreseek.manuscript.synthesis.scribe import Scribe
+from scoreseek.manuscript.synthesis.specimens import read_specimens
+
+
+def written(signs, school, seed, specimens=None):
+    """The ink and the marks of these signs, at the scale of a strip."""
+    chance = Random(seed)
+    hand = random_hand(chance, school)
+    pen = Pen(np.zeros((STRIP_HEIGHT, 200), np.uint8), SPACING, BOTTOM_LINE, hand.nib, chance)
+    scribe = Scribe(pen, hand, 5, specimens)
+    scribe.write(signs)
+    return pen.sheet, scribe.marks
+
+
+def test_a_seed_fixes_the_strip_and_its_reading():
+    first, again, other = (Synthesiser(300, seed).sample() for seed in (1, 1, 2))
+    assert first.strip.shape == (STRIP_HEIGHT, 300)
+    assert np.array_equal(first.strip, again.strip)
+    assert first.tokens == again.tokens != other.tokens
+
+
+def test_every_shape_is_drawn_and_every_token_is_in_the_vocabulary():
+    synthesiser = Synthesiser(480, seed=0)
+    samples = [synthesiser.sample() for _ in range(700)]
+    tokens = {token for sample in samples for token in sample.tokens}
+    assert tokens <= set(music.vocabulary())
+    assert {split_token(token)[0] for token in tokens} == set(music.SHAPES)
+    assert all(len(sample.centres) == len(sample.tokens) for sample in samples)
+    assert all(0 <= centre < 480 for sample in samples for centre in sample.centres)
+
+
+@pytest.mark.parametrize("school", SCHOOLS)
+@pytest.mark.parametrize("step", [0, 3, 6])
+def test_a_head_lies_where_its_label_says(school, step):
+    for seed in range(10):
+        ink, [(_, x)] = written([("note.semibrevis~", step)], school, seed)
+        row, column = (np.average(axis + 0.5, weights=ink) for axis in np.indices(ink.shape))
+        assert row == pytest.approx(row_of(step), abs=SPACING / 4)
+        assert column == pytest.approx(x * SPACING, abs=2)
+
+
+def test_a_void_head_is_empty_and_a_filled_one_is_not():
+    def ink_in_the_middle(shape, seed):
+        ink, [(_, x)] = written([(shape, 3)], "round", seed)
+        return ink[round(row_of(3)), int(x * SPACING)]
+
+    assert np.median([ink_in_the_middle("note.minima", seed) for seed in range(9)]) == 0
+    assert np.median([ink_in_the_middle("note.semiminima", seed) for seed in range(9)]) > 200
+
+
+def test_the_music_follows_the_repertory():
+    thirds = [(20 + 2 * (index % 2), 1.0) for index in range(50)]
+
+    def share_of_thirds(repertory):
+        chance = Random(0)
+        lines = [music.melody(random_hand(chance, "round"), repertory, chance, 30) for _ in range(40)]
+        steps = [step for line in lines for shape, step in line if shape.startswith("note")]
+        return np.mean(np.abs(np.diff(steps)) == 2)
+
+    assert share_of_thirds([thirds]) > 2 * share_of_thirds([])
+
+
+def test_specimens_are_read_from_their_runs_and_printed(tmp_path):
+    page = tmp_path / "CVC-MUSCIMA_W-01_N-10_D-ideal.xml"
+    node = "<Node><ClassName>{}</ClassName><Height>29</Height><Mask>0:29 1:1653</Mask></Node>"
+    page.write_text(f"<Nodes>{node.format('cClef')}{node.format('slur')}</Nodes>")
+    with tarfile.open(tmp_path / "glyphs.tar.gz", "w:gz") as archive:
+        archive.add(page, page.name)
+
+    [writer] = read_specimens(tmp_path / "glyphs.tar.gz")
+    assert list(writer) == ["clef.C"]
+    assert writer["clef.C"][0].shape == (29, 58)
+    assert writer["clef.C"][0][0].tolist() == [0] * 29 + [255] * 29
+    rows, columns = np.nonzero(written([("clef.C", 4)], "baroque", 0, writer)[0])
+    assert (np.ptp(rows) + 1, np.ptp(columns) + 1) == (7, 14)
