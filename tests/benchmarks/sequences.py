@@ -126,7 +126,7 @@ def interval_search(samples, searched):
 
 
 def changed_passages(samples, searched):
-    """Any one of the 12 notes moves by a second or a third. Intervals do not change under transposition."""
+    """Any one of the 12 notes moves by a second or a third."""
     chance, runs = random.Random(0), passages(samples, 12)
     rows, trials = holders(runs), []
     for row, pitches in chance.choices(runs, k=QUERIES):
@@ -143,8 +143,8 @@ def changed_passages(samples, searched):
             own.append(rank_of(row, scores) == 1)
             holder.append(scores[list(holding)].max() > np.delete(scores, list(holding)).max())
         print(
-            f"    {name}: own staff first {np.mean(own):.1%}, or {np.mean(np.array(own)[unique]):.1%} of those "
-            f"written once; a staff that holds it first {np.mean(holder):.1%}"
+            f"    {name}: own staff first {np.mean(own):.1%}, or {np.mean(np.array(own)[unique]):.1%} of "
+            f"those written once; a staff that holds it first {np.mean(holder):.1%}"
         )
 
 

@@ -1,6 +1,6 @@
 """Passages that recur, at any transposition, in the likeliest readings of a collection.
 
-Every run of `SEED` leaps is hashed and sorted, so equal runs become neighbours. Pairs of equal runs that
+Every run of `SEED` leaps is coded as a number and sorted, so equal runs become neighbours. Pairs of equal runs that
 follow one another at a constant distance are then joined, across a misread or changed note too.
 """
 
@@ -18,7 +18,8 @@ from scoreseek.manuscript.search.table import Array
 
 SEED = 7  # leaps
 SHORTEST = 12  # notes
-_NEIGHBOURS = 8  # later copies that a run is paired with; pairing all would be quadratic
+_NEIGHBOURS = 6  # copies that a run is paired with; pairing all would be quadratic
+_SORTED_BY = 12  # leaps, so that among many equal runs the neighbours are those that go on alike
 _SPOILT = 2  # leaps that one changed note alters
 _WIDEST = 15  # leaps are told apart up to here
 _PLAIN = 2.5  # bits a leap; scales and repeated notes, which recur by chance, count for less
@@ -86,16 +87,18 @@ def _notes(index: Index) -> tuple[Array, Array]:
 
 def _equal_runs(leaps: Array, melodies: Array, groups: Array) -> tuple[Array, Array]:
     """The first note of each run that recurs in another group, and the distance in notes to its copy."""
+    base, padded = 2 * _WIDEST + 1, np.pad(leaps, (0, _SORTED_BY - SEED))
     codes = np.zeros(len(leaps) - SEED + 1, np.int64)
-    for offset in range(SEED):
-        codes = codes * (2 * _WIDEST + 1) + leaps[offset : offset + len(codes)]
+    for offset in range(_SORTED_BY):
+        codes = codes * base + padded[offset : offset + len(codes)]
     starts = np.flatnonzero(melodies[:-SEED] == melodies[SEED:])
     starts = starts[np.argsort(codes[starts], kind="stable")].astype(np.int32)
-    codes, groups = codes[starts], groups[starts]
+    codes, groups = codes[starts] // base ** (_SORTED_BY - SEED), groups[starts]
     pairs = []
     for gap in range(1, _NEIGHBOURS + 1):
         equal = np.flatnonzero((codes[gap:] == codes[:-gap]) & (groups[gap:] != groups[:-gap]))
-        pairs.append(np.stack([starts[equal], starts[equal + gap] - starts[equal]]))
+        one, other = starts[equal], starts[equal + gap]
+        pairs.append(np.stack([np.minimum(one, other), np.abs(one - other)]))
     firsts, distances = np.concatenate(pairs, axis=1)
     return firsts, distances
 
