@@ -2,6 +2,7 @@
 
 import hashlib
 import multiprocessing
+import os
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 
 from scoreseek.engine.melodies.records import pack_sketch
 from scoreseek.errors import Failure, InputError
-from scoreseek.melody.files import SUFFIXES, read_pieces
+from scoreseek.melody.files import MAX_XML_MEGABYTES, SUFFIXES, read_pieces
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label
 from scoreseek.melody.model import Melody
@@ -19,6 +20,7 @@ from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.progress import Progress
 
+_MOST_BYTES = MAX_XML_MEGABYTES << 20  # a larger file will be refused unread
 _TRIAL_SECONDS = 1.0
 _WORTH_A_POOL = 4.0  # seconds of work left; each new process first has to import the readers
 
@@ -83,7 +85,8 @@ def _backwards(path: str) -> list[str]:
 def file_digest(path: Path) -> str:
     """Of the name too: a copy under another name is a variation of its own, which `suspects` will flag."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.sha256(bytes(Path(path.name)))).hexdigest()
+        content = file.read(min(path.stat().st_size, _MOST_BYTES))
+    return hashlib.sha256(os.fsencode(path.name) + content).hexdigest()
 
 
 def read_melodies(path: Path) -> list[tuple[Piece, Melody] | Failure]:

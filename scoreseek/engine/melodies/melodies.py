@@ -34,8 +34,7 @@ class Melodies(Library):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._lock = threading.Lock()
-        self._collection = Collection()
-        self._version: int | None = None
+        self._collection: Collection | None = None
         self._stale: set[int] = set()
         database.subscribe(self._note_changes)
 
@@ -107,12 +106,12 @@ class Melodies(Library):
 
     def collection(self) -> Collection:
         """The variations as they now stand. Only those changed since the last call are loaded."""
+        self.database.follow_others()
         with self._lock:
-            version = self.database.value("PRAGMA data_version")  # moves when another program writes
             stale = self._stale.copy()
             self._stale -= stale
-            if version != self._version:
-                self._collection, self._version = Collection(self._entries(_ENTRIES)), version
+            if self._collection is None:
+                self._collection = Collection(self._entries(_ENTRIES))
             elif stale:
                 select = f"{_ENTRIES} WHERE id IN (SELECT value FROM json_each(?))"
                 self._collection = self._collection.changed(

@@ -1,13 +1,30 @@
 """How choices and sketches are written in the project file."""
 
 import json
+import re
 from fractions import Fraction
 
 import numpy as np
 
+from scoreseek.errors import decoding, require
+from scoreseek.melody.grid import MAX_ARITY, MAX_DEPTH
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.ranking.line import ROWS
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.line import BAR, ROWS
+from scoreseek.melody.ranking.sketch import MAX_NOTES, Sketch
+
+_LARGEST, _LONGEST = 1000, 1_000_000  # far beyond any real number, and any real forest's characters
+
+
+def _tree_pattern(depth: int) -> str:
+    label = r"(?:1[01]|[0-9-])"
+    return (
+        rf"{label}(?:\((?:{_tree_pattern(depth - 1)}(?: |(?=\)))){{2,{MAX_ARITY}}}+\))?+"
+        if depth > 1
+        else label
+    )
+
+
+_FOREST = re.compile(rf"(?:{_tree_pattern(MAX_DEPTH)}\n)++")
 
 
 def pack_choices(choices: Choices) -> str:
@@ -17,14 +34,17 @@ def pack_choices(choices: Choices) -> str:
             choices.part,
             key and [key.tonic, key.minor],
             metre and [metre.beats, metre.unit],
-            None if pickup is None else str(pickup),
+            None if pickup is None else pickup.as_integer_ratio(),
         ]
     )
 
 
 def unpack_choices(text: str) -> Choices:
-    part, key, metre, pickup = json.loads(text)
-    return Choices(part, key and Key(*key), metre and Metre(*metre), pickup and Fraction(pickup))
+    with decoding("choice"):
+        part, key, metre, pickup = json.loads(text)
+        require(all(isinstance(number, int) for number in (part or 0, *(key or ()), *(metre or ()))))
+        require(all(0 < number <= _LARGEST for number in metre or ()))
+        return Choices(part, key and Key(*key), metre and Metre(*metre), pickup and Fraction(*pickup))
 
 
 def pack_sketch(sketch: Sketch) -> tuple[str, bytes]:
@@ -32,4 +52,12 @@ def pack_sketch(sketch: Sketch) -> tuple[str, bytes]:
 
 
 def unpack_sketch(forest: str, line: bytes) -> Sketch:
-    return Sketch(tuple(forest.split("\n")), np.frombuffer(line, "<f4").astype(np.float32).reshape(ROWS, -1))
+    """Compiled loops trust a sketch, so its shape is checked here."""
+    with decoding("melody"):
+        sketch = Sketch(
+            tuple(forest.split("\n")), np.frombuffer(line, "<f4").astype(np.float32).reshape(ROWS, -1)
+        )
+        require(len(forest) < _LONGEST and _FOREST.fullmatch(forest + "\n"))
+        require(0 < sketch.notes <= MAX_NOTES and abs(sketch.line[:BAR]).max() < _LARGEST)
+        require(0 <= sketch.line[BAR].min() <= sketch.line[BAR].max() < len(sketch.forest))
+        return sketch

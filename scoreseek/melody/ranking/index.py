@@ -15,10 +15,27 @@ from scoreseek.melody.ranking.line import Line
 
 _LANES = 256
 _NOTES = 128  # only the beginning of a longer query is compared
-_TRAITS = [line.INTERVAL, line.HEIGHT, line.TREND, line.LENGTH, line.LENGTH_IN, line.PULSE, line.PHASE]
-_SCALES = np.array([3, 3, 2, 8, 8, 6, 12], np.float32)[:, None]
-_CAPS = (9, 14, 8, 12, 12, 12, 4)
-_PAIR, _EXTRA, _SKIP, _JUMP = 40, 20, 30, 90
+
+# These were chosen to put first the melodies that the full alignment puts first.
+_COSTS = {  # trait: (cost of each unit of difference, most that it may cost)
+    line.INTERVAL: (4.5, 9),
+    line.SPAN: (1, 5),
+    line.HEIGHT: (4.5, 22),
+    line.TREND: (3, 12),
+    line.LENGTH: (6, 9),
+    line.LENGTH_IN: (5.3, 8),
+    line.LENGTH_OUT: (3.3, 5),
+    line.PULSE: (4, 8),
+    line.PHASE: (16, 5),
+    line.PLACE: (14, 4),
+}
+_PAIR, _EXTRA, _SKIP, _JUMP = 50, 8, 17, 70
+_ENDS = 45  # gained by starting where the melody does, and again by ending there
+_CHANCES = 0.33  # lost for each query note and each factor of e in the melody's length
+
+_TRAITS = list(_COSTS)
+_SCALES = np.array([[cost] for cost, _ in _COSTS.values()], np.float32)
+_CAPS = tuple(cap for _, cap in _COSTS.values())
 _ABSENT = 1000  # a trait so far from any other that padding matches nothing
 
 i16 = np.int16
@@ -27,19 +44,21 @@ i16 = np.int16
 class Index:
     def __init__(self, lines: Mapping[int, Line]) -> None:
         self._ids = np.array(sorted(lines, key=lambda id: lines[id].shape[1]))
+        self._lengths = np.array([lines[id].shape[1] for id in self._ids])
         self._blocks = []
         for start in range(0, len(lines), _LANES):
             members = [lines[id] for id in self._ids[start : start + _LANES]]
             block = np.full((members[-1].shape[1], len(_TRAITS), _LANES), _ABSENT, i16)
             for lane, member in enumerate(members):
                 block[: member.shape[1], :, lane] = _coarse(member)
-            self._blocks.append(block)
+            self._blocks.append((block, self._lengths[start : start + _LANES]))
 
     def likest(self, query: Line) -> list[int]:
         """Every id, the most promising first."""
         notes = _coarse(query[:, :_NOTES])
-        scores = np.concatenate([_best_paths(notes, block) for block in self._blocks])
-        return self._ids[np.argsort(-scores[: len(self._ids)], kind="stable")].tolist()
+        scores = np.concatenate([_best_paths(notes, *block) for block in self._blocks])
+        chances = _CHANCES * len(notes) * np.log(self._lengths)
+        return self._ids[np.argsort(chances - scores, kind="stable")].tolist()
 
 
 def _coarse(melody: Line) -> NDArray[i16]:
@@ -48,10 +67,15 @@ def _coarse(melody: Line) -> NDArray[i16]:
 
 
 @njit(cache=True, nogil=True)
-def _best_paths(query: NDArray[i16], block: NDArray[i16]) -> NDArray[i16]:
-    """Every result is cast back to 16 bits, or numba would widen it and fit fewer lanes in a register."""
+def _best_paths(query: NDArray[i16], block: NDArray[i16], lengths: NDArray[np.int64]) -> NDArray[i16]:
+    """The score of each melody in a block of (notes, traits, lanes).
+
+    Every result is cast back to 16 bits, or numba would widen it and fit fewer lanes in a register.
+    """
     old, new = np.zeros((len(block) + 2, _LANES), i16), np.zeros((len(block) + 2, _LANES), i16)
     best, jumping = np.zeros(_LANES, i16), np.zeros(_LANES, i16)
+    for lane in range(_LANES):
+        old[1, lane] = _ENDS
     for note in query:
         for lane in range(_LANES):
             jumping[lane] = best[lane] - _JUMP
@@ -64,4 +88,6 @@ def _best_paths(query: NDArray[i16], block: NDArray[i16]) -> NDArray[i16]:
                 new[j + 2, lane] = max(i16(reach + gain), i16(old[j + 2, lane] - _EXTRA))
                 best[lane] = max(best[lane], new[j + 2, lane])
         old, new = new, old
-    return best
+    for lane, length in enumerate(lengths):
+        best[lane] = max(best[lane], old[length + 1, lane] + _ENDS)
+    return best[: len(lengths)]

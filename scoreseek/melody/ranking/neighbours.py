@@ -19,6 +19,7 @@ POOL = 80  # the best direct matches, among which likeness spreads
 LINKS = 10  # the neighbours that each melody passes it to
 SPREAD = 0.85  # the share that is passed on at each step
 _NEAR = 0.35  # a likeness beyond which a link grows no stronger
+_PLAIN = 0.5  # a likeness so plain that it comes first, whatever the links
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ def more_like(query: Sketch, collection: Collection) -> list[Neighbour]:
     pool = entries[:POOL]
     if len(pool) > 2:
         reached = _spread([direct[entry.id] for entry in pool], [entry.sketch for entry in pool])
-        entries[:POOL] = [pool[index] for index in np.argsort(-reached, kind="stable")]
+        plain = np.maximum([direct[entry.id] for entry in pool], _PLAIN)
+        entries[:POOL] = [pool[index] for index in np.lexsort((-reached, -plain))]
     return [Neighbour(entry.id, entry.song, min(max(direct[entry.id], 0), 1)) for entry in entries]
 
 

@@ -9,47 +9,47 @@ class Weights(NamedTuple):
     """Where a name has a suffix, it is added for each unit of that trait of the note."""
 
     # What a pair of notes loses for each unit by which they differ, in the order of `line`'s traits.
-    interval: float = 0.024
-    direction: float = 0.158
-    span: float = 0.051
-    height: float = 0.081
-    trend: float = 0.128
-    length: float = 0.319
-    length_in: float = 0.288
-    length_out: float = 0.176
-    breath: float = 0.188
-    level: float = 0.14
-    pulse: float = 0.214
-    phase: float = 0.628
-    place: float = 0.542
+    interval: float = 0.023
+    direction: float = 0.151
+    span: float = 0.071
+    height: float = 0.085
+    trend: float = 0.151
+    length: float = 0.352
+    length_in: float = 0.3
+    length_out: float = 0.206
+    breath: float = 0.273
+    level: float = 0.121
+    pulse: float = 0.222
+    phase: float = 0.636
+    place: float = 0.867
     # What a pair gains before those losses, and loses if its pitch classes differ.
-    pair: float = 3.082
-    pair_length: float = 0.502
-    pair_repeat: float = -0.208
-    wrong_pitch: float = -1.074
-    wrong_pitch_length: float = -0.4
+    pair: float = 3.192
+    pair_length: float = 0.615
+    pair_repeat: float = -0.202
+    wrong_pitch: float = -1.17
+    wrong_pitch_length: float = -0.507
     # A query note with no partner.
-    extra: float = -1.924
-    extra_length: float = -1.528
-    extra_repeat: float = 0.146
+    extra: float = -2.01
+    extra_length: float = -1.505
+    extra_repeat: float = 0.078
     # A note of the other melody that is passed over.
-    skip: float = -2.764
-    skip_length: float = -0.714
-    skip_pulse: float = -0.932
-    skip_repeat: float = 0.118
+    skip: float = -2.704
+    skip_length: float = -0.736
+    skip_pulse: float = -0.843
+    skip_repeat: float = 0.275
     # Going on from anywhere else in the other melody, as at a repeat; and each note until then.
-    jump: float = -2.854
-    jump_length_in: float = -0.782
-    wait: float = -1.229
+    jump: float = -2.987
+    jump_length_in: float = -0.653
+    wait: float = -1.271
     # Changing the transposition at a jump, or by a semitone between two notes, as singers do.
-    modulate: float = -4.131
-    drift: float = -4.921
+    modulate: float = -4.176
+    drift: float = -4.925
     # Starting or ending elsewhere than the other melody does.
-    late_start: float = 2.456
-    early_end: float = -2.526
+    late_start: float = 2.873
+    early_end: float = -2.632
 
 
-UNRELATED, IDENTICAL = 0.8, 2.96
+UNRELATED, IDENTICAL = 0.68, 3.04
 """The usual similarity of two melodies that have nothing to do with each other, and of a melody to itself."""
 
 CAPS = np.array([5, 2, 5, 6, 4, 1.5, 1.5, 1.5, 1, 2, 2, 0.3, 0.25], np.float32)

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from scoreseek.cli.main import commands
+from tests.melody.tunes import SONGS, STRANGER, write_abc, write_songs
+
+
+def melodies(*arguments):
+    return CliRunner().invoke(commands, ["melodies", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.fixture
+def project(tmp_path):
+    result = melodies("add", tmp_path / "new.scoreseek", write_songs(tmp_path / "songs"))
+    assert (result.exit_code, result.stdout.splitlines()[1].split()) == (0, ["9", "0", "9", "3"])
+    return tmp_path / "new.scoreseek"
+
+
+def test_identify_prints_only_json_and_does_the_rest_when_an_input_fails(project, tmp_path):
+    known, unknown = write_abc(tmp_path / "a.abc", SONGS["Joy"][1]), write_abc(tmp_path / "b.abc", STRANGER)
+    result = melodies("identify", project, known, tmp_path / "absent.mid", unknown, "--top", 2, "--json")
+    first, second = json.loads(result.stdout)
+    assert result.exit_code == 1
+    assert "absent.mid" in result.stderr
+    assert (first["file"], first["candidates"][0]["song"], first["none_of_these"]) == (
+        str(known),
+        "Joy",
+        False,
+    )
+    assert first["candidates"][0]["probability"] > 0.99
+    assert (second["none_of_these"], len(second["candidates"])) == (True, 2)
+
+
+def test_identify_as_a_table_says_none_of_these(project, tmp_path):
+    result = melodies(
+        "identify", project, write_abc(tmp_path / "b.abc", STRANGER), "--csv", tmp_path / "out.csv"
+    )
+    assert result.stdout.splitlines()[1].endswith("none of these")
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 4
+
+
+def test_similar(project, tmp_path):
+    (result,) = json.loads(
+        melodies("similar", project, tmp_path / "songs/Joy/joy2.abc", "--top", 3, "--json").stdout
+    )
+    assert sorted(found["name"] for found in result["melodies"]) == ["joy1", "joy2", "joy3"]
+
+
+def test_evaluate(project):
+    result = json.loads(
+        melodies("evaluate", project, "--method", "trees", "--k", 2, "--folds", "loo", "--json").stdout
+    )
+    assert (result["success"], result["dispersion"], result["variations"], result["k"]) == (1, None, 9, 2)
+    table = melodies("evaluate", project, "--method", "all").stdout.splitlines()
+    assert (len(table), table[-1].split()) == (9, ["Best", "100.0%", "±", "0.0", "0", "9"])
+
+
+def test_tree(tmp_path):
+    result = melodies("tree", write_abc(tmp_path / "a.abc", "C:2 E G C:4 F E C:2"))
+    assert result.stdout == "0(0 4(4 7))\n0\n4(4(5 4) 0)\n"
+
+
+def test_labels_that_match_no_file_are_reported(project, tmp_path):
+    (tmp_path / "labels.csv").write_text("file,song\nlost,Lost\n")
+    assert (
+        "“lost”" in melodies("add", project, tmp_path / "songs", "--labels", tmp_path / "labels.csv").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "option", [("--folds", "1"), ("--folds", "many"), ("--k", "7"), ("--method", "magic")]
+)
+def test_a_wrong_call_has_status_two(tmp_path, option):
+    assert melodies("evaluate", tmp_path / "any.scoreseek", *option).exit_code == 2

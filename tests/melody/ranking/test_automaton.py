@@ -1,0 +1,106 @@
+from itertools import product
+
+import pytest
+
+from scoreseek.melody.ranking import automaton
+from scoreseek.melody.ranking.automaton import BackOff, Interpolated, SongModel, every_order
+from scoreseek.melody.ranking.collection import Collection, Entry
+from scoreseek.melody.ranking.forks import ARITY, BAR, FOREST, LABEL, Event, bar_events, root, split
+from scoreseek.melody.ranking.scorers import PaperScorer
+from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.tree_scorer import Sectioned
+from tests.melody.tunes import SONGS, songbook, tune
+
+FORESTS = [("0(0 1(1 0))", "1", "0(0(0(0 1) 1) 1)"), ("1(1 0)", "0(0 1(1 0))", "0(0 0)")]
+
+
+@pytest.fixture
+def small_alphabet(monkeypatch):
+    """Two labels, and up to two children."""
+    monkeypatch.setattr(automaton, "OUTCOMES", {LABEL: 2, ARITY: 3})
+
+
+def join(label, children):
+    return f"{label}({' '.join(children)})" if children else label
+
+
+def forks_over(given, k):
+    """Every k-fork whose (k−1)-root is `given`."""
+    label, children = split(given)
+    if k == 2:
+        return [join(label, row) for arity in range(3) for row in product("01", repeat=arity)]
+    return [join(label, row) for row in product(*(forks_over(child, k - 1) for child in children))]
+
+
+def trees_up_to(depth):
+    return ["0", "1"] if depth == 1 else [f for top in trees_up_to(depth - 1) for f in forks_over(top, depth)]
+
+
+def test_a_bar_is_its_top_and_then_each_fork_that_is_still_open():
+    assert bar_events("0(0 4(4 7))", 3) == (
+        Event(3, BAR, "0(0 4)"),
+        Event(3, "0(0 4)", "0(0 4(4 7))"),
+        Event(3, "4(4 7)", "4(4 7)"),
+    )
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+@pytest.mark.parametrize("section", [None, 0, 1, 4])
+def test_every_conditional_distribution_sums_to_one(small_alphabet, k, section):
+    if section is None:
+        model = BackOff(SongModel(every_order, FORESTS).counts)
+    else:
+        model = Interpolated(SongModel(Sectioned(k), FORESTS).counts)
+    tops = trees_up_to(k - 1)
+    distributions = {BAR: tops} | {
+        top: forks_over(top, k) for top in tops if k == 2 or root(top, k - 2) != top
+    }
+    if k == 2:
+        distributions[FOREST] = tops
+    seen = {event.given for event in model.counts}
+    for index, (given, outcomes) in enumerate(distributions.items()):
+        if given in seen or index % 29 == 0 or k < 4:
+            probabilities = [model.probability(Event(k, given, o, section or 0)) for o in outcomes]
+            assert min(probabilities) > 0
+            assert sum(probabilities) == pytest.approx(1)
+
+
+def test_back_off_by_hand():
+    model = BackOff(SongModel(every_order, [("0(0 7)", "0(0 7)")]).counts)
+    label = {"0": 5 / 19, "7": 3 / 19, "4": 1 / 19}  # six labels counted, and one more for each of thirteen
+    arity = {0: 5 / 20, 2: 3 / 20}
+    lower_seen = arity[0] + arity[2] * label["0"] * label["7"]
+    lower_unseen = arity[2] * label["0"] * label["4"]
+    assert model.probability(Event(2, "0", "0(0 7)")) == pytest.approx((2 - 0.7) / 4)
+    assert model.probability(Event(2, "0", "0(0 4)")) == pytest.approx(
+        1.4 / 4 * lower_unseen / (1 - lower_seen)
+    )
+    assert [model.order(Event(3, "0(0 7)", fork)) for fork in ("0(0 7)", "0(0(0 7) 7)", "0(0(0 4) 7)")] == [
+        3,
+        2,
+        1,
+    ]
+
+
+def test_the_likelihood_is_the_forest_label_times_the_bars():
+    sketch = Sketch.of(tune("C:2 G:2 C:2 G:2"))
+    score = PaperScorer(Collection([Entry(0, "song", sketch)]), 3).scores(sketch)["song"]
+    assert 2.718281828**score == pytest.approx(0.3 * (1.3 / 2) ** 4)
+
+
+@pytest.mark.parametrize("counting", [every_order, Sectioned(3)])
+def test_incremental_updates_equal_retraining(counting):
+    before = songbook()
+    counts = {song: dict(before.model(song, counting).counts) for song in SONGS}
+    moved = Entry(4, "Joy", before.entries[4].sketch)
+    after = before.changed(
+        removed=[0, 4], added=[moved, Entry(9, "Jacques", Sketch.of(tune("C:1/3 D:2/3 A:3")))]
+    )
+    afresh = Collection(after.entries.values())
+    for song in SONGS:
+        assert (
+            dict(after.model(song, counting).counts)
+            == dict(afresh.model(song, counting).counts)
+            != counts[song]
+        )
+        assert dict(before.model(song, counting).counts) == counts[song]
