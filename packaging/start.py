@@ -8,7 +8,6 @@ SCORESEEK_EXTRAS names further extras to install, such as `train,lint`.
 
 import ctypes
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -19,20 +18,23 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")
-# What Qt's wheels leave to the system, with its package for each installer.
+# What Qt's wheels leave to the system, with its packages for each installer. They bring the rest, and a font.
 QT_LIBRARIES = {
     "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
     "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
     "libdbus-1.so.3": ("libdbus-1-3", "dbus-libs", "dbus"),
-    "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig"),
+    "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig ttf-dejavu"),
     "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
+    "libgssapi_krb5.so.2": ("libgssapi-krb5-2", "krb5-libs", "krb5"),
     "libpulse.so.0": ("libpulse0", "pulseaudio-libs", "libpulse"),
     "libva-drm.so.2": ("libva-drm2", "libva", "libva"),
+    "libwayland-cursor.so.0": ("libwayland-cursor0", "libwayland-cursor", "wayland"),
     "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
     "libxcb-icccm.so.4": ("libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
     "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
     "libxcb-shape.so.0": ("libxcb-shape0", "libxcb", "libxcb"),
     "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+    "libXrandr.so.2": ("libxrandr2", "libXrandr", "libxrandr"),
 }
 
 
@@ -48,7 +50,7 @@ def install_command(libraries: list[str]) -> str | None:
     for index, installer in enumerate(INSTALLERS):
         if shutil.which(installer.split()[0]):
             packages = sorted({QT_LIBRARIES[library][index] for library in libraries})
-            steps = ["apt-get update"] * installer.startswith("apt") + [f"{installer} {shlex.join(packages)}"]
+            steps = ["apt-get update"] * installer.startswith("apt") + [f"{installer} {' '.join(packages)}"]
             return " && ".join(step if os.geteuid() == 0 else f"sudo {step}" for step in steps)
     return None
 

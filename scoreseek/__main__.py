@@ -1,12 +1,19 @@
 """The entry point: the window for `scoreseek [PROJECT]`, otherwise a command."""
 
 import multiprocessing
+import os
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
+
+from scoreseek.engine.folders import RESOURCES, data_folder
 
 
 def main() -> None:
     multiprocessing.freeze_support()
+    if not os.access(RESOURCES.parent, os.W_OK):  # numba would keep compiled code beside the source
+        os.environ.setdefault("NUMBA_CACHE_DIR", _folder_for_compiled_code())
     match sys.argv[1:]:
         case []:
             _open_window(None)
@@ -16,6 +23,13 @@ def main() -> None:
             from scoreseek.cli.main import commands
 
             commands(prog_name="scoreseek")
+
+
+def _folder_for_compiled_code() -> str:
+    with suppress(OSError):
+        if os.access(data_folder(), os.W_OK):
+            return str(data_folder() / "compiled")
+    return tempfile.mkdtemp(prefix="scoreseek-")
 
 
 def _open_window(project: Path | None) -> None:

@@ -23,14 +23,14 @@ def requirements(extra: str) -> list[str]:
 
 def require(extra: str) -> None:
     if not is_installed(extra):
+        _refuse_if_standalone(extra)
         quoted = " ".join(f'"{requirement}"' for requirement in requirements(extra))
         raise InputError(f"this needs the {extra} extra: run {sys.executable} -m pip install {quoted}")
 
 
 def install(extra: str, progress: Progress = silent) -> None:
     """Into the running environment, with pip."""
-    if getattr(sys, "frozen", False):
-        raise InputError("the stand-alone application cannot install extras: use the Python package")
+    _refuse_if_standalone(extra)
     command = [sys.executable, "-m", "pip", "install", *requirements(extra)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as pip:
         try:
@@ -40,6 +40,11 @@ def install(extra: str, progress: Progress = silent) -> None:
     if pip.returncode:
         raise InputError(f"the {extra} extra could not be installed: {complaints.strip()[-300:]}")
     importlib.invalidate_caches()
+
+
+def _refuse_if_standalone(extra: str) -> None:
+    if getattr(sys, "frozen", False):
+        raise InputError(f"the stand-alone application lacks the {extra} extra: use the Python package")
 
 
 def _awaited(process: subprocess.Popen[str], progress: Progress) -> str:

@@ -1,0 +1,40 @@
+# PyInstaller's recipe for the installed package. build.py runs it.
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PySide6.QtGui import QImage
+
+import scoreseek
+
+package = Path(scoreseek.__file__).parent
+icon = str(Path(workpath, "icon.png"))
+QImage(str(package / "resources/icon.svg")).save(icon)
+
+analysis = Analysis(
+    [str(package / "__main__.py")],
+    datas=[
+        *collect_data_files("scoreseek"),
+        *collect_data_files("verovio"),
+        *collect_data_files("music21", includes=["corpus/bach/*.mxl"]),  # the demo's chorales
+        *copy_metadata("scoreseek", recursive=True),  # its version, and the libraries' licences
+    ],
+    hiddenimports=collect_submodules("scoreseek"),
+    excludes=["matplotlib", "onnx", "tkinter", "torch"],
+    module_collection_mode={"scoreseek": "py"},  # numba caches only what has a source file
+)
+code = PYZ(analysis.pure)
+
+
+def program(name, console):
+    drawn = icon if sys.platform != "linux" else None
+    return EXE(code, analysis.scripts, name=name, console=console, icon=drawn, exclude_binaries=True)
+
+
+# On Windows, a program either prints or opens without a console, so the commands get one of their own.
+programs = [program("scoreseek-cli", console=True)] if sys.platform == "win32" else []
+programs.append(program("scoreseek", console=sys.platform == "linux"))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="scoreseek")
+if sys.platform == "darwin":
+    BUNDLE(folder, name="scoreseek.app", icon=icon, version=version("scoreseek"))
