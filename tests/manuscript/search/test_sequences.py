@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.search.query import Melodic, Row, Symbol, parse
+from scoreseek.manuscript.search.query import Melodic, Row, Symbol, melodic_term, parse
 from scoreseek.manuscript.search.sequences import NEAR_MATCH
 from scoreseek.manuscript.symbols import GAP, split_token
 from tests.manuscript.search.lattices import index_of, minims, reading_of
@@ -154,7 +154,7 @@ def enumerated(term, staves, tolerance):
             clef = CLEFS.get(token, clef)
 
 
-@settings(max_examples=600, deadline=None, derandomize=True)
+@settings(max_examples=400, deadline=None, derandomize=True)
 @given(STAVES, TERMS, st.integers(0, 1))
 def test_scores_agree_with_enumeration(staves, term, tolerance):
     index = Index(
@@ -167,6 +167,23 @@ def test_scores_agree_with_enumeration(staves, term, tolerance):
         explanation = index.explain(term, staff, tolerance)
         assert explanation.probability == pytest.approx(score)
         assert [mark.staff for mark in explanation.limiting.marks[:1]] == ([staff] if score else [])
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(st.sampled_from(NOTES), st.sampled_from([*NOTES, GAP])), min_size=6, max_size=6),
+    st.sampled_from(["pitches", "intervals", "contour"]),
+    st.integers(0, 5),
+    st.lists(st.integers(28, 30), max_size=2),
+)
+def test_near_misses_agree_with_enumeration(pairs, form, place, replacement):
+    """Random terms seldom come close to a staff, so these are its own notes with one slip."""
+    slots = [{"clef.C-L1": 1.0}, *({a: 0.8, b: 0.2} if a != b else {a: 1.0} for a, b in pairs)]
+    pitches = [28 + split_token(likeliest)[1] for likeliest, _ in pairs]
+    pitches[place : place + 1] = replacement
+    term, staves = melodic_term(form, pitches), [slots[:4], slots[4:]]
+    expected = enumerated(term, [(staff, True) for staff in staves], 1)
+    assert index_of(*staves).scores(term, 1).tolist() == pytest.approx(list(expected), abs=2e-4)
 
 
 def test_the_prefilter_changes_no_score():
