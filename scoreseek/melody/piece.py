@@ -12,11 +12,12 @@ from fractions import Fraction
 from math import lcm
 from typing import Any
 
-from scoreseek.errors import InputError
+from scoreseek.errors import InputError, decoding, require
 from scoreseek.melody.model import Key, Metre, Note
 
 MAX_NOTES = 20_000  # in one part
 MAX_QUARTERS = 20_000  # about three hours
+MAX_STORED_BYTES = 200_000_000  # unpacked; more than the largest file that is read can give
 DEFAULT_TEMPO = 100.0
 
 
@@ -68,9 +69,10 @@ class Piece:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Piece":
-        record = json.loads(zlib.decompress(data))
-        parts = tuple(_part_from(part) for part in record["parts"])
-        return cls(**record | {"parts": parts, "warnings": tuple(record["warnings"])})
+        with decoding("melody"):
+            record = json.loads(zlib.decompressobj().decompress(data, MAX_STORED_BYTES))
+            parts = tuple(_part_from(part) for part in record["parts"])
+            return cls(**record | {"parts": parts, "warnings": tuple(record["warnings"])})
 
 
 def piece_from_notes(title: str, notes: Sequence[Note]) -> Piece:
@@ -110,6 +112,7 @@ def _part_record(part: Part) -> dict[str, Any]:
 
 def _part_from(record: dict[str, Any]) -> Part:
     resolution = record["resolution"]
+    require(all(isinstance(pitch, int) and 0 <= pitch <= 127 for pitch in record["notes"][2]))
     return Part(
         record["name"],
         tuple(

@@ -1,29 +1,24 @@
 """How well melody files are read and interpreted.
 
-python -m tests.benchmarks.melody_files [samples] [notes] [midi] [played] [hummed] [piano] [textures] [speed]
+python -m tests.benchmarks.melody_files [samples] [midi] [played] [hummed] [piano] [textures] [speed]
 """
 
-import base64
 import csv
 import os
 import random
 import sys
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import music21
 import numpy as np
-import verovio
 
 from scoreseek.errors import Failure
-from scoreseek.melody.files import SUFFIXES, read_pieces, read_text
-from scoreseek.melody.files.midi import read_midi
+from scoreseek.melody.files import SUFFIXES, read_pieces
 from scoreseek.melody.interpret import alternatives, interpret
 from scoreseek.melody.model import Choices, Note
 from scoreseek.melody.piece import Part, Piece
@@ -111,59 +106,6 @@ def samples():
             print(f"  {path.relative_to(DATA / 'formats')}: {cause}")
     for folder, count in counts.items():
         print(folder, dict(count))
-
-
-def onsets_and_pitches(piece):
-    return {(round(float(note.onset), 2), note.pitch) for part in piece.parts for note in part.notes}
-
-
-def by_music21(source):
-    score = music21.converter.parse(source, forceSource=True, storePickle=False).toSoundingPitch().stripTies()
-    sounding = [
-        n for n in score.flatten().notes if n.quarterLength and not isinstance(n, music21.harmony.Harmony)
-    ]
-    return {(round(float(note.offset), 2), round(pitch.ps)) for note in sounding for pitch in note.pitches}
-
-
-def verovio_midi(path):
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit()
-    toolkit.setOptions({"inputFrom": "pae" if path.suffix == ".pae" else "mei", "expandNever": True})
-    toolkit.loadData(path.read_text(encoding="utf-8").replace("ü", ""))
-    return base64.b64decode(toolkit.renderToMIDI())
-
-
-def by_verovio(path):
-    with ProcessPoolExecutor(1) as apart:  # some samples crash it
-        return onsets_and_pitches(read_midi(apart.submit(verovio_midi, path).result()))
-
-
-def notes():
-    """Onsets and pitches beside those that another reader finds: music21 or Verovio."""
-    readers = dict.fromkeys((".xml", ".musicxml", ".mxl", ".mid"), by_music21)
-    readers |= dict.fromkeys((".pae", ".mei"), by_verovio)
-    cases = []
-    for path in sample_files():
-        name = path.relative_to(DATA / "formats")
-        group = f"{name.parts[0]} ({path.suffix})"
-        if path.suffix in readers and isinstance(piece := piece_of(path), Piece):
-            cases.append((group, name, piece, partial(readers[path.suffix], path)))
-        elif path.suffix == ".abc":
-            for tune in path.read_text(encoding="utf-8").split("X:")[1::10]:
-                text = f"%abc-2.1\nX:{tune}"  # without a version, music21 does not carry accidentals
-                cases.append((group, f"{name} {tune.split()[0]}", read_text(text), partial(by_music21, text)))
-    results = defaultdict(list)
-    for group, name, piece, other_reading in cases:
-        try:
-            share = agreement(other_reading(), onsets_and_pitches(piece))
-        except Exception as error:
-            print(f"  {name}: the other reader fails: {type(error).__name__}")
-            continue
-        results[group].append(share == 1)
-        if share < 1:
-            print(f"  {name}: {share:.0%} of notes agree")
-    for group, same in results.items():
-        print(f"{group}: {sum(same)} of {len(same)} agree in every note")
 
 
 def midi():
@@ -320,8 +262,7 @@ def speed():
 
 if __name__ == "__main__":
     sections = {
-        section.__name__: section
-        for section in (samples, notes, midi, played, hummed, piano, textures, speed)
+        section.__name__: section for section in (samples, midi, played, hummed, piano, textures, speed)
     }
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

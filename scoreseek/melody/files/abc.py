@@ -1,33 +1,36 @@
 """ABC notation: tunebooks and typed tunes."""
 
-import html
 import re
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
 
 from scoreseek.errors import InputError
+from scoreseek.melody.files.abc_fields import ACCIDENTALS, Settings, changed, multiple, plain_text, tempo_of
 from scoreseek.melody.files.notation import (
-    FIFTHS,
-    MODE_SHARPS,
     PartWriter,
-    metre_of,
+    Place,
     midi_pitch,
     modal_key,
-    signature_alterations,
+    transposed_signature,
     written_piece,
 )
-from scoreseek.melody.model import Metre
 from scoreseek.melody.piece import Piece
 
-FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
+FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])([A-Za-z+]):(.*)")  # but not a note before a repeat sign
+COMMENT = re.compile(r"(?<!\\)%.*")
+IN_CHORD = re.compile(r'".*?"|!.*?!')  # annotations and decorations
 NOTE = r"(?P<accidental>\^\^|__|[\^_=])?(?P<step>[A-Ga-g])(?P<octave>[,']*)(?P<length>[\d/]*)"
 CHORD_NOTE = re.compile(NOTE + r"(?P<tie>-?)")
 TOKEN = re.compile(
     rf"""(?P<note>{NOTE})
-    |(?P<ignored>"[^"]*"|![^!|\s]*!|[\s.~H-WYh-wy)`\\$!#*;?@]|\[\d[\d,-]*|\((?!\d)|\+[a-z][a-z.()]*\+)
+    |(?P<ignored>
+        \[?"[^"]*"  # chord symbols and annotations
+        |![^!|\s]*! | \+(?:f+|(?![a-g]+\+)[a-z][a-z.()]*)\+ | [.~H-WYh-w]  # decorations; +ce+ is a chord
+        |\[\d[\d,-]*  # numbered endings
+        |\((?!\d) | \)  # slurs
+        |y[\d/]* | [\s`\\$!\#*;?@]  # spacing, line breaks and reserved signs
+    )
     |\[(?P<field>[A-Za-z]:[^\]]*)\]
     |(?P<bar>(?:\[\||::|:*\|)[|:]*\]?|:+)(?:\d[\d,-]*)?
     |[\[+](?P<chord>[^\[\]|+]*)[\]+](?P<chord_length>[\d/]*)
@@ -37,10 +40,6 @@ TOKEN = re.compile(
     |(?P<broken>>{{1,3}}|<{{1,3}})|(?P<tie>-)|(?P<overlay>&)""",
     re.VERBOSE,
 )
-KEY = re.compile(r"([A-Ga-g])([#b]?)\s*(maj|ion|min|aeo|mix|dor|phr|lyd|loc|m\b|exp)?[a-z]*(?![\w=])", re.I)
-ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
-ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
-ESCAPE = re.compile(r"""\\([`'^~"c])([A-Za-z])""")
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
@@ -63,168 +62,220 @@ def split_tunebook(text: str) -> Iterator[tuple[str, Lines]]:
 
 def read_tune(lines: Lines) -> Piece:
     tune = Tune()
-    after_gap = in_text = False
-    for number, raw in lines:
+    for number, line in _without_prose(lines):
         try:
-            line = re.sub(r"(?<!\\)%.*", "", raw)
-            if not raw:
-                after_gap = any(voice.time or voice.waiting for voice in tune.voices.values())
-            elif raw.startswith("%%"):
-                in_text = raw.startswith("%%begin") or (in_text and not raw.startswith("%%end"))
-                tune.read_directive(raw[2:])
-            elif in_text:
-                continue
-            elif FIELD.match(line):
-                tune.read_field(line)
-            elif line and (not after_gap or "|" in line):  # prose may follow a tune's blank line
-                after_gap = False
+            if line.startswith("%%"):
+                tune.read_field("I", line[2:])
+            elif header := FIELD.match(line):
+                tune.read_field(header[1], header[2].strip())
+            else:
                 tune.read_music(line)
         except InputError as error:
             raise InputError(f"line {number}: {error}") from error
     return tune.piece()
 
 
+def _without_prose(lines: Lines) -> Iterator[tuple[int, str]]:
+    """The directives, fields and music, without comments and the text that may stand among them."""
+    # A full header runs from X: to K:, and holds no music. Typed tunes need neither field.
+    in_header = all(any(line.startswith(name) for _, line in lines) for name in ("X:", "K:"))
+    in_text = has_music = after_gap = False
+    for number, raw in lines:
+        line = COMMENT.sub("", raw)
+        if raw.startswith("%%"):
+            in_text = raw.startswith("%%begin") or (in_text and not raw.startswith("%%end"))
+            yield number, raw
+        elif in_text:
+            continue
+        elif not raw:
+            after_gap = has_music
+        elif FIELD.match(line):
+            in_header = in_header and not line.startswith("K:")
+            yield number, line
+        elif in_header and not _is_barred_music(line):
+            continue
+        elif line and (not after_gap or "|" in line):  # prose may follow a tune's blank line
+            has_music, after_gap, in_header = True, False, False
+            yield number, line
+
+
+def _is_barred_music(line: str) -> bool:
+    return "|" in line and bool(CHORD_NOTE.search(line))
+
+
 @dataclass
 class Voice:
     """One voice, and all that affects how its next note is read."""
 
-    unit: Fraction | None = None  # the length of a plain letter, in quarter notes
-    metre: Metre | None = None
-    signature: dict[str, int] = field(default_factory=dict)
-    writer: PartWriter = field(default_factory=PartWriter)
+    writer: PartWriter
+    settings: Settings = field(default_factory=Settings)
     time: Fraction = Fraction(0)
-    accidentals: dict[object, int] = field(default_factory=dict)  # met in this bar
-    held: dict[tuple[str, int], int] = field(default_factory=dict)  # pitches tied into the next note
+    bar_end: Fraction = Fraction(0)  # how far the bar got before an overlay went back to its start
+    accidentals: dict[Place | str, int] = field(default_factory=dict)  # met in this bar
     # The latest note, chord or rest waits here, since a tie or broken rhythm after it changes it.
-    waiting: dict[tuple[str, int], int] = field(default_factory=dict)
+    waiting: dict[Place, int] = field(default_factory=dict)
     waiting_length: Fraction = Fraction(0)
+    waiting_onset: Fraction = Fraction(0)
+    held: dict[Place, int] = field(default_factory=dict)  # those of its pitches that are tied on
     stretch: Fraction | None = None  # of the second note of a broken rhythm
     tuplet_ratio: Fraction = Fraction(1)
     tuplet_notes: int = 0
 
-    def begin(self, pitches: dict[tuple[str, int], int], length: Fraction) -> None:
+    def apply(self, settings: Settings) -> None:
+        self.settings = settings
+        self.writer.set_metre(self.time, settings.metre)
+        if settings.sharps is not None and not self.waiting:
+            sharps = transposed_signature(settings.sharps, settings.transposition % 12)
+            self.writer.set_key(sharps, modal_key(sharps, settings.mode))
+
+    def begin(self, pitches: dict[Place, int], length: Fraction) -> None:
         self.flush()
         if self.tuplet_notes:
             length, self.tuplet_notes = length * self.tuplet_ratio, self.tuplet_notes - 1
         if self.stretch:
             length, self.stretch = length * self.stretch, None
-        self.waiting, self.waiting_length, self.held = pitches, length, {}
+        self.waiting, self.waiting_onset, self.waiting_length, self.held = pitches, self.time, length, {}
+        self.time += length
 
     def flush(self) -> None:
-        if self.waiting_length:
-            for place, pitch in self.waiting.items():
-                self.writer.add(self.time, self.waiting_length, pitch, place in self.held)
-            self.time += self.waiting_length
-            self.waiting_length = Fraction(0)
+        for place, pitch in self.waiting.items():
+            self.writer.add(self.waiting_onset, self.waiting_length, pitch, place in self.held)
+        self.waiting = {}
 
-    def tie(self) -> None:
-        self.held = dict(self.waiting)
-        if not self.waiting_length:  # the tie is written after the bar line
-            for pitch in self.held.values():
-                self.writer.tie(pitch)
+    def bar_line(self, opens_section: bool = False) -> None:
+        self.time = max(self.time, self.bar_end)
+        self.writer.bar_line(self.time, opens_section)
+        self.accidentals.clear()
+
+    def overlay(self) -> None:
+        self.bar_end, self.time = max(self.time, self.bar_end), self.writer.measures[-1].start
+        self.accidentals.clear()
+
+    def break_rhythm(self, signs: str) -> None:
+        """Apply > or <, which dots the note on one side and halves the other."""
+        short = Fraction(1, 2 ** len(signs))
+        first, self.stretch = (2 - short, short) if ">" in signs else (short, 2 - short)
+        self.time += self.waiting_length * (first - 1)
+        self.waiting_length *= first
+
+    def start_tuplet(self, written: str) -> None:
+        """`written` is p:q:r, for p notes in the time of q, over the next r notes."""
+        count, time, notes = (int(number or 0) for number in f"{written}::".split(":")[:3])
+        if not count:
+            raise InputError("a tuplet has no notes")
+        compound = self.settings.metre and self.settings.metre.beats in (6, 9, 12)
+        usual = 3 if count in (2, 4, 8) or (compound and count not in (3, 6)) else 2
+        self.tuplet_ratio, self.tuplet_notes = Fraction(time or usual, count), notes or count
 
 
 class Tune:
     def __init__(self) -> None:
         self.title = ""
         self.tempo: float | None = None
-        self.header = self.voice = Voice()
+        self.header = Settings()
         self.voices: dict[str, Voice] = {}
-        self.in_body = False
+        self.current: Voice | None = None  # None until the body chooses a voice
+        self.last_field = ""  # its letter, if no music has followed it
+        self.section_start = Fraction(0)
         self.accidental_scope = "pitch"
 
     def piece(self) -> Piece:
         for voice in self.voices.values():
             voice.flush()
-            voice.writer.bar_line(voice.time)
+            voice.bar_line()
         return written_piece(self.title, [voice.writer for voice in self.voices.values()], self.tempo)
 
-    def read_directive(self, directive: str) -> None:
-        if directive.startswith("propagate-accidentals"):
-            self.accidental_scope = directive.split()[-1]
-
-    def read_field(self, line: str) -> None:
-        name, value = line[0], line[2:].strip()
+    def read_field(self, name: str, value: str) -> None:
+        if name == "I":
+            if value.startswith("propagate-accidentals"):
+                self.accidental_scope = value.split()[-1]
+            return
         if name == "T":
-            self.title = self.title or _plain_text(value)
+            self.title = self.title or plain_text(value)
         elif name == "Q":
-            self.tempo = self.tempo or _tempo(value)
+            self.tempo = self.tempo or tempo_of(value)
         elif name == "V" and value:
-            self._select_voice(value)
+            if self.last_field == "P":
+                self._start_section()
+            self.current = self._voice(value)
+            self.current.apply(changed(self.current.settings, name, value))
         elif name in "KLM":
-            # Before the music starts, these fields hold for every voice.
-            for voice in [self.voice] if self.in_body else [self.header, *self.voices.values()]:
-                _set_field(voice, name, value)
-            if name == "K" and not self.in_body:
-                self.voice = next(iter(self.voices.values()), self.header)
+            self._change_settings(name, value)
+        self.last_field = name
 
     def read_music(self, line: str) -> None:
-        if self.voice is self.header:
-            self._select_voice("1")
-        self.in_body = True
         position = 0
         while position < len(line):
             token = TOKEN.match(line, position)
             if not token:
                 raise InputError(f"“{line[position : position + 8]}” is not ABC, or lacks its closing sign")
             position = token.end()
-            if not token["ignored"]:
-                self._read_token(token, self.voice)
+            if token["field"]:
+                self.read_field(token["field"][0], token["field"][2:].strip())
+            elif not token["ignored"]:
+                self.current = self.current or next(iter(self.voices.values()), None) or self._voice("1")
+                self.last_field = ""
+                self._read_token(token, self.current)
 
-    def _select_voice(self, value: str) -> None:
-        identifier = value.split()[0]
+    def _change_settings(self, name: str, value: str) -> None:
+        """The header, which K: ends, speaks for every voice. Later fields hold for the current one."""
+        if self.current and (self.current.time or self.header.sharps is not None):
+            self.current.apply(changed(self.current.settings, name, value))
+            return
+        self.header = changed(self.header, name, value)
+        for voice in self.voices.values():
+            voice.apply(changed(voice.settings, name, value))
+        if name == "K":
+            self.current = None
+
+    def _voice(self, description: str) -> Voice:
+        identifier = description.split()[0]
         if identifier not in self.voices:
-            name = re.search(r'\b(?:name|nm)="([^"]*)"', value)
-            writer = PartWriter(name[1] if name else "")
-            writer.set_key(self.header.writer.signature, self.header.writer.key)
-            writer.set_metre(Fraction(0), self.header.metre)
-            self.voices[identifier] = Voice(
-                self.header.unit, self.header.metre, self.header.signature, writer
-            )
-        self.voice = self.voices[identifier]
-        self.in_body = self.in_body or bool(self.header.signature)
+            name = re.search(r'\b(?:name|nm)="([^"]*)"', description)
+            self.voices[identifier] = voice = Voice(PartWriter(name[1] if name else ""))
+            voice.apply(self.header)
+            voice.time = self.section_start
+            voice.bar_line(opens_section=bool(voice.time))
+        return self.voices[identifier]
+
+    def _start_section(self) -> None:
+        """A P: field above a V: field starts a section in every voice, also in one that enters there."""
+        self.section_start = max((voice.time for voice in self.voices.values()), default=Fraction(0))
+        for voice in self.voices.values():
+            if voice.time < self.section_start:
+                voice.time = self.section_start
+                voice.bar_line(opens_section=True)
 
     def _read_token(self, token: re.Match[str], voice: Voice) -> None:
-        if voice.unit is None:
-            voice.unit = Fraction(1, 4) if voice.metre and voice.metre.length < 3 else Fraction(1, 2)
+        metre, unit = voice.settings.metre, voice.settings.unit
+        if unit is None:  # the opening metre decides it
+            unit = Fraction(1, 4) if metre and metre.length < 3 else Fraction(1, 2)
+            voice.settings = replace(voice.settings, unit=unit)
         if token["note"]:
-            voice.begin(dict([self._pitch(token)]), voice.unit * _multiple(token["length"]))
+            voice.begin(dict([self._pitch(token, voice)]), unit * multiple(token["length"]))
         elif token["bar"]:
-            voice.flush()
-            voice.writer.bar_line(voice.time, opens_section=token["bar"] != "|")
-            voice.accidentals.clear()
-        elif token["field"]:
-            self.read_field(token["field"])
-        elif token["chord"] and (
-            notes := list(CHORD_NOTE.finditer(re.sub(r'".*?"|!.*?!', "", token["chord"])))
-        ):
-            pitches = [self._pitch(note) for note in notes]
-            voice.begin(
-                dict(pitches), voice.unit * _multiple(notes[0]["length"]) * _multiple(token["chord_length"])
-            )
+            voice.bar_line(opens_section=token["bar"] != "|")
+        elif token["chord"] and (notes := list(CHORD_NOTE.finditer(IN_CHORD.sub("", token["chord"])))):
+            pitches = [self._pitch(note, voice) for note in notes]
+            voice.begin(dict(pitches), unit * multiple(notes[0]["length"]) * multiple(token["chord_length"]))
             voice.held = dict(pitch for pitch, note in zip(pitches, notes, strict=True) if note["tie"])
         elif token["rest"]:
-            bar = voice.metre.length if voice.metre else Fraction(4)
-            voice.begin(
-                {}, (bar if token["rest"].isupper() else voice.unit) * _multiple(token["rest_length"])
-            )
+            bar = metre.length if metre else Fraction(4)
+            voice.begin({}, (bar if token["rest"].isupper() else unit) * multiple(token["rest_length"]))
         elif token["tuplet"]:
-            _start_tuplet(voice, token["tuplet"])
+            voice.start_tuplet(token["tuplet"])
         elif token["grace"]:
-            voice.writer.grace_notes += len(CHORD_NOTE.findall(token["grace"]))
+            graces = [self._pitch(note, voice) for note in CHORD_NOTE.finditer(token["grace"])]
+            voice.writer.grace_notes += len(graces)  # only their accidentals last
         elif token["broken"]:
-            short = Fraction(1, 2 ** len(token["broken"]))
-            first, voice.stretch = (2 - short, short) if ">" in token["broken"] else (short, 2 - short)
-            voice.waiting_length *= first
+            voice.break_rhythm(token["broken"])
         elif token["tie"]:
-            voice.tie()
+            voice.held = dict(voice.waiting)
         elif token["overlay"]:
-            voice.flush()
-            voice.time = voice.writer.measures[-1].start
+            voice.overlay()
 
-    def _pitch(self, note: re.Match[str]) -> tuple[tuple[str, int], int]:
-        """The note's place on the staff as (step, octave), and its MIDI number."""
-        voice, step = self.voice, note["step"].upper()
+    def _pitch(self, note: re.Match[str], voice: Voice) -> tuple[Place, int]:
+        step = note["step"].upper()
         place = step, 4 + note["step"].islower() + note["octave"].count("'") - note["octave"].count(",")
         scope = step if self.accidental_scope == "pitch" else place
         if note["accidental"]:
@@ -234,76 +285,5 @@ class Tune:
         elif place in voice.held:
             return place, voice.held[place]
         else:
-            alteration = voice.accidentals.get(scope, voice.signature.get(step, 0))
-        return place, midi_pitch(*place, alteration)
-
-
-def _set_field(voice: Voice, name: str, value: str) -> None:
-    if name == "K":
-        _set_key(voice, value)
-    elif name == "M":
-        voice.flush()
-        voice.metre = _metre(value)
-        voice.writer.set_metre(voice.time, voice.metre)
-    elif unit := re.match(r"\d+(/\d+)?", value.replace(" ", "")):
-        voice.unit = 4 * _multiple(unit[0])
-    else:
-        raise InputError(f"“L:{value}” is not a note length")
-
-
-def _set_key(voice: Voice, value: str) -> None:
-    key = KEY.match(value)
-    if value.startswith(("HP", "Hp")):  # the Highland pipes' scale
-        voice.signature = signature_alterations(2)
-    elif key and not value.lower().startswith(("bass", "alto", "clef")):
-        step, alteration = key[1].upper(), {"#": 1, "b": -1}.get(key[2].lower(), 0)
-        mode = {"": "maj", "m": "min"}.get((key[3] or "").lower()) or key[3].lower()
-        sharps = FIFTHS.index(step) - 1 + 7 * alteration + MODE_SHARPS.get(mode, 0)
-        voice.signature = signature_alterations(0 if mode == "exp" else sharps)
-        voice.flush()
-        voice.writer.set_key(sharps, modal_key(sharps, mode))
-    elif not value or value.lower().startswith("none"):
-        voice.signature = signature_alterations(0)
-    elif not re.match(r"\w+=|treble|bass|alto|tenor|perc|[\^_=]", value):
-        raise InputError(f"“K:{value}” is not a key")
-    explicit = re.findall(r"(?<!\S)(\^\^|__|[\^_=])([A-Ga-g])\b", value)
-    voice.signature = voice.signature | {step.upper(): ACCIDENTALS[sign] for sign, step in explicit}
-
-
-def _metre(value: str) -> Metre | None:
-    if written := re.match(r"\(?([\d+]+)\)?/(\d+)", value.replace(" ", "")):
-        return metre_of(sum(map(int, re.findall(r"\d+", written[1]))), int(written[2]))
-    return {"C": Metre(4, 4), "C|": Metre(2, 2)}.get(value.upper())
-
-
-def _plain_text(value: str) -> str:
-    """Text with ABC's escapes, such as \\"o and &ouml;, made into letters."""
-    accented = ESCAPE.sub(lambda escape: escape[2] + ACCENTS[escape[1]], value.replace("\\ss", "ß"))
-    return unicodedata.normalize("NFC", html.unescape(accented).replace("\\", ""))
-
-
-def _tempo(value: str) -> float | None:
-    written = re.search(r"(\d+)/([1-9]\d*)\s*=\s*(\d+)", value)
-    return 4 * int(written[1]) / int(written[2]) * int(written[3]) if written else None
-
-
-def _start_tuplet(voice: Voice, written: str) -> None:
-    """`written` is p:q:r, for p notes in the time of q, over the next r notes."""
-    count, time, notes = (int(number or 0) for number in f"{written}::".split(":")[:3])
-    if not count:
-        raise InputError("a tuplet has no notes")
-    compound = voice.metre and voice.metre.beats in (6, 9, 12)
-    usual = 3 if count in (2, 4, 8) or (compound and count not in (3, 6)) else 2
-    voice.tuplet_ratio, voice.tuplet_notes = Fraction(time or usual, count), notes or count
-
-
-@lru_cache(maxsize=256)
-def _multiple(written: str) -> Fraction:
-    """The value of a length such as "", "3", "/", "//" or "3/2"."""
-    numerator, *divisors = written.split("/")
-    if len(written) > 12 or any(number and not int(number) for number in (numerator, *divisors)):
-        raise InputError(f"“{written[:12]}” is not a note length")
-    value = Fraction(int(numerator or 1))
-    for divisor in divisors:
-        value /= int(divisor or 2)
-    return value
+            alteration = voice.accidentals.get(scope, voice.settings.signature.get(step, 0))
+        return place, midi_pitch(*place, alteration) + voice.settings.transposition

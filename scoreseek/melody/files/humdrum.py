@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.mensural import Mensuration
+from scoreseek.melody.files.mensural import PROPORTION_WARNING, Figure, Mensuration, write_passage
 from scoreseek.melody.files.notation import (
     MODE_SHARPS,
     PartWriter,
@@ -39,6 +39,11 @@ class Spine:
     time: Fraction = Fraction(0)
     signature: int = 0
     mensuration: Mensuration = field(default_factory=Mensuration)
+    passage: list[Figure] = field(default_factory=list)  # **mens notes, whose lengths wait on the next ones
+
+    def end_passage(self) -> None:
+        if self.writer:
+            self.time, self.passage = write_passage(self.writer, self.time, self.passage), []
 
 
 def split_segments(text: str) -> list[str]:
@@ -74,6 +79,8 @@ def read_humdrum(text: str) -> Piece:
         for spine, token in zip(spines, tokens, strict=True):
             if spine.writer and token != ".":
                 _read_token(spine, spine.writer, token)
+    for spine in spines:
+        spine.end_passage()
     if not writers:
         raise InputError("it has no **kern or **mens spine")
     title, tempo = TITLE.search(text), TEMPO.search(text.replace("\t", "\n"))
@@ -85,6 +92,8 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[PartWr
     after: list[Spine] = []
     exchanged = []
     for place, (spine, token) in enumerate(zip(spines, tokens, strict=True)):
+        if token in ("*-", "*v", "*^", "*+") or token.startswith(("*M", "*met(")):
+            spine.end_passage()
         if token == "*-":
             if spine.writer:
                 spine.writer.bar_line(spine.time)
@@ -93,7 +102,7 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[PartWr
         else:
             after.append(spine)
         if token == "*^":
-            after.append(replace(spine))
+            after.append(replace(spine, passage=[]))
         elif token == "*+":
             after.append(Spine(time=spine.time))
         elif token == "*x":
@@ -122,6 +131,8 @@ def _read_interpretation(spine: Spine, writer: PartWriter, token: str) -> None:
         writer.set_key(signature=spine.signature)
     elif token.startswith("*met("):
         spine.mensuration = Mensuration.of_sign(token.removeprefix("*met("))
+        if spine.kind == "**mens" and re.search(r"\d", token):
+            writer.warnings.append(PROPORTION_WARNING)
     elif token.startswith('*I"'):
         writer.name = token.removeprefix('*I"')
 
@@ -129,22 +140,38 @@ def _read_interpretation(spine: Spine, writer: PartWriter, token: str) -> None:
 def _read_token(spine: Spine, writer: PartWriter, token: str) -> None:
     if token.startswith("="):
         if not (spine.kind == "**mens" and "-" in token):  # an invisible line there marks a staff break
+            spine.end_passage()
             writer.bar_line(spine.time, opens_section=":" in token or "||" in token)
-        return
+    elif spine.kind == "**kern":
+        _read_chord(spine, writer, token.split())
+    elif shape := SHAPE.search(token):
+        spine.passage.append(_figure(spine, SHAPE_LETTERS.index(shape[0]), token))
+
+
+def _read_chord(spine: Spine, writer: PartWriter, notes: list[str]) -> None:
+    """A **kern note, rest or chord. The first length moves the time on, and the others may be left out."""
     step = None
-    for written in token.split():
-        if spine.kind == "**mens":
-            duration, tied = _mensural_length(written, spine.mensuration), False
-        else:
-            duration, tied = _kern_length(written), "[" in written or "_" in written
-        duration = step if duration is None else duration  # later notes of a chord may omit theirs
-        pitch = _pitch(written, spine.signature if spine.kind == "**mens" else None)
+    for written in notes:
+        length, pitch = _kern_length(written), _pitch(written)
         if pitch is not None:
-            if duration is None:
-                duration = Fraction(1)  # chant is written without lengths
-            writer.add(spine.time, duration, pitch, tied)
-        step = duration if step is None else step
+            if length is None:
+                length = Fraction(1) if step is None else step  # chant is written without lengths
+            writer.add(spine.time, length, pitch, tied="[" in written or "_" in written)
+        step = length if step is None else step
     spine.time += step or 0
+
+
+def _figure(spine: Spine, shape: int, token: str) -> Figure:
+    """A **mens note or rest: p is perfect, i imperfect, ~ coloured, + altered, and : a dot."""
+    pitches = (_pitch(written, spine.signature) for written in token.split())
+    return Figure(
+        shape,
+        spine.mensuration,
+        tuple(pitch for pitch in pitches if pitch is not None),
+        division=3 if "p" in token else 2 if "i" in token or ("~" in token and ":" not in token) else None,
+        factor=Fraction(2 if "+" in token else 1),
+        dotted=":" in token,
+    )
 
 
 def _alteration(token: str) -> int:
@@ -152,7 +179,7 @@ def _alteration(token: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _pitch(token: str, signature: int | None) -> int | None:
+def _pitch(token: str, signature: int | None = None) -> int | None:
     """**kern spells pitches in full. **mens has only written accidentals, so it needs the signature."""
     letters = PITCH.search(token)
     if not letters or "r" in token:
@@ -177,12 +204,3 @@ def _kern_length(token: str) -> Fraction | None:
     else:
         length = Fraction(4 * int(written[2] or 1), int(written[1]))
     return dotted(length, token.count("."))
-
-
-def _mensural_length(token: str, mensuration: Mensuration) -> Fraction | None:
-    shape = SHAPE.search(token)
-    if not shape:
-        return None
-    division = 3 if "p" in token else 2 if "i" in token or "~" in token else None
-    length = mensuration.length(SHAPE_LETTERS.index(shape[0]), division)
-    return 2 * length if "+" in token else length  # + marks an altered note

@@ -1,6 +1,5 @@
 """MusicXML scores, partwise or timewise. Each staff becomes a part, at sounding pitch."""
 
-import re
 from collections import defaultdict
 from fractions import Fraction
 from xml.etree.ElementTree import Element
@@ -10,6 +9,7 @@ from scoreseek.melody.files.notation import (
     metre_of,
     midi_pitch,
     modal_key,
+    summed,
     transposed_signature,
     written_piece,
 )
@@ -17,7 +17,8 @@ from scoreseek.melody.model import Metre
 from scoreseek.melody.piece import Piece
 
 MAX_STAVES = 8  # of one instrument
-ACCIDENTALS = {"sharp": 1, "flat": -1, "double-sharp": 2, "flat-flat": -2}
+ROUNDING = Fraction(1, 8)  # exporters round the lengths of tuplets, so a full bar may be out by nearly this
+ACCIDENTALS = {"sharp": 1, "sharp-sharp": 2, "flat": -1, "double-sharp": 2, "flat-flat": -2}
 SECTION_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
 
 
@@ -31,12 +32,8 @@ def read_musicxml(root: Element) -> Piece:
     instruments = [Instrument(" ".join(names.get(key, "").split()), bars) for key, bars in measures.items()]
     title = root.findtext("work/work-title") or root.findtext("movement-title") or ""
     sound = root.find(".//sound[@tempo]")
-    return written_piece(
-        title,
-        [staff for instrument in instruments for staff in instrument.staves],
-        None if sound is None else float(sound.attrib["tempo"]),
-        ["Microtones are rounded to semitones." for instrument in instruments if instrument.has_microtones],
-    )
+    staves = [staff for instrument in instruments for staff in instrument.staves]
+    return written_piece(title, staves, None if sound is None else float(sound.attrib["tempo"]))
 
 
 class Instrument:
@@ -46,7 +43,6 @@ class Instrument:
         count = max((int(s.text or 1) for m in measures for s in m.iterfind("note/staff")), default=1)
         names = [f"{name}, staff {n + 1}".lstrip(", ") for n in range(min(count, MAX_STAVES))]
         self.staves = [PartWriter(label) for label in (names if count > 1 else [name])]
-        self.has_microtones = False
         self.divisions = Fraction(1)
         self.transposition = 0
         self.metre: Metre | None = None
@@ -74,8 +70,8 @@ class Instrument:
                 else:
                     closes_section |= marked
         self.time = max(end, self.time)
-        if self.time == start and self.metre:
-            self.time += self.metre.length
+        if self.metre and (self.time == start or abs(self.time - start - self.metre.length) < ROUNDING):
+            self.time = start + self.metre.length
         self._bar_line(self.time, closes_section)
 
     def _bar_line(self, time: Fraction, opens_section: bool) -> None:
@@ -93,10 +89,11 @@ class Instrument:
         if pitch is None or note.find("cue") is not None:
             return
         alteration = float(pitch.findtext("alter") or ACCIDENTALS.get(note.findtext("accidental", ""), 0))
-        self.has_microtones |= not alteration.is_integer()
         step, octave = pitch.findtext("step", "").strip(), int(pitch.findtext("octave", ""))
         tied = any(tie.get("type") == "start" for tie in (*note.findall("tie"), *note.iter("tied")))
         staff = self.staves[max(1, min(int(note.findtext("staff") or 1), len(self.staves))) - 1]
+        if not alteration.is_integer():
+            staff.warnings.append("Microtones are rounded to semitones.")
         staff.add(
             self.onset, duration, midi_pitch(step, octave, round(alteration)) + self.transposition, tied
         )
@@ -119,7 +116,7 @@ class Instrument:
 def _metre(time: Element) -> Metre | None:
     """A time signature, which may be a sum such as 3+2/8 or 3/8 + 2/4."""
     terms = [
-        (sum(map(int, re.findall(r"\d+", beats.text or ""))), int(unit.text or 0))
+        (summed(beats.text or ""), int(unit.text or 0))
         for beats, unit in zip(time.findall("beats"), time.findall("beat-type"), strict=False)
     ]
     if not terms or not all(unit for _, unit in terms):

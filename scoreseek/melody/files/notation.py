@@ -1,5 +1,6 @@
 """What the readers of notated formats share: pitch spelling, signatures, and collecting a part."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
@@ -10,6 +11,7 @@ from scoreseek.melody.piece import DEFAULT_TEMPO, Measure, Part, Piece, check_si
 
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 FIFTHS = "FCGDAEB"
+Place = tuple[str, int]  # on the staff, as a step and an octave
 # What each mode adds to the signature of the major key on the same tonic.
 MODE_SHARPS = {"lyd": 1, "maj": 0, "ion": 0, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "phr": -4, "loc": -5}
 FINEST_DIVISION = 10**12  # of a quarter note; beyond it, exact arithmetic on nested tuplets grows slow
@@ -51,6 +53,11 @@ def metre_of(beats: int, unit: int) -> Metre | None:
     return Metre(beats, unit) if 1 <= beats <= 64 and unit in (1, 2, 4, 8, 16, 32, 64) else None
 
 
+def summed(beats: str) -> int:
+    """The top of a time signature, which may be a sum such as 3+2."""
+    return sum(map(int, re.findall(r"\d+", beats)))
+
+
 def dotted(duration: Fraction, dots: int) -> Fraction:
     return duration * (2 - Fraction(1, 2 ** min(dots, 8))) if dots else duration
 
@@ -65,10 +72,11 @@ class PartWriter:
         self.notes: list[Note] = []
         self.measures = [Measure(Fraction(0), None)]
         self.grace_notes = 0
-        self._tied: dict[int, int] = {}  # pitch -> index of the note that waits to be continued
+        self.warnings: list[str] = []
+        self._tied: dict[tuple[int, Fraction], int] = {}  # (pitch, end) -> index of the note to continue
 
     def add(self, onset: Fraction, duration: Fraction, pitch: int, tied: bool = False) -> None:
-        """Add a note. `tied` says that it is tied to the next note of its pitch."""
+        """Add a note. `tied` says that it is tied to a note of its pitch that starts as it ends."""
         if not 0 <= pitch <= 127:
             raise InputError("a note lies outside the range of any instrument")
         if onset < 0 or duration < 0:
@@ -78,22 +86,15 @@ class PartWriter:
         if not duration:
             self.grace_notes += 1
             return
-        index = self._tied.pop(pitch, None)
-        if index is not None and self.notes[index].end == onset:
+        index = self._tied.pop((pitch, onset), None) if self._tied else None
+        if index is not None:
             self.notes[index] = replace(self.notes[index], duration=self.notes[index].duration + duration)
         else:
             index = len(self.notes)
             self.notes.append(Note(onset, duration, pitch))
             check_size(index + 1, 0)
         if tied:
-            self._tied[pitch] = index
-
-    def tie(self, pitch: int) -> None:
-        """Tie the latest note of this pitch to the next, for formats that say so afterwards."""
-        for index in range(len(self.notes) - 1, max(-1, len(self.notes) - 32), -1):
-            if self.notes[index].pitch == pitch:
-                self._tied[pitch] = index
-                return
+            self._tied[pitch, onset + duration] = index
 
     def bar_line(self, time: Fraction, opens_section: bool = False) -> None:
         last = self.measures[-1]
@@ -119,12 +120,10 @@ class PartWriter:
         return Part(self.name, notes, tuple(self.measures), self.key, self.signature)
 
 
-def written_piece(
-    title: str, writers: Iterable[PartWriter], tempo: float | None = None, warnings: Iterable[str] = ()
-) -> Piece:
+def written_piece(title: str, writers: Iterable[PartWriter], tempo: float | None = None) -> Piece:
     """The piece made of the parts that have notes, top part first."""
     sounding = [writer for writer in writers if writer.notes]
-    remarks = list(dict.fromkeys(warnings))
+    remarks = list(dict.fromkeys(warning for writer in sounding for warning in writer.warnings))
     if graces := sum(writer.grace_notes for writer in sounding):
         remarks.append(f"Grace notes left out: {graces}.")
     parts = tuple(writer.part() for writer in sounding)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import cycle
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.notation import PartWriter, dotted, metre_of, midi_pitch, written_piece
+from scoreseek.melody.files.notation import PartWriter, Place, dotted, metre_of, midi_pitch, written_piece
 from scoreseek.melody.model import Metre
 from scoreseek.melody.piece import MAX_NOTES, Piece
 
@@ -80,7 +80,7 @@ class Incipit:
         self.group: tuple[int, Fraction | None] = (0, None)  # where "(" stood, and the length before it
         self.figure_start: int | None = None
         self.figure: list[Event] = []
-        self.held: dict[tuple[str, int], int] = {}
+        self.held: dict[Place, int] = {}
 
     def read(self, token: re.Match[str]) -> None:
         if token["step"]:
@@ -114,7 +114,7 @@ class Incipit:
             self.writer.set_metre(self.time, None if self.mensural else _metre(token["metre"]))
 
     def end_bar(self, opens_section: bool = False) -> None:
-        accidentals: dict[tuple[str, int], int] = {}
+        accidentals: dict[Place, int] = {}
         for event in self.bar:
             pitches = {}
             for step, octave, accidental in event.places:
@@ -125,7 +125,8 @@ class Incipit:
                 pitch = midi_pitch(step, octave, usual if accidental is None else accidental)
                 pitches[place] = self.held.get(place, pitch)
                 self.writer.add(self.time, event.length, pitches[place], event.tied)
-            self.held = pitches if event.tied else {}
+            if event.length:  # a tie reaches over a grace note
+                self.held = pitches if event.tied else {}
             self.time += event.length
         self.writer.bar_line(self.time, opens_section)
         self.last_bar, self.bar = self.bar or self.last_bar, []

@@ -1,9 +1,11 @@
+from fractions import Fraction
+
 import pytest
 
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import read_pieces, read_text
 from scoreseek.melody.interpret import interpret
-from scoreseek.melody.model import Key
+from scoreseek.melody.model import Choices, Key
 from tests.melody.reading import metres, pitches, read, spelt
 
 
@@ -24,6 +26,17 @@ def part(text):
         ("K:D exp _b\nB F", [70, 65]),
         ("K:G clef=bass\nF [K:F] F B", [66, 65, 70]),
         ("K:Hp\nc f g", [73, 78, 79]),
+        ("K:Dmix=c\nc F", [72, 66]),
+        ("K:G^c\nc f", [73, 78]),
+        ("K:F bass\nB [K:bass] B", [70, 70]),
+        ("K:Am\nc [K:none] c", [72, 72]),
+        ("K:C clef=treble-8\nC [K:C treble] C", [48, 60]),
+        ("K:C octave=-1 transpose=2\nC [K:G] F", [50, 56]),
+        ("K:A\n{=c}c c | c", [72, 72, 73]),
+        ("C ^F & F2 |", [60, 65, 66]),
+        ("+ce+ +f+ +trill+ G y2", [72, 76, 67]),
+        ('C |["Coda" D', [60, 62]),
+        ("X:1\nN::1st setting\nI (1) :| (2) ||\n3/8=120\nK:C\nA:|B::C", [69, 71, 60]),
         ('"Am"~A !trill!B .c (de) % f', [69, 71, 72, 74, 76]),
     ],
 )
@@ -46,6 +59,13 @@ def test_pitches(text, expected):
         ("M:3/4\nZ2|z C", "60@13/2+1/2"),
         ("[CE]2-[CE]", "60@0+3/2 64@0+3/2"),
         ("c2 & E2|", "64@0+1 72@0+1"),
+        ("c4 & E2|D", "64@0+1 72@0+2 62@2+1/2"),
+        ("C>|D", "60@0+3/4 62@3/4+1/4"),
+        ("C>>{e}D", "60@0+7/8 62@7/8+1/8"),
+        ("M:3/4\n(5CCCCC", " ".join(f"60@{Fraction(n, 5)}+1/5" for n in range(5))),
+        ("M:6/8\n(5::1C D", "60@0+3/10 62@3/10+1/2"),
+        ("(3C>DE", "60@0+1/2 62@1/2+1/6 64@2/3+1/3"),
+        ("M:2/4\nC [M:3/4] D [L:1/4] E", "60@0+1/4 62@1/4+1/4 64@1/2+1"),
     ],
 )
 def test_lengths(text, expected):
@@ -62,6 +82,27 @@ def test_voices_become_parts():
     piece = read_text('X:1\nM:2/4\nL:1/4\nV:1 name="Upper"\nV:2\nK:G\nV:1\nf g|\nV:2\nF, G,|\n[V:1] a2|')
     assert piece.part_names == ("Upper", "Part 2")
     assert [pitches(voice) for voice in piece.parts] == [[78, 79, 81], [54, 55]]
+
+
+def test_a_voice_enters_with_its_section():
+    piece = read_text("M:2/4\nL:1/4\nK:C\nP:A\nC D|E F|\nP:B\nV:1\nG|A2|\nV:2\nE|F2|")
+    assert spelt(piece.parts[1]) == "64@4+1 65@5+2"
+    assert spelt(interpret(piece, Choices(part=1))) == "64@1+1 65@2+2"
+
+
+def test_voices_written_one_after_the_other_start_together():
+    piece = read_text("L:1/4\nK:C\nV:1\nP:A\nC2|\nP:B\nD2|\nV:2\nP:A\nE2|\nP:B\nF2|")
+    assert spelt(piece.parts[1]) == "64@0+2 65@2+2"
+
+
+def test_a_transposing_voice_gets_its_sounding_key():
+    clarinet, flute = read_text("X:1\nV:1 transpose=-2\nV:2\nK:D\n[V:1] F|\n[V:2] F|").parts
+    assert (pitches(clarinet), clarinet.key, pitches(flute), flute.key) == ([64], Key(0), [66], Key(2))
+
+
+def test_a_rest_of_several_bars():
+    melody = interpret(read_text("M:3/4\nL:1/4\nK:C\nC3|Z3|D3|"))
+    assert (spelt(melody), metres(melody)) == ("60@0+3 62@12+3", " ".join(["3/4"] * 5))
 
 
 def test_header():
@@ -96,12 +137,13 @@ def test_a_blank_line_inside_a_tune_loses_no_music(tmp_path):
         ("", "no pitched notes"),
         ("z4", "no pitched notes"),
         ("K:Q\nC", "not a key"),
+        ("K:Es\nC", "not a key"),
         ("C/0", "not a note length"),
         ("C99999", "lasts more than"),
         ("c''''''''", "outside the range"),
         ("C" * 20_001, "longer than"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_typed_mistakes_are_named(text, cause):
     with pytest.raises(InputError, match=cause):

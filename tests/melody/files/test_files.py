@@ -1,9 +1,10 @@
 import random
 import unicodedata
+import zlib
 
 import pytest
 
-from scoreseek.errors import Failure
+from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import SUFFIXES, read_pieces, read_text
 from scoreseek.melody.interpret import alternatives, interpret
 from scoreseek.melody.piece import Piece
@@ -46,6 +47,13 @@ def test_a_piece_survives_storage(tmp_path):
     played = read(tmp_path, "a.mid", midi_file(track([(0.013, 0.9, 60)], meta=[(0, 0x58, b"\3\2")])))
     for piece in (read_text(TUNE), played):
         assert Piece.from_bytes(piece.to_bytes()) == piece
+
+
+def test_a_damaged_stored_piece_is_refused():
+    stored = read_text("C").to_bytes()
+    for damaged in (stored[:20], zlib.compress(zlib.decompress(stored).replace(b"[60]", b"[600]"))):
+        with pytest.raises(InputError, match="a stored melody cannot be read"):
+            Piece.from_bytes(damaged)
 
 
 @pytest.mark.parametrize(

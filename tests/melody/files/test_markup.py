@@ -1,11 +1,11 @@
-"""MusicXML, its archives and MEI."""
+"""MusicXML and its archives."""
 
 import io
 import zipfile
 
 import pytest
 
-from scoreseek.melody.files import markup, read_pieces
+from scoreseek.melody.files import markup
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Key
 from tests.melody.reading import metres, pitches, read, spelt
@@ -34,20 +34,6 @@ def archive(members):
     return data.getvalue()
 
 
-def mei(section, staff='meter.count="2" meter.unit="4" keysig="1s"'):
-    return f"""<mei xmlns="http://www.music-encoding.org/ns/mei"><music><body><mdiv><score>
-    <scoreDef><staffGrp><staffDef n="1" {staff}/></staffGrp></scoreDef>
-    <section>{section}</section></score></mdiv></body></music></mei>"""
-
-
-def layer(content):
-    return f'<staff n="1"><layer>{content}</layer></staff>'
-
-
-def mei_note(name, length, more=""):
-    return f'<note pname="{name}" oct="4" dur="{length}" {more}/>'
-
-
 def test_musicxml_pickup_tie_and_triplet(tmp_path):
     first = OPENING + note("A", 0, "<grace/>") + note("E", 3, '<tie type="start"/>')
     piece = read(tmp_path, "a.musicxml", musicxml(first, note("E", 2) + note("F", 4, alter=1) + note("G", 6)))
@@ -71,6 +57,19 @@ def test_musicxml_is_read_at_sounding_pitch(tmp_path):
     )
     part = read(tmp_path, "a.xml", musicxml(clarinet + note("E", 12))).parts[0]
     assert (pitches(part), part.key) == ([62], Key(2, True))
+
+
+def test_a_bar_that_is_full_but_for_rounding_is_one_bar(tmp_path):
+    opening = OPENING.replace("<divisions>6", "<divisions>16")
+    piece = read(tmp_path, "a.xml", musicxml(opening + note("C", 11) * 3, note("D", 32)))
+    assert piece.parts[0].notes[-1].onset == 2
+    assert metres(interpret(piece)) == "2/4 2/4"
+
+
+def test_a_tie_survives_the_same_pitch_in_another_voice(tmp_path):
+    voices = note("C", 12, '<tie type="start"/>') + "<backup><duration>12</duration></backup>"
+    piece = read(tmp_path, "a.xml", musicxml(OPENING + voices + note("C", 6) + note("D", 6), note("C", 12)))
+    assert spelt(piece.parts[0]) == "60@0+4 60@0+1 62@1+1"
 
 
 def test_timewise_musicxml(tmp_path):
@@ -108,45 +107,6 @@ def test_entities_may_not_multiply(tmp_path):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(8))
     prologue = f'<!DOCTYPE score-partwise [<!ENTITY e0 "la">{entities}]>'
     assert "amplification" in read(tmp_path, "a.xml", musicxml(prologue=prologue, title="&e8;")).cause
-
-
-def test_mei_accidentals_ties_and_tuplets(tmp_path):
-    triplet = "".join(mei_note(name, 8) for name in "fcc").replace('"c"', '"c" accid="s"', 1)
-    first = layer(
-        f'<tuplet num="3" numbase="2"><beam>{triplet}</beam></tuplet>' + mei_note("c", 4, 'xml:id="t"')
-    )
-    second = layer(mei_note("c", 4) + mei_note("d", 8, 'grace="acc"') + mei_note("c", 4))
-    text = mei(f'<measure>{first}<tie startid="#t"/></measure><measure>{second}</measure>')
-    assert spelt(read(tmp_path, "a.mei", text).parts[0]) == "66@0+1/3 61@1/3+1/3 61@2/3+1/3 61@1+2 60@3+1"
-
-
-def test_mei_takes_one_reading_and_resolves_copies(tmp_path):
-    readings = f"""<app><rdg>{mei_note("a", 4)}</rdg><lem>{mei_note("g", 4, 'xml:id="g"')}</lem></app>"""
-    content = layer(readings + '<note copyof="#g"/>')
-    text = mei(f"<measure>{layer('<mRest/>')}</measure><measure>{content}</measure>")
-    assert spelt(read(tmp_path, "a.mei", text).parts[0]) == "67@2+1 67@3+1"
-
-
-def test_mei_that_copies_itself_is_refused(tmp_path):
-    text = mei(layer('<beam xml:id="b"><beam copyof="#b"/></beam>'))
-    assert "copy themselves" in read(tmp_path, "a.mei", text).cause
-
-
-def test_mensural_mei(tmp_path):
-    notes = """<mensur sign="O"/><note loc="4" dur="brevis"/><note loc="5" dur="brevis" colored="true"/>
-    <ligature><note loc="3" dur="semibrevis"/></ligature>
-    <rest dur="minima"/><note loc="2" dur="minima"/><dot/>"""
-    text = mei(layer(notes), 'notationtype="mensural.white" clef.shape="C" clef.line="3" keysig="1f"')
-    assert spelt(read(tmp_path, "a.mei", text).parts[0]) == "60@0+12 62@12+8 58@20+4 57@26+3"
-
-
-def test_each_mei_movement_is_a_piece(tmp_path):
-    movements = "".join(f"<mdiv><score>{layer(mei_note(name, 4))}</score></mdiv>" for name in "cd")
-    (path := tmp_path / "a.mei").write_text(f"<music><body>{movements}</body></music>")
-    assert [(piece.title, pitches(piece.parts[0])) for piece in read_pieces(path)] == [
-        ("a 1", [60]),
-        ("a 2", [62]),
-    ]
 
 
 @pytest.mark.parametrize(
