@@ -1,4 +1,4 @@
-"""The main window: two tabs over one project."""
+"""The main window: three tabs over one project."""
 
 from collections import defaultdict
 from functools import partial
@@ -15,9 +15,11 @@ from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.lessons.panel import LessonPanel
 from scoreseek.gui.manuscripts.panel import ManuscriptPanel
 from scoreseek.gui.melodies.panel import MelodyPanel
 from scoreseek.gui.panel import Panel
+from scoreseek.gui.presentation import Presentation
 from scoreseek.gui.status import Activity, Banner, show_unexpected
 from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label, literal
 from scoreseek.melody.model import Melody
@@ -57,6 +59,7 @@ class MainWindow(QMainWindow):
         self._change_timer.timeout.connect(self._pass_on_changes)
         self._project_changed.connect(self._gather_changes)
 
+        self.presentation = Presentation(self)
         self._build_menus()
         self.resize(1280, 720)
         if geometry := QSettings().value("layout/window"):
@@ -65,7 +68,7 @@ class MainWindow(QMainWindow):
 
     @property
     def panels(self) -> list[Panel]:
-        return [self.melodies, self.manuscripts]
+        return [self.melodies, self.manuscripts, self.lesson]
 
     @property
     def settled(self) -> bool:
@@ -74,6 +77,7 @@ class MainWindow(QMainWindow):
 
     def open_project(self, path: Path, *, create: bool = False) -> None:
         project = Project(path, create=create)  # first, so that a refusal leaves the window as it was
+        self.presentation.leave()
         self._release()
         self._show(project)
 
@@ -94,6 +98,7 @@ class MainWindow(QMainWindow):
             self.panels[self.tabs.currentIndex()].add_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.presentation.leave()
         QSettings().setValue("layout/window", self.saveGeometry())
         QSettings().setValue("layout/tab", self.tabs.currentIndex())
         self._release()
@@ -108,6 +113,7 @@ class MainWindow(QMainWindow):
 
         self.melodies = MelodyPanel(project, self.jobs)
         self.manuscripts = ManuscriptPanel(project, self.jobs)
+        self.lesson = LessonPanel(self.melodies, self.manuscripts)
         # Queued, because a menu entry ends by bringing its own tab to the front.
         self.melodies.find_in_manuscripts.connect(
             self._find_in_manuscripts, Qt.ConnectionType.QueuedConnection
@@ -189,12 +195,16 @@ class MainWindow(QMainWindow):
         self.redo_action = action(self, "&Redo", lambda: self.project.redo(), "Ctrl+Shift+Z")
         self.menuBar().addMenu("&Edit").addActions([self.undo_action, self.redo_action])
 
-        self._panel_menus = [self.menuBar().addMenu(title) for title in ("&Melodies", "M&anuscripts")]
+        self._panel_menus = [
+            self.menuBar().addMenu(title) for title in ("&Melodies", "M&anuscripts", "&Lesson")
+        ]
         view = self.menuBar().addMenu("&View")
         for index, menu in enumerate(self._panel_menus):
             show_tab = partial(self.tabs.setCurrentIndex, index)
             menu.triggered.connect(lambda _, show_tab=show_tab: show_tab())
             view.addAction(action(self, menu.title(), show_tab, f"Ctrl+{index + 1}"))
+        view.addSeparator()
+        view.addAction(self.presentation.action)
         view.addSeparator()
         themes = QActionGroup(self)
         for name in theme.THEMES:

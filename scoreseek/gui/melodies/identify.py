@@ -31,6 +31,7 @@ _BLANK = "Play a few notes on the keyboard below, or type them.\nThey are engrav
 
 class IdentifyView(QWidget):
     noticed = Signal(str, list)
+    changed = Signal()  # `shown`
 
     def __init__(self, melodies: Melodies, jobs: Jobs, add_button: QWidget) -> None:
         super().__init__()
@@ -119,6 +120,7 @@ class IdentifyView(QWidget):
         if self.composing:  # the newest notes are the last
             self.stage.score.verticalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
         self.candidates.show_query(shown)
+        self.changed.emit()
 
     def _refuse(self, error: InputError) -> None:
         if self.composing:  # the last melody that could be read stays, since the text is half typed
@@ -140,6 +142,7 @@ class IdentifyView(QWidget):
         self.stage.tunes.hide()
         self.stage.show_hint(title, hint)
         self.candidates.show_query(None)
+        self.changed.emit()
 
     def _follow_library(self) -> None:
         """Rank afresh, and put another variation in place of one that has gone."""

@@ -1,0 +1,116 @@
+"""The published tree models, opened up, and the edits that can be tried on a copy of a melody."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import exp, prod
+
+from scoreseek.errors import InputError
+from scoreseek.melody.model import Melody, Note
+from scoreseek.melody.ranking.automaton import Smoothed
+from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.forks import Event, bar_events, node_events, parts, start_event
+from scoreseek.melody.ranking.methods import Candidate, Method, rank
+from scoreseek.melody.ranking.scorers import Scorer
+from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.trees import Node
+
+_PIANO = range(21, 109)
+_SHORTEST = Fraction(1, 8)  # quarter notes
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """How a song's model came by one probability."""
+
+    event: Event
+    count: int
+    total: int  # how often the song met the event's condition
+    probability: float
+    parts: tuple["Estimate", ...]  # what it backed off to; none if it had no need
+
+    @classmethod
+    def of(cls, model: Smoothed, event: Event) -> "Estimate":
+        lower = parts(event) if model.order(event) < event.k else ()
+        counts = model.counts[event], model.total(event)
+        return cls(event, *counts, model.probability(event), tuple(cls.of(model, part) for part in lower))
+
+    @property
+    def discount(self) -> float:
+        """How much of its count a seen event gave up."""
+        return self.count - self.probability * self.total
+
+    @property
+    def weight(self) -> float:
+        """By how much the product of the parts was multiplied."""
+        return self.probability / prod(part.probability for part in self.parts)
+
+
+@dataclass(frozen=True)
+class BarScore:
+    song: str
+    start: Estimate  # of the top of the bar
+    forks: tuple[tuple[Node, Estimate], ...]  # each with the node that it hangs from
+    probability: float
+
+    @property
+    def factors(self) -> list[Estimate]:
+        return [self.start, *(estimate for _, estimate in self.forks)]
+
+    @property
+    def backs_off(self) -> bool:
+        return any(factor.parts for factor in self.factors)
+
+
+class Study:
+    """Ranks by `Method.PAPER`. It keeps the songs' models, so that trying an edit is quick."""
+
+    def __init__(self, collection: Collection, left_out: int | None = None) -> None:
+        self._collection = collection.changed(removed=() if left_out is None else [left_out])
+        self._scorers: dict[int, Scorer] = {}
+
+    def ranking(self, melody: Melody, k: int, bar: Node | None = None) -> tuple[Candidate, ...]:
+        """For the whole melody, or as if it had only that one of its bars."""
+        sketch = Sketch.of(melody)
+        return rank(self._scorer(k), [(1, replace(sketch, forest=(str(bar),)) if bar else sketch)])[0]
+
+    def bar_score(self, melody: Melody, bar: Node, song: str, k: int) -> BarScore:
+        view = self._scorer(k).tree_view(Sketch.of(melody), song)
+        assert view
+        model = view[0]
+        forks = (
+            (node, Estimate.of(model, event)) for node in bar.walk() for event in node_events(str(node), k)
+        )
+        start = Estimate.of(model, start_event(str(bar), k))
+        return BarScore(song, start, tuple(forks), exp(model.log_probability(bar_events(str(bar), k))))
+
+    def _scorer(self, k: int) -> Scorer:
+        if k not in self._scorers:
+            self._scorers[k] = Method.PAPER.scorer(self._collection, k)
+        return self._scorers[k]
+
+
+def shifted(melody: Melody, index: int, semitones: int) -> Melody:
+    note = melody.notes[index]
+    pitch = note.pitch + semitones
+    if pitch not in _PIANO and note.pitch in _PIANO:
+        raise InputError("that note is already at the end of the keyboard")
+    return _with(melody, index, replace(note, pitch=pitch))
+
+
+def halved(melody: Melody, index: int) -> Melody:
+    """The note struck twice, each time for half as long."""
+    note = melody.notes[index]
+    half = note.duration / 2
+    if half < _SHORTEST:
+        raise InputError("that note is too short to halve")
+    return _with(melody, index, Note(note.onset, half, note.pitch), Note(note.onset + half, half, note.pitch))
+
+
+def silenced(melody: Melody, index: int) -> Melody:
+    if len(melody.notes) == 1:
+        raise InputError("a melody needs at least one note")
+    return _with(melody, index)
+
+
+def _with(melody: Melody, index: int, *notes: Note) -> Melody:
+    return replace(melody, notes=(*melody.notes[:index], *notes, *melody.notes[index + 1 :]))

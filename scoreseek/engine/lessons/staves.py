@@ -1,0 +1,109 @@
+"""One recogniser's whole working on one staff. Columns are those of the staff's strip."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoreseek.engine.pages.models import SHIPPED, Models
+from scoreseek.manuscript.correction import confidence
+from scoreseek.manuscript.decoding import Lattice, Posteriorgram
+from scoreseek.manuscript.decoding.lattice import Path
+from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.symbols import GAP
+from scoreseek.metrics import Floats
+
+_PATHS = 16
+
+
+@dataclass(frozen=True)
+class Glyph:
+    """A symbol of a path."""
+
+    token: str
+    left: int
+    right: int
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def is_among(self, others: "list[Glyph]") -> bool:
+        """Whether one of them is the same symbol in the same place."""
+        return any(o.token == self.token and o.left < self.right and self.left < o.right for o in others)
+
+
+def glyphs(path: Path) -> list[Glyph]:
+    return [Glyph(token, *columns) for token, columns in zip(path.tokens, path.columns, strict=True)]
+
+
+def unshared(first: list[Glyph], second: list[Glyph]) -> list[Glyph]:
+    """The symbols of either path that the other lacks."""
+    return [
+        glyph
+        for own, other in ((first, second), (second, first))
+        for glyph in own
+        if not glyph.is_among(other)
+    ]
+
+
+@dataclass(frozen=True)
+class Working:
+    name: str  # of the recogniser
+    posteriorgram: Posteriorgram
+    reading: Reading
+    paths: list[Path]  # the best first
+
+    @classmethod
+    def of(cls, name: str, lattice: Lattice) -> "Working":
+        return cls(name, lattice.posteriorgram(), lattice.reading(), lattice.paths(_PATHS))
+
+    @cached_property
+    def best(self) -> list[Glyph]:
+        return glyphs(self.paths[0])
+
+    @property
+    def frames(self) -> int:
+        return self.posteriorgram.values.shape[1]
+
+    def doubt(self) -> float:
+        """The column of the symbol that is least sure."""
+        slots = (slot for slot in self.reading.slots if slot.best != GAP)
+        slot = min(slots, key=confidence, default=None)
+        return (slot.left + slot.right) / 2 if slot else self.frames * self.posteriorgram.frame_width / 2
+
+    def frame_at(self, column: float) -> int:
+        return min(int(column // self.posteriorgram.frame_width), self.frames - 1)
+
+    def curve(self, token: str) -> Floats:
+        """The token's posterior at each frame."""
+        return self.posteriorgram.values[self.posteriorgram.tokens.index(token)]
+
+    def leading(self, left: float, right: float) -> list[str]:
+        """The indexed symbols, by how high they rise between these columns; those that stay flat left out."""
+        frames = slice(self.frame_at(left), self.frame_at(right) + 1)
+        peaks = {token: float(np.max(self.curve(token)[frames])) for token in self.reading.spots}
+        return sorted((token for token in peaks if peaks[token] > 1e-4), key=lambda token: -peaks[token])
+
+    def variants(self, left: float, right: float) -> list[tuple[int, Path]]:
+        """The best path, and each next one that reads these columns in a new way, with its place from 1."""
+        found: dict[tuple[str, ...], tuple[int, Path]] = {}
+        anchors = [g for g in self.best if not left <= g.middle <= right]
+        for place, path in enumerate(self.paths, 1):
+            here = (g.token for g in glyphs(path) if left <= g.middle <= right and not g.is_among(anchors))
+            found.setdefault(tuple(here), (place, path))
+        return list(found.values())
+
+
+def one_of_each_kind(models: Models) -> list[str]:
+    """The keys of an HMM and a neural recogniser: the one in use, and the shipped one of the other kind."""
+    return [models.key if models.load().model.kind == kind else kind for kind in sorted(SHIPPED)]
+
+
+def disagreements(first: Working, second: Working) -> list[Glyph]:
+    """A symbol for each place where the best readings differ, from left to right."""
+    places: list[Glyph] = []
+    for glyph in sorted(unshared(first.best, second.best), key=lambda glyph: glyph.middle):
+        if not places or glyph.middle > places[-1].right:
+            places.append(glyph)
+    return places

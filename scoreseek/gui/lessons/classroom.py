@@ -1,0 +1,137 @@
+"""The chapters, the slide and the way through them."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QSlider, QTabBar, QWidget
+
+from scoreseek.errors import InputError
+from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.lessons import melody_desk, staff_desk
+from scoreseek.gui.lessons.board import Step
+from scoreseek.gui.lessons.desk import Desk
+from scoreseek.gui.lessons.melody_desk import MelodyDesk
+from scoreseek.gui.lessons.slide import Slide
+from scoreseek.gui.lessons.staff_desk import StaffDesk
+from scoreseek.gui.melodies.titles import Elided
+from scoreseek.gui.widgets import action, button, column, row, sentence
+
+CHAPTERS = (*melody_desk.CHAPTERS, *staff_desk.CHAPTERS)
+_LAST = -1
+_BUSY = "Working it out…"
+
+
+class Classroom(QWidget):
+    def __init__(self, jobs: Jobs, melodies: MelodyDesk, staves: StaffDesk) -> None:
+        super().__init__()
+        self._jobs, self.melodies, self.staves = jobs, melodies, staves
+        self.steps: list[Step] = []
+        self._wanted: int | None = 0  # the step to open when the steps arrive; None keeps the place
+        self.chapters = QTabBar(drawBase=False, expanding=False, accessibleName="Chapter")
+        for number, name in enumerate(CHAPTERS, 1):
+            self.chapters.addTab(f"{number}  {name}")
+        self.slide = Slide()
+        self.position = QSlider(Qt.Orientation.Horizontal, accessibleName="Step", pageStep=1)
+        self.position.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.place = Elided(muted=True)
+        self.back = self._stepper("‹ Back", -1, "Left", "PgUp")
+        self.next = self._stepper("Next ›", 1, "Right", "PgDown")
+        footer = row(button(self.back), button(self.next), (self.position, 1), (self.place, 1), spacing=10)
+        self.setLayout(column(self.chapters, melodies, staves, (self.slide, 1), footer, margin=6))
+        self.setFocusProxy(self.slide)
+
+        self.chapters.currentChanged.connect(self._open_chapter)
+        self.position.valueChanged.connect(self._show_step)
+        self.slide.picked.connect(lambda target: self._desk.pick(target))
+        staves.entered.connect(self._start_over)
+        for desk in (melodies, staves):
+            desk.changed.connect(partial(self._remake_for, desk))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.slide.setFocus()
+        self._remake()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        melodies, staves = self.melodies, self.staves
+        up, down = (
+            (melodies.raise_note, melodies.lower_note)
+            if self._desk is melodies
+            else (staves.earlier, staves.later)
+        )
+        if edit := {Qt.Key.Key_Up: up, Qt.Key.Key_Down: down}.get(Qt.Key(event.key())):
+            edit.trigger()
+        elif Qt.Key.Key_1 <= event.key() < Qt.Key.Key_1 + len(CHAPTERS):
+            self.chapters.setCurrentIndex(event.key() - Qt.Key.Key_1)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _desk(self) -> Desk:
+        return self.melodies if self.chapters.currentIndex() < len(melody_desk.CHAPTERS) else self.staves
+
+    def _stepper(self, text: str, direction: int, *keys: str) -> QAction:
+        made = action(
+            self, text, partial(self._step, direction), tip=f"{text.strip('‹› ')} ({' or '.join(keys)})"
+        )
+        made.setShortcuts([QKeySequence(key) for key in keys])
+        return made
+
+    def _step(self, direction: int) -> None:
+        """Past either end of a chapter lies the next, so that a clicker can give the whole lesson."""
+        if self._wanted is not None:
+            return  # a chapter is on its way, and must not be skipped unseen
+        if 0 <= self.position.value() + direction < len(self.steps):
+            self.position.setValue(self.position.value() + direction)
+        elif 0 <= self.chapters.currentIndex() + direction < len(CHAPTERS):
+            self.chapters.setCurrentIndex(self.chapters.currentIndex() + direction)
+            if direction < 0 and self._wanted is not None:
+                self._wanted = _LAST
+
+    def _open_chapter(self) -> None:
+        self._show_steps([], _BUSY)
+        self._wanted = 0
+        self._remake()
+
+    def _start_over(self) -> None:
+        self._wanted = 0
+        self.slide.setFocus()
+
+    def _remake_for(self, desk: Desk) -> None:
+        if desk is self._desk and self.isVisible():
+            self._remake()
+
+    def _remake(self) -> None:
+        for desk in (self.melodies, self.staves):
+            desk.setVisible(desk is self._desk)
+        try:
+            lesson = self._desk.prepare(CHAPTERS[self.chapters.currentIndex()])
+        except InputError as error:
+            self._jobs.cancel(self)
+            self._refuse(error)
+        else:
+            self.place.setText(_BUSY)
+            self._jobs.submit(self, lambda _: lesson(), self._show_steps, refused=self._refuse)
+
+    def _refuse(self, error: InputError) -> None:
+        self._show_steps([], sentence(error))
+
+    def _show_steps(self, steps: list[Step], hint: str = "") -> None:
+        """After a change of subject, the same step if there are as many, else the start of the same topic."""
+        index, old = self.position.value(), self.slide.step
+        if self._wanted is not None:
+            index = len(steps) - 1 if self._wanted == _LAST else 0
+        elif len(steps) != len(self.steps):
+            index = next((at for at, step in enumerate(steps) if old and step.topic == old.topic), 0)
+        self.steps, self._wanted, self.slide.hint = steps, None, hint
+        self.position.setRange(0, max(len(steps) - 1, 0))
+        self.position.setValue(index)
+        self._show_step()
+
+    def _show_step(self) -> None:
+        index, chapter = self.position.value(), self.chapters.currentIndex()
+        step = self.steps[index] if self.steps else None
+        self.slide.show_step(step, self.slide.hint)
+        self.place.setText(f"Step {index + 1} of {len(self.steps)}: {step.topic}" if step else "")
+        self.back.setEnabled(index > 0 or chapter > 0)
+        self.next.setEnabled(index + 1 < len(self.steps) or chapter + 1 < len(CHAPTERS))

@@ -1,0 +1,148 @@
+"""Chapter: how minimum, maximum and complement make a query's score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage
+
+from scoreseek.engine.lessons.queries import Part, Scored
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui.lessons.bars import FOCUS
+from scoreseek.gui.lessons.board import HEIGHT, RIGHT, WIDTH, Board, Step, chance, part, rows, slim
+from scoreseek.gui.lessons.strips import Stretch, paint_symbol
+from scoreseek.gui.manuscripts.pictures import MARK, mark_box
+from scoreseek.gui.query.names import term_name
+from scoreseek.manuscript.search.query import And, Not, Or, Symbol, unparse
+
+_MOST_ROWS, _MOST_OPERANDS = 7, 6
+_INDENT = 36
+
+
+@dataclass(frozen=True)
+class Asked:
+    staff: PageStaff
+    image: QImage
+    scored: Scored
+    threshold: float
+
+
+def steps(asked: Asked) -> list[Step]:
+    scored, whole = asked.scored, asked.scored.whole
+    order = list(whole.inside_out())
+    hit = whole.probability >= asked.threshold
+    opening = (
+        "A query is scored from the inside out: first each thing that it asks for, then what joins them."
+    )
+    if not whole.operands:
+        opening = "This query asks for one thing. Press Example to see how AND, OR and NOT join several."
+    ignored = " The staff's transcription is ignored here." * (asked.staff.truth is not None)
+    return [
+        Step("The query", opening, unparse(whole.query), partial(_paint, asked, [], None)),
+        *(Step(*_words(now), partial(_paint, asked, order[: at + 1], now)) for at, now in enumerate(order)),
+        Step(
+            "The score",
+            f"The staff scores {chance(whole.probability)}, which {'reaches' if hit else 'is below'} the "
+            f"threshold of {asked.threshold:.0%}: it is {'a' if hit else 'no'} hit.",
+            f"It comes in place {scored.place:,} of {scored.staves:,} staves.{ignored}",
+            partial(_paint, asked, order, whole, threshold=True),
+        ),
+    ]
+
+
+def _words(now: Part) -> tuple[str, str, str]:
+    """The topic, the sentence and the term."""
+    result = chance(now.probability)
+    inputs = [chance(operand.probability) for operand in now.operands]
+    listed = ", ".join(inputs[:_MOST_OPERANDS] + ["…"] * (len(inputs) > _MOST_OPERANDS))
+    match now.query:
+        case And():
+            return (
+                "AND",
+                f"“All of these” is only as likely as its weakest part: {result}.",
+                f"AND is the minimum: min({listed}) = {result}",
+            )
+        case Or():
+            return (
+                "OR",
+                f"“Any of these” is as likely as its strongest part: {result}.",
+                f"OR is the maximum: max({listed}) = {result}",
+            )
+        case Not():
+            return (
+                "NOT",
+                f"The chance that it is absent is what is left over: {result}.",
+                f"NOT is the complement: 100% − {listed} = {result}",
+            )
+    if isinstance(now.query, Symbol):
+        source = "The maximum of its posteriors over the staff"
+    else:
+        source = (
+            "From the paths that hold the sequence" + ", or nearly" * now.explanation.limiting.approximate
+        )
+    return (
+        "A term",
+        f"The chance that the staff holds “{term_name(now.query)}” is {result}.",
+        f"{source}: P({unparse(now.query)}) = {result}",
+    )
+
+
+def _paint(asked: Asked, known: list[Part], now: Part | None, board: Board, threshold: bool = False) -> None:
+    outline = _outline(asked.scored.whole, now or asked.scored.whole)
+    whole = Stretch.whole(asked.staff.geometry.width, tallest=100 if asked.scored.whole.operands else 220)
+    image = whole.paint_image(board, asked.image, 0)
+    for mark in now.explanation.limiting.marks if now else ():
+        if mark.staff == asked.staff.id:
+            box = mark_box(mark)
+            marked = whole.rect(box.left(), box.right(), box.top() * whole.scale, box.height() * whole.scale)
+            board.box(marked, edge=MARK, width=3)
+    below = QRectF(0, image.bottom() + 12, WIDTH, HEIGHT - image.bottom() - 12)
+    for row, (depth, line) in zip(rows(below, len(outline), 70), outline, strict=True):
+        decisive = bool(
+            now and line in now.operands and line.explanation.limiting == now.explanation.limiting
+        )
+        if line is now:
+            board.box(row, board.ink.wash(0.18, FOCUS))
+        for level in range(depth):
+            x = 20 + level * _INDENT
+            board.line(QPointF(x, row.top()), QPointF(x, row.bottom()), board.ink.faint)
+        _paint_name(
+            board, part(row, 10 + depth * _INDENT, 630 - depth * _INDENT), line, asked.staff.geometry.lines
+        )
+        track = slim(part(row, 660, 340), 18)
+        board.meter(track, line.probability * (line in known), FOCUS if decisive or line is now else None)
+        figure = chance(line.probability) if line in known else "?"
+        board.write(part(row, -140, 130), figure, 24, align=RIGHT, bold=decisive or line is now)
+        if threshold and line is now:
+            x = track.left() + track.width() * asked.threshold
+            board.line(QPointF(x, track.top() - 8), QPointF(x, track.bottom() + 8), board.ink.text, 3)
+
+
+def _paint_name(board: Board, room: QRectF, line: Part, lines: int) -> None:
+    match line.query:
+        case And():
+            board.write(room, "all of these (AND)", 22, bold=True)
+        case Or():
+            board.write(room, "any of these (OR)", 22, bold=True)
+        case Not():
+            board.write(room, "not this (NOT)", 22, bold=True)
+        case Symbol() if line.query.is_token:
+            paint_symbol(board, part(room, 0, 44), str(line.query), lines)
+            board.write(room.adjusted(56, 0, 0, 0), term_name(line.query), 22)
+        case term:
+            board.write(room, term_name(term), 22)
+
+
+def _outline(whole: Part, now: Part) -> list[tuple[int, Part]]:
+    """The parts with their depths: all if they fit, else the present one and its weightiest operands."""
+
+    def walk(line: Part, depth: int) -> Iterator[tuple[int, Part]]:
+        yield depth, line
+        for operand in line.operands:
+            yield from walk(operand, depth + 1)
+
+    if len(everything := list(walk(whole, 0))) <= _MOST_ROWS:
+        return everything
+    nearest = sorted(now.operands, key=lambda operand: abs(operand.probability - now.probability))
+    return [(0, now), *((1, operand) for operand in now.operands if operand in nearest[: _MOST_ROWS - 1])]
