@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scoreseek.manuscript.finder.fitting import fit_lines, snap
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.finder.evidence import Pyramid
+from scoreseek.manuscript.finder.fitting import fit_lines, snap
 from scoreseek.manuscript.finder.pieces import is_plausible, worth
 from scoreseek.manuscript.finder.seeds import Survey
 from scoreseek.manuscript.finder.tracing import SHORTEST, follow, reach, sprout

@@ -34,7 +34,7 @@ class Pyramid:
         if negative:
             grey = 255 - grey
         # Paper also stands beyond the edges, where a tight crop may touch a line.
-        self.paper = float(np.median(grey[::7, ::7]))
+        self.paper = float(np.percentile(grey[::5, ::5], 70))
         self.levels: dict[float, Image] = {1: _shrink(grey, 2, 1)}
         if grey.size < 4e6 and len(grey) < 16_000:  # lines under 8 pixels apart come only in small images
             self.levels[0.5] = cv2.resize(grey, None, fx=1, fy=2)

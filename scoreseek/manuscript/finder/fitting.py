@@ -5,6 +5,7 @@ from statistics import median
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from scoreseek.manuscript.finder.evidence import ROWS, Floats
 from scoreseek.manuscript.finder.track import MIDDLE, Track
@@ -43,7 +44,7 @@ def fit_lines(track: Track, bar: float = 0.35) -> Track:
     return replace(track, y=y, spacing=track.spacing * stretch, offsets=even + uneven)
 
 
-def _lines_near(track: Track, expected: Floats) -> tuple[Floats, Floats]:
+def _lines_near(track: Track, expected: NDArray[np.intp]) -> tuple[Floats, Floats]:
     """The band row and the vote of the best line near each expected row."""
     nearby = expected[:, None] + _NEAR
     around = np.maximum(np.convolve(track.profile, [0.2, 0.6, 0.2], "same")[nearby], 1e-3)

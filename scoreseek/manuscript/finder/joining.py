@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
-from scoreseek.manuscript.finder.fitting import fit_lines, snap
 
 from scoreseek.manuscript.finder.evidence import SAMPLES
+from scoreseek.manuscript.finder.fitting import fit_lines, snap
 from scoreseek.manuscript.finder.layout import Layout
 from scoreseek.manuscript.finder.tracing import runs
 from scoreseek.manuscript.finder.track import Track
@@ -67,9 +67,11 @@ def _continues(first: Track, second: Track) -> bool:
 
 
 def _bare(track: Track, left: float, right: float) -> float:
-    """Between two page columns, the longest stretch with neither lines nor writing."""
+    """Between two page columns, the longest stretch with no lines, paint or writing."""
     unruled = np.repeat((track.x > left) & (track.x < right) & (track.ruled < 0.3), SAMPLES)
-    return np.diff(runs(unruled & ~track.marked(track.ink))).max(initial=0) / SAMPLES
+    shade = np.median(track.band[track.rows[0] : track.rows[-1]], axis=0)
+    unpainted = shade > 0.7 * np.median(shade)
+    return np.diff(runs(unruled & unpainted & ~track.marked(track.ink))).max(initial=0) / SAMPLES
 
 
 def _joined(first: Track, second: Track) -> Track:

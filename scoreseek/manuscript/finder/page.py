@@ -1,10 +1,10 @@
 """From a page image to its staves."""
 
 import numpy as np
-from scoreseek.manuscript.finder.fitting import fit_lines, snap
-from scoreseek.manuscript.finder.joining import join_rows
 
 from scoreseek.manuscript.finder.evidence import SAMPLES, Pyramid
+from scoreseek.manuscript.finder.fitting import fit_lines, snap
+from scoreseek.manuscript.finder.joining import join_rows
 from scoreseek.manuscript.finder.layout import Layout
 from scoreseek.manuscript.finder.pieces import find_pieces
 from scoreseek.manuscript.finder.tracing import reach, runs

@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scoreseek.manuscript.finder.fitting import fit_lines, smooth, snap
 
 from scoreseek.manuscript.finder.evidence import FAINT, ROWS, Floats, Pyramid
+from scoreseek.manuscript.finder.fitting import fit_lines, smooth, snap
 from scoreseek.manuscript.finder.paths import best_path
 from scoreseek.manuscript.finder.seeds import Seed
 from scoreseek.manuscript.finder.track import Track
@@ -51,7 +51,7 @@ def reach(track: Track, left: float, right: float, ink: float) -> Track:
     marked = grown.marked(ink).reshape(len(grown), -1).any(axis=1)
     for side in (grown.x < track.x[0], grown.x > track.x[-1]):
         if side.sum() >= SHORTEST and not _is_more_music(grown.part(*runs(side)[0]), track, ink):
-            marked[side] = False
+            marked = marked & ~side
     needed = np.append(grown.x[marked], track.x[[0, -1]])
     return snap(replace(grown, contrast=track.contrast).spanning(needed.min(), needed.max()))
 

@@ -154,7 +154,7 @@ class Track:
         beyond = (x - np.clip(x, self.x[0], self.x[-1])) / self.step
         return np.interp(x, self.x, self.y) + beyond * rise / run
 
-    def covers(self, x: Floats, y: Floats, margin: float) -> NDArray[np.bool_]:
+    def covers(self, x: Floats, y: Floats, margin: Floats | float) -> NDArray[np.bool_]:
         """Which points lie on the staff, or up to `margin` spaces above or below it."""
         near = np.abs(y - np.interp(x, self.x, self.y)) < (self.offsets[-1] + margin) * self.size
         return near & (x >= self.x[0] - self.step / 2) & (x <= self.x[-1] + self.step / 2)
