@@ -78,8 +78,15 @@ class MainWindow(QMainWindow):
     def open_project(self, path: Path, *, create: bool = False) -> None:
         project = Project(path, create=create)  # first, so that a refusal leaves the window as it was
         self.presentation.leave()
+        previous = self.project.path
         self._release()
-        self._show(project)
+        try:
+            self._show(project)
+        except InputError:  # it is damaged further in than opening it looks
+            self.jobs.close()
+            project.close()
+            self._show(Project(previous))
+            raise
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, InputError | OSError):
