@@ -70,7 +70,7 @@ class Decoder:
             frames, edges, weights = search(emitted, ahead, onward, self._network, beam, self._longest, room)
             if len(frames):
                 break
-            beam = max(4 * beam, BEAM)
+            beam = max(30 * beam, 1e-12)
         source, target, label = edges.T.copy()
         width, reach = self._topology.frame_width, self._topology.reach
         return Lattice(self._tokens, frames.copy(), source, target, label, np.log(weights), width, reach)

@@ -14,6 +14,8 @@ from scoreseek.manuscript.decoding.beam import Floats, Ints
 from scoreseek.manuscript.decoding.spans import Posteriorgram, Spans
 from scoreseek.manuscript.reading import Reading
 
+FAINT = 1e-7  # `paths` skips edges with a smaller posterior, which are most of a wide lattice
+
 Edges = NDArray[np.intp]
 
 
@@ -56,7 +58,7 @@ class Lattice:
         return self._spans.reading(*self._place(self._passes[2]))
 
     def paths(self, count: int) -> list[Path]:
-        """The `count` best paths that differ in their tokens, the Viterbi reading first."""
+        """Up to `count` best paths that differ in their tokens, the Viterbi reading first."""
         # For each node, the best score and edges of each sequence of labels that reaches it.
         reaching: defaultdict[int, dict[tuple[int, ...], tuple[float, tuple[int, ...]]]] = defaultdict(dict)
         reaching[0][()] = (0.0, ())
@@ -66,7 +68,7 @@ class Lattice:
                 reaching[node] = dict(heapq.nlargest(count, reaching[node].items(), lambda item: item[1][0]))
             return reaching[node]
 
-        for edge, source, target, label, score in self._live_edges:
+        for edge, source, target, label, score in self._likely_edges:
             for before, (total, edges) in best_at(source).items():
                 labels = (*before, label) if label else before
                 if labels not in reaching[target] or total + score > reaching[target][labels][0]:
@@ -119,8 +121,8 @@ class Lattice:
         return self.label[path][symbols], start[symbols], end[symbols]
 
     @cached_property
-    def _live_edges(self) -> list[tuple[int, int, int, int, float]]:
-        live = np.flatnonzero(self.posteriors)
+    def _likely_edges(self) -> list[tuple[int, int, int, int, float]]:
+        live = np.union1d(np.flatnonzero(self.posteriors > FAINT), self._passes[2])
         fields = (values[live].tolist() for values in (self.source, self.target, self.label, self.score))
         return list(zip(live.tolist(), *fields, strict=True))
 
@@ -130,7 +132,7 @@ class Lattice:
         # For each node, the probability of passing it with exactly the first n wanted labels read.
         passing: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
         passing[0][0] = 1.0
-        for _, source, target, label, score in self._live_edges:
+        for _, source, target, label, score in self._likely_edges:
             for read, probability in passing[source].items():
                 if label in (0, wanted[read]):
                     taken = math.exp(score + beta[target] - beta[source])

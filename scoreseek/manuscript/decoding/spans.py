@@ -12,7 +12,7 @@ from scoreseek.manuscript.decoding.beam import Floats
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 
 # A reading keeps faint alternatives, since recall depends on them, but only as many as a project can store.
-LEAST_PROBABILITY = 1e-4
+LEAST_PROBABILITY = 1e-10
 MOST_SPOTS = 120
 MOST_CHOICES = 200
 

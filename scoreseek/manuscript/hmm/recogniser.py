@@ -15,6 +15,7 @@ from scoreseek.manuscript.hmm.states import Chains, States
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.staff import Image
 
+BEAM = 1e-10  # wide, because an HMM is sure of its mistakes and the right symbol lies far behind
 ORDER = 2  # of the n-gram
 MOST_SYMBOLS = 3000  # the n-gram's table grows with their square
 STATE_ARRAYS = ("projection", "means", "leave", "gap_means", "gap_shares")
@@ -32,7 +33,7 @@ def decoder_of(states: States, ngram: NGram, weights: Weights) -> Decoder:
     """It expects scores that have been multiplied by `weights.scale`."""
     stay, leave = (1 - states.leave) ** weights.scale, states.leave**weights.scale
     topology = Topology(states.chains.vocabulary, states.chains.lengths.tolist(), stay, leave, FRAME_WIDTH)
-    return Decoder(topology, ngram, weights.bonus)
+    return Decoder(topology, ngram, weights.bonus, BEAM)
 
 
 def model_of(states: States, grams: Counter[Gram], weights: Weights, provenance: Mapping[str, str]) -> Model:

@@ -25,7 +25,8 @@ ROUNDS = 10
 COARSE_ROUNDS = 3
 LENGTH_ROUNDS = (4, 6)  # before these, the number of states is fitted again
 
-CANDIDATES = [Weights(*pair) for pair in itertools.product((0.02, 0.03, 0.045, 0.07, 0.1, 0.15), (0, 1, 2))]
+CANDIDATES = [Weights(*pair) for pair in itertools.product((0.02, 0.03, 0.045, 0.07), (0, 1, 2))]
+ERROR_NOISE = 0.05  # added to the symbol error, so that a few lucky symbols do not choose the scale
 UNTUNED = Weights(0.045, 1)
 HELD_OUT = range(3, 61)  # staves: an eighth of all, within these bounds
 
@@ -103,7 +104,7 @@ def _vocabulary(seen: set[str]) -> tuple[str, ...]:
 def _tune(
     states: States, grams: Counter[Gram], examples: Sequence[Example], step: Callable[[str], None]
 ) -> Weights:
-    """The weights that read best and doubt most honestly: a tenth off either loss is worth the same."""
+    """The weights that read best and doubt most honestly, by the product of the two losses."""
     ngram = NGram.from_counts(grams, len(states.chains.vocabulary))
     truths = [tokens for _, tokens in examples]
     scores = [states.scores(windows(features) @ states.projection) for features, _ in examples]
@@ -113,7 +114,7 @@ def _tune(
         decoder = decoder_of(states, ngram, weights)
         readings = [decoder.lattice(staff * weights.scale).reading() for staff in scores]
         error = symbol_error_rate(zip(truths, (reading.best for reading in readings), strict=True))
-        return (error + 0.01) * sum(map(_surprise, truths, readings))
+        return (error + ERROR_NOISE) * sum(map(_surprise, truths, readings))
 
     return min(CANDIDATES, key=loss)
 
@@ -124,4 +125,4 @@ def _surprise(truth: Sequence[str], reading: Reading) -> float:
         token: spot.probability for token, spot in reading.spots.items()
     }
     right = [p if token in truth else 1 - p for token, p in probabilities.items()]
-    return float(-np.log(np.maximum(right, 0.01)).sum())
+    return float(-np.log(np.maximum(right, 1e-4)).sum())
