@@ -37,6 +37,6 @@ def decoding(what: str) -> Iterator[None]:
 
 
 def require(condition: object) -> None:
-    """Within `decoding`: the value is malformed unless this holds."""
+    """A stored value is malformed unless this holds. Raises `ValueError`, for `decoding` to name."""
     if not condition:
         raise ValueError

@@ -42,7 +42,9 @@ def pack_choices(choices: Choices) -> str:
 def unpack_choices(text: str) -> Choices:
     with decoding("choice"):
         part, key, metre, pickup = json.loads(text)
-        require(all(isinstance(number, int) for number in (part or 0, *(key or ()), *(metre or ()))))
+        require(part is None or isinstance(part, int))
+        for pair in (key, metre, pickup):
+            require(pair is None or [isinstance(number, int) for number in pair] == [True, True])
         require(all(0 < number <= _LARGEST for number in metre or ()))
         return Choices(part, key and Key(*key), metre and Metre(*metre), pickup and Fraction(*pickup))
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from scoreseek.errors import InputError
+from scoreseek.errors import InputError, require
 from scoreseek.manuscript.decoding import Decoder, Lattice, NGram, Topology
 from scoreseek.manuscript.decoding.ngram import Gram
 from scoreseek.manuscript.hmm.features import FRAME_WIDTH, WINDOW_SIZE, frame_features, windows
@@ -55,8 +55,8 @@ class HmmRecogniser:
         try:
             self._states, ngram = _read(model)
             self._weights = Weights(float(model.settings["scale"]), float(model.settings["bonus"]))
-            _require(0 < self._weights.scale <= 1 and abs(self._weights.bonus) <= 10)
-        except (EOFError, IndexError, KeyError, MemoryError, TypeError, ValueError):
+            require(0 < self._weights.scale <= 1 and abs(self._weights.bonus) <= 10)
+        except Exception:  # numpy raises many kinds on a spoiled header
             raise InputError("the HMM's model file is damaged") from None
         self._decoder = decoder_of(self._states, ngram, self._weights)
 
@@ -72,21 +72,16 @@ def _read(model: Model) -> tuple[States, NGram]:
         for name in ("lengths", "grams", *STATE_ARRAYS)
     )
     symbols = len(model.vocabulary)
-    _require(0 < symbols <= MOST_SYMBOLS and all(np.isfinite(array).all() for array in arrays))
-    _require(
+    require(0 < symbols <= MOST_SYMBOLS and all(np.isfinite(array).all() for array in arrays))
+    require(
         lengths.shape == (symbols,)
         and lengths.dtype.kind == "i"
         and 1 <= lengths.min() <= lengths.max() <= 20
     )
-    _require(grams.shape[1] == ORDER + 1 and grams.min() >= 0 and grams[:, :-1].max() <= symbols)
+    require(grams.shape[1] == ORDER + 1 and grams.min() >= 0 and grams[:, :-1].max() <= symbols)
     states = States(Chains(model.vocabulary, lengths), *arrays)
     count, dimensions = states.chains.first[-1], states.means.shape[1]
     shapes = [(WINDOW_SIZE, dimensions), (count, dimensions), (count,), (len(states.gap_shares), dimensions)]
-    _require([array.shape for array in arrays[:-1]] == shapes)
-    _require(0 < states.leave.min() <= states.leave.max() < 1 and states.gap_shares.min() > 0)
+    require([array.shape for array in arrays[:-1]] == shapes)
+    require(0 < states.leave.min() <= states.leave.max() < 1 and states.gap_shares.min() > 0)
     return states, NGram.from_counts({tuple(row[:-1]): row[-1] for row in grams.tolist()}, symbols)
-
-
-def _require(condition: bool) -> None:
-    if not condition:
-        raise ValueError
