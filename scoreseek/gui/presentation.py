@@ -7,6 +7,7 @@ from PySide6.QtGui import QFont, QFontInfo, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QLabel,
+    QLayout,
     QMainWindow,
     QPlainTextEdit,
     QSplitter,
@@ -73,6 +74,12 @@ class Presentation(QObject):
     def _enlarge(self, scale: float) -> None:
         if scale != self._scale:
             QApplication.setFont(_scaled(self._font, scale))
+            QApplication.sendPostedEvents(None, QEvent.Type.ApplicationFontChange)
+            # A hidden view would otherwise go on measuring itself by the old font.
+            for widget in self._window.findChildren(QWidget):
+                widget.updateGeometry()
+            for layout in self._window.findChildren(QLayout):
+                layout.invalidate()
             for resize in self._resizers:
                 resize(scale)
             for score in self._window.findChildren(ScoreView):

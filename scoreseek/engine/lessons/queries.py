@@ -36,9 +36,9 @@ class Scored:
     staves: int
 
 
-def score(search: Search, query: Query | str, tolerance: int, staff: PageStaff) -> Scored:
+def score(search: Search, query: Query | str, tolerance: int, threshold: float, staff: PageStaff) -> Scored:
     """A transcription is ignored: it would make every probability 0 or 1."""
-    results = search(query, tolerance, testing=True)
+    results = search(query, tolerance, testing=True, lowest=threshold)
     rank = next((rank for rank in results.ranks_on(staff.page) if results.hit(rank).staff == staff.id), None)
     if rank is None:
         raise InputError("this staff is not in the index: choose a written one")

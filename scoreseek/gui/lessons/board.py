@@ -41,13 +41,13 @@ def chance(probability: float) -> str:
     if probability <= 0 or probability >= 1:
         return f"{probability:.0%}"
     if probability >= 0.9995:
-        return "> 99.9%"
+        return ">99.9%"
     if probability >= 0.01:
         return f"{probability:.1%}"
     if probability >= 1e-6:
         return np.format_float_positional(100 * probability, 2, fractional=False, trim="-") + "%"
     digits, _, power = f"{probability:.1e}".partition("e")
-    return f"{digits} × 10{str(int(power)).translate(_RAISED)}"
+    return f"{digits}×10{str(int(power)).translate(_RAISED)}"
 
 
 class Board:

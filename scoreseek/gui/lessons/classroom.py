@@ -28,11 +28,14 @@ class Classroom(QWidget):
         self._jobs, self.melodies, self.staves = jobs, melodies, staves
         self.steps: list[Step] = []
         self._wanted: int | None = 0  # the step to open when the steps arrive; None keeps the place
-        self.chapters = QTabBar(drawBase=False, expanding=False, accessibleName="Chapter")
+        self.chapters = QTabBar(drawBase=False, expanding=False)
+        self.chapters.setAccessibleName("Chapter")
         for number, name in enumerate(CHAPTERS, 1):
             self.chapters.addTab(f"{number}  {name}")
         self.slide = Slide()
-        self.position = QSlider(Qt.Orientation.Horizontal, accessibleName="Step", pageStep=1)
+        self.position = QSlider(Qt.Orientation.Horizontal)
+        self.position.setAccessibleName("Step")
+        self.position.setPageStep(1)
         self.position.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.place = Elided(muted=True)
         self.back = self._stepper("‹ Back", -1, "Left", "PgUp")

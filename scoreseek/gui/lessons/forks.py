@@ -61,7 +61,7 @@ def _multiplied(picture: BarPicture, score: BarScore) -> Step:
     return Step(
         "The bar's probability",
         f"Multiplied, the pieces give the chance that “{score.song}” would have this bar: {result}.",
-        f"P(bar | song) = {_product(score.factors)} = {result}",
+        f"P(bar | song) = {_product(score.factors, result)}",
         partial(_paint_all, picture, score.factors, True),
     )
 
@@ -102,22 +102,25 @@ def _backing_off(
         sentence = "At the simplest, the model asks only how common each label is, and each number of parts."
     else:
         sentence = f"The model looks one level less deep, and asks {song} about smaller pieces."
-    weighted = f"{estimate.weight:.3g} × " if estimate.total else ""
-    why = "The first factor shares out the discounts." if estimate.total else "No count stands against it."
+    weight = [f"{estimate.weight:.3g}"] if estimate.total else []
+    why = (
+        "The first factor shares out the discounts." if estimate.total else "There are no counts to discount."
+    )
     yield Step(
         f"{topic}: back-off",
-        f"{sentence} Together they give {result}.",
+        f"{sentence} That gives {result}.",
         f"Back-off to k = {k}{', which is never zero' * (k == 1)}: "
-        f"P = {weighted}{_product(estimate.parts)} = {result}. {why}",
+        f"P = {_product(estimate.parts, result, *weight)}. {why}",
         partial(_paint_parts, picture, fork, estimate),
     )
     for part in dict.fromkeys(estimate.parts):
         yield from _backing_off(picture, fork, part, song, topic)
 
 
-def _product(factors: Sequence[Estimate]) -> str:
-    written = [chance(factor.probability) for factor in factors[:_MOST_FACTORS]]
-    return " × ".join(written + ["…"] * (len(factors) > _MOST_FACTORS))
+def _product(factors: Sequence[Estimate], result: str, *weight: str) -> str:
+    written = [*weight, *(chance(factor.probability) for factor in factors[:_MOST_FACTORS])]
+    written += ["…"] * (len(factors) > _MOST_FACTORS)
+    return f"{' × '.join(written)} = {result}" if len(written) > 1 else result
 
 
 def _paint_all(picture: BarPicture, estimates: Sequence[Estimate], scored: bool, board: Board) -> None:
@@ -172,8 +175,8 @@ def _paint_card(
     if scored:
         seen, result = rows(QRectF(room.left(), room.bottom() + 2, room.width(), 2 * line), 2)
         counts = f"{estimate.count:,} of {estimate.total:,}" if estimate.count else "never seen"
-        if event.outcome == event.given:
-            counts = f"stops: {counts}" if estimate.count else "never stops"
+        if event.outcome == event.given and estimate.count:
+            counts = f"stops: {counts}"
         board.write(seen, counts, round(0.62 * line), board.ink.quiet, CENTRE)
         board.write(
             result,

@@ -63,7 +63,7 @@ class MelodyDesk(Desk):
         self.bar = chooser("Bar", "The bar to follow", lambda bar: self._choose(bar=bar))
         self.k = chooser("K", "How many levels of a tree the model sees at once", self._choose_k)
         self.song = chooser("Song", "Whose model scores the bar", self._choose_song, 14)
-        self.note = chooser("Note", "The note to change; or click it", self._choose_note)
+        self.note = chooser("Note", "The note to change; or click it", self._choose_note, 9)
         self.raise_note = action(self, "▲", partial(self._edit, shifted, 1), tip="A semitone higher (Up)")
         self.lower_note = action(self, "▼", partial(self._edit, shifted, -1), tip="A semitone lower (Down)")
         self.halve = action(self, "Halve", partial(self._edit, halved), tip="Two notes, each half as long")
@@ -83,8 +83,9 @@ class MelodyDesk(Desk):
         self._show_controls(chapter)
         if (chosen := self._choice) is None:
             raise InputError(_NO_MELODY)
-        make = {TREES: _trees, FORKS: partial(_forks, settled=self._song_settled.emit), RANKING: _ranking}
-        return partial(make[chapter], chosen)  # type: ignore[arg-type]
+        if chapter == FORKS:
+            return partial(_forks, chosen, self._song_settled.emit)
+        return partial(_trees if chapter == TREES else _ranking, chosen)
 
     def pick(self, target: Target) -> None:
         self._choose(**{target.kind: int(target.value)})

@@ -105,7 +105,7 @@ def _paint(asked: Asked, known: list[Part], now: Part | None, board: Board, thre
         if line is now:
             board.box(row, board.ink.wash(0.18, FOCUS))
         for level in range(depth):
-            x = 20 + level * _INDENT
+            x = 20.0 + level * _INDENT
             board.line(QPointF(x, row.top()), QPointF(x, row.bottom()), board.ink.faint)
         _paint_name(
             board, part(row, 10 + depth * _INDENT, 630 - depth * _INDENT), line, asked.staff.geometry.lines

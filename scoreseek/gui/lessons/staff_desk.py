@@ -46,9 +46,9 @@ class StaffDesk(Desk):
         self.staff = chooser("Staff", "The staff to follow", self._choose_staff)
         self.model = chooser("Recogniser", "For this lesson only", self._choose_model, 16)
         self.query = QLineEdit(
-            accessibleName="Query",
-            placeholderText="Type a query and press Enter; until then, an example is shown",
+            placeholderText="Type a query and press Enter; until then, an example is shown"
         )
+        self.query.setAccessibleName("Query")
         self.example = action(
             self, "Example", self._ask_example, tip="A query with OR, AND and NOT, for this staff"
         )
@@ -96,7 +96,8 @@ class StaffDesk(Desk):
         return frames.steps(subject, column)
 
     def _query_steps(self, staff: PageStaff, text: str, tolerance: int, threshold: float) -> list[Step]:
-        scored = score(self._project.search, text.strip() or example(staff.recognised), tolerance, staff)
+        query = text.strip() or example(staff.recognised)
+        scored = score(self._project.search, query, tolerance, threshold, staff)
         return queries.steps(
             queries.Asked(staff, frames.strip_image(self._project, staff), scored, threshold)
         )

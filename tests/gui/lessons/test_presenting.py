@@ -1,0 +1,103 @@
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSplitter
+
+from scoreseek.gui import theme
+from tests.gui.melodies.user import count
+
+
+def measures(window):
+    identify = window.melodies.identify
+    return (
+        window.size(),
+        QApplication.font().pointSizeF(),
+        identify.stage.title.font().pointSizeF(),
+        identify.stage.score.to_viewport(QPoint(100, 0).toPointF()).x(),
+        window.manuscripts.hits.verticalHeader().defaultSectionSize(),
+    )
+
+
+def visit_tabs(teacher):
+    for panel in teacher.window.panels:
+        teacher.window.tabs.setCurrentWidget(panel)
+        teacher.wait()
+        yield panel
+
+
+def panes(teacher):
+    return [
+        s.sizes() for panel in visit_tabs(teacher) for s in panel.findChildren(QSplitter) if s.isVisible()
+    ]
+
+
+def test_the_lesson_costs_nothing_until_shown_and_says_what_it_needs(window, settle, tmp_path):
+    first = window.lesson
+    window.open_project(tmp_path / "other.scoreseek", create=True)
+    assert not first.findChildren(QComboBox)
+    assert not window.lesson.findChildren(QComboBox)
+    window.tabs.setCurrentWidget(window.lesson)
+    room = window.lesson.classroom
+    for tab in ["Melodies"] * 3 + ["Manuscripts"] * 3:
+        settle(window)
+        assert (
+            count(room.slide, room.slide.palette().base().color()) < room.slide.width() * room.slide.height()
+        )
+        assert f"in the {tab} tab" in room.slide.written[0]
+        room.next.trigger()
+    assert room.slide.width() > 0.9 * window.width()
+
+
+@pytest.mark.parametrize(("size", "key", "pixels"), [((1280, 720), "F5", 16), ((1920, 1080), "F11", 24)])
+def test_presentation_enlarges_everything_fits_the_screen_and_is_undone(
+    on_songs, songbook, size, key, pixels
+):
+    window = on_songs.window
+    window.project.pages.add([songbook])
+    on_songs.wait()
+    before, sizes = measures(window), panes(on_songs)
+    on_songs.press(key)
+    assert window.isFullScreen()
+    window.resize(*size)  # as on a screen of that size
+    on_songs.wait()
+    assert window.menuBar().fontInfo().pixelSize() == pixels
+    growth = [large / small for large, small in zip(measures(window)[1:], before[1:], strict=True)]
+    assert growth == pytest.approx([growth[0]] * 4, rel=0.02)
+    assert growth[0] > 1.25
+    on_songs.press("3")
+    on_songs.trigger(on_songs.room.melodies.halve)
+    for panel in visit_tabs(on_songs):
+        assert window.rect().contains(QRect(QPoint(), window.minimumSizeHint()))
+        for button in (b for b in panel.findChildren(QAbstractButton) if b.isVisible()):
+            assert window.rect().contains(QRect(button.mapTo(window, QPoint()), button.size()))
+    assert on_songs.slide.height() > 0.7 * size[1]
+
+    window.tabs.setCurrentWidget(window.melodies)
+    window.melodies.identify.stage.score.setFocus()  # which has a use of its own for Esc
+    on_songs.press("Escape")
+    assert not window.isFullScreen()
+    window.resize(before[0])
+    assert (measures(window), panes(on_songs)) == (before, sizes)
+
+
+def test_closing_while_presenting_leaves_no_large_type_behind(on_songs):
+    size = QApplication.font().pointSizeF()
+    on_songs.press("F5")
+    on_songs.window.resize(1920, 1080)
+    on_songs.wait()
+    assert QApplication.font().pointSizeF() > size
+    on_songs.window.close()
+    assert QApplication.font().pointSizeF() == size
+
+
+def test_the_slide_follows_the_theme_and_its_keys_stay_in_its_tab(on_songs):
+    slide = on_songs.slide
+    for name, paper in (("dark", Qt.GlobalColor.black), ("light", Qt.GlobalColor.white)):
+        theme.apply_theme(name)
+        on_songs.wait()
+        assert count(slide, QColor(paper), 40) > 0.7 * slide.width() * slide.height()
+    on_songs.window.tabs.setCurrentWidget(on_songs.window.melodies)
+    score = on_songs.window.melodies.identify.stage.score
+    score.setFocus()
+    on_songs.press("Right", "Right")
+    assert (score.marks.selected, on_songs.room.position.value()) == (range(1, 2), 0)
