@@ -13,6 +13,7 @@ from scoreseek.writing import draft_beside
 APPLICATION_ID = 0x5C02E5EE
 SCHEMA_VERSION = 1
 
+_PAGE_BYTES = 32768  # a reading fills over half of the usual 4096, which would waste the rest
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not a scoreseek project",
@@ -70,7 +71,9 @@ def _create(path: Path) -> None:
     """The file takes its name only once it is whole."""
     with draft_beside(path) as draft:
         with closing(sqlite3.connect(draft)) as connection:
-            connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_script()} COMMIT")
+            connection.executescript(
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = OFF; BEGIN; {_script()} COMMIT"
+            )
         if _is_vacant(path):
             Path(f"{path}-journal").unlink(missing_ok=True)  # SQLite would play a deleted project's into it
         with suppress(OSError):  # unlike a rename, a link yields to a program that has just made the project

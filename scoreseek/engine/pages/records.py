@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -14,6 +15,7 @@ from scoreseek.manuscript.staff import SPACING, Staff
 
 EMPTY = Reading((), {})
 MAX_COLUMNS = 32_000  # of a strip, which OpenCV resamples in 16-bit coordinates
+_MAX_PATH_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,13 @@ class PageStaff:
         return self.drawn or self.packed_corrected is not None
 
 
-def _path_of(stored: str) -> tuple[tuple[float, float, float], ...]:
-    path = tuple((x, y, spacing) for x, y, spacing in json.loads(stored))
+def packed_path(staff: Staff) -> bytes:
+    return zlib.compress(json.dumps(staff.path, separators=(",", ":")).encode())
+
+
+def _path_of(stored: bytes) -> tuple[tuple[float, float, float], ...]:
+    knots = json.loads(zlib.decompressobj().decompress(stored, _MAX_PATH_BYTES))
+    path = tuple((x, y, spacing) for x, y, spacing in knots)
     require(all(abs(x) + abs(y) < 1e6 and 0 < spacing < 1e6 for x, y, spacing in path))
     spaces = sum(2 * dist(a[:2], b[:2]) / (a[2] + b[2]) for a, b in pairwise(path))
     require(0 < spaces * SPACING < MAX_COLUMNS and path[0][:2] != path[-1][:2])

@@ -24,7 +24,7 @@ CREATE TABLE staves (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
     position INTEGER NOT NULL,  -- reading order, from 1
-    path TEXT NOT NULL,  -- JSON
+    path BLOB NOT NULL,  -- JSON, compressed with zlib
     lines INTEGER NOT NULL,
     written INTEGER NOT NULL,
     drawn INTEGER NOT NULL DEFAULT 0,  -- whether the user made or changed it
