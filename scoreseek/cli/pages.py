@@ -18,6 +18,7 @@ from scoreseek.engine.pages.exports import FORMATS
 from scoreseek.engine.pages.models import DEFAULT, SHIPPED
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD
+from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.evaluation import Search
@@ -32,6 +33,9 @@ tolerant_option = click.option(
 model_option = click.option(
     "--model", metavar="MODEL", help="A model file, or neural or hmm. The project goes on using it."
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Read the pages on this Dask cluster. Its workers open the files."
+)
 
 
 @click.group(context_settings={"show_default": True})
@@ -43,14 +47,15 @@ def pages() -> None:
 @project_argument
 @click.argument("locations", metavar="PATH_OR_URL...", nargs=-1, required=True)
 @model_option
-def add(project_path: Path, locations: Sequence[str], model: str | None) -> None:
+@scheduler_option
+def add(project_path: Path, locations: Sequence[str], model: str | None, scheduler: str | None) -> None:
     """Add images, PDFs, folders or IIIF manifests, creating the project if need be.
 
     Finds the staves, takes transcriptions from .agnostic files beside the images, and indexes.
     """
     with Project(project_path, create=True) as project:
         _use(project, model)
-        added = project.pages.add(locations, show_progress)
+        added = project.pages.add(locations, show_progress, workers=CORES, scheduler=scheduler)
         counts = len(added.new), len(added.already_there), len(project.pages), project.pages.written_staves()
     for warning in added.warnings:
         say(f"warning: {warning}")
@@ -62,14 +67,15 @@ def add(project_path: Path, locations: Sequence[str], model: str | None) -> None
 @project_argument
 @model_option
 @click.option("--find-staves", is_flag=True, help="Look for the staves again. Corrected ones are kept.")
-def index(project_path: Path, model: str | None, find_staves: bool) -> None:
+@scheduler_option
+def index(project_path: Path, model: str | None, find_staves: bool, scheduler: str | None) -> None:
     """Read the pages that the project's model has not read yet."""
     with Project(project_path) as project:
         _use(project, model)
         if find_staves:
             project.pages.forget_staves()
         pending = len(project.pages.pending())
-        failures = project.pages.index(show_progress)
+        failures = project.pages.index(show_progress, workers=CORES, scheduler=scheduler)
         counts = pending - len(failures), len(project.pages), project.pages.written_staves()
     print_table(("read", "pages", "written staves"), [counts])
     finish(failures)

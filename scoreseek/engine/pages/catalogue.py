@@ -97,11 +97,12 @@ class Catalogue:
 
     def source(self, page: int) -> PageSource:
         """Where the page is now: a file that has left its place is looked for beside the project."""
-        stored, nearby = self._row("SELECT source, nearby FROM pages", page, "page")
-        source = _source_of(stored)
-        if nearby and not Path(source.location).exists() and (self.database.path.parent / nearby).exists():
-            return replace(source, location=str((self.database.path.parent / nearby).resolve()))
-        return source
+        return self._located(*self._row("SELECT source, nearby FROM pages", page, "page"))
+
+    def sources(self) -> dict[int, PageSource]:
+        """The same for every page."""
+        rows = self.database.rows("SELECT id, source, nearby FROM pages ORDER BY book, id")
+        return {page: self._located(stored, nearby) for page, stored, nearby in rows}
 
     def is_withheld(self, source: PageSource) -> bool:
         """Whether loading the page would call on a server that the user has not agreed to."""
@@ -111,9 +112,7 @@ class Catalogue:
 
     def withheld(self) -> list[str]:
         """The addresses of such pages."""
-        rows = self.database.rows("SELECT source FROM pages WHERE source LIKE '%://%'")
-        sources = (_source_of(stored) for (stored,) in rows)
-        return [source.location for source in sources if self.is_withheld(source)]
+        return [source.location for source in self._remote().values() if self.is_withheld(source)]
 
     def image(self, page: int) -> Image:
         """The turned page, grey or RGB. Do not write to it: the last few are kept."""
@@ -143,6 +142,16 @@ class Catalogue:
         with self.database.transaction("Remove pages" if undoable else None) as sql:
             sql.executemany("DELETE FROM pages WHERE id = ?", [(page,) for page in pages])
             sql.execute("DELETE FROM books WHERE id NOT IN (SELECT book FROM pages)")
+
+    def _located(self, stored: str, nearby: str | None) -> PageSource:
+        source = _source_of(stored)
+        if nearby and not Path(source.location).exists() and (self.database.path.parent / nearby).exists():
+            return replace(source, location=str((self.database.path.parent / nearby).resolve()))
+        return source
+
+    def _remote(self) -> dict[int, PageSource]:
+        rows = self.database.rows("SELECT id, source FROM pages WHERE source LIKE '%://%'")
+        return {page: source for page, stored in rows if not is_file(source := _source_of(stored))}
 
     def _row(self, select: str, id: int, kind: str) -> sqlite3.Row:
         rows = self.database.rows(f"{select} WHERE id = ?", [id])

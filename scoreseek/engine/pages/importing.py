@@ -39,8 +39,9 @@ def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progr
     new, already_there = [], []
     with catalogue.database.transaction() as sql:
         known: dict[object, int] = {}
+        sources = catalogue.sources()
         for page, identity in catalogue.database.rows("SELECT id, identity FROM pages"):
-            source = catalogue.source(page)
+            source = sources[page]
             known[identity] = known[source.location, source.number, source.canvas] = page
         for entry in entries:
             place = entry.source.location, entry.source.number, entry.source.canvas
@@ -56,10 +57,8 @@ def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progr
 
 
 def missing_pages(catalogue: Catalogue) -> list[int]:
-    sources = {page.id: catalogue.source(page.id) for page in catalogue.all()}
-    return [
-        page for page, source in sources.items() if is_file(source) and not Path(source.location).exists()
-    ]
+    sources = catalogue.sources().items()
+    return [page for page, source in sources if is_file(source) and not Path(source.location).exists()]
 
 
 def relink(catalogue: Catalogue, folder: Path, progress: Progress) -> int:

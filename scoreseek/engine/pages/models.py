@@ -24,6 +24,9 @@ _BLANK_STRIP = np.full((STRIP_HEIGHT, 64), 255, np.uint8)
 class LoadedModel:
     data: bytes
 
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return LoadedModel, (self.data,)  # another process builds its own recogniser
+
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.data).hexdigest()[:16]

@@ -1,28 +1,25 @@
 """`project.pages`: adding pages and keeping their index up to date."""
 
 import json
-import os
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
 
 from scoreseek.engine.pages import importing
 from scoreseek.engine.pages.catalogue import Catalogue, is_file
+from scoreseek.engine.pages.crews import Crew, crew_for
 from scoreseek.engine.pages.importing import Added
 from scoreseek.engine.pages.models import Models
-from scoreseek.engine.pages.records import PageStaff
-from scoreseek.engine.pages.scanning import Scan, Task, scan_page
+from scoreseek.engine.pages.records import PageStaff, packed_path
+from scoreseek.engine.pages.scanning import Scan, Task
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.decoding import Lattice
 from scoreseek.manuscript.staff import Staff
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
-
-_WORKERS = min(os.cpu_count() or 1, 8)
-_PAGES_AHEAD = 2 * _WORKERS  # keeps the workers busy and the memory bounded
 
 
 class Pages(Catalogue):
@@ -36,11 +33,16 @@ class Pages(Catalogue):
         return importing.enter(self, locations, progress)
 
     def add(
-        self, locations: Iterable[str | Path], progress: Progress = silent, executor: Executor | None = None
+        self,
+        locations: Iterable[str | Path],
+        progress: Progress = silent,
+        *,
+        workers: int = 1,
+        scheduler: str | None = None,
     ) -> Added:
-        """Enter and index. Adding the same again takes up an interrupted import."""
+        """Enter, and `index`. Adding the same again takes up an interrupted import."""
         added = self.enter(locations, progress)
-        failures = self._index({*added.new, *added.already_there}, progress, executor)
+        failures = self._index({*added.new, *added.already_there}, progress, workers, scheduler)
         # A download may work next time; a damaged file will not.
         unreadable = {page for page in added.new if page in failures and is_file(self.source(page))}
         self.remove(unreadable, undoable=False)
@@ -58,9 +60,15 @@ class Pages(Catalogue):
         )
         return [page for (page,) in rows]
 
-    def index(self, progress: Progress = silent, executor: Executor | None = None) -> list[Failure]:
-        """Read the pending pages. Each is stored, and can be searched, as soon as it is done."""
-        return list(self._index(None, progress, executor).values())
+    def index(
+        self, progress: Progress = silent, *, workers: int = 1, scheduler: str | None = None
+    ) -> list[Failure]:
+        """Read the pending pages. Each is stored, and can be searched, as soon as it is done.
+
+        With more than one worker, a long job starts processes, so a script must keep its code under
+        `if __name__ == "__main__"`. `scheduler` is the address of a Dask cluster to use instead.
+        """
+        return list(self._index(None, progress, workers, scheduler).values())
 
     def forget_staves(self) -> None:
         """Have `index` look for every page's staves again. Those drawn or corrected by the user stay."""
@@ -104,7 +112,7 @@ class Pages(Catalogue):
                     "INSERT INTO staves (id, page, position, path, lines, written) VALUES (?, ?, ?, ?, ?, ?) "
                     "ON CONFLICT (id) DO UPDATE SET position = ?3, path = ?4, lines = ?5, written = ?6 "
                     "RETURNING id",
-                    [ids.get(staff), page, position, json.dumps(staff.path), staff.lines, staff.written],
+                    [ids.get(staff), page, position, packed_path(staff), staff.lines, staff.written],
                 ).fetchone()
                 # Whole rows, so that undo never leaves one model's reading under another's name.
                 sql.execute("DELETE FROM readings WHERE id = ?", [id])
@@ -132,13 +140,18 @@ class Pages(Catalogue):
         )
 
     def _index(
-        self, only: set[int] | None, progress: Progress, executor: Executor | None
+        self, only: set[int] | None, progress: Progress, workers: int, scheduler: str | None
     ) -> dict[int, Failure]:
         failures = {}
-        with self._indexing, ThreadPoolExecutor(_WORKERS) as threads:
+        with self._indexing:
             pages = [page for page in self.pending() if only is None or page in only]
             progress(0, len(pages), "Reading pages")
-            with closing(self._scans(pages, executor or threads)) as scans:
+            if self._remote().keys() & pages:
+                workers = 1  # the limits on requests to a server hold within one process
+            with (
+                crew_for(self._models.load(), len(pages), workers, scheduler) as crew,
+                closing(self._scans(pages, crew)) as scans,
+            ):
                 for done, (page, task, future) in enumerate(scans, 1):
                     if isinstance(error := future.exception(), InputError):
                         failures[page] = Failure(task.source.location, str(error))
@@ -148,15 +161,14 @@ class Pages(Catalogue):
         return failures
 
     def _scans(
-        self, pages: Sequence[int], executor: Executor
+        self, pages: Sequence[int], crew: Crew
     ) -> Generator[tuple[int, Task, Future[Scan]], None, None]:
-        model = self._models.load()
         ahead: deque[tuple[int, Task, Future[Scan]]] = deque()
         try:
             for page in pages:
                 if (task := self._task_if_present(page)) and not self.is_withheld(task.source):
-                    ahead.append((page, task, executor.submit(scan_page, task, model)))
-                if len(ahead) > _PAGES_AHEAD:
+                    ahead.append((page, task, crew.submit(task)))
+                if len(ahead) > crew.ahead:
                     yield ahead.popleft()
             yield from ahead
         finally:

@@ -1,0 +1,79 @@
+"""Who runs `scan_page`: this program's threads, worker processes, or a Dask cluster."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from scoreseek.engine import extras
+from scoreseek.engine.pages.models import LoadedModel
+from scoreseek.engine.pages.scanning import Scan, Task, scan_page
+from scoreseek.engine.processes import CORES, process_pool
+from scoreseek.errors import InputError
+
+CONNECT_SECONDS = 10
+
+_THREADS = min(CORES, 8)
+_PAGES_A_PROCESS = 6  # fewer are read sooner than a process starts
+_AHEAD_A_WORKER = 4
+_AHEAD_ON_A_CLUSTER = 2000  # not a count of its workers, since it may grow to meet the work
+
+_process_model: LoadedModel
+
+
+@dataclass(frozen=True)
+class Crew:
+    submit: Callable[[Task], Future[Scan]]
+    ahead: int  # pages handed out at once: enough to keep it busy, and a bound on memory
+
+
+def crew_for(
+    model: LoadedModel, pages: int, workers: int, scheduler: str | None
+) -> AbstractContextManager[Crew]:
+    if scheduler is not None:
+        return _cluster(model, scheduler)
+    processes = min(workers, pages // _PAGES_A_PROCESS)
+    return _processes(model, processes) if processes > 1 else _threads(model)
+
+
+@contextmanager
+def _threads(model: LoadedModel) -> Iterator[Crew]:
+    with ThreadPoolExecutor(_THREADS) as pool:
+        yield Crew(partial(pool.submit, scan_page, model=model), _AHEAD_A_WORKER * _THREADS)
+
+
+@contextmanager
+def _processes(model: LoadedModel, count: int) -> Iterator[Crew]:
+    with process_pool(count, partial(_keep_model, model)) as pool:
+        yield Crew(partial(pool.submit, _scan_with_kept_model), _AHEAD_A_WORKER * count)
+
+
+def _keep_model(model: LoadedModel) -> None:
+    global _process_model
+    _process_model = model
+
+
+def _scan_with_kept_model(task: Task) -> Scan:
+    return scan_page(task, _process_model)
+
+
+@contextmanager
+def _cluster(model: LoadedModel, scheduler: str) -> Iterator[Crew]:
+    extras.require("cluster")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"no Dask scheduler can be reached at {scheduler} ({error})") from error
+    with client:
+        # A task, unlike scattered data, stays with the scheduler and so outlives the workers that hold it.
+        held = client.submit(LoadedModel, model.data, pure=False)
+        executor = client.get_executor(pure=False)
+        try:
+            yield Crew(lambda task: executor.submit(scan_page, task, held), _AHEAD_ON_A_CLUSTER)
+        except (CancelledError, KilledWorker) as error:
+            raise InputError(
+                f"the cluster at {scheduler} stopped working: run the command again to read the other pages"
+            ) from error
