@@ -8,8 +8,9 @@ alignments. Weights are plain numbers, rescaled at each frame, which changes all
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from scoreseek.compiled import kernel
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
@@ -24,34 +25,36 @@ class Network(NamedTuple):
     weight: Floats  # (contexts, labels): of that label coming next; zero forbids it
     after: Ints  # (contexts, labels): the context that it leads to
     closing: Floats  # (contexts,): the weight of the staff ending here
-    typical: Floats  # (labels,): a label's weight when its context is unknown
+    typical: Floats  # (states,): in a label's first state, the label's weight when its context is unknown
+    inner: Floats  # (states,): zero in a label's last state, else one
 
 
-@njit(cache=True, nogil=True)
+@kernel(fastmath={"reassoc"})
 def look_ahead(emitted: NDArray[np.float32], network: Network) -> tuple[Floats, Floats]:
     """The weight of all that follows each frame: from each state, and after a gap or a symbol ends there."""
-    first, stay, leave, typical = network.first, network.stay, network.leave, network.typical
+    stay, leave, typical, inner = network.stay, network.leave, network.typical, network.inner
     frames, states = emitted.shape
     ahead, onward = np.empty((frames, states)), np.empty((frames, 2))
     arriving = np.zeros(states + 1)
     into_symbol, into_gap = 1.0, 0.0
     for frame in range(frames - 1, -1, -1):
         scale = 1 / (into_symbol + into_gap + arriving[0])
-        onward[frame, 0], onward[frame, 1] = into_symbol * scale, (into_symbol + into_gap) * scale
-        into_symbol = 0.0
-        for label in range(len(typical)):
-            last = first[label + 1] - 1
-            for state in range(first[label], last + 1):
-                following = arriving[state + 1] * scale if state < last else onward[frame, min(label, 1)]
-                ahead[frame, state] = stay[state] * arriving[state] * scale + leave[state] * following
-                arriving[state] = ahead[frame, state] * emitted[frame, state]
-            if label:
-                into_symbol += typical[label] * arriving[first[label]]
+        after_gap, after_symbol = into_symbol * scale, (into_symbol + into_gap) * scale
+        onward[frame, 0], onward[frame, 1] = after_gap, after_symbol
+        # Two loops without branches, which the compiler runs on many states at once.
+        for state in range(states):
+            following = inner[state] * arriving[state + 1] * scale + (1 - inner[state]) * after_symbol
+            ahead[frame, state] = stay[state] * arriving[state] * scale + leave[state] * following
+        ahead[frame, 0] = stay[0] * arriving[0] * scale + leave[0] * after_gap
+        arriving[0], into_symbol = ahead[frame, 0] * emitted[frame, 0], 0.0
+        for state in range(1, states):
+            arriving[state] = ahead[frame, state] * emitted[frame, state]
+            into_symbol += typical[state] * arriving[state]
         into_gap = typical[0] * arriving[0]
     return ahead, onward
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def search(
     emitted: NDArray[np.float32],
     ahead: Floats,

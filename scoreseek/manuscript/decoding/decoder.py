@@ -48,8 +48,9 @@ class Decoder:
             after_symbol = np.flatnonzero(last)
             weight[after_symbol, last[after_symbol]] = 0
         first = np.cumsum([0, 1, *topology.lengths], dtype=np.int32)
-        typical = weight.mean(axis=0, where=weight > 0)
-        self._network = Network(first, topology.stay, topology.leave, weight, after, closing, typical)
+        typical, inner = np.zeros(first[-1]), np.ones(first[-1])
+        typical[first[:-1]], inner[first[1:] - 1] = weight.mean(axis=0, where=weight > 0), 0
+        self._network = Network(first, topology.stay, topology.leave, weight, after, closing, typical, inner)
         self._longest = int(np.diff(first).max())
 
     def lattice(self, scores: ArrayLike) -> Lattice:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.decoding.beam import Floats, Ints
 from scoreseek.manuscript.decoding.spans import Posteriorgram, Spans
 from scoreseek.manuscript.reading import Reading
@@ -142,7 +142,7 @@ class Lattice:
         return Path(tokens, tuple(columns), passing[len(self.frames) - 1][len(labels)])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _forward_backward(nodes: int, source: Ints, target: Ints, score: Floats) -> tuple[Floats, Floats, Edges]:
     """Log α and log β of each node, and the edges of the Viterbi path."""
     alpha, beta, best = np.full(nodes, -np.inf), np.full(nodes, -np.inf), np.full(nodes, -np.inf)

@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.decoding.beam import Floats
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 
@@ -142,7 +142,7 @@ def _key(label: Indices, start: Indices, end: Indices, frames: int) -> Indices:
     return (label.astype(np.int64) * (frames + 1) + start) * (frames + 1) + end
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _gather(
     order: Indices, row: Indices, start: Indices, end: Indices, posterior: Floats, shape: tuple[int, int]
 ) -> tuple[Indices, Floats]:

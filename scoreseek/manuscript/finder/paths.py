@@ -1,9 +1,9 @@
 """The best smooth path through a table of gains."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.finder.evidence import Floats
 
 _STEEPEST = 3  # rows a cell
@@ -11,7 +11,7 @@ _TURN = 0.06  # the price of changing slope by one row a cell
 _CLIMB = 0.03  # and of each row moved
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel()
 def best_path(gains: Floats, patience: float) -> NDArray[np.intp]:
     """Rows from the middle one, for each cell of (cells, rows) up to where the path's total peaks.
 

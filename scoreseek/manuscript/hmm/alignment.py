@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from numba import njit
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.hmm.features import BAND, ROWS, Features, windows
 from scoreseek.manuscript.hmm.states import Chains, Floats, Indices, States
 from scoreseek.manuscript.staff import MARGIN, row_of
@@ -59,7 +59,7 @@ def realign(alignment: Alignment, states: States) -> Alignment:
     return replace(alignment, symbol=symbol[path], state=chain[path])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _best_path(scores: Features, column: Indices, stay: Floats, leave: Floats) -> Indices:
     """Each frame's place along a chain of score columns. Column 0, the gap, may be jumped over."""
     frames, places = len(scores), len(column)

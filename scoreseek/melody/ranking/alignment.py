@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.melody.ranking.line import INTERVAL, LENGTH, LENGTH_IN, PITCH, PULSE, TRAITS, Line
 from scoreseek.melody.ranking.weights import CAPS, Weights
 from scoreseek.metrics import Floats
@@ -72,7 +72,7 @@ def _record(weights: Weights) -> NDArray[np.void]:
     return np.array([(weights[:TRAITS], *weights[TRAITS:])], costs)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _forward(query: Line, other: Line, record: NDArray[np.void], kept: int) -> tuple[Floats, NDArray[f32]]:
     """The notes' scores, and the last `kept` state tables, (kept, transposition, _BEFORE + other notes).
 

@@ -7,9 +7,9 @@ Melodies of like length lie side by side, so that the processor compares dozens 
 from collections.abc import Mapping
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.melody.ranking import line
 from scoreseek.melody.ranking.line import Line
 
@@ -66,7 +66,7 @@ def _coarse(melody: Line) -> NDArray[i16]:
     return np.rint(melody[_TRAITS] * _SCALES).T.astype(i16, order="C")
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _best_paths(query: NDArray[i16], block: NDArray[i16], lengths: NDArray[np.int64]) -> NDArray[i16]:
     """The score of each melody in a block of (notes, traits, lanes).
 

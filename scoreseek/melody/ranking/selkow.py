@@ -5,9 +5,9 @@ node of the same depth. The distances are therefore filled in level by level, fr
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.melody.grid import MAX_ARITY
 from scoreseek.melody.ranking.forks import Forest, root, split
 from scoreseek.melody.trees import LABELS
@@ -51,7 +51,7 @@ def bar_costs(first: Nodes, second: Nodes) -> NDArray[np.float64]:
     return costs
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _edit_table(a: Nodes, b: Nodes) -> tuple[Nodes, Nodes]:
     """The edit table over the two rows of bars, and the distance between each pair of bars."""
     levels = [(0, 1, 0, 1)]  # the ranges of nodes at each depth that both forests reach
