@@ -38,6 +38,13 @@ from tests.benchmarks.hmm import cut_pages, read_pages, trained_on
 
 QUERIES = 500
 UNREAD = Reading((), {})
+# Test staves, counted from 1, whose transcription puts a note where the page plainly has none.
+MISTRANSCRIBED = {
+    ("belli_amorcon_C", 2),
+    ("belli_amorcon_B", 4),
+    ("fronti_comehor_B", 2),
+    ("belli_amorcon_C", 1),
+}
 
 
 @dataclass(frozen=True)
@@ -178,6 +185,16 @@ def names_its_part(project, sample):
     return first.song == sample.page and first.probability > second.probability
 
 
+def well_transcribed(samples):
+    kept, after_gap = [], False
+    for page, staves in groupby(samples, lambda sample: sample.page):
+        for number, sample in enumerate((sample for sample in staves if sample.tokens), 1):
+            if (page, number) not in MISTRANSCRIBED:
+                kept.append(replace(sample, continues=number > 1 and sample.continues and not after_gap))
+            after_gap = (page, number) in MISTRANSCRIBED
+    return kept
+
+
 def report(title, samples):
     error = symbol_error_rate((sample.tokens, sample.reading.best) for sample in samples)
     size = np.mean([len(pack(sample.reading)) for sample in samples])
@@ -206,6 +223,9 @@ def main():
         samples = printed_samples(pages, model)
         report(f"SEILS, {name}", samples)
         naming_parts(samples)
+        if not validation:
+            print(f"  Without the {len(MISTRANSCRIBED)} mistranscribed staves:")
+            interval_search(sound := well_transcribed(samples), indexes(sound))
     report("Handwritten, network", handwritten_samples(data, "guide" if validation else "final", neural))
 
 

@@ -1,7 +1,7 @@
 """Passages that recur, at any transposition, in the likeliest readings of a collection.
 
-Every run of `SEED` leaps is coded as a number and sorted, so equal runs become neighbours. Pairs of equal runs that
-follow one another at a constant distance are then joined, across a misread or changed note too.
+Every run of `SEED` leaps becomes a number, and sorting makes equal runs neighbours. Pairs of equal runs
+that follow one another at a constant distance are then joined, across a misread or changed note too.
 """
 
 from dataclasses import dataclass

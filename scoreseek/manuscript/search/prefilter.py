@@ -6,6 +6,7 @@ it is told to overlook the choices whose share is under `least`.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -122,7 +123,7 @@ def _scan(
     for staff in range(len(continues) - 1, -1, -1):
         seen = 0
         for slot in range(first_slot[staff + 1] - 1, first_slot[staff] - 1, -1):
-            bits = np.int64(outlines[np.uint32(slot)])
+            bits: Any = np.int64(outlines[np.uint32(slot)])  # unsigned indices skip numba's wrap-around
             fits, kept = notes[bits & _ALL], -(bits >> _MODULUS)
             expected = exact >> 1 | last
             reached = expected & fits
