@@ -31,7 +31,7 @@ _LEAVES = (
     ("baroque", ("Deck the Halls", "Greensleeves", "Silent Night")),
 )
 _TRANSCRIBED_LEAVES = 2
-_STAFF_LENGTH = 32  # symbols
+_STAFF_LENGTH = 26  # symbols: few enough for the broadest hand
 
 
 def demo_path() -> Path:
