@@ -1,5 +1,6 @@
 """The entry point: the window for `scoreseek [PROJECT]`, otherwise a command."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -33,8 +34,10 @@ def _folder_for_compiled_code() -> str:
 
 
 def _open_window(project: Path | None) -> None:
+    gc.disable()  # importing leaves no garbage, and afterwards the window collects it itself
     from scoreseek.gui.application import run
 
+    gc.freeze()
     sys.exit(run(project))
 
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import ask_save_path
 from scoreseek.writing import write_file
 
@@ -47,6 +48,7 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
 
 
 def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainter], object]]:
+    view = view.chart if isinstance(view, Plot) else view
     if not isinstance(view, QGraphicsView):
         return view.size(), lambda painter: view.render(painter, QPoint())
     source = view.sceneRect() if whole_scene else view.mapToScene(view.viewport().rect()).boundingRect()

@@ -79,6 +79,16 @@ class Jobs(QObject):
     def idle(self) -> bool:
         return not self._running
 
+    @property
+    def hurried(self) -> bool:
+        """Whether short work, which has no title, is under way."""
+        return any(job.title is None for job in self._running.values())
+
+    @property
+    def labouring(self) -> bool:
+        """Whether long work is."""
+        return any(job.title for job in self._running.values())
+
     def close(self) -> None:
         """Cancel everything, and wait until it has stopped."""
         self._closed = True

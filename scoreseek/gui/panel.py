@@ -23,6 +23,9 @@ class Panel(QWidget):
         self.project = project
         self.jobs = jobs
 
+    def start(self) -> None:
+        """Begin to fetch what the views show. A tab that is not in front waits for the one that is."""
+
     def menu_actions(self) -> Sequence[QAction | None]:
         """The entries of the panel's own menu; None is a separator."""
         raise NotImplementedError

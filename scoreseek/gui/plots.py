@@ -1,28 +1,48 @@
-"""Plots that follow the theme."""
+"""Plots that follow the theme and the font."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from importlib import import_module
+from typing import Any
 
-import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QGuiApplication
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QWidget
 
-pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+from scoreseek.gui.widgets import column
 
 
-class Plot(pg.PlotWidget):
+def plotting_library() -> Any:
+    """pyqtgraph, which takes as long to import as all the rest of the window. Any thread may ask for it."""
+    return import_module("pyqtgraph")
+
+
+class Plot(QWidget):
     """Fixed axes, with the legend in a corner: negative offsets count from the right and the bottom."""
 
     def __init__(self, x_label: str, y_label: str, legend_offset: tuple[int, int] = (-10, -10)) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self.setAccessibleName(f"{y_label} against {x_label}")
         self._labels = {"bottom": x_label, "left": y_label}
-        self._legend = self.addLegend(offset=legend_offset, verSpacing=-4)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.showGrid(True, True, 0.15)
-        self.plotItem.setContentsMargins(4, 8, 12, 4)
-        self._follow_theme()
+        self._legend_offset = legend_offset
+        self._room = column()
+        self.setLayout(self._room)
+
+    @cached_property
+    def chart(self) -> Any:
+        """The pyqtgraph widget, made when first needed."""
+        plotting_library().setConfigOptions(antialias=True)
+        chart = plotting_library().PlotWidget(enableMenu=False)
+        chart.addLegend(offset=self._legend_offset, verSpacing=-4)
+        chart.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        chart.setMouseEnabled(False, False)
+        chart.hideButtons()
+        chart.showGrid(True, True, 0.15)
+        chart.plotItem.setContentsMargins(4, 8, 12, 4)
+        self._restyle(chart)
+        self._room.addWidget(chart)
+        return chart
 
     def curve(
         self,
@@ -33,29 +53,40 @@ class Plot(pg.PlotWidget):
         *,
         dashed: bool = False,
         dots: bool = False,
-    ) -> pg.PlotDataItem:
-        pen = pg.mkPen(colour, width=2, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    ) -> None:
+        pen = {
+            "color": colour,
+            "width": 2,
+            "style": Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine,
+        }
         marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None} if dots else {}
-        return self.plot(x, y, pen=pen, name=name, **marks)
+        self.chart.plot(x, y, pen=pen, name=name, **marks)
+
+    def clear(self) -> None:
+        self.chart.clear()
 
     def fix_range(self, x: Sequence[float], y: Sequence[float]) -> None:
-        self.setRange(xRange=x, yRange=y, padding=0.02)
+        self.chart.setRange(xRange=x, yRange=y, padding=0.02)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.chart.show()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and "_legend" in vars(self):
-            self._follow_theme()
-        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and "chart" in vars(self):
+            self._restyle(self.chart)
 
-    def _follow_theme(self) -> None:
-        palette = QGuiApplication.palette()
+    def _restyle(self, chart: Any) -> None:
+        palette, legend = self.palette(), chart.plotItem.legend
         text = palette.text().color()
-        self.setBackground(palette.base().color())
+        chart.setBackground(palette.base().color())
         for side, title in self._labels.items():
-            axis = self.getAxis(side)
+            axis = chart.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setPen(palette.placeholderText().color())
             axis.setTextPen(text)
+            axis.label.setFont(self.font())
             axis.setLabel(title, color=text.name())
-        self._legend.setLabelTextColor(text)
-        for _, entry in self._legend.items:
+        legend.setLabelTextColor(text)
+        legend.setLabelTextSize(f"{0.9 * self.font().pointSizeF()}pt")
+        for _, entry in legend.items:
             entry.setText(entry.text)

@@ -18,13 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from scoreseek.gui.engraving import ScoreView
-from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import action, toggle
 
 _WIDTH_IN_TYPE, _HEIGHT_IN_TYPE = 80, 45
 """The room that the fullest view needs, in multiples of the size of its type."""
 
-_PANES = 0.85  # side panes and legends grow less than the type, to leave the rest its room
+_PANES = 0.85  # side panes grow less than the type, to leave the rest its room
 _OWN_SIZE = 0x2  # QFont::SizeResolved, which PySide does not name
 _Resize = Callable[[float], object]
 
@@ -104,8 +103,6 @@ def _resizers(widget: QWidget) -> Iterator[_Resize]:
     if isinstance(widget, QSplitter):
         sizes = _wanted_sizes(widget)
         yield lambda scale: widget.setSizes([round(size * max(_PANES * scale, 1)) for size in sizes])
-    if isinstance(widget, Plot):
-        yield lambda scale: _enlarge_plot(widget, _scaled(font, max(_PANES * scale, 1)))
 
 
 def _wanted_sizes(splitter: QSplitter) -> list[int]:
@@ -113,16 +110,6 @@ def _wanted_sizes(splitter: QSplitter) -> list[int]:
     state = QDataStream(splitter.saveState())
     _marker, _version, count = (state.readInt32() for _ in range(3))
     return [state.readInt32() for _ in range(count)]
-
-
-def _enlarge_plot(plot: Plot, font: QFont) -> None:
-    legend = plot.plotItem.legend
-    legend.setLabelTextSize(f"{font.pointSizeF()}pt")
-    for _, entry in legend.items:
-        entry.setText(entry.text)
-    for side in ("left", "bottom"):
-        plot.getAxis(side).label.setFont(font)
-        plot.getAxis(side).showLabel()  # which makes room for it
 
 
 def _scaled(font: QFont, scale: float) -> QFont:

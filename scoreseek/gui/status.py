@@ -38,6 +38,8 @@ class Banner(QWidget):
         self.details.setPlainText("\n".join(map(str, failures)))
         self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures) + 1, 5) + 12)
         self.details.setVisible(bool(failures))
+        if trouble:
+            logging.getLogger("scoreseek").warning(message)
         if trouble or failures:
             self._colour = theme.ORANGE
             self._expiry.stop()

@@ -5,8 +5,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
@@ -19,7 +18,9 @@ from scoreseek.gui.lessons.panel import LessonPanel
 from scoreseek.gui.manuscripts.panel import ManuscriptPanel
 from scoreseek.gui.melodies.panel import MelodyPanel
 from scoreseek.gui.panel import Panel
+from scoreseek.gui.plots import plotting_library
 from scoreseek.gui.presentation import Presentation
+from scoreseek.gui.smoothness import Smoothness
 from scoreseek.gui.status import Activity, Banner, show_unexpected
 from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label, literal
 from scoreseek.melody.model import Melody
@@ -29,6 +30,8 @@ _Keys = QKeySequence.StandardKey
 _PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
 _RECENT_PROJECTS = 8
 _CHANGE_INTERVAL_MS = 30
+_IMPORT_INTERVAL_MS = 400  # while long work pours changes in, the views follow at a slower pace
+_LARGEST_FIRST_SIZE, _SMALLEST_FIRST_SIZE = QSize(1760, 1100), QSize(1280, 720)
 
 
 def recent_projects() -> list[Path]:
@@ -41,9 +44,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, project: Project) -> None:
         super().__init__()
-        # Python would otherwise collect on whichever thread allocates, and Qt objects must die on their own.
-        self._collector = GarbageCollector()
-        self._collector.timer.setParent(self)
+        Smoothness(self)
         self.tabs = QTabWidget(documentMode=True)
         self.banner = Banner()
         self._activity = Activity()
@@ -55,13 +56,18 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
         self._changes: defaultdict[str, set[int]] = defaultdict(set)
-        self._change_timer = QTimer(self, singleShot=True, interval=_CHANGE_INTERVAL_MS)
+        self._change_timer = QTimer(self, singleShot=True)
         self._change_timer.timeout.connect(self._pass_on_changes)
         self._project_changed.connect(self._gather_changes)
+        self._unstarted: list[Panel] = []
+        self._start_timer = QTimer(self, interval=_CHANGE_INTERVAL_MS)
+        self._start_timer.timeout.connect(lambda: self.jobs.hurried or self._start_the_rest())
+        self.tabs.currentChanged.connect(self._start_the_rest)
 
         self.presentation = Presentation(self)
         self._build_menus()
-        self.resize(1280, 720)
+        screen = self.screen().availableSize()
+        self.resize((0.85 * screen).expandedTo(_SMALLEST_FIRST_SIZE).boundedTo(_LARGEST_FIRST_SIZE))
         if geometry := QSettings().value("layout/window"):
             self.restoreGeometry(geometry)
         self._show(project)
@@ -73,7 +79,7 @@ class MainWindow(QMainWindow):
     @property
     def settled(self) -> bool:
         """Whether all work is done and the views show its outcome."""
-        return self.jobs.idle and not self._change_timer.isActive()
+        return self.jobs.idle and not (self._change_timer.isActive() or self._unstarted)
 
     def open_project(self, path: Path, *, create: bool = False) -> None:
         project = Project(path, create=create)  # first, so that a refusal leaves the window as it was
@@ -82,6 +88,7 @@ class MainWindow(QMainWindow):
         self._release()
         try:
             self._show(project)
+            self._start_the_rest()
         except InputError:  # it is damaged further in than opening it looks
             self.jobs.close()
             project.close()
@@ -136,6 +143,10 @@ class MainWindow(QMainWindow):
                 else:
                     menu.addAction(entry)
         self.tabs.setCurrentIndex(int(str(QSettings().value("layout/tab", 0))))
+        self._unstarted = self.panels
+        front = self._unstarted.pop(self.tabs.currentIndex())
+        front.start()
+        self._start_timer.start()
 
         self.setWindowTitle(f"{project.path.stem} – scoreseek")
         self._update_undo()
@@ -144,6 +155,13 @@ class MainWindow(QMainWindow):
         self._demo_notice.setVisible(project.path == demo.demo_path())
         if project.path == demo.demo_path() and not demo.is_filled(project):
             self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
+
+    def _start_the_rest(self) -> None:
+        self._start_timer.stop()
+        if self._unstarted:
+            self.jobs.submit(None, lambda progress: plotting_library())
+        while self._unstarted:
+            self._unstarted.pop(0).start()
 
     def _find_in_manuscripts(self, melody: Melody) -> None:
         self.manuscripts.find_melody(melody)
@@ -155,6 +173,8 @@ class MainWindow(QMainWindow):
 
     def _release(self) -> None:
         self.jobs.close()
+        self._unstarted = []
+        self._start_timer.stop()
         self._change_timer.stop()
         self._changes.clear()
         self.tabs.clear()
@@ -168,14 +188,15 @@ class MainWindow(QMainWindow):
             self._changes[table] |= set(rows)
         self._update_undo()
         if not self._change_timer.isActive():
-            self._change_timer.start()
+            self._change_timer.start(_IMPORT_INTERVAL_MS if self.jobs.labouring else _CHANGE_INTERVAL_MS)
 
     def _pass_on_changes(self) -> None:
         changes = dict(self._changes)
         self._changes.clear()
         if self.tabs.count():
             for panel in self.panels:
-                panel.project_changed(changes)
+                if panel not in self._unstarted:
+                    panel.project_changed(changes)
 
     def _update_undo(self) -> None:
         database = self.project.database

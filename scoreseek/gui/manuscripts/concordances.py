@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 
 from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.pictures import Snippet, paint_snippets, snippets
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.widgets import STRETCH, Table, action, boxed, button, column, label, row, splitter
@@ -38,7 +39,7 @@ class ConcordanceView(QWidget):
     def __init__(self, workspace: Workspace, books: Callable[[], Collection[int] | None]) -> None:
         super().__init__()
         self._workspace, self._books = workspace, books
-        self._stale = True
+        self.forget = WhenShown(self, self._look).expire
         self.found: list[Concordance] = []
         self.scope = QComboBox(accessibleName="Compare")
         self.scope.addItems(["Between pages", "Between books"])
@@ -57,20 +58,10 @@ class ConcordanceView(QWidget):
         self.setLayout(
             column(row(self.scope, (self.summary, 1), button(self.everywhere)), (panes, 1), margin=6)
         )
-        self.scope.currentIndexChanged.connect(self.forget)
+        self.scope.currentIndexChanged.connect(lambda: self.forget())
         self.table.itemSelectionChanged.connect(self._cut)
 
-    def forget(self) -> None:
-        self._stale = True
-        if self.isVisible():
-            self._look()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._stale:
-            self._look()
-
     def _look(self) -> None:
-        self._stale = False
         self.summary.setText("Looking for passages that recur…")
         project, books, between_books = self._workspace.project, self._books(), self.scope.currentIndex() == 1
 

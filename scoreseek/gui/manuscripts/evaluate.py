@@ -2,11 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import Table, boxed, column, hint, label, row, sentence
@@ -25,7 +26,7 @@ class EvaluateView(QStackedWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._stale = True
+        self.forget = WhenShown(self, self._measure).expire
         self.evaluation: Evaluation | None = None
         self.summary = label(wrap=True)
         self.table = Table(_HEADER)
@@ -50,21 +51,11 @@ class EvaluateView(QStackedWidget):
         self.addWidget(self.report)
         self.table.itemSelectionChanged.connect(self._plot_curves)
 
-    def forget(self) -> None:
-        self._stale = True
-        if self.isVisible():
-            self._measure()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._stale:
-            self._measure()
-
     def _measure(self) -> None:
-        self._stale = False
         self._say("Measuring the recogniser on the transcribed and confirmed staves…")
         evaluate = self._workspace.project.learning.evaluate
         self._workspace.jobs.submit(
-            "evaluate pages", evaluate, self._show, refused=self._refuse, patient=True
+            "evaluate pages", evaluate, self._show, title="Evaluating", refused=self._refuse, patient=True
         )
 
     def _say(self, text: str) -> None:

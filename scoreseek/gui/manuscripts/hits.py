@@ -38,7 +38,7 @@ class HitModel(QAbstractListModel):
         return self._workspace.results.hit(rank)
 
     def caption(self, hit: Hit) -> str:
-        return f"{self._workspace.project.pages.caption(hit.page, with_book=False)}, staff {hit.number}"
+        return f"{self._workspace.caption(hit.page, with_book=False)}, staff {hit.number}"
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._count
@@ -74,6 +74,7 @@ class HitList(LongList):
         self.setItemDelegate(_HitDelegate(self))
         self.chosen.connect(self._open)
         workspace.results_changed.connect(self._show_results)
+        workspace.captions_changed.connect(self.viewport().update)
         workspace.staves_changed.connect(self._follow_staff)
         self._show_results()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from scoreseek.engine.pages.importing import Added
+from scoreseek.engine.processes import CORES
 from scoreseek.errors import Failure
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, ask_files, ask_folder, counted
@@ -26,26 +27,31 @@ class Intake:
         self._show_page_again = show_page_again
         # The project may be a stranger's, and opening it must not call on the servers that it names.
         self._pages.downloads_freely = False
-        self._offer_downloads()
         self.add_actions = [
             action(panel, "Add &images or PDFs…", self._ask_files),
             action(panel, "Add a &folder…", self._ask_folder),
             action(panel, "Add a IIIF &manifest by its address…", self._ask_address),
         ]
         self.upkeep_actions = [
-            action(panel, "&Read the remaining pages", self._read_remaining),
+            action(panel, "&Read the remaining pages", self.read_remaining),
             action(panel, "Re&link missing images…", self._ask_relink),
         ]
 
     def add(self, locations: Sequence[Path | str]) -> None:
-        self._jobs.submit(None, partial(self._pages.add, locations), self._report, title="Adding pages")
+        self._jobs.submit(
+            None, partial(self._pages.add, locations, workers=CORES), self._report, title="Adding pages"
+        )
 
     def catch_up(self) -> None:
         """Take up an interrupted import, or read the pages again after a change of model."""
-        if self._pages.pending():
-            self._jobs.submit("index", self._pages.index, self._report_failures, title="Indexing")
+        self._jobs.submit("pending", lambda progress: self._pages.pending(), self._index)
 
-    def _read_remaining(self) -> None:
+    def _index(self, pending: list[int]) -> None:
+        if pending:
+            index = partial(self._pages.index, workers=CORES)
+            self._jobs.submit("index", index, self._report_failures, title="Indexing")
+
+    def read_remaining(self) -> None:
         self.catch_up()
         self._offer_downloads()
 

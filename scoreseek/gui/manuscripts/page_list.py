@@ -77,7 +77,6 @@ class PageList(LongList):
         self.customContextMenuRequested.connect(self._offer_menu)
         self.chosen.connect(self._open)
         workspace.page_changed.connect(self._follow_page)
-        self.refresh()
 
     def refresh(self) -> None:
         pages = self._workspace.project.pages
@@ -98,6 +97,7 @@ class PageList(LongList):
 
     def _show(self, rows: list[Book | Page]) -> None:
         self.pages.show(rows)
+        self._workspace.know(rows)
         self.viewport().update()
         if self._workspace.page is None and len(rows) > 1:
             self._open(0)

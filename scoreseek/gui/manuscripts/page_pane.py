@@ -69,12 +69,13 @@ class PagePane(QWidget):
 
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._offer_menu)
-        workspace.page_changed.connect(self.show_title)
+        workspace.page_changed.connect(self._show_title)
+        workspace.captions_changed.connect(self._show_title)
         self._set_mode()
 
-    def show_title(self) -> None:
+    def _show_title(self) -> None:
         page = self._workspace.page
-        self.title.setText(self._workspace.project.pages.caption(page.id) if page else "")
+        self.title.setText(self._workspace.caption(page.id) if page else "")
 
     def _set_mode(self) -> None:
         self.view.showing_symbols, self.view.shaping = self.show_symbols.isChecked(), self.shape.isChecked()

@@ -89,11 +89,14 @@ class ManuscriptPanel(Panel):
         self.hits.chosen.connect(self.search.remember)
         self.concordances.left.connect(partial(self.views.setCurrentWidget, self.browse))
         self.search.editor.changed.connect(self._show_hits)
+
+    def start(self) -> None:
         self.search.start_from_history()
-        workspace.reload_vocabulary()
+        self.workspace.reload_vocabulary()
+        self.pages.refresh()
         self.notes.refresh()
         self._list_models()
-        self.intake.catch_up()
+        self.intake.read_remaining()
 
     def find_melody(self, melody: Melody) -> None:
         self.views.setCurrentWidget(self.browse)
@@ -116,8 +119,6 @@ class ManuscriptPanel(Panel):
         self.workspace.project_changed(changes)
         if changes.keys() & {"books", "pages"}:
             self.pages.refresh()
-            self.page.show_title()
-            self.hits.viewport().update()
         if changes.keys() & {"books", "pages", "notes"}:
             self.notes.refresh()
         if changes.keys() & {"staves", "readings", "settings"}:
@@ -128,7 +129,7 @@ class ManuscriptPanel(Panel):
             self.staff.view.show_staff()
             self.intake.catch_up()
         if changes.keys() & {"staves", "readings", "settings", "models"}:
-            self.teach.refresh()
+            self.teach.forget()
         if "searches" in changes:
             self.search.start_from_history()
 

@@ -9,7 +9,7 @@ from scoreseek.gui.manuscripts.threshold import Threshold
 from scoreseek.gui.manuscripts.workspace import Question, Workspace
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.widgets import STRETCH, column, label, literal, menu_button, row
-from scoreseek.manuscript.search.query import Query, unparse
+from scoreseek.manuscript.search.query import Query, parse, unparse
 
 
 class SearchPane(QWidget):
@@ -18,6 +18,7 @@ class SearchPane(QWidget):
         self._workspace = workspace
         self._project = workspace.project
         self._left_out: set[int] = set()  # books
+        self._remembered = "", 0
         self.editor = QueryEditor()
         self.threshold = Threshold(workspace)
         self.testing = QCheckBox("Test the recogniser: mark true and false hits")
@@ -52,13 +53,21 @@ class SearchPane(QWidget):
         self.remember()
 
     def remember(self) -> None:
-        if self.editor.query is not None:
-            self._project.searches.remember(unparse(self.editor.query), self.editor.tolerance)
+        if self.editor.query is not None and (asked := self._asked()) != self._remembered:
+            self._remembered = asked
+            self._project.searches.remember(*asked)
 
     def start_from_history(self) -> None:
-        if not self.editor.text():
-            for past in self._project.searches.history()[:1]:
-                self._recall(past)
+        def recall(_: object) -> None:
+            if not self.editor.text():
+                self._recall(history[0])
+
+        if history := self._project.searches.history():
+            # The first parse builds the parser, which is too slow for the window's thread.
+            self._workspace.jobs.submit("recall", lambda progress: parse("dot"), recall)
+
+    def _asked(self) -> tuple[str, int]:
+        return "" if self.editor.query is None else unparse(self.editor.query), self.editor.tolerance
 
     def _ask(self) -> None:
         query, testing = self.editor.query, self.testing.isChecked()
@@ -75,10 +84,10 @@ class SearchPane(QWidget):
         self.editor.set_text(past.query)
 
     def _save(self) -> None:
-        query = unparse(self.editor.query) if self.editor.query is not None else ""
+        query, tolerance = self._asked()
         name, accepted = QInputDialog.getText(self, "Save search", "Name:", text=query[:40])
         if accepted:
-            self._project.searches.save(name.strip(), query, self.editor.tolerance)
+            self._project.searches.save(name.strip(), query, tolerance)
 
     def _list_searches(self) -> None:
         menu, searches = self.history.menu(), self._project.searches

@@ -4,13 +4,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
 from scoreseek.engine import extras
 from scoreseek.engine.pages.learning import FEWEST_STAVES, Lesson
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.plots import Plot
@@ -56,7 +56,6 @@ class TeachView(QWidget):
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
         self.curve = Plot("Training done, %", "Errors on staves kept aside, %", (-10, 10))
-        self.curve.fix_range((0, 100), (0, 50))
         self.models = Table(("Model", "In use"))
         self.use = action(self, "Use", lambda: self._project.models.use(self._chosen_model()))
         self.export = action(self, "Export…", self._export)
@@ -87,13 +86,12 @@ class TeachView(QWidget):
         self.cancel.clicked.connect(partial(self._jobs.cancel, _JOB))
         self._measured.connect(self._plot)
         self._jobs.ended.connect(self._end)
+        self.forget = WhenShown(self, self._survey).expire
+        workspace.page_changed.connect(self.forget)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
-
-    def refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def _survey(self) -> None:
+        if not self._points:
+            self.curve.fix_range((0, 100), (0, 50))
         project, page = self._project, self._workspace.page
         names = project.models.names()
         self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])

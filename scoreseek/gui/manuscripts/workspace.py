@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from scoreseek.engine.pages.records import Page, PageStaff
+from scoreseek.engine.pages.records import Book, Page, PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
@@ -39,6 +39,7 @@ class Question:
 
 class Workspace(QObject):
     page_changed = Signal()  # `page`, `levels` or `trouble`
+    captions_changed = Signal()
     staves_changed = Signal()  # `staves`, or which of them is chosen
     results_changed = Signal()
     threshold_changed = Signal()
@@ -59,6 +60,8 @@ class Workspace(QObject):
         self.results: Results | None = None
         self.threshold = DEFAULT_THRESHOLD
         self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
+        self._titles: dict[int, str] = {}  # of books
+        self._pages: dict[int, Page] = {}
         self._staff: int | None = None
         self._question: Question | None = None
         self._follow = False  # whether to go to the first hit of the search under way
@@ -67,6 +70,17 @@ class Workspace(QObject):
     @property
     def staff(self) -> PageStaff | None:
         return next((staff for staff in self.staves if staff.id == self._staff), None)
+
+    def know(self, contents: Sequence[Book | Page]) -> None:
+        """Keep the books and pages at hand, so that drawing never waits for the project file."""
+        self._titles = {book.id: book.title for book in contents if isinstance(book, Book)}
+        self._pages = {page.id: page for page in contents if isinstance(page, Page)}
+        self.captions_changed.emit()
+
+    def caption(self, id: int, *, with_book: bool = True) -> str:
+        if (page := self._pages.get(id)) is None:
+            return ""
+        return f"{self._titles[page.book]}, " * with_book + (page.label or page.name)
 
     def is_hit(self, staff: int) -> bool:
         return staff in self.explanations and self.explanations[staff][0].probability >= self.threshold

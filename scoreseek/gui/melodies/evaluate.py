@@ -5,7 +5,6 @@ from functools import partial
 from math import isnan
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QStackedWidget, QWidget
 
 from scoreseek.engine.melodies import (
@@ -21,6 +20,7 @@ from scoreseek.engine.melodies.melodies import TABLE
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.figures import ask_and_save_figure
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.explain import Case
@@ -63,7 +63,7 @@ class EvaluateView(QWidget):
         self._melodies, self._jobs = melodies, jobs
         self.evaluations: list[Evaluation] = []
         self._names: Mapping[int, str] = {}
-        self._stale = True
+        self._running = WhenShown(self, self._start)
         self._job: Job | None = None
 
         self.folds = choice(
@@ -123,14 +123,8 @@ class EvaluateView(QWidget):
     def forget(self) -> None:
         """The melodies have changed."""
         self._jobs.cancel(self)
-        self._stale = True
         self._say(_IDLE)
-        if self.isVisible():
-            self._start()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._stale:
-            self._start()
+        self._running.expire()
 
     def _say(self, text: str) -> None:
         self.evaluations = []
@@ -142,7 +136,6 @@ class EvaluateView(QWidget):
             export.setEnabled(False)
 
     def _start(self) -> None:
-        self._stale = False
         self._say("Cross-validating…")
         self._run_next()
 
@@ -200,7 +193,7 @@ class EvaluateView(QWidget):
             )
         lowest = 100 * min(evaluation.top_n[0] for evaluation in self.evaluations)
         self.curves.fix_range((0.9, places[-1] + 0.2), (max(5 * (lowest // 5) - 5, 0), 100))
-        self.curves.getAxis("bottom").setTicks([[(place, str(place)) for place in places]])
+        self.curves.chart.getAxis("bottom").setTicks([[(place, str(place)) for place in places]])
 
     def _explain(self, outcomes: Sequence[Outcome], index: int) -> None:
         self.explanation_wanted.emit([self._case(self.selected, outcome) for outcome in outcomes], index)

@@ -56,7 +56,6 @@ class IdentifyView(QWidget):
             sheet, bar, node, self.candidates.sides
         )
         self._show_nothing("", "Opening the project…")
-        self.library.refresh()
 
     @property
     def composing(self) -> bool:
@@ -119,6 +118,7 @@ class IdentifyView(QWidget):
         self.stage.show_query(shown, doubts)
         if self.composing:  # the newest notes are the last
             self.stage.score.verticalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
+        self.stage.score.viewport().repaint()  # before the ranking competes for the interpreter
         self.candidates.show_query(shown)
         self.changed.emit()
 

@@ -1,6 +1,5 @@
 """The Melodies tab: its three views, its menu, and the files that come in."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget
 
 from scoreseek.engine.melodies import Added, Ranking
+from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
 from scoreseek.gui.figures import ask_and_save_figure
@@ -86,6 +86,9 @@ class MelodyPanel(Panel):
         for transport in (self.identify.stage.transport, self.explain.transport):
             transport.failed.connect(self.notify)
 
+    def start(self) -> None:
+        self.identify.library.refresh()
+
     def show_query(self, alternatives: Sequence[tuple[float, Melody]]) -> None:
         """Show and rank a passage known only as (weight, melody) readings, likeliest first."""
         readings = [reading for reading in alternatives if reading[1].notes]
@@ -145,7 +148,7 @@ class MelodyPanel(Panel):
         self._import(music, labels[0] if labels else None)
 
     def _import(self, paths: Sequence[Path], labels: Path | None) -> None:
-        add = partial(self.project.melodies.add, paths, labels, workers=os.cpu_count() or 1)
+        add = partial(self.project.melodies.add, paths, labels, workers=CORES)
         self.jobs.submit(None, add, self._report, title="Adding melodies")
 
     def _report(self, added: Added) -> None:

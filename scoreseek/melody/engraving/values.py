@@ -7,18 +7,19 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from math import lcm
 
 from scoreseek.melody.model import Melody, Metre
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Value:
     undotted: Fraction  # quarter notes
     dots: int
 
-    @property
+    @cached_property
     def length(self) -> Fraction:
         return self.undotted * (2 - Fraction(1, 2**self.dots))
 
@@ -111,7 +112,8 @@ def _joined(stretches: Iterator[Stretch]) -> list[Stretch]:
 
 def _signs(start: Fraction, end: Fraction, note: int | None, metre: Metre, ratio: Fraction) -> Iterator[Sign]:
     while start < end:
-        fitting = [value for value in _VALUES if value.length <= (end - start) * ratio]
+        room = (end - start) * ratio
+        fitting = (value for value in _VALUES if value.length <= room)
         clear = (value for value in fitting if ratio != 1 or _shows_beats(start, value, metre, note is None))
         value = next(clear, _VALUES[-1])
         yield Sign(start, value, note)

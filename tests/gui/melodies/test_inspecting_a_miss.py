@@ -30,7 +30,7 @@ def test_the_table_the_curves_and_the_matrix_are_drawn(panel):
         "Tree edit distance",
     ]
 
-    curves = view.curves.listDataItems()
+    curves = view.curves.chart.listDataItems()
     assert len(curves) == len(rows)
     assert curves[0].getData()[1][[0, -1]] == pytest.approx([90, 100])
     drawn = user.pixels(view.curves)
