@@ -108,19 +108,34 @@ def seils(data):
         )
 
 
-def hand_counts():
+def hand_staves():
+    """For each image, a point in the middle of each written staff, in reading order."""
     with COUNTS.open(encoding="utf-8", newline="") as file:
-        return {row["image"]: int(row["written"]) for row in csv.DictReader(file, delimiter="\t")}
+        rows = csv.DictReader(file, delimiter="\t", restval="")
+        return {
+            row["image"]: [tuple(map(int, point.split(","))) for point in row["middles"].split()]
+            for row in rows
+        }
+
+
+def holds(staff, x, y):
+    along, bottom, _ = np.transpose(staff.path)
+    return (
+        along[0] < x < along[-1] and 0 < np.interp(x, along, bottom) - y < (staff.lines - 1) * staff.spacing
+    )
 
 
 def hands(data):
-    truth = hand_counts()
-    excess = {name: len(written_staves(images.load(data / name, 1))) - count for name, count in truth.items()}
-    missed, false = (sum(max(sign * value, 0) for value in excess.values()) for sign in (-1, 1))
-    wrong = {name: value for name, value in excess.items() if value}
+    total = Counter()
+    for name, points in hand_staves().items():
+        found = written_staves(images.load(data / name, 1))
+        right = sum(any(holds(staff, *point) for point in points) for staff in found)
+        total.update(true=len(points), missed=len(points) - right, false=len(found) - right)
+    print(
+        f"duron and hands: {total['true']} written staves, {total['missed']} missed, {total['false']} false"
+    )
     labelled = [item.staff for half in ("guide", "final") for item in labelled_staves(data.parent, half)]
     print(f"labelled staves: {sum(staff is not None for staff in labelled)} of {len(labelled)} found")
-    print(f"duron and hands: {sum(truth.values())} written staves, {missed} missed, {false} false {wrong}")
 
 
 def text(data):
@@ -191,7 +206,7 @@ SPOILERS = {
 
 
 def spoilable_pages(data):
-    pages = [data / name for name, count in hand_counts().items() if count and "fauvel-page" not in name]
+    pages = [data / name for name, points in hand_staves().items() if points and "fauvel-page" not in name]
     return (
         pages + sorted(data.glob("chant/*/train/*.jpg"))[::5] + sorted(data.glob("seils/train/*.jpg"))[::12]
     )

@@ -26,7 +26,9 @@ def find_staves(page: Image) -> list[Staff]:
 
 def _is_written(track: Track, ink: float) -> bool:
     """One blot is not writing, and neither is a frame at the ends of the lines."""
-    return len(runs(track.marked(ink)[SAMPLES:-SAMPLES])) >= min(3, 1 + len(track) // 14)
+    # Ink set off from the facing page can be half as dark as writing, but is paler than black lines.
+    share = np.clip(track.darkness, 0.5, 0.7)
+    return len(runs(track.marked(ink, share)[SAMPLES:-SAMPLES])) >= min(3, 1 + len(track) // 14)
 
 
 def _agree_on_lines(tracks: list[Track]) -> list[Track]:

@@ -123,9 +123,9 @@ class Track:
         """How dark the writing is, on the scale of `marks`."""
         return float(np.percentile(self.marks, 98))
 
-    def marked(self, ink: float) -> NDArray[np.bool_]:
-        """The band columns with marks nearly as dark as `ink`. What shows through the leaf is paler."""
-        return self.marks > max(0.5 * ink, 0.12)
+    def marked(self, ink: float, share: float = 0.5) -> NDArray[np.bool_]:
+        """The band columns with marks darker than a share of `ink`. What shows through the leaf is paler."""
+        return self.marks > max(share * ink, 0.12)
 
     @property
     def _spaces(self) -> NDArray[np.intp]:

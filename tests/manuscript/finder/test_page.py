@@ -66,6 +66,13 @@ def test_blank_staves_are_not_written_even_with_a_blot_or_notes_showing_through(
     assert [staff.written for staff in find_staves(sheet.page)] == [True, False, False]
 
 
+def test_ink_set_off_onto_black_lines_is_not_writing():
+    sheet = Sheet().staff(40, 600, 100).staff(40, 600, 200, ink=None)
+    for left in range(100, 500, 60):
+        sheet.block(left, 172, left + 6, 179, (125, 114, 100))
+    assert_found(sheet)
+
+
 def test_a_page_of_blank_staves():
     assert_found(Sheet().staff(40, 600, 100, ink=None).staff(40, 600, 200, ink=None))
 
@@ -146,8 +153,10 @@ def test_real_prints_have_as_many_written_staves_as_their_transcriptions(real_da
     assert found == [benchmark.seils_count(path) for path in paths]
 
 
-def test_real_hands_have_the_counted_staves(real_data):
-    counts = benchmark.hand_counts()
-    del counts["hands/Caseda-T-copla-under.jpg"]  # a staff seen through the back of a slip is taken for real
-    pages = {name: images.load(real_data / "manuscripts" / name, 1) for name in counts}
-    assert {name: len(benchmark.written_staves(page)) for name, page in pages.items()} == counts
+def test_real_hands_have_the_counted_staves_in_order(real_data):
+    truth = benchmark.hand_staves()
+    del truth["hands/Caseda-T-copla-under.jpg"]  # a lifted slip hides one staff and shows the back of another
+    for name, points in truth.items():
+        found = benchmark.written_staves(images.load(real_data / "manuscripts" / name, 1))
+        assert len(found) == len(points), name
+        assert all(benchmark.holds(staff, *point) for staff, point in zip(found, points, strict=True)), name
