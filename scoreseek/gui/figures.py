@@ -9,11 +9,13 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from scoreseek.gui.plots import Plot
+from scoreseek.gui.theme import on_paper
 from scoreseek.gui.widgets import ask_save_path
 from scoreseek.writing import write_file
 
 _PNG_SCALE = 3
 _PNG_MAX_SIDE = 16_000
+_SCENE_WIDTH = 1200  # at most, so that the outlines on a large scan keep their weight
 
 
 def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) -> None:
@@ -22,6 +24,7 @@ def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) 
         save_figure(view, path, whole_scene=whole_scene)
 
 
+@on_paper()
 def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None:
     """What the view shows, or with `whole_scene` all that a graphics view could be scrolled to."""
     size, draw = _drawing(view, whole_scene)
@@ -29,16 +32,16 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
     canvas: QSvgGenerator | QImage
     file = QBuffer()
     if path.suffix.lower() == ".svg":
-        canvas, scale = QSvgGenerator(), 1
+        canvas = QSvgGenerator()
         canvas.setOutputDevice(file)
         canvas.setSize(size)
         canvas.setViewBox(QRect(QPoint(), size))
         canvas.setResolution(view.logicalDpiX())  # or text comes out at another size
     else:
         canvas = QImage(size * scale, QImage.Format.Format_RGB32)
+        canvas.setDevicePixelRatio(scale)  # unlike scaling the painter, this thickens every outline too
     painter = QPainter(canvas)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-    painter.scale(scale, scale)
     painter.fillRect(QRect(QPoint(), size), view.palette().base())
     draw(painter)
     painter.end()
@@ -52,5 +55,6 @@ def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainte
     if not isinstance(view, QGraphicsView):
         return view.size(), lambda painter: view.render(painter, QPoint())
     source = view.sceneRect() if whole_scene else view.mapToScene(view.viewport().rect()).boundingRect()
-    size = source.size().toSize() if whole_scene else view.viewport().size()
+    whole = source.size() * min(_SCENE_WIDTH / source.width(), 1)
+    size = whole.toSize() if whole_scene else view.viewport().size()
     return size, lambda painter: view.scene().render(painter, QRectF(QRect(QPoint(), size)), source)

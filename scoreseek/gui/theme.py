@@ -1,6 +1,9 @@
 """Light and dark palettes, and colours that colour-blind readers can tell apart (Okabe and Ito's)."""
 
-from PySide6.QtCore import Qt
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -12,8 +15,6 @@ PURPLE = QColor("#cc79a7")
 SKY = QColor("#56b4e9")
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY)
 RIGHT, WRONG = GREEN, VERMILION
-
-THEMES = ("system", "light", "dark")
 
 _Role = QPalette.ColorRole
 _LIGHT_AND_DARK = {
@@ -31,8 +32,12 @@ _LIGHT_AND_DARK = {
 
 
 def apply_theme(name: str) -> None:
+    """The name is "system", "light" or "dark"."""
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    dark = name == "dark" or (name == "system" and system_is_dark)
+    _apply(dark=name == "dark" or (name == "system" and system_is_dark))
+
+
+def _apply(*, dark: bool) -> None:
     palette = QPalette(QColor(_LIGHT_AND_DARK[_Role.Button,][dark]))
     for roles, colours in _LIGHT_AND_DARK.items():
         for role in roles:
@@ -40,6 +45,21 @@ def apply_theme(name: str) -> None:
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#75787e" if dark else "#a0a2a6"))
     QApplication.setPalette(palette)
+    if dark:  # the style outlines a box in a darker shade of the window, which would leave it invisible
+        palette.setColor(_Role.Window, palette.placeholderText().color())
+    QApplication.setPalette(palette, "QCheckBox")
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """The light theme, for as long as it takes to draw a figure."""
+    was_dark = QApplication.palette().window().color().lightnessF() < 0.5
+    _apply(dark=False)
+    QApplication.sendPostedEvents(None, QEvent.Type.ApplicationPaletteChange)
+    try:
+        yield
+    finally:
+        _apply(dark=was_dark)
 
 
 def translucent(colour: QColor, opacity: float) -> QColor:

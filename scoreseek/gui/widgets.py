@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractScrollArea,
     QBoxLayout,
+    QComboBox,
     QFileDialog,
     QHeaderView,
     QLabel,
@@ -21,9 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from scoreseek.gui import theme
+
 STRETCH = None
 """In a `row` or `column`, the space that takes up the slack."""
 
+_TWIN_KEYS = {"Return": ["Enter"], "Del": ["Backspace"], "Ctrl++": ["Ctrl+="], "Ctrl+Shift+Z": ["Ctrl+Y"]}
 _Item = QWidget | QLayout | tuple[QWidget, int] | None
 
 
@@ -59,13 +63,13 @@ def boxed(layout: QLayout) -> QWidget:
 
 
 def splitter(name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
-    """Panes with their starting sizes. The largest takes the slack, and the user's sizes are remembered."""
+    """Panes with their starting sizes. The largest grows most, and the user's sizes are remembered."""
     split = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     split.setChildrenCollapsible(False)
     sizes = [size for _, size in panes]
     for index, (pane, size) in enumerate(panes):
         split.addWidget(pane)
-        split.setStretchFactor(index, size == max(sizes))
+        split.setStretchFactor(index, 3 if size == max(sizes) else 1)
     split.setSizes(sizes)
     if state := QSettings().value(f"layout/{name}"):
         split.restoreState(state)
@@ -110,9 +114,10 @@ def action(
 ) -> QAction:
     """The shortcut works while `owner` is visible."""
     made = QAction(text, owner)
-    made.setShortcut(QKeySequence(shortcut))
-    keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    made.setToolTip((tip or made.iconText()) + (f" ({keys})" if keys else ""))
+    keys = [QKeySequence(shortcut)]
+    made.setShortcuts(keys + [QKeySequence(twin) for twin in _TWIN_KEYS.get(keys[0].toString(), ())])
+    name = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip((tip or made.iconText()) + (f" ({name})" if name else ""))
     made.triggered.connect(lambda: triggered())
     owner.addAction(made)
     return made
@@ -123,11 +128,15 @@ def button(default: QAction) -> QToolButton:
     widget.setDefaultAction(default)
     if default.text().endswith("…"):  # a tool button would drop the dots
         default.setIconText(default.text().replace("&", ""))
+    lit = QPalette()  # the style alone hardly sets a pressed button apart
+    lit.setColor(QPalette.ColorRole.Button, theme.BLUE)
+    lit.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
+    widget.toggled.connect(lambda pressed: widget.setPalette(lit if pressed else QPalette()))
     return widget
 
 
-def toggle(owner: QWidget, text: str, toggled: Callable[[], object], tip: str) -> QAction:
-    made = action(owner, text, toggled, tip=tip)
+def toggle(owner: QWidget, text: str, toggled: Callable[[], object], tip: str, shortcut: str = "") -> QAction:
+    made = action(owner, text, toggled, shortcut, tip)
     made.setCheckable(True)
     return made
 
@@ -137,6 +146,12 @@ def menu_button(text: str, actions: Sequence[QAction]) -> QToolButton:
     widget.setMenu(QMenu(text, widget))
     widget.menu().addActions(actions)
     return widget
+
+
+def choice(name: str, options: Sequence[str] = (), tip: str = "") -> QComboBox:
+    box = QComboBox(accessibleName=name, toolTip=tip)
+    box.addItems(options)
+    return box
 
 
 def pop_up(widget: QWidget, position: QPoint, actions: Sequence[QAction]) -> None:
@@ -180,11 +195,15 @@ class Table(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
-    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+    def show_rows(self, rows: Sequence[Sequence[str]], disabled: int = 0) -> None:
+        """The last `disabled` rows are greyed, and cannot be selected."""
         self.setRowCount(len(rows))
         for row_index, cells in enumerate(rows):
             for column_index, text in enumerate(cells):
-                self.setItem(row_index, column_index, QTableWidgetItem(text))
+                item = QTableWidgetItem(text)
+                if row_index >= len(rows) - disabled:
+                    item.setFlags(Qt.ItemFlag.NoItemFlags)
+                self.setItem(row_index, column_index, item)
 
 
 def ask_files(parent: QWidget, title: str, kinds: str) -> list[Path]:

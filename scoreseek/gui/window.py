@@ -28,6 +28,7 @@ from scoreseek.store.journal import Changes
 
 _Keys = QKeySequence.StandardKey
 _PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
+_THEMES = {"system": "&System theme", "light": "L&ight theme", "dark": "&Dark theme"}
 _RECENT_PROJECTS = 8
 _CHANGE_INTERVAL_MS = 30
 _IMPORT_INTERVAL_MS = 400  # while long work pours changes in, the views follow at a slower pace
@@ -235,8 +236,8 @@ class MainWindow(QMainWindow):
         view.addAction(self.presentation.action)
         view.addSeparator()
         themes = QActionGroup(self)
-        for name in theme.THEMES:
-            entry = themes.addAction(action(self, f"&{name.title()} theme", partial(_choose_theme, name)))
+        for name, title in _THEMES.items():
+            entry = themes.addAction(action(self, title, partial(_choose_theme, name)))
             entry.setCheckable(True)
             entry.setChecked(name == QSettings().value("theme", "system"))
         view.addActions(themes.actions())

@@ -27,7 +27,7 @@ _LEAST_ZOOM, _MOST_ZOOM = 0.6, 3.0
 
 
 class ScoreView(QAbstractScrollArea):
-    """Click, drag or use the arrow keys to select bars. +, - and Ctrl with the wheel zoom."""
+    """Click, drag, left and right select bars; up and down go through their nodes. + and - zoom."""
 
     selection_changed = Signal()
     bars_activated = Signal()
@@ -73,6 +73,8 @@ class ScoreView(QAbstractScrollArea):
     def select(self, bars: range) -> None:
         if bars != self.marks.selected:
             self._mark(selected=bars)
+            if bars and self._reach not in bars:
+                self._anchor, self._reach = bars[0], bars[-1]
             self.selection_changed.emit()
 
     def zoom_by(self, factor: float) -> None:
@@ -170,10 +172,14 @@ class ScoreView(QAbstractScrollArea):
             bar = min(max(self._reach + step, 0), last) if self.marks.selected else 0
             self._select_to(bar, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
             self._reveal(lambda line: bar in line.bars)
+            self._leave_nodes()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.marks.selected:
+            self._step_through_nodes(1 if event.key() == Qt.Key.Key_Down else -1)
         elif event.text() in ("+", "=", "-"):
             self.zoom_by(1 / 1.2 if event.text() == "-" else 1.2)
         elif event.key() == Qt.Key.Key_Escape:
             self.select(range(0))
+            self._leave_nodes()
         elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.bars_activated.emit()
         else:
@@ -228,6 +234,26 @@ class ScoreView(QAbstractScrollArea):
         if hovered != self._hovered:
             self._hovered = hovered
             self.viewport().update()
+
+    def _step_through_nodes(self, step: int) -> None:
+        """Point at the next node of the bar last selected, as the mouse would."""
+        bar = self._reach
+        line = next((line for line in self.lines if line.sheet is self.sheet and bar in line.bars), None)
+        if not (line and line.trees):
+            return
+        nodes, now = list(line.trees[bar].walk()), self._hovered and self._hovered[1]
+        index = next((index + step for index, placed in enumerate(nodes) if placed.node is now), 0)
+        placed = nodes[index % len(nodes)]
+        self._reveal(lambda other: other is line)
+        self._hover(line, placed.node)
+        below = self.to_viewport(QPointF(placed.centre.x(), line.rect.bottom())).toPoint()
+        QToolTip.showText(
+            self.viewport().mapToGlobal(below), self.describe(line.sheet, bar, placed.node), self
+        )
+
+    def _leave_nodes(self) -> None:
+        self._hover(None, None)
+        QToolTip.hideText()
 
     def _select_to(self, bar: int, extend: bool) -> None:
         if not (extend and self.marks.selected):

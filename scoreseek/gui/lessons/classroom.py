@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QSlider, QTabBar, QWidget
 
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.labels import Elided
 from scoreseek.gui.lessons import melody_desk, staff_desk
 from scoreseek.gui.lessons.board import Step
 from scoreseek.gui.lessons.desk import Desk
 from scoreseek.gui.lessons.melody_desk import MelodyDesk
 from scoreseek.gui.lessons.slide import Slide
 from scoreseek.gui.lessons.staff_desk import StaffDesk
-from scoreseek.gui.melodies.titles import Elided
 from scoreseek.gui.widgets import action, button, column, row, sentence
 
 CHAPTERS = (*melody_desk.CHAPTERS, *staff_desk.CHAPTERS)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from scoreseek.gui.lessons.board import Step, Target
-from scoreseek.gui.melodies.titles import choice
+from scoreseek.gui.widgets import choice
 
 Lesson = Callable[[], list[Step]]
 """Makes a chapter's steps. It runs off the window's thread; an `InputError` says what is missing."""

@@ -1,7 +1,7 @@
 """The card that follows the pointer over a staff, listing the symbols that compete for that frame."""
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QCursor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.gui.manuscripts.posteriors import RANK_COLOURS
@@ -21,14 +21,14 @@ class Competitors(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         view.hovered.connect(self._show)
 
-    def _show(self, choices: list[tuple[str, float]]) -> None:
+    def _show(self, choices: list[tuple[str, float]], column: float) -> None:
         self.choices = choices
         if any(token != GAP for token, _ in choices):
             widest = max(self.fontMetrics().horizontalAdvance(_caption(*choice)) for choice in choices)
             self.resize(_ROW + _BAR + widest + 4 * _PAD, _ROW * len(choices) + _PAD)
             # Above the staff, which it would otherwise hide.
-            above = self._view.mapToGlobal(QPoint()).y() - self.height() - _PAD
-            self.move(QCursor.pos().x() - _ROW // 2, above)
+            x = self._view.mapFromScene(column, 0).x() - _ROW // 2
+            self.move(self._view.mapToGlobal(QPoint(x, -self.height() - _PAD)))
             self.show()
             self.update()
         else:

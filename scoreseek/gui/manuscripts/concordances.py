@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.pictures import Snippet, paint_snippets, snippets
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
-from scoreseek.gui.widgets import STRETCH, Table, action, boxed, button, column, label, row, splitter
+from scoreseek.gui.widgets import STRETCH, Table, action, boxed, button, choice, column, label, row, splitter
 from scoreseek.manuscript.search.concordances import SHORTEST, Concordance
 from scoreseek.manuscript.search.index import Mark
 from scoreseek.progress import Progress
@@ -41,8 +41,7 @@ class ConcordanceView(QWidget):
         self._workspace, self._books = workspace, books
         self.forget = WhenShown(self, self._look).expire
         self.found: list[Concordance] = []
-        self.scope = QComboBox(accessibleName="Compare")
-        self.scope.addItems(["Between pages", "Between books"])
+        self.scope = choice("Compare", ["Between pages", "Between books"])
         self.summary = label(muted=True, wrap=True)
         self.table = Table(("Here", "And here", "Notes", "Differing", "Transposed"))
         self.sides = _Side(), _Side()

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QInputDialog, QToolButton, QWidget
 
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui.labels import tooltip
 from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.query.glyphs import token_icon
@@ -38,12 +40,14 @@ class Corrector(QWidget):
     """Its keys work while it is visible and the staff has the focus."""
 
     remarked = Signal(str)
+    worked_through = Signal()
 
     def __init__(self, workspace: Workspace, view: StaffView) -> None:
         super().__init__()
         self._workspace, self._view = workspace, view
         self._editor = workspace.project.staves
         self._staff: int | None = None
+        self._queue: list[PageStaff] = []
         self.index = 0  # of the slot under the caret
         self.shapes = ShapePalette(rows=2)
         self._keys: list[QAction] = []
@@ -94,6 +98,11 @@ class Corrector(QWidget):
         if active:
             self._view.setFocus()
 
+    def work_through(self, staves: list[PageStaff]) -> None:
+        """Open the first. Confirming each leads to the next, wherever it is."""
+        self._queue = staves
+        self._workspace.open(staves[0].page, staves[0].id)
+
     @property
     def _reading(self) -> Reading:
         staff = self._workspace.staff
@@ -107,8 +116,6 @@ class Corrector(QWidget):
     def _key(self, text: str, run: Callable[[], object], key: str, tip: str = "") -> QAction:
         entry = action(self._view, text, run, key, tip)
         entry.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        if twin := {"Return": "Enter", "Delete": "Backspace"}.get(key):
-            entry.setShortcuts([QKeySequence(key), QKeySequence(twin)])
         self._keys.append(entry)
         return entry
 
@@ -133,7 +140,7 @@ class Corrector(QWidget):
                 token, probability = choices[rank]
                 entry.setIcon(token_icon(token, 26) if token != GAP else QIcon())
                 entry.setIconText(f"{rank + 1}: {'none, ' * (token == GAP)}{probability:.0%}")
-                entry.setToolTip(f"{token_name(token).capitalize()} (key {rank + 1})")
+                entry.setToolTip(tooltip(f"{token_name(token).capitalize()} (key {rank + 1})"))
         self.remarked.emit(token_name(slot.best) if slot else "")
         if slot:
             self.shapes.show_shape(split_token(slot.best)[0] if slot.best != GAP else "")
@@ -234,12 +241,20 @@ class Corrector(QWidget):
             self._settle(canonical_token("".join(name.split())))
 
     def _confirm(self) -> None:
-        if staff := self._workspace.staff:
-            self._editor.confirm(staff.id)
-            self._workspace.reload_staves()
-            later = (s.id for s in self._workspace.staves[staff.number :] if s.geometry.written)
-            self._workspace.choose(next(later, staff.id))
-            self._workspace.revealed.emit()
+        if not (staff := self._workspace.staff):
+            return
+        self._editor.confirm(staff.id)
+        self._workspace.reload_staves()
+        queue, self._queue = self._queue, []
+        if queue and queue[0].id == staff.id:
+            if queue[1:]:
+                self.work_through(queue[1:])
+            else:
+                self.worked_through.emit()
+        elif later := [s.id for s in self._workspace.staves[staff.number :] if s.geometry.written]:
+            self._workspace.open(staff.page, later[0])
+        else:
+            self._workspace.turn(1)
 
     def _discard(self) -> None:
         if self._staff:

@@ -82,6 +82,10 @@ def begin_gesture(
     workspace.choose(staff.id)
     if not shaping:
         return _Select(view, workspace, point, staff=staff)
+    return _Move(view, workspace, point, staff=staff, end=gripped_end(staff, point, view.zoom))
+
+
+def gripped_end(staff: PageStaff, point: QPointF, zoom: float) -> int | None:
+    """0 or -1, if the point is on that end's handle."""
     ends = {end: QLineF(QPointF(*staff.geometry.path[end][:2]), point).length() for end in (0, -1)}
-    gripped = next((end for end, distance in ends.items() if distance * view.zoom < _GRIP), None)
-    return _Move(view, workspace, point, staff=staff, end=gripped)
+    return next((end for end, distance in ends.items() if distance * zoom < _GRIP), None)

@@ -112,12 +112,13 @@ class HitList(LongList):
         self._workspace.jobs.submit(None, cut, keep)
 
     def _show_results(self) -> None:
-        asked = self._workspace.results is not None
-        self.hint = (
-            "No staff reaches the threshold. Lower it, or change the query."
-            if asked
-            else "Build a query on the right."
-        )
+        results = self._workspace.results
+        if results is None:
+            self.hint = "Build a query on the right."
+        elif len(results.scores):
+            self.hint = "No staff reaches the threshold. Lower it, or change the query."
+        else:
+            self.hint = "No staff has been read yet."
         self._follow_staff()
         self.viewport().update()
 

@@ -89,12 +89,6 @@ class PageList(LongList):
 
         self._workspace.jobs.submit("page list", rows, self._show, patient=True)
 
-    def turn(self, by: int) -> None:
-        ids = [row.id for row in self.pages.rows if isinstance(row, Page)]
-        shown = self._workspace.page
-        if shown and shown.id in ids and 0 <= (index := ids.index(shown.id) + by) < len(ids):
-            self._workspace.open(ids[index])
-
     def _show(self, rows: list[Book | Page]) -> None:
         self.pages.show(rows)
         self._workspace.know(rows)

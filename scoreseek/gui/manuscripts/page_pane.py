@@ -8,13 +8,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.pages.records import PageStaff
+from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.page_view import PageView
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.widgets import action, boxed, button, column, label, pop_up, row, toggle
+from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, toggle
 
-_SHAPING_HELP = (
-    "Drag over a missed staff to add it. Drag a staff or its ends to move it; right-click for more."
-)
+_SHAPING_HELP = "Drag over a missed staff to add it. Drag a staff to move it, or a handle to stretch it."
 
 
 class PagePane(QWidget):
@@ -25,8 +24,7 @@ class PagePane(QWidget):
         self._passage_actions = passage_actions
         self._menu_point = QPointF()
         self.view = PageView(workspace)
-        self.title = label(bold=True)
-        self.title.setMinimumWidth(40)
+        self.title = Elided(bold=True)
 
         self.show_symbols = toggle(
             self, "S&ymbols", self._set_mode, "Shade each recognised symbol by its probability"
@@ -34,11 +32,14 @@ class PagePane(QWidget):
         self.shape = toggle(
             self, "Edit sta&ves", self._set_mode, "Draw, move, split, reorder and delete staves"
         )
+        self.enlarge = toggle(
+            self, "Whole pa&ge", self._fit_whole, "Give the page all the room, and show all of it", "Ctrl+G"
+        )
         zooms = [
             action(
                 self, "−", lambda: self.view.zoom_by(1 / 1.4), QKeySequence.StandardKey.ZoomOut, "Zoom out"
             ),
-            action(self, "Fit", self.view.fit, "Ctrl+0", "Fit the page's width"),
+            action(self, "Fit", self.view.fit, "Ctrl+0", "Undo the zooming"),
             action(self, "+", lambda: self.view.zoom_by(1.4), QKeySequence.StandardKey.ZoomIn, "Zoom in"),
         ]
         self.page_actions = [
@@ -49,9 +50,11 @@ class PagePane(QWidget):
         self.staff_actions = [
             self._staff_action("Split here", self._split),
             self._staff_action(
-                "Read earlier", lambda staff: self._editor.reorder(staff.id, staff.number - 1)
+                "Earlier in the reading order", lambda staff: self._editor.reorder(staff.id, staff.number - 1)
             ),
-            self._staff_action("Read later", lambda staff: self._editor.reorder(staff.id, staff.number + 1)),
+            self._staff_action(
+                "Later in the reading order", lambda staff: self._editor.reorder(staff.id, staff.number + 1)
+            ),
             self._staff_action("Switch between four and five lines", self._switch_lines),
             self._staff_action("Switch between blank and written", self._switch_written),
             self._staff_action("Delete staff", lambda staff: self._editor.delete(staff.id)),
@@ -59,11 +62,15 @@ class PagePane(QWidget):
         self.staff_actions[-1].setShortcut(QKeySequence.StandardKey.Delete)
         self.staff_actions[-1].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
-        tools = row(label(_SHAPING_HELP, muted=True, wrap=True), *map(button, self.page_actions))
+        tools = row(
+            label(_SHAPING_HELP, muted=True, wrap=True),
+            menu_button("Staff", self.staff_actions[1:]),
+            menu_button("Page", self.page_actions),
+        )
         tools.setStretch(0, 1)
         self._shaping_tools = boxed(tools)
         header = row(
-            (self.title, 1), button(self.show_symbols), button(self.shape), *map(button, zooms), spacing=4
+            (self.title, 1), *map(button, (self.show_symbols, self.shape, self.enlarge, *zooms)), spacing=4
         )
         self.setLayout(column(header, self._shaping_tools, (self.view, 1), spacing=4))
 
@@ -77,11 +84,17 @@ class PagePane(QWidget):
         page = self._workspace.page
         self.title.setText(self._workspace.caption(page.id) if page else "")
 
+    def _fit_whole(self) -> None:
+        self.view.whole = self.enlarge.isChecked()
+        self.view.fit()
+
     def _set_mode(self) -> None:
         self.view.showing_symbols, self.view.shaping = self.show_symbols.isChecked(), self.shape.isChecked()
         self._shaping_tools.setVisible(self.view.shaping)
         for entry in self.staff_actions:
             entry.setEnabled(self.view.shaping)
+        if self.view.shaping:
+            self.view.setFocus()
         self.view.refresh()
 
     def _on_page(self, change: Callable[[int], object]) -> None:

@@ -1,24 +1,30 @@
 """The page, with its staves, hits and notes drawn over it. The scene is in page pixels."""
 
-from math import log2
+from math import inf, log2
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from scoreseek.engine.pages.notes import Note
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.canvas import Canvas
-from scoreseek.gui.manuscripts.gestures import Gesture, begin_gesture
+from scoreseek.gui.manuscripts.gestures import Gesture, begin_gesture, gripped_end
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import sentence
-from scoreseek.manuscript.layout import distance
-from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Staff, row_of
+from scoreseek.manuscript.layout import distance, shifted
+from scoreseek.manuscript.staff import MARGIN, SPACING, Staff, row_of
 from scoreseek.manuscript.symbols import GAP, split_token
 
 _FAINT = 0.05  # alternatives less probable than this are not drawn on the page
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 
 
 class PageView(Canvas):
@@ -27,6 +33,7 @@ class PageView(Canvas):
         self.setAccessibleName("Page")
         self.shaping = False  # whether dragging draws and moves staves
         self.showing_symbols = False
+        self.whole = False  # whether the page is fitted by its height as well as its width
         self._notes: list[Note] = []
         self._workspace = workspace
         self._gesture: Gesture | None = None
@@ -35,11 +42,12 @@ class PageView(Canvas):
         workspace.staves_changed.connect(self._show_staves)
         workspace.marks_changed.connect(self.refresh)
         workspace.threshold_changed.connect(self.refresh)
+        workspace.pointer_changed.connect(self.refresh)
         workspace.revealed.connect(self._reveal)
         self._show_page()
 
     def fitting_scale(self, width: int, height: int) -> float:
-        return width / self.extent.width()
+        return min(width / self.extent.width(), height / self.extent.height() if self.whole else inf)
 
     def staff_at(self, point: QPointF) -> PageStaff | None:
         distances = [distance(staff.geometry, point.x(), point.y()) for staff in self._workspace.staves]
@@ -76,13 +84,21 @@ class PageView(Canvas):
             self._gesture.move(self.scene_point(event))
             self.refresh()
             return
-        shapes = Qt.CursorShape
-        on_staff, elsewhere = (
-            (shapes.SizeAllCursor, shapes.CrossCursor)
-            if self.shaping
-            else (shapes.IBeamCursor, shapes.OpenHandCursor)
+        point, shapes = self.scene_point(event), Qt.CursorShape
+        staff = self.staff_at(point)
+        if not self.shaping:
+            self.viewport().setCursor(shapes.IBeamCursor if staff else shapes.OpenHandCursor)
+        elif staff and gripped_end(staff, point, self.zoom) is not None:
+            self.viewport().setCursor(shapes.SizeHorCursor)
+        else:
+            self.viewport().setCursor(shapes.SizeAllCursor if staff else shapes.CrossCursor)
+        on_chosen = staff is not None and staff is self._workspace.staff
+        self._workspace.point_at(
+            staff.geometry.to_strip(point.x(), point.y())[0] if staff and on_chosen else None
         )
-        self.viewport().setCursor(on_staff if self.staff_at(self.scene_point(event)) else elsewhere)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._workspace.point_at(None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         gesture, self._gesture = self._gesture, None
@@ -92,9 +108,14 @@ class PageView(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         workspace = self._workspace
-        step = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))
-        if step and workspace.staves:
-            number = workspace.staff.number + step if workspace.staff else 1
+        across, down = _ARROWS.get(Qt.Key(event.key()), (0, 0))
+        shifting = self.shaping and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if (across or down) and shifting and (staff := workspace.staff):
+            half_space = staff.geometry.path[0][2] / 2
+            moved = shifted(staff.geometry, across * half_space, down * half_space)
+            workspace.edit(lambda: workspace.project.staves.change(staff.id, moved))
+        elif down and workspace.staves:
+            number = workspace.staff.number + down if workspace.staff else 1
             workspace.choose(workspace.staves[min(max(number, 1), len(workspace.staves)) - 1].id)
             self._reveal()
         else:
@@ -138,7 +159,9 @@ class PageView(Canvas):
             self._draw_lines(
                 painter, geometry, theme.BLUE if geometry.written else QColor(Qt.GlobalColor.gray)
             )
-            self._draw_number(painter, staff)
+            self._draw_badge(painter, geometry, str(staff.number), theme.BLUE)
+        elif staff.corrected and staff.confirmed:
+            self._draw_badge(painter, geometry, "✓", theme.RIGHT)
         if self.showing_symbols:
             painter.setPen(Qt.PenStyle.NoPen)
             for shape, colour in self._symbols_of(staff):
@@ -156,23 +179,30 @@ class PageView(Canvas):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for mark in workspace.marks_on(staff.id):
             painter.drawPolygon(on_page(geometry, mark_box(mark)))
+        if chosen and workspace.pointer is not None:
+            painter.setPen(outline_pen(theme.BLUE))
+            painter.drawPolyline(_points(*geometry.to_page([workspace.pointer] * 2, [top, bottom])))
 
     def _draw_lines(self, painter: QPainter, staff: Staff, colour: QColor) -> None:
         painter.setPen(outline_pen(colour, 1))
         columns = np.linspace(MARGIN, staff.width - MARGIN, 24)
         for line in range(staff.lines):
             painter.drawPolyline(_points(*staff.to_page(columns, row_of(2 * line))))
-        painter.setBrush(colour)
+        painter.setPen(outline_pen(colour, 2))
+        painter.setBrush(Qt.GlobalColor.white)
         for x, y, _ in (staff.path[0], staff.path[-1]):
-            painter.drawEllipse(QPointF(x, y), 4 / self.zoom, 4 / self.zoom)
+            painter.drawRect(QRectF(x, y, 0, 0).adjusted(*np.array([-4, -4, 4, 4]) / self.zoom))
 
-    def _draw_number(self, painter: QPainter, staff: PageStaff) -> None:
+    def _draw_badge(self, painter: QPainter, staff: Staff, text: str, colour: QColor) -> None:
         painter.save()
-        painter.translate(*map(float, staff.geometry.to_page(0, BOTTOM_LINE - 2 * SPACING)))
+        painter.translate(*map(float, staff.to_page(MARGIN / 2, row_of(6))))
         painter.scale(1 / self.zoom, 1 / self.zoom)
+        painter.translate(-12, 0)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
         painter.drawEllipse(QPointF(), 9, 9)
         painter.setPen(Qt.GlobalColor.white)
-        painter.drawText(QRectF(-12, -12, 24, 24), Qt.AlignmentFlag.AlignCenter, str(staff.number))
+        painter.drawText(QRectF(-12, -12, 24, 24), Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()
 
     def _symbols_of(self, staff: PageStaff) -> list[tuple[QPolygonF, QColor]]:

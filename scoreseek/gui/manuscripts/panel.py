@@ -49,11 +49,13 @@ class ManuscriptPanel(Panel):
             accessibleName="Recogniser", sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents
         )
 
+        self.model.setMaximumWidth(280)
+
         self.lists = QTabWidget(documentMode=True)
         for view, name in ((self.hits, "Hits"), (self.pages, "Pages"), (self.notes, "Notes")):
             self.lists.addTab(view, name)
         self.lists.setCurrentWidget(self.pages)
-        centre = splitter("page and staff", (self.page, 320), (self.staff, 270), vertical=True)
+        centre = splitter("page and staff", (self.page, 350), (self.staff, 240), vertical=True)
         self.browse = splitter("manuscripts", (self.lists, 270), (centre, 650), (self.search, 340))
         self.browse.setContentsMargins(4, 4, 4, 4)
         self.views = QTabWidget(documentMode=True)
@@ -77,14 +79,16 @@ class ManuscriptPanel(Panel):
 
         self._going = [
             action(self, "&Search", self._focus_query, QKeySequence.StandardKey.Find),
-            action(self, "Previous page", partial(self.pages.turn, -1), "Ctrl+PgUp"),
-            action(self, "Next page", partial(self.pages.turn, 1), "Ctrl+PgDown"),
+            action(self, "Previous page", partial(workspace.turn, -1), "Ctrl+PgUp"),
+            action(self, "Ne&xt page", partial(workspace.turn, 1), "Ctrl+PgDown"),
         ]
         self.model.activated.connect(lambda: project.models.use(self.model.currentData()))
         self.staff.identify_wanted.connect(self.identify_wanted)
         self.staff.noticed.connect(self.notify)
         self.teach.noticed.connect(self.notify)
         self.teach.correction_wanted.connect(self._correct)
+        self.staff.corrector.worked_through.connect(partial(self.views.setCurrentWidget, self.teach))
+        self.page.enlarge.toggled.connect(self.staff.setHidden)
         self.notes.changed.connect(self.page.view.show_notes)
         self.hits.chosen.connect(self.search.remember)
         self.concordances.left.connect(partial(self.views.setCurrentWidget, self.browse))
@@ -108,7 +112,7 @@ class ManuscriptPanel(Panel):
             *(*self.intake.add_actions, *self.intake.upkeep_actions, None),
             *(*self._going, None),
             *(*self.staff.passage_actions, self.notes.annotate_page, None),
-            *(self.page.show_symbols, self.page.shape, *self.page.page_actions, None),
+            *(self.page.show_symbols, self.page.shape, self.page.enlarge, *self.page.page_actions, None),
             self.exporting.button.menu().menuAction(),
         ]
 
@@ -146,9 +150,11 @@ class ManuscriptPanel(Panel):
         self.model.setProperty("in use", models.key)
         return before != models.key
 
-    def _correct(self, staff: PageStaff) -> None:
+    def _correct(self, staves: list[PageStaff]) -> None:
         self.views.setCurrentWidget(self.browse)
-        self.workspace.open(staff.page, staff.id)
+        if self.page.enlarge.isChecked():
+            self.page.enlarge.trigger()
+        self.staff.corrector.work_through(staves)
         self.staff.modes.setCurrentIndex(CORRECT)
         self.staff.view.setFocus()
 

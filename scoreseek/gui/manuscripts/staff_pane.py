@@ -10,12 +10,12 @@ from scoreseek.engine import bridge
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.competitors import Competitors
 from scoreseek.gui.manuscripts.corrector import Corrector
 from scoreseek.gui.manuscripts.note_list import ask_note
 from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.melodies.titles import Elided
 from scoreseek.gui.playback import Player
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, sentence
@@ -53,7 +53,7 @@ class StaffPane(QWidget):
         self.find = action(
             self, "Find this &elsewhere", self._find, "Ctrl+E", "Search for the selected passage"
         )
-        self.identify = action(self, "Which &song is this?", self._identify, "Ctrl+Shift+I")
+        self.identify = action(self, "&Which song is this?", self._identify, "Ctrl+Shift+I")
         self.play = action(self, "&Play or stop", self._play, "Ctrl+P")
         self.bookmark = action(self, "&Bookmark", lambda: self._annotate(""), "Ctrl+D")
         self.annotate = action(self, "Add a &note…", self._ask_note, "Ctrl+Shift+D")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath
+from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff
@@ -45,7 +45,7 @@ class Drawing:
 
 
 class StaffView(Canvas):
-    hovered = Signal(list)  # the competing (token, probability) pairs under the pointer
+    hovered = Signal(list, float)  # the competing (token, probability) pairs at a column
     clicked = Signal(float)  # a column
 
     def __init__(self, workspace: Workspace) -> None:
@@ -56,12 +56,13 @@ class StaffView(Canvas):
         self.caret: Slot | None = None  # the symbol being corrected
         self._workspace = workspace
         self._drawn: tuple[int, Staff, str] | None = None
-        self._pointer: float | None = None
+        self._anchor = self._reach = 0  # the symbols at the ends of a passage selected by keys
         self._press: float | None = None
         workspace.staves_changed.connect(self.show_staff)
         workspace.page_changed.connect(self.show_staff)
         workspace.marks_changed.connect(self.refresh)
         workspace.threshold_changed.connect(self.refresh)
+        workspace.pointer_changed.connect(self.refresh)
         workspace.revealed.connect(self._reveal)
         self.show_staff()
 
@@ -109,9 +110,9 @@ class StaffView(Canvas):
             painter.setPen(outline_pen(MARK))
             for mark in self._workspace.marks_on(staff.id):
                 painter.drawRoundedRect(mark_box(mark), 2, 2)
-        if self._pointer is not None:
+        if (pointer := self._workspace.pointer) is not None:
             painter.setPen(outline_pen(self.palette().placeholderText().color(), 1))
-            painter.drawLine(QLineF(self._pointer, 0, self._pointer, READING_TOP))
+            painter.drawLine(QLineF(pointer, 0, pointer, READING_TOP))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self._workspace.staff:
@@ -131,12 +132,37 @@ class StaffView(Canvas):
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._point_at(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        staff = self._workspace.staff
+        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if staff and step:
+            self._select_by_key(staff, step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif staff and event.key() == Qt.Key.Key_Escape:
+            self._workspace.choose(staff.id)
+            self._point_at(None)
+        else:
+            super().keyPressEvent(event)
+
+    def _select_by_key(self, staff: PageStaff, step: int, extend: bool) -> None:
+        symbols, begun = [slot for slot in staff.reading.slots if slot.best != GAP], self._workspace.passage
+        if not symbols:
+            return
+        self._reach = min(max(self._reach + step, 0), len(symbols) - 1) if begun else 0
+        self._anchor = min(self._anchor, len(symbols) - 1) if begun and extend else self._reach
+        first, last = (symbols[index] for index in sorted([self._anchor, self._reach]))
+        self._workspace.choose(staff.id, Passage(staff.id, first.left, last.right))
+        reached = symbols[self._reach]
+        self.show_columns(reached.left, reached.right)
+        self._point_at((reached.left + reached.right) / 2)
+
     def _point_at(self, column: float | None) -> None:
-        self._pointer = column
-        self.hovered.emit(
-            self.drawing.overlay.competitors(column) if self.drawing and column is not None else []
-        )
-        self.refresh()
+        self._workspace.point_at(column)
+        choices = self.drawing.overlay.competitors(column) if self.drawing and column is not None else []
+        self.hovered.emit(choices, column or 0)
 
     def _show_drawing(self, drawing: Drawing | None) -> None:
         self.drawing = drawing

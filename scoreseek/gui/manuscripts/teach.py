@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from scoreseek.manuscript.neural.training import CurvePoint
 
 _KINDS = "scoreseek model (*.model)"
+_SUGGESTED = 10
 _JOB = "learn this hand"
 _OFFER = (
     "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
@@ -41,7 +42,7 @@ _OFFER = (
 
 
 class TeachView(QWidget):
-    correction_wanted = Signal(PageStaff)
+    correction_wanted = Signal(list)  # of staves
     noticed = Signal(str)
     _measured = Signal(object)
 
@@ -61,7 +62,7 @@ class TeachView(QWidget):
         self.export = action(self, "Export…", self._export)
         self.import_file = action(self, "Import…", self._import)
 
-        correct = action(self, "Correct", self._correct)
+        correct = action(self, "Correct these", self._correct, tip="From the selected staff to the last")
         steps = (
             _step(
                 "1. Correct and confirm some staves", "In the open book, these would teach most. Aim for ten."
@@ -99,7 +100,7 @@ class TeachView(QWidget):
 
         def survey(progress: Progress) -> tuple[int, list[PageStaff]]:
             known = project.pages.written_staves() - len(project.pages.unknown_staves())
-            return known, project.learning.suggestions(15, page.book if page else None)
+            return known, project.learning.suggestions(_SUGGESTED, page.book if page else None)
 
         self._jobs.submit("suggestions", survey, self._show_survey, patient=True)
 
@@ -121,7 +122,7 @@ class TeachView(QWidget):
 
     def _correct(self) -> None:
         if self._suggested:
-            self.correction_wanted.emit(self._suggested[self.suggestions.currentRow()])
+            self.correction_wanted.emit(self._suggested[self.suggestions.currentRow() :])
 
     def _learn(self) -> None:
         if extras.is_installed("train"):

@@ -44,6 +44,7 @@ class Workspace(QObject):
     results_changed = Signal()
     threshold_changed = Signal()
     marks_changed = Signal()  # `explanations` or `passage`
+    pointer_changed = Signal()
     revealed = Signal()  # the user has gone to a place, which should be scrolled into view
     vocabulary_changed = Signal(object)  # the tokens that can be found
     query_wanted = Signal(object)
@@ -57,6 +58,7 @@ class Workspace(QObject):
         self.trouble = ""  # why there is no image
         self.staves: list[PageStaff] = []
         self.passage: Passage | None = None
+        self.pointer: float | None = None  # the column of the chosen staff that is pointed at
         self.results: Results | None = None
         self.threshold = DEFAULT_THRESHOLD
         self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
@@ -103,13 +105,23 @@ class Workspace(QObject):
         self.choose(staff or next(written, None), passage)
         self._explain()
 
+    def turn(self, by: int) -> None:
+        ids = list(self._pages)
+        if self.page and self.page.id in ids and 0 <= (index := ids.index(self.page.id) + by) < len(ids):
+            self.open(ids[index])
+
     def choose(self, staff: int | None, passage: Passage | None = None) -> None:
         """A staff of the page on show."""
         self.passage = passage
         if staff != self._staff:
-            self._staff = staff
+            self._staff, self.pointer = staff, None
             self.staves_changed.emit()
         self.marks_changed.emit()
+
+    def point_at(self, column: float | None) -> None:
+        if column != self.pointer:
+            self.pointer = column
+            self.pointer_changed.emit()
 
     def ask(self, question: Question | None) -> None:
         self._question, self._follow = question, True

@@ -6,10 +6,21 @@ from PySide6.QtWidgets import QTabWidget
 from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Method, Ranking, Side, export_rankings
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.labels import Elided, tooltip
 from scoreseek.gui.melodies.queries import Shown
-from scoreseek.gui.melodies.ranked import Entry, RankedList, percent
-from scoreseek.gui.melodies.titles import Elided, choice, tooltip
-from scoreseek.gui.widgets import STRETCH, action, ask_save_path, boxed, button, column, label, row, sentence
+from scoreseek.gui.melodies.ranked import Entry, RankedList, percent, short_name
+from scoreseek.gui.widgets import (
+    STRETCH,
+    action,
+    ask_save_path,
+    boxed,
+    button,
+    choice,
+    column,
+    label,
+    row,
+    sentence,
+)
 
 _LISTED = 50
 _METHODS = {
@@ -160,7 +171,7 @@ class Candidates(QTabWidget):
             return [
                 Entry(
                     like.id,
-                    self._melodies.variation(like.id).name,
+                    short_name(self._melodies.variation(like.id).name, like.song),
                     like.similarity,
                     like.song == shown.song,
                     (like.song,),

@@ -8,8 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
+from scoreseek.gui.labels import Caution
 from scoreseek.gui.melodies.keyboard import NoteEntry
-from scoreseek.gui.melodies.titles import Caution
 from scoreseek.gui.playback import Player
 from scoreseek.gui.widgets import boxed, column
 from scoreseek.melody.files import read_text

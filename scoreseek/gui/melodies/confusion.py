@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
+from scoreseek.gui.labels import elision
 
 _LEAST_WIDTH, _LEAST_HEIGHT, _MOST_CELL, _NAMES, _NUMBERS, _MARGIN = 7, 14, 40, 150, 18, 6  # pixels
 _ARROWS = {
@@ -111,7 +112,7 @@ class ConfusionMatrix(QWidget):
             room = QRectF(_MARGIN, cell.top(), cell.left() - _MARGIN - 4, cell.height())
             metrics = painter.fontMetrics()
             width = int(room.width()) - metrics.horizontalAdvance(number)
-            name = metrics.elidedText(self._songs[index], Qt.TextElideMode.ElideMiddle, width)
+            name = metrics.elidedText(self._songs[index], elision(self._songs[index]), width)
             painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name + number)
         painter.setPen(ink.quiet)
         for index in columns:

@@ -22,10 +22,10 @@ from scoreseek.gui import theme
 from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job, Jobs
+from scoreseek.gui.labels import Elided
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.explain import Case
 from scoreseek.gui.melodies.outcomes import Outcomes
-from scoreseek.gui.melodies.titles import Elided, choice
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import (
     Table,
@@ -33,6 +33,7 @@ from scoreseek.gui.widgets import (
     ask_save_path,
     boxed,
     button,
+    choice,
     column,
     counted,
     hint,
@@ -136,7 +137,13 @@ class EvaluateView(QWidget):
             export.setEnabled(False)
 
     def _start(self) -> None:
-        self._say("Cross-validating…")
+        self._say("")
+        self.curves.clear()
+        self.curves.fix_range((1, _PLACES), (0, 100))
+        self.matrix.show_answers([])
+        self.outcomes.wait()
+        self._matrix_title.setText("Each method is shown as soon as it ends.")
+        self._pages.setCurrentIndex(1)
         self._run_next()
 
     def _run_next(self) -> None:
@@ -146,26 +153,34 @@ class EvaluateView(QWidget):
             names = {v.id: v.name for song in self._melodies.songs() for v in song.variations}
             return self._melodies.evaluate(*_ROWS[done], folds, progress), names
 
-        self._job = self._jobs.submit(
-            self, work, self._take, title=f"Method {done + 1} of {len(_ROWS)}", refused=self._refuse
-        )
+        title = f"Cross-validating method {done + 1} of {len(_ROWS)}"
+        self._job = self._jobs.submit(self, work, self._take, title=title, refused=self._refuse)
+        self._fill_table("running…")
+
+    def _fill_table(self, state: str) -> None:
+        """`state` is that of the first method that has not ended."""
+        waiting = [method.caption(k) for method, k in _ROWS[len(self.evaluations) :]]
+        rows = [[name, state * (index == 0), "", ""] for index, name in enumerate(waiting)]
+        self.table.show_rows([*map(_table_row, self.evaluations), *rows], disabled=len(rows))
 
     def _refuse(self, error: InputError) -> None:
         self._say(f"{sentence(error)}\n\nAdd several variations of each song, then come back.")
 
     def _note_cancelling(self, job: Job) -> None:
-        if job is self._job and job.cancelled.is_set() and not self.evaluations:
-            self._say(_IDLE)
+        if job is self._job and job.cancelled.is_set():
+            if self.evaluations:
+                self._fill_table("cancelled")
+            else:
+                self._say(_IDLE)
 
     def _take(self, result: tuple[Evaluation, dict[int, str]]) -> None:
         evaluation, self._names = result
         self.evaluations.append(evaluation)
-        self.table.show_rows([_table_row(evaluation) for evaluation in self.evaluations])
+        self._fill_table("")
         self._draw_curves()
         if len(self.evaluations) == 1:
             self.table.selectRow(0)
             self.summary.setText(_summary(evaluation))
-            self._pages.setCurrentIndex(1)
             for export in self.exports:
                 export.setEnabled(True)
         if len(self.evaluations) < len(_ROWS):

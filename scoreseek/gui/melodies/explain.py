@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QStackedWidget
 
 from scoreseek.engine.melodies import Explanation, Melodies
 from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.labels import Elided
 from scoreseek.gui.melodies.comparison import COLOURS, Comparison, ComparisonView
-from scoreseek.gui.melodies.titles import Elided
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.widgets import action, boxed, button, column, hint, label, row, sentence
 

@@ -9,8 +9,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from scoreseek.gui.melodies.titles import choice
-from scoreseek.gui.widgets import boxed, column, label, row
+from scoreseek.gui.widgets import boxed, choice, column, label, row
 from scoreseek.melody.engraving.spelling import key_name
 from scoreseek.melody.model import Choices, Key, Melody, Metre
 

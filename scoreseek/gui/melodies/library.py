@@ -32,10 +32,10 @@ class Library(QWidget):
             self._find_suspects,
             tip="List only the variations that are probably mislabelled or duplicated",
         )
-        self.rename = action(self.tree, "Rename…", self._rename, "F2")
-        self.move_to = action(self.tree, "Move to song…", self._move)
-        self.merge = action(self.tree, "Merge songs…", self._merge)
-        self.delete = action(self.tree, "Delete", self._delete, "Del")
+        self.rename = action(self.tree, "&Rename…", self._rename, "F2")
+        self.move_to = action(self.tree, "&Move to song…", self._move)
+        self.merge = action(self.tree, "Mer&ge songs…", self._merge)
+        self.delete = action(self.tree, "&Delete", self._delete, "Del")
         self.edits = [self.rename, self.move_to, self.merge, self.delete]
         for edit in self.edits:
             edit.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.melodies import Outcome
-from scoreseek.gui.melodies.ranked import Entry, RankedList
+from scoreseek.gui.melodies.ranked import Entry, RankedList, short_name
 from scoreseek.gui.widgets import action, button, column, counted, label, row
 
 
@@ -31,6 +31,10 @@ class Outcomes(QWidget):
         self._all, self._names = outcomes, names
         self._widen()
 
+    def wait(self) -> None:
+        self.show_outcomes([], {})
+        self.heading.setText("")
+
     def narrow(self, song: str, chosen: str) -> None:
         self._list([outcome for outcome in self._all if (outcome.song, outcome.chosen) == (song, chosen)])
         self.heading.setText(f"{counted(len(self.listed), 'variation')} in this cell")
@@ -54,7 +58,8 @@ class Outcomes(QWidget):
         right = outcome.rank == 1
         details = (outcome.song,) if right else (outcome.song, f"taken for {outcome.chosen}")
         tip = f"The bar shows how sure the answer was. The true song came in place {outcome.rank}."
-        return Entry(outcome.id, self._names.get(outcome.id, ""), outcome.probability, right, details, tip)
+        name = short_name(self._names.get(outcome.id, ""), outcome.song)
+        return Entry(outcome.id, name, outcome.probability, right, details, tip)
 
     def _open(self) -> None:
         self.opened.emit(self.listed, self.list.currentIndex().row())

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.gui.melodies.titles import tooltip
-
-_Index = QModelIndex | QPersistentModelIndex
+from scoreseek.gui.labels import elision, tooltip
+from scoreseek.gui.lists import Index
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,12 @@ class Entry:
 def percent(share: float) -> str:
     """Never 0% or 100%: no ranking is that sure."""
     return "< 1%" if share < 0.005 else "> 99%" if share >= 0.995 else f"{share:.0%}"
+
+
+def short_name(variation: str, song: str) -> str:
+    """A name such as "Song (BWV 270)" need not repeat the song that it stands beside."""
+    inside = variation.removeprefix(f"{song} (")
+    return inside.removesuffix(")") if inside != variation else inside
 
 
 class RankedList(QListView):
@@ -59,10 +64,10 @@ class RankedList(QListView):
 class _Model(QAbstractListModel):
     entries: Sequence[Entry] = ()
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: Index | None = None) -> int:
         return len(self.entries)
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip("\n".join([entry.name, *entry.details, entry.tip]))
@@ -74,11 +79,11 @@ class _Delegate(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         lines = 1 + len(self._view.entries[index.row()].details)
         return QSize(0, lines * self._view.fontMetrics().height() + 16)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, ink, metrics = self._view.entries[index.row()], Ink.of(option.palette), option.fontMetrics
         painter.save()
         painter.setOpacity(1 if self._view.isEnabled() else 0.45)
@@ -87,7 +92,7 @@ class _Delegate(QStyledItemDelegate):
         room = option.rect.adjusted(8, 4, -8, -6)
         figure = percent(entry.share)
         width = room.width() - metrics.horizontalAdvance(figure) - 8
-        name = metrics.elidedText("✓ " * entry.own + entry.name, Qt.TextElideMode.ElideMiddle, width)
+        name = metrics.elidedText("✓ " * entry.own + entry.name, elision(entry.name), width)
         painter.setPen(ink.text)
         painter.drawText(room, Qt.AlignmentFlag.AlignLeft, name)
         painter.drawText(room, Qt.AlignmentFlag.AlignRight, figure)

@@ -5,11 +5,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QHelpEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QToolTip, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from scoreseek.engine.melodies import Song, Variation
 from scoreseek.engine.project import SUFFIX
-from scoreseek.gui.melodies.titles import tooltip
+from scoreseek.gui.labels import elision, tooltip
+from scoreseek.gui.lists import Index
+from scoreseek.gui.melodies.ranked import short_name
 
 _OPENED_BY_FILTER = 200  # variations
 
@@ -32,7 +42,7 @@ class SongTree(QTreeWidget):
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
         self.setIndentation(14)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # related names often differ only at the end
+        self.setItemDelegateForColumn(0, _NameDelegate(self))
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setMinimumSectionSize(0)
@@ -129,7 +139,10 @@ class SongTree(QTreeWidget):
 
     def _fill(self, item: QTreeWidgetItem, song: Song) -> None:
         item.addChildren(
-            [QTreeWidgetItem([_short_name(v), "⚠" * (v.id in self._flags)]) for v in song.variations]
+            [
+                QTreeWidgetItem([short_name(v.name, v.song), "⚠" * (v.id in self._flags)])
+                for v in song.variations
+            ]
         )
 
     def _announce(self) -> None:
@@ -137,10 +150,10 @@ class SongTree(QTreeWidget):
             self.picked.emit(self._variations_of(items[0])[0].id)
 
 
-def _short_name(variation: Variation) -> str:
-    """A name such as "Song (BWV 270)" need not repeat the song that it stands under."""
-    inside = variation.name.removeprefix(f"{variation.song} (")
-    return inside.removesuffix(")") if inside != variation.name else inside
+class _NameDelegate(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = elision(option.text)
 
 
 def _paths(event: QDropEvent) -> list[Path]:

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.composer import Composer
 from scoreseek.gui.melodies.guesses import Guesses
 from scoreseek.gui.melodies.queries import Shown, bars_name, excerpt
-from scoreseek.gui.melodies.titles import Caution, Elided, choice
 from scoreseek.gui.melodies.transport import Transport
-from scoreseek.gui.widgets import action, boxed, button, column, hint, row
+from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, row
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.sketch import MAX_NOTES
 

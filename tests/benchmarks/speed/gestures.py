@@ -92,7 +92,7 @@ def _browse(panel):
         bar.setValue(bar.maximum() * step // _STEPS)
         yield "scrolling hits"
     for _ in range(_STEPS // 5):
-        panel.pages.turn(1)
+        panel.workspace.turn(1)
         yield "turning a page"
         while panel.staff.view.drawing is None and panel.workspace.staff:
             yield "turning a page"

@@ -52,7 +52,7 @@ def test_the_next_doubt_offers_its_alternatives(reader, settle):
 
 def test_staves_are_deleted_drawn_and_moved_with_the_mouse(reader, settle):
     panel = reader.manuscripts
-    panel.pages.turn(1)
+    panel.workspace.turn(1)
     panel.page.shape.trigger()
     settle(reader)
     x0, y0, x1, y1 = panel.workspace.staves[1].geometry.box

@@ -105,7 +105,7 @@ def test_a_note_leads_back_to_its_place(reader, settle, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getMultiLineText", lambda *_: ("<b>Erased</b> & rewritten", True))
     panel.workspace.choose(panel.workspace.staves[1].id)
     panel.staff.annotate.trigger()
-    panel.pages.turn(1)
+    panel.workspace.turn(1)
     settle(reader)
     panel.lists.setCurrentWidget(panel.notes)
     click_row(panel.notes.list, 0)

@@ -1,11 +1,11 @@
-"""Small widgets, whose text may be of any length and must not push the panes about."""
+"""Showing the user's text, which may be of any length and must not push the panes about."""
 
 from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QComboBox, QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from scoreseek.gui import theme
 from scoreseek.gui.widgets import sentence
@@ -18,25 +18,23 @@ def tooltip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{escape(text)}</p>" if text else ""
 
 
-def choice(name: str, options: Sequence[str] = (), tip: str = "") -> QComboBox:
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.setToolTip(tip)
-    box.addItems(options)
-    return box
+def elision(name: str) -> Qt.TextElideMode:
+    """Numbered names often differ only at the end, which is then kept."""
+    return Qt.TextElideMode.ElideMiddle if name.rstrip(")")[-1:].isdigit() else Qt.TextElideMode.ElideRight
 
 
 class Elided(QLabel):
     """One line, cut short where it does not fit."""
 
-    def __init__(self, *, muted: bool = False, heading: bool = False) -> None:
+    def __init__(self, *, muted: bool = False, bold: bool = False, heading: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if muted:
             self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-        if heading:
+        if bold or heading:
             font = self.font()
-            font.setPointSizeF(1.25 * font.pointSizeF())
+            if heading:
+                font.setPointSizeF(1.25 * font.pointSizeF())
             font.setBold(True)
             self.setFont(font)
 
@@ -45,7 +43,7 @@ class Elided(QLabel):
         self.setToolTip(tooltip(text))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text(), elision(self.text()), self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
