@@ -42,17 +42,17 @@ def damaged_text(text):
     return damaged(text.encode()).map(lambda data: data.decode(errors="replace"))
 
 
-def damaged_piece(data):
+def damaged_packed_json(data):
     return damaged(data) | damaged_json(zlib.decompress(data)).map(lambda text: zlib.compress(text.encode()))
 
 
 VALUES = {
-    "melodies.piece": (1, damaged_piece, use_melodies),
+    "melodies.piece": (1, damaged_packed_json, use_melodies),
     "melodies.choices": (1, damaged_json, use_melodies),
     "sketches.forest": (1, damaged_text, use_melodies),
     "sketches.line": (1, damaged, use_melodies),
     "staves.corrected": (4, damaged, use_readings),
-    "staves.path": (4, damaged_json, use_page),
+    "staves.path": (4, damaged_packed_json, use_page),
     "pages.source": (2, damaged_json, use_page),
     "notes.box": (1, damaged_json, use_page),
 }
@@ -89,7 +89,7 @@ def test_a_spoiled_value_in_a_project(copy, place, data):
         ("sketches.forest", f"0({' '.join('7' * 5000)})"),  # wider than the table of the compiled distance
         ("sketches.line", b""),
         ("melodies.piece", zlib.compress(b"[" * 10**6)),
-        ("staves.path", "[[0, 0, 0.001], [900000, 0, 0.001]]"),
+        ("staves.path", zlib.compress(b"[[0, 0, 0.001], [900000, 0, 0.001]]")),
         ("pages.width", 10**9),
     ],
     ids=range(5),

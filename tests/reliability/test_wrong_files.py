@@ -33,7 +33,7 @@ FAULTS = {
     "newer": (script(f"PRAGMA user_version = {SCHEMA_VERSION + 1}"), "saved by a newer scoreseek"),
     "half": (rewrite(lambda data: data[: len(data) // 2]), "is damaged or incomplete"),
     "all but a byte": (rewrite(lambda data: data[:-1]), "is damaged or incomplete"),
-    "zeroed": (rewrite(lambda data: data[:8192].ljust(len(data), b"\0")), "is damaged or incomplete"),
+    "zeroed": (rewrite(lambda data: data[:65536].ljust(len(data), b"\0")), "is damaged or incomplete"),
     "trigger": (script("CREATE TRIGGER t AFTER INSERT ON melodies BEGIN DELETE FROM pages; END"), CHANGED),
     "view": (script("DROP TABLE notes; CREATE VIEW notes AS SELECT 1 AS id"), CHANGED),
     "column": (script("ALTER TABLE notes DROP COLUMN box"), CHANGED),
@@ -65,7 +65,8 @@ def test_the_window_names_the_fault_and_opens_the_demo(launch, saved, fault):
 def test_a_project_whose_damage_shows_late_leaves_the_window_on_its_own(window, saved, tunes, settle):
     with closing(sqlite3.connect(saved)) as connection:
         (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'searches'").fetchone()
-    rewrite(lambda data: data[: 4096 * (page - 1)] + bytes(4096) + data[4096 * page :])(saved)
+        (size,) = connection.execute("PRAGMA page_size").fetchone()
+    rewrite(lambda data: data[: size * (page - 1)] + bytes(size) + data[size * page :])(saved)
     with pytest.raises(InputError, match="is damaged"):
         window.open_project(saved)
     window.melodies.add_paths(tunes)
