@@ -1,6 +1,5 @@
 """`scoreseek melodies`: add, identify, evaluate and show trees."""
 
-import os
 from collections.abc import Iterator, Sequence
 from math import isnan
 from pathlib import Path
@@ -26,6 +25,7 @@ from scoreseek.engine.melodies import (
     export_rankings,
 )
 from scoreseek.engine.melodies.importing import find_files, read_melodies
+from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
 from scoreseek.melody.model import Melody
@@ -60,7 +60,7 @@ def add(project_path: Path, paths: Sequence[str], labels: Path | None) -> None:
     A melody's song comes from the labels, else from its sub-folder, else from its title.
     """
     with Project(project_path, create=True) as project:
-        added = project.melodies.add(paths, labels, show_progress, workers=os.cpu_count() or 1)
+        added = project.melodies.add(paths, labels, show_progress, workers=CORES)
         counts = len(added.ids), added.already_there, len(project.melodies), len(project.melodies.songs())
     for warning in added.warnings:
         say(f"warning: {warning}")
@@ -134,7 +134,7 @@ def similar(project_path: Path, paths: Sequence[str], top: int, as_json: bool) -
 def _fold_count(context: click.Context, option: click.Parameter, text: str | None) -> FoldCount:
     if text is None:
         return None
-    return "loo" if text == "loo" else click.IntRange(2).convert(text, option, context)
+    return "loo" if text == "loo" else click.IntRange(2)(text, option, context)
 
 
 @melodies.command()

@@ -13,15 +13,13 @@ from scipy.special import logsumexp, softmax
 from scoreseek.melody.ranking.alignment import FITTED, similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.line import TRAITS
-from scoreseek.melody.ranking.methods import Method
+from scoreseek.melody.ranking.methods import NONE_OF_THESE, Method
 from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.ranking.weights import CALIBRATION, CAPS, Calibration, Weights
 from tests.benchmarks.melody_data import collection_of, fragment, hummed, library, mtc
 
 STEP = np.append(0.3 / CAPS, np.ones(len(FITTED) - TRAITS))
 """A large change in each weight."""
-ABSENT = 0.25
-"""The share of queries, in calibrating, whose song is not in the collection."""
 
 
 def tuning(samples):
@@ -132,7 +130,7 @@ def trials(count=160, queries=24):
             [s for s in asked if (s.song in songs) == present and s.name not in names] for present in (0, 1)
         ]
         for _ in range(queries):
-            pool = pools[random.random() >= ABSENT]
+            pool = pools[random.random() >= NONE_OF_THESE]
             item = pool[random.integers(len(pool))]
             whole = stock is references or random.random() < 0.7
             query = item.sketch if whole else Sketch.of(fragment(item.melody, random))

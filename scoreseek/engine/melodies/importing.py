@@ -1,16 +1,15 @@
 """Finding melody files and turning them into rows that are ready to store."""
 
 import hashlib
-import multiprocessing
 import os
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from scoreseek.engine.melodies.records import pack_sketch
+from scoreseek.engine.processes import process_pool
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import MAX_XML_MEGABYTES, SUFFIXES, read_pieces
 from scoreseek.melody.interpret import interpret
@@ -126,11 +125,8 @@ def prepare_files(paths: Sequence[Path], workers: int, progress: Progress) -> li
     else:
         return results
 
-    pool = ProcessPoolExecutor(min(workers, left), multiprocessing.get_context("spawn"))
-    try:
+    with process_pool(min(workers, left)) as pool:
         for result in pool.map(prepare_file, paths[done:], chunksize=max(1, round(0.1 * done / elapsed))):
             progress(len(results), len(paths), "Reading melodies")
             results.append(result)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return results

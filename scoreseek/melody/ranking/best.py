@@ -16,7 +16,7 @@ from scoreseek.melody.ranking.tree_scorer import TreeScorer
 from scoreseek.melody.ranking.weights import CALIBRATION
 from scoreseek.metrics import Floats
 
-FOCUS = 8.0  # how much more a song's nearer variations count: 0 is their mean, infinity the nearest alone
+FOCUS = 16.0  # how much more a song's nearer variations count: 0 is their mean, infinity the nearest alone
 CONTENDERS, CLOSE = 4, 0.25  # the trees judge at most this many songs, of those this near the first
 TREES = 0.25  # the weight of the trees' score against the alignment's
 

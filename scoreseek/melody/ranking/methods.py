@@ -1,6 +1,6 @@
 """The methods on offer, and the ranking that each gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,8 +16,8 @@ from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
 
 DEFAULT_K = 3
-NONE_OF_THESE = 0.3
-"""The probability of an unknown song at which it is no longer safe to name one."""
+NONE_OF_THESE = 0.25
+"""How often calibration expects an unknown song. A query that makes one likelier than that names no song."""
 
 
 class Method(StrEnum):
@@ -45,7 +45,7 @@ class Method(StrEnum):
             raise InputError(f"K must be from {ORDERS[0]} to {ORDERS[-1]}")
         if not collection.entries:
             raise InputError("there are no melodies to compare with: add some first")
-        scorers = {
+        scorers: dict[Method, Callable[[Collection, int], Scorer]] = {
             Method.BEST: BestScorer,
             Method.TREES: TreeScorer,
             Method.PAPER: PaperScorer,

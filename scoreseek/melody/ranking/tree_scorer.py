@@ -92,7 +92,9 @@ class TreeScorer(Scorer):
         readings = {song: reader.read(self._model(song)) for song in songs}
         average = np.mean([probabilities for _, probabilities in readings.values()], axis=0)
         return {
-            song: np.bincount(reader.bars, reader.weights * np.log(0.5 + 0.5 * probabilities / average))
+            song: np.add.reduceat(
+                reader.weights * np.log(0.5 + 0.5 * probabilities / average), reader.bar_starts
+            )
             for song, (_, probabilities) in readings.items()
         }
 
@@ -119,7 +121,7 @@ class _Reader:
         repeats = Counter(event for bar in events for event in bar)
         labels = Counter(event for bar in forest for event in bar_events(bar, 1))
         self._degrees = np.array([labels[degree] for degree in _DEGREES])
-        self.bars = np.repeat(np.arange(len(forest)), [len(bar) for bar in events])
+        self.bar_starts = np.cumsum([0, *map(len, events[:-1])])
         # A fork that comes four times is worth two that come once: melodies repeat themselves.
         self.weights = np.array([repeats[event] for bar in events for event in bar]) ** -0.5
 

@@ -141,7 +141,7 @@ def test_an_edit_by_another_program_is_noticed(project, melodies):
 
 
 def test_a_stored_query_is_left_out_of_its_song(melodies, tmp_path):
-    (id,) = melodies.add([write_abc(tmp_path / "lone.abc", STRANGER)], song="Lone").ids
+    (id,) = melodies.add([write_abc(tmp_path / "lone.abc", STRANGER, "Lone")]).ids
     assert melodies.identify(id).none_of_these
     assert melodies.identify(melodies.piece(id)).candidates[0].song == "Lone"
     assert id not in [neighbour.id for neighbour in melodies.more_like_this(id)]
