@@ -29,12 +29,18 @@ def dispersion(rates: Sequence[float]) -> float:
 
 
 def edit_distance(reference: Sequence[Hashable], estimate: Sequence[Hashable]) -> int:
-    row = list(range(len(estimate) + 1))
-    for i, expected in enumerate(reference, 1):
-        diagonal, row[0] = row[0], i
-        for j, found in enumerate(estimate, 1):
-            diagonal, row[j] = row[j], min(row[j] + 1, row[j - 1] + 1, diagonal + (expected != found))
-    return row[-1]
+    """By Myers's method: a column of the table is two sets of bits, where it rises and where it falls."""
+    places: dict[Hashable, int] = {}
+    for index, expected in enumerate(reference):
+        places[expected] = places.get(expected, 0) | 1 << index
+    column = (1 << len(reference)) - 1
+    rises, falls = column, 0
+    for found in estimate:
+        matches = places.get(found, 0) | falls
+        level = ((matches & rises) + rises ^ rises) | matches  # with the cell diagonally before
+        more, less = (falls | ~(level | rises)) << 1 | 1, (level & rises) << 1
+        rises, falls = (less | ~(level | more)) & column, more & level & column
+    return len(estimate) + rises.bit_count() - falls.bit_count()
 
 
 def symbol_error_rate(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> float:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 
 import numpy as np
 
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN, SPACING
 from scoreseek.manuscript.symbols import GAP, split_token
-from scoreseek.metrics import edit_distance, symbol_error_rate
+from scoreseek.metrics import Floats, edit_distance, symbol_error_rate
 
 Tokens = tuple[str, ...]
 
@@ -131,18 +131,15 @@ def certain_reading(tokens: Sequence[str], reading: Reading | None, width: int) 
 
 def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot]:
     """The slot of each token that has one, by the token's index, in order."""
-    # table[i][j]: the best total affinity of the first i tokens with the first j slots
-    table = [[0.0] * (len(slots) + 1)]
-    for token in tokens:
-        row = [0.0]
-        for slot, (diagonal, above) in zip(slots, pairwise(table[-1]), strict=True):
-            row.append(max(row[-1], above, diagonal + _affinity(token, slot)))
-        table.append(row)
+    # table[i, j]: the best total affinity of the first i tokens with the first j slots
+    table = np.zeros((len(tokens) + 1, len(slots) + 1))
+    for above, row, affinities in zip(table, table[1:], _affinities(tokens, slots), strict=False):
+        np.maximum.accumulate(np.maximum(above[1:], above[:-1] + affinities), out=row[1:])
     pairs, i, j = [], len(tokens), len(slots)
     while i and j:
-        if table[i][j] == table[i][j - 1]:
+        if table[i, j] == table[i, j - 1]:
             j -= 1
-        elif table[i][j] == table[i - 1][j]:
+        elif table[i, j] == table[i - 1, j]:
             i -= 1
         else:
             i, j = i - 1, j - 1
@@ -150,14 +147,21 @@ def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot
     return dict(reversed(pairs))
 
 
-def _affinity(token: str, slot: Slot) -> float:
-    """Any symbol is better than none, and a right shape or position is better still."""
-    shape, step = split_token(token)
-    total = 0.0
-    for choice, probability in slot.choices:
-        if choice != GAP:
-            seen_shape, seen_step = split_token(choice)
-            total += probability * (1 + (seen_shape == shape) + (seen_step == step))
-            # The root makes even a faint choice of the very token count.
-            total += 3 * probability**0.25 * (choice == token)
-    return total
+def _affinities(tokens: Sequence[str], slots: Sequence[Slot]) -> Floats:
+    """(tokens, slots). Any symbol is better than none, and a right shape or position is better still."""
+    choices = [
+        (index, *choice) for index, slot in enumerate(slots) for choice in slot.choices if choice[0] != GAP
+    ]
+    totals = np.zeros((len(tokens), len(slots)))
+    if tokens and choices:
+        owners, seen, probabilities = zip(*choices, strict=True)
+        numbers: dict[str, int] = {}
+        places = [
+            (numbers.setdefault(shape, len(numbers)), step)
+            for shape, step in map(split_token, (*tokens, *seen))
+        ]
+        shape, step = (values[: len(tokens), None] == values[len(tokens) :] for values in np.array(places).T)
+        # The root makes even a faint choice of the very token count.
+        gains = (1 + shape + step) * probabilities + 3 * np.power(probabilities, 0.25) * (shape & step)
+        np.add.at(totals, (slice(None), np.array(owners)), gains)
+    return totals

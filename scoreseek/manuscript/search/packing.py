@@ -8,6 +8,7 @@ import struct
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.reading import Reading, Slot, Spot
@@ -22,21 +23,26 @@ _HEADER = struct.Struct("<3I")  # where the slots, the choices and the spots beg
 
 
 def pack(reading: Reading) -> bytes:
-    tokens = {token for slot in reading.slots for token, _ in _choices(slot)} | set(reading.spots)
-    places = {token: split_token(token) for token in tokens - {GAP}} | {GAP: (GAP, 0)}
-    shapes = sorted({shape for shape, _ in places.values()})
-    codes = {token: (shapes.index(shape), step) for token, (shape, step) in places.items()}
-    slots, choices = [], []
-    for slot in reading.slots:
-        names, probabilities = zip(*_choices(slot), strict=True)
-        slots.append((_column(slot.left), _column(slot.right), len(names), names.index(slot.best)))
-        choices += [(*codes[name], share) for name, share in zip(names, _shares(probabilities), strict=True)]
-    spots = [
-        (*codes[token], _share(spot.probability), _column(spot.left), _column(spot.right))
-        for token, spot in sorted(reading.spots.items())
-    ]
+    listed = [_choices(slot) for slot in reading.slots]
+    choices, spots = [choice for each in listed for choice in each.items()], sorted(reading.spots.items())
+    tokens = [token for token, _ in (*choices, *spots)]
+    places = {token: (GAP, 0) if token == GAP else split_token(token) for token in set(tokens)}
+    shapes = {shape: code for code, shape in enumerate(sorted({shape for shape, _ in places.values()}))}
+    codes, steps = [shapes[places[token][0]] for token in tokens], [places[token][1] for token in tokens]
+    counts, split = [len(each) for each in listed], len(choices)
+    bests = [list(each).index(slot.best) for each, slot in zip(listed, reading.slots, strict=True)]
+    shares = _shares([probability for _, probability in choices] + [spot.probability for _, spot in spots])
+    # The likeliest choice of a slot takes up the rounding, so that the sum stays exact.
+    firsts = np.cumsum([0, *counts])[:-1]
+    shares[firsts] += CERTAIN - np.add.reduceat(shares[:split], firsts)
     try:
-        arrays = np.array(slots, SLOT), np.array(choices, CHOICE), np.array(spots, SPOT)
+        arrays = (
+            _records(SLOT, *_extents(reading.slots), counts, bests),
+            _records(CHOICE, codes[:split], steps[:split], shares[:split].tolist()),
+            _records(
+                SPOT, codes[split:], steps[split:], shares[split:].tolist(), *_extents([s for _, s in spots])
+            ),
+        )
     except OverflowError:
         raise InputError("a symbol lies too far from the staff, or the staff is too long to store") from None
     parts = ["\n".join(shapes).encode(), *(array.tobytes() for array in arrays)]
@@ -80,21 +86,27 @@ def stored_token(shape: str, step: int) -> str:
     return GAP if shape == GAP else token_of(shape, step)
 
 
-def _choices(slot: Slot) -> tuple[tuple[str, float], ...]:
+def _choices(slot: Slot) -> dict[str, float]:
     """The best reading's symbol is kept even if it was too unlikely to be listed."""
-    return slot.choices if slot.best in dict(slot.choices) else (*slot.choices, (slot.best, 0.0))
+    choices = dict(slot.choices)
+    choices.setdefault(slot.best, 0.0)
+    return choices
 
 
-def _column(column: int) -> int:
-    return max(int(column), 0)
+def _extents(places: Sequence[Slot | Spot]) -> list[list[int]]:
+    columns = np.array([[place.left for place in places], [place.right for place in places]], int)
+    return np.maximum(columns, 0).tolist()
 
 
-def _share(probability: float) -> int:
+def _shares(probabilities: Sequence[float]) -> NDArray[np.int64]:
     """What is possible stays possible."""
-    return min(max(round(probability * CERTAIN), int(probability > 0)), CERTAIN)
+    parts = np.array(probabilities) * CERTAIN
+    return np.clip(np.rint(parts), parts > 0, CERTAIN).astype(np.int64)
 
 
-def _shares(probabilities: Sequence[float]) -> list[int]:
-    """The likeliest choice takes up the rounding, so that the sum stays exact."""
-    others = [_share(probability) for probability in probabilities[1:]]
-    return [CERTAIN - sum(others), *others]
+def _records(layout: np.dtype, *fields: list[int]) -> NDArray[np.void]:
+    """From lists, since numpy checks the range of Python's integers but wraps its own round."""
+    records = np.empty(len(fields[0]), layout)
+    for name, values in zip(layout.names or (), fields, strict=True):
+        records[name] = values
+    return records
