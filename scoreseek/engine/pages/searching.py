@@ -85,6 +85,13 @@ class Results:
         return index.explain(self.query, hit.staff, self.tolerance, quick=self.quick)
 
 
+def _likeliest_first(rows: Integers, scores: Floats) -> Integers:
+    """Equal scores keep their order. Two of numpy's vectorised sorts are quicker than its stable one."""
+    rows = rows[np.argsort(-scores[rows])]
+    ranks = np.cumsum(np.diff(scores[rows], prepend=0) != 0)
+    return np.sort(ranks << 32 | rows) & 0xFFFFFFFF
+
+
 class Search:
     def __init__(self, database: Database, models: Models) -> None:
         self._database = database
@@ -118,7 +125,7 @@ class Search:
             scores = recognised
         chosen = at.within(books)
         possible, ruled_out = np.flatnonzero(chosen & (scores > 0)), np.flatnonzero(chosen & (scores <= 0))
-        rows = np.concatenate([possible[np.argsort(-scores[possible], kind="stable")], ruled_out])
+        rows = np.concatenate([_likeliest_first(possible, scores), ruled_out])
         judged = chosen & at.known
         return Results(
             query,

@@ -15,6 +15,8 @@ from scoreseek.manuscript.search.table import Array, Table, joined, read_table
 from scoreseek.manuscript.symbols import GAP
 
 if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
     from scoreseek.manuscript.search.sequences import Matcher
 
 MAX_TOLERANCE = 1
@@ -143,6 +145,14 @@ class Index:
     def _rows(self) -> dict[int, int]:
         return {staff: row for row, staff in enumerate(self.ids.tolist())}
 
+    @cached_property
+    def _postings(self) -> "csc_array":
+        """The spots' shares as (staves, tokens), stored token by token."""
+        from scipy.sparse import csr_array
+
+        table, shape = self.table, (len(self.ids), len(self._numbers))
+        return csr_array((table.spot_shares, table.spot_tokens, table.first_spot), shape).tocsc()
+
     def _tables(self, ids: list[int]) -> list[Table]:
         rows = np.array([self._rows[staff] for staff in ids])
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
@@ -158,12 +168,11 @@ class Index:
 
             spots = table.first_spot, table.spot_tokens, table.spot_shares
             return peaks(table.lattices, spots, self._wanted(symbol)) / CERTAIN
-        # One pass over two bytes a spot is nearly as quick as an inverted index, and needs no rebuilding.
-        found = np.flatnonzero(table.spot_tokens == self._numbers.get(str(symbol), -1))
         scores = np.zeros(len(self.ids))
-        scores[np.searchsorted(table.first_spot[1:], found.astype(np.int32), side="right")] = (
-            table.spot_shares[found] / CERTAIN
-        )
+        if (token := self._numbers.get(str(symbol))) is not None:
+            postings = self._postings
+            own = slice(*postings.indptr[token : token + 2])
+            scores[postings.indices[own]] = postings.data[own] / CERTAIN
         return scores
 
     def _place(

@@ -167,14 +167,19 @@ def peaks(
     first_slot, first_choice, tokens, shares = lattices
     first_spot, spot_tokens, spot_shares = spots
     found = np.zeros(len(first_slot) - 1, np.int64)
+    totals = np.empty(len(tokens) + 1, np.int64)  # only as much as one staff needs is ever touched
+    totals[0] = 0
     for staff in range(len(found)):
-        peak = 0
-        for spot in range(first_spot[staff], first_spot[staff + 1]):
+        # Running totals spare a short loop for each slot, whose end the processor could not foresee.
+        bounds = first_choice[first_slot[staff] : first_slot[staff + 1] + 1]
+        own_tokens, own_shares = tokens[bounds[0] : bounds[-1]], shares[bounds[0] : bounds[-1]]
+        total = peak = 0
+        for choice in range(len(own_tokens)):
+            total += wanted[own_tokens[choice]] * own_shares[choice]
+            totals[choice + 1] = total
+        for slot in range(len(bounds) - 1):
+            peak = max(peak, totals[bounds[slot + 1] - bounds[0]] - totals[bounds[slot] - bounds[0]])
+        for spot in range(np.uint32(first_spot[staff]), np.uint32(first_spot[staff + 1])):
             peak = max(peak, wanted[spot_tokens[spot]] * spot_shares[spot])
-        for slot in range(first_slot[staff], first_slot[staff + 1]):
-            total = 0
-            for choice in range(first_choice[slot], first_choice[slot + 1]):
-                total += wanted[tokens[choice]] * shares[choice]
-            peak = max(peak, total)
         found[staff] = min(peak, CERTAIN)
     return found
