@@ -25,8 +25,7 @@ VALIDATION_MADRIGALS = ("eremita_merpur", "porta_lopensai")
 SETTINGS = {"temperature": 1.0}
 
 _WIDTH = 496  # holds a SEILS staff
-_RATE = 0.003
-_DECAY_SHARE = 0.7  # of the steps, over which the rate falls to nothing
+_RATE = 0.002  # at first; it falls evenly to nothing
 _NEW, _SEEN_BEFORE, _PRINTED = 5, 3, 2  # staves in a batch
 
 
@@ -62,7 +61,7 @@ def build(data: Path, output: Path, steps: int, start: Path | None, seed: int) -
     }
     losses = []
     for step, batch in zip(range(1, steps + 1), _batches(synthesiser, printed, Random(seed)), strict=False):
-        rate = _RATE * min(step / 100, 1, (steps - step + 1) / (steps * _DECAY_SHARE))
+        rate = _RATE * min(step / 100, (steps - step + 1) / steps)
         losses.append(trainer.step(batch, _WIDTH, rate))
         if step % 2000 == 0 or step == steps:
             output.write_bytes(model_of(trainer.average, SETTINGS, provenance).to_bytes())

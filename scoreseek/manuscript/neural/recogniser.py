@@ -62,11 +62,11 @@ def token_scores(shapes: Scores, steps: Scores, vocabulary: Vocabulary) -> Score
     shapes, steps = _log_softmax(shapes), _log_softmax(steps)
     shapes[:, 1:] -= np.log(np.exp(steps) @ vocabulary.allowed + 1e-30)
     shape_of, step_of = vocabulary.indices
-    return np.hstack([shapes[:, :1], shapes[:, 1 + shape_of] + steps[:, step_of]])
+    return np.hstack([shapes[:, :1], shapes.take(1 + shape_of, axis=1) + steps.take(step_of, axis=1)])
 
 
 def peaks(scores: Scores) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """A quick reading from each frame's likeliest label: where its symbols begin, and their tokens' indices."""
+    """A quick reading from each frame's likeliest label: each symbol's first frame and token index."""
     labels = scores.argmax(axis=1)
     frames = np.flatnonzero((labels > 0) & (np.diff(labels, prepend=0) != 0))
     return frames, labels[frames] - 1

@@ -49,7 +49,10 @@ class Trainer:
         loss = self._loss(shapes.float(), steps.float(), samples, stretches)
         self.network.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
+        if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0).isfinite():
+            # One such batch in many thousands would ruin every weight, and may have reached the running means.
+            self.network.load_state_dict(self.average.state_dict())
+            return 0.0
         self._update(rate)
         return loss.item()
 
@@ -114,7 +117,7 @@ class Trainer:
 
 
 def ctc_loss(scores: Tensor, targets: Tensor, lengths: list[int]) -> Tensor:
-    """Summed over the batch, from (frames, batch, labels) log probabilities of only the labels that it needs."""
+    """Summed over the batch, from (frames, batch, labels) log probabilities of just the labels in use."""
     frames, batch, _ = scores.shape
     losses = torch.nn.functional.ctc_loss(
         scores, targets, [frames] * batch, lengths, 0, "none", zero_infinity=True

@@ -31,7 +31,7 @@ _INK, _RED, _BLUE = (50, 33, 22), (186, 58, 42), (44, 72, 148)
 def draw_page(staves: Sequence[Sequence[str]], seed: int, school: str = "white") -> Image:
     """An RGB page with a staff for each sequence of tokens, blank for an empty one.
 
-    The seed picks the scribe, of one of `hand.SCHOOLS`, and the leaf. A staff has room for about 45 symbols.
+    The seed picks the scribe, of one of `hand.SCHOOLS`, and the leaf. A staff has room for 40 symbols or more.
     """
     chance = Random(seed)
     hand = _fair_hand(chance, school)
@@ -64,12 +64,19 @@ def _signs(tokens: Sequence[str]) -> list[Sign]:
 
 
 def _fair_hand(chance: Random, school: str) -> Hand:
-    """A careful scribe: the firmest of several, steadied, and in white notation one who draws lozenges."""
+    """A careful scribe: the boldest of several, steadied, and in white notation one who draws lozenges."""
     hands = [random_hand(chance, school) for _ in range(12)]
-    hand = max(hands, key=lambda hand: (not hand.form("head")[0].curved, hand.head_width * hand.nib.broad))
+    hand = max(hands, key=lambda hand: (_draws_lozenges(hand), hand.head_width))
     steady = {"aim": 0.025, "fading": 0.1, "hairline": 1, "sign_size": 1.1, "stems_turn": 6}
     firm = {"stem_width": max(hand.stem_width, 0.13), "rest_width": max(hand.rest_width, 0.2)}
-    return replace(hand, nib=replace(hand.nib, shake=0.015), **steady, **firm)
+    widths = {name: min(max(getattr(hand, name), 0.7), 1.25) for name in ("head_width", "square_width")}
+    nib = replace(hand.nib, thin=0.1, broad=0.16, slant=hand.nib.slant / 2, shake=0.015)
+    return replace(hand, nib=nib, **steady, **firm, **widths)
+
+
+def _draws_lozenges(hand: Hand) -> bool:
+    [outline, *more] = hand.form("head")
+    return not outline.curved and not more
 
 
 def _write_justified(pen: Pen, hand: Hand, signs: Sequence[Sign], left: float) -> float:
@@ -78,9 +85,9 @@ def _write_justified(pen: Pen, hand: Hand, signs: Sequence[Sign], left: float) -
 
     def write(sheet: Image, gap: float) -> float:
         pen.chance.setstate(state)
-        scribe = Scribe(
-            Pen(sheet, pen.scale, pen.baseline, pen.nib, pen.chance), replace(hand, gap=gap), left + 0.4
-        )
+        narrowing = min(0.6 + gap, 1)  # a scribe who runs out of room also writes smaller
+        spaced = replace(hand, gap=gap, head_width=hand.head_width * narrowing)
+        scribe = Scribe(Pen(sheet, pen.scale, pen.baseline, pen.nib, pen.chance), spaced, left + 0.4)
         scribe.write(signs)
         return scribe.x
 

@@ -38,7 +38,7 @@ class Sample:
     centres: tuple[float, ...] | None = None
 
     def cut(self, columns: int, from_left: bool) -> "Sample":
-        """At most this many columns from one end, cut between two symbols; all, if their places are unknown."""
+        """At most this many columns from one end, cut between two symbols if their places are known."""
         width, centres = self.strip.shape[1], self.centres
         if centres is None or width <= columns:
             return self

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch")
@@ -16,27 +18,30 @@ from scoreseek.progress import Cancelled  # noqa: E402
 
 @pytest.fixture(scope="module")
 def staves():
-    """Simulated staves whose transcriber has a name of their own for the bar line."""
-    synthesiser = Synthesiser(240, seed=7)
-    samples = [synthesiser.sample("baroque") for _ in range(24)]
-    return [(s.strip, [token.replace("barline", "divisio") for token in s.tokens]) for s in samples]
+    """Simulated staves that end with a sign that no model knows: a heavy cross."""
+    synthesiser, staves = Synthesiser(200, seed=7), []
+    for _ in range(16):
+        sample = synthesiser.sample("baroque")
+        strip = np.pad(sample.strip, ((0, 0), (0, 40)), constant_values=np.median(sample.strip))
+        cv2.drawMarker(strip, (220, 40), int(strip.min()), cv2.MARKER_TILTED_CROSS, 22, 4)
+        staves.append((strip, [*sample.tokens, "signum-L3"]))
+    return staves
 
 
 def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     curve = []
-    model = learn(shipped, staves[:16], held_out=staves[16:], watch=curve.append, budget=Budget(60, 600))
+    model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, budget=Budget(60, 600))
     recogniser = NeuralRecogniser(model)
-    read = sum(recogniser.lattice(strip).reading().best.count("divisio-L1") for strip, _ in staves[16:])
-    assert read == pytest.approx(sum(tokens.count("divisio-L1") for _, tokens in staves[16:]), rel=0.4)
+    assert [recogniser.lattice(strip).reading().best[-1] for strip, _ in staves[12:]] == ["signum-L3"] * 4
     assert curve[-1].done == 1
     assert curve[-1].loss < curve[0].loss
     assert curve[-1].error < curve[0].error
-    assert model.provenance["data"].endswith("then 16 transcribed staves")
+    assert model.provenance["data"].endswith("then 12 transcribed staves")
 
 
 def test_a_symbol_seen_once_and_off_the_strip_joins_the_vocabulary(shipped, staves):
     strip, tokens = staves[0]
-    model = learn(shipped, [(strip, [*tokens, "signum-L12"])], budget=Budget(steps=10**6, seconds=1e-6))
+    model = learn(shipped, [(strip, [*tokens[:-1], "signum-L12"])], budget=Budget(steps=10**6, seconds=1e-6))
     assert model.vocabulary[: len(shipped.vocabulary)] == shipped.vocabulary
     assert {"signum-L12", "signum-S2"} <= set(NeuralRecogniser(model).vocabulary)
 

@@ -15,6 +15,12 @@ def test_a_page_has_the_staves_it_was_given():
     assert [(staff.lines, staff.written) for staff in find_staves(page)] == [(5, True), (5, True), (5, False)]
 
 
+@pytest.mark.parametrize("school", ["white", "round", "baroque"])
+def test_every_scribe_has_room_for_forty_symbols(school):
+    for seed in range(4):
+        assert draw_page([(STAFF * 2)[:40]], seed, school).shape[1] == 1440
+
+
 def test_a_seed_fixes_the_page():
     assert np.array_equal(draw_page([STAFF], 3), draw_page([STAFF], 3))
     assert not np.array_equal(draw_page([STAFF], 3), draw_page([STAFF], 4))
