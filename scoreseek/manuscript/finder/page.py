@@ -25,10 +25,14 @@ def find_staves(page: Image) -> list[Staff]:
 
 
 def _is_written(track: Track, ink: float) -> bool:
-    """One blot is not writing, and neither is a frame at the ends of the lines."""
+    """It takes a few bold marks, or many fine ones. One blot is not writing, nor is a frame at the ends."""
+
+    def count(share: float) -> int:
+        return len(runs(track.marked(ink, share)[SAMPLES:-SAMPLES]))
+
     # Ink set off from the facing page can be half as dark as writing, but is paler than black lines.
-    share = np.clip(track.darkness, 0.5, 0.7)
-    return len(runs(track.marked(ink, share)[SAMPLES:-SAMPLES])) >= min(3, 1 + len(track) // 14)
+    bold = np.clip(track.darkness, 0.5, 0.7)
+    return count(bold) >= min(3, 1 + len(track) // 14) or count(0.5) > len(track) / 7
 
 
 def _agree_on_lines(tracks: list[Track]) -> list[Track]:
