@@ -4,7 +4,6 @@ import hashlib
 import threading
 from contextlib import suppress
 from pathlib import Path
-from uuid import uuid4
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.sources import images
@@ -12,6 +11,7 @@ from scoreseek.manuscript.sources.iiif import values
 from scoreseek.manuscript.sources.iiif.download import Refused, fetch
 from scoreseek.manuscript.sources.iiif.service import image_addresses, service_of
 from scoreseek.manuscript.staff import Image
+from scoreseek.writing import draft_beside
 
 MAX_IMAGE_BYTES = 200_000_000
 _MAX_INFO_BYTES = 1_000_000
@@ -60,11 +60,8 @@ def _candidates(address: str) -> list[str]:
 def _keep(data: bytes, path: Path) -> Image:
     """The file takes its name only once it is whole and has proved to be an image."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{uuid4().hex}.part")
-    try:
-        partial.write_bytes(data)
-        image = images.load(partial, 1)
-        partial.replace(path)
-        return image
-    finally:
-        partial.unlink(missing_ok=True)
+    with draft_beside(path) as draft:
+        draft.write_bytes(data)
+        image = images.load(draft, 1)
+        draft.replace(path)
+    return image
