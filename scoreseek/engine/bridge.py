@@ -10,11 +10,12 @@ from math import inf
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search import passages
-from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, bottom_line_pitch
+from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, LETTERS, bottom_line_pitch
 from scoreseek.manuscript.search.query import Query
 from scoreseek.manuscript.symbols import DURATIONS, GAP, is_note, split_token
 from scoreseek.melody.engraving.spelling import spell
 from scoreseek.melody.files.mensural import Mensuration
+from scoreseek.melody.files.notation import midi_pitch
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Choices, Melody, Metre, Note
 from scoreseek.melody.piece import Part, Piece
@@ -27,7 +28,6 @@ RHYTHM_ASSUMPTION = (
 TEMPO = 160.0  # quarter notes a minute, since the minim often carries the beat
 ALTERNATIVES = 8
 
-_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 _ALTERATIONS = {"accidental.flat": -1, "accidental.natural": 0, "accidental.sharp": 1}
 _METRES = {"metersign.C": Metre(2, 2), "metersign.C/": Metre(4, 2)}
 _METRES |= dict.fromkeys(("metersign.O", "metersign.O/"), Metre(3, 1))
@@ -151,7 +151,7 @@ def _events(tokens: Sequence[str]) -> Iterator[_Event]:
                 usual = signature.get(letter, 0)
                 written = accidentals.get(step, usual)
                 # A sharp on a note that the signature flattens only cancels the flat, and the reverse.
-                pitch = 12 * (octave + 1) + _SEMITONES[letter] + (0 if written == -usual else written)
+                pitch = midi_pitch(LETTERS[letter], octave, 0 if written == -usual else written)
                 accidentals = {step: written} if step in accidentals else {}
             at_clef = False
             length = _length(shape) * Fraction(3 if dotted else 2, 2)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from scoreseek.melody.files.notation import FIFTHS, signature_alterations
 from scoreseek.melody.model import Key
 
-_LETTERS_BY_FIFTHS = "FCGDAEB"
 _SIGNS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "×"}
 
 
@@ -34,12 +34,12 @@ def spell(pitch: int, key: Key) -> Spelling:
     """Chromatic notes take their commonest names: in C major E♭, B♭, F♯, C♯ and G♯, in A minor D♯ for E♭."""
     place = _place(pitch, lowest=signature(key) - (2 if key.minor else 3))
     alteration, letter = divmod(place + 1, 7)
-    return Spelling(_LETTERS_BY_FIFTHS[letter], alteration, (pitch - alteration) // 12 - 1)
+    return Spelling(FIFTHS[letter], alteration, (pitch - alteration) // 12 - 1)
 
 
 def alteration_in_key(letter: str, key: Key) -> int:
     """What the key signature does to a letter."""
-    return (signature(key) - _LETTERS_BY_FIFTHS.index(letter) + 6) // 7
+    return signature_alterations(signature(key))[letter]
 
 
 def key_name(key: Key) -> str:
