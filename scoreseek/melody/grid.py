@@ -2,11 +2,10 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 from math import lcm
 
-from scoreseek.melody.model import Melody, Metre
+from scoreseek.melody.model import Melody, Metre, in_ticks
 
 PRIMES = (2, 3, 5, 7, 11, 13)
 MAX_ARITY = PRIMES[-1]
@@ -52,13 +51,9 @@ class Grid:
         durations = [note.duration for note in melody.notes]
         bar_lines = [bar.start for bar in melody.bars] + [bar.end for bar in melody.bars[-1:]]
         quarter = lcm(*{time.denominator for time in onsets + durations + bar_lines})
-
-        def ticks(times: list[Fraction]) -> list[int]:
-            return [time.numerator * (quarter // time.denominator) for time in times]
-
-        starts = ticks(onsets)
-        ends = [start + length for start, length in zip(starts, ticks(durations), strict=True)]
-        return cls(quarter, starts, ends, ticks(bar_lines), [bar.metre for bar in melody.bars])
+        starts = in_ticks(onsets, quarter)
+        ends = [start + length for start, length in zip(starts, in_ticks(durations, quarter), strict=True)]
+        return cls(quarter, starts, ends, in_ticks(bar_lines, quarter), [bar.metre for bar in melody.bars])
 
     def bar_at(self, tick: int) -> int:
         return min(bisect_right(self.bar_lines, tick), len(self.metres)) - 1

@@ -1,6 +1,6 @@
 """A melody as every later stage sees it. Time is exact, in quarter notes from the first bar line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -74,3 +74,8 @@ class Melody:
     part: int = 0
     sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     warnings: tuple[str, ...] = ()
+
+
+def in_ticks(times: Iterable[Fraction], quarter: int) -> list[int]:
+    """`quarter` is the ticks in a quarter note, and must be a multiple of every denominator."""
+    return [time.numerator * (quarter // time.denominator) for time in times]

@@ -13,7 +13,7 @@ from math import lcm
 from typing import Any
 
 from scoreseek.errors import InputError, decoding, require
-from scoreseek.melody.model import Key, Metre, Note
+from scoreseek.melody.model import Key, Metre, Note, in_ticks
 
 MAX_NOTES = 20_000  # in one part
 MAX_QUARTERS = 20_000  # about three hours
@@ -90,19 +90,15 @@ def check_size(notes: int, quarters: Fraction | float) -> None:
 
 def _part_record(part: Part) -> dict[str, Any]:
     onsets, durations = [note.onset for note in part.notes], [note.duration for note in part.notes]
-    starts = [measure.start for measure in part.measures]
+    pitches, starts = [note.pitch for note in part.notes], [measure.start for measure in part.measures]
     resolution = lcm(*{time.denominator for time in onsets + durations + starts})
-
-    def ticks(times: list[Fraction]) -> list[int]:
-        return [time.numerator * (resolution // time.denominator) for time in times]
-
     return {
         "name": part.name,
         "resolution": resolution,
-        "notes": [ticks(onsets), ticks(durations), [note.pitch for note in part.notes]],
+        "notes": [in_ticks(onsets, resolution), in_ticks(durations, resolution), pitches],
         "measures": [
             [start, measure.metre and [measure.metre.beats, measure.metre.unit], measure.opens_section]
-            for start, measure in zip(ticks(starts), part.measures, strict=True)
+            for start, measure in zip(in_ticks(starts, resolution), part.measures, strict=True)
         ],
         "key": part.key and [part.key.tonic, part.key.minor],
         "signature": part.signature,
