@@ -1,7 +1,6 @@
 """Gathering what an export says about each hit: its place, its matched symbols and the user's notes."""
 
 from functools import cache
-from math import hypot
 
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.notes import Note, Notes
@@ -9,8 +8,8 @@ from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.exports.records import Finding, Leaf, Passage
+from scoreseek.manuscript.layout import distance
 from scoreseek.manuscript.search.index import Mark
-from scoreseek.manuscript.staff import Box
 from scoreseek.progress import Progress
 
 
@@ -63,9 +62,5 @@ def _staff_of(pages: Catalogue, note: Note) -> int | None:
     if note.box is None:
         return None
     x, y = (note.box[0] + note.box[2]) / 2, (note.box[1] + note.box[3]) / 2
-
-    def distance(box: Box) -> float:
-        return hypot(max(box[0] - x, 0, x - box[2]), y - (box[1] + box[3]) / 2)
-
-    nearest = min(pages.staves(note.page), key=lambda staff: distance(staff.geometry.box), default=None)
+    nearest = min(pages.staves(note.page), key=lambda staff: distance(staff.geometry, x, y), default=None)
     return nearest.id if nearest else None
