@@ -211,7 +211,9 @@ def export(
             results = project.search(query, int(tolerant), lowest=threshold)
             exported = chosen.write(project.pages, output, results, threshold, show_progress)
     print_table(("hits" if chosen.of_hits else "pages", "written to"), [(exported.count, output)])
-    finish([*exported.failures, *(Failure(str(path), "exists: use --overwrite") for path in exported.kept)])
+    if exported.kept:
+        say("warning: only --overwrite replaces files that are in the way")
+    finish(exported.failures)
 
 
 def _check_output(output: Path, project: Path) -> None:

@@ -57,6 +57,13 @@ def test_export_writes_hits_and_readings(project, tmp_path):
     assert next((tmp_path / "out").rglob("f1r.agnostic")).read_text().split()[:2] == list(PAGES["f1r"][0][:2])
 
 
+def test_a_file_in_the_way_is_kept_and_named_once(project, tmp_path):
+    (own := tmp_path / "f1r.agnostic").write_text("dot-S1")
+    result = pages("export", project, "agnostic", tmp_path)
+    assert (result.exit_code, result.stderr.count(own.name), own.read_text()) == (1, 1, "dot-S1")
+    assert "--overwrite" in result.stderr
+
+
 @pytest.mark.parametrize(
     "arguments", [["search"], ["search", "dot", "--threshold", "2"], ["train"], ["export", "csv", "hits.csv"]]
 )
