@@ -88,27 +88,22 @@ def show(project_path: Path, as_json: bool) -> None:
     """List the staves and their best readings."""
     with Project(project_path) as project:
         _warn_of_gaps(project)
-        books = {book.id: book.title for book in project.pages.books()}
+        places = _places(project)
         shown = [(page, project.pages.staves(page.id)) for page in project.pages.all()]
     if as_json:
         print_json(
             [
-                {
-                    "page": p.name,
-                    "book": books[p.book],
-                    "label": p.label,
-                    "staves": list(map(_staff_json, staves)),
-                }
-                for p, staves in shown
+                {**places[page.id], "label": page.label, "staves": list(map(_staff_json, staves))}
+                for page, staves in shown
             ]
         )
     else:
         rows = (
-            (page.name, staff.number, " ".join(staff.reading.best))
+            (*places[page.id].values(), staff.number, " ".join(staff.reading.best))
             for page, staves in shown
             for staff in staves
         )
-        print_table(("page", "staff", "symbols"), rows)
+        print_table(("book", "page", "staff", "symbols"), rows)
 
 
 @pages.command()
@@ -130,22 +125,24 @@ def search(
     answers, failures = [], []
     with Project(project_path) as project:
         _warn_of_gaps(project)
-        names, books = {page.id: page.name for page in project.pages.all()}, _books(project, titles)
+        places, books = _places(project), _books(project, titles)
         for query in queries:
             try:
                 hits = project.search(query, int(tolerant), books, lowest=threshold).hits(threshold)
             except InputError as error:
                 failures.append(Failure(f"“{query[:80]}”", str(error)))
                 continue
-            found = [{"page": names[h.page], "staff": h.number, "probability": h.probability} for h in hits]
+            found = [{**places[h.page], "staff": h.number, "probability": h.probability} for h in hits]
             answers.append((query, found))
     if as_json:
         print_json([{"query": query, "hits": hits} for query, hits in answers])
     elif answers:
         rows = (
-            (q, hit["page"], hit["staff"], f"{hit['probability']:.3f}") for q, hits in answers for hit in hits
+            (query, hit["book"], hit["page"], hit["staff"], f"{hit['probability']:.3f}")
+            for query, hits in answers
+            for hit in hits
         )
-        print_table(("query", "page", "staff", "probability"), rows)
+        print_table(("query", "book", "page", "staff", "probability"), rows)
     finish(failures)
 
 
@@ -236,6 +233,12 @@ def _books(project: Project, titles: Sequence[str]) -> list[int] | None:
             f"no book is called “{min(unknown)}”; there are: {', '.join(b.title for b in books)}"
         )
     return [book.id for book in books if book.title in titles] if titles else None
+
+
+def _places(project: Project) -> dict[int, dict[str, str]]:
+    """By page id. A page's name alone is not enough: most books have an f1r."""
+    titles = {book.id: book.title for book in project.pages.books()}
+    return {page.id: {"book": titles[page.book], "page": page.name} for page in project.pages.all()}
 
 
 def _warn_of_gaps(project: Project) -> None:

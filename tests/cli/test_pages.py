@@ -2,11 +2,12 @@ import json
 import subprocess
 import sys
 
+import PIL.Image
 import pytest
 from click.testing import CliRunner
 
 from scoreseek.cli.main import commands
-from tests.songbook import PAGES, TUNE
+from tests.songbook import PAGES, TUNE, pixels
 
 
 def pages(*arguments):
@@ -39,6 +40,16 @@ def test_search_answers_the_good_queries_and_names_the_bad(project):
     assert result.exit_code == 1
     assert "note.minima" in result.stderr
     assert "“(dot”" in result.stderr
+
+
+def test_pages_of_one_name_are_told_apart_by_their_books(project, tmp_path, songbook):
+    (other := tmp_path / "Other").mkdir()
+    PIL.Image.fromarray(pixels("f1v")).save(other / "f1r.png", compress_level=1)
+    pages("add", project, other)
+    (answer,) = json.loads(pages("search", project, TUNE, "--json").stdout)
+    assert {hit["book"] for hit in answer["hits"] if hit["page"] == "f1r"} == {songbook.name, "Other"}
+    for table in (pages("search", project, TUNE), pages("show", project)):
+        assert "Other f1r 1 " in " ".join(table.stdout.split())
 
 
 def test_a_trained_model_is_used_and_evaluated(project, tmp_path):
