@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from scoreseek.engine.melodies.library import Library
 from scoreseek.engine.melodies.records import unpack_sketch
@@ -36,6 +37,7 @@ class Melodies(Library):
         self._lock = threading.Lock()
         self._collection: Collection | None = None
         self._stale: set[int] = set()
+        self._rebarred: WeakKeyDictionary[Sketch, tuple[Sketch, ...]] = WeakKeyDictionary()  # for every K
         database.subscribe(self._note_changes)
 
     def identify(self, query: Query, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
@@ -68,10 +70,12 @@ class Melodies(Library):
         fixed = dict(map(tuple, self.database.rows("SELECT id, fold FROM melodies WHERE fold NOTNULL")))
 
         def as_query(entry: Entry) -> Sketch:
-            rebarred = self._readings(entry.id, method)[1:] if method is Method.TREES else ()
-            return (
-                replace(entry.sketch, rebarred=tuple(map(Sketch.of, rebarred))) if rebarred else entry.sketch
-            )
+            if method is not Method.TREES:
+                return entry.sketch
+            if entry.sketch not in self._rebarred:
+                self._rebarred[entry.sketch] = tuple(map(Sketch.of, self._readings(entry.id, method)[1:]))
+            rebarred = self._rebarred[entry.sketch]
+            return replace(entry.sketch, rebarred=rebarred) if rebarred else entry.sketch
 
         return cross_validate(collection, make_folds(collection, folds, fixed), method, k, progress, as_query)
 

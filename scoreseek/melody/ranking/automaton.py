@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from math import log, prod
 
 from scoreseek.melody.grid import MAX_ARITY
@@ -22,6 +23,7 @@ DISCOUNT = 0.7
 STRENGTH = 1.0  # counts that `Interpolated` lends to the simpler model, besides the discounts
 OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
 """How many outcomes each choice of the k = 1 model has."""
+DEGREES = [Event(1, LABEL, label) for label in LABELS[:12]]
 _NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all
 
 
@@ -55,27 +57,31 @@ def every_order(forest: Forest) -> list[Event]:
     return [forest_event(forest), *(e for bar in forest for k in (1, *ORDERS) for e in bar_events(bar, k))]
 
 
-class Smoothed(ABC):
-    """The probabilities of a model as it stands, with none of them zero."""
+class Smoothed(ABC, dict[Event, float]):
+    """The probability of each event under a model as it stands, never zero, and worked out on first use."""
 
     def __init__(self, counts: Counter[Event]) -> None:
         self.counts = counts
         self._seen: dict[tuple[int, str, int], list[Event]] = {}
         self._totals: Counter[tuple[int, str, int]] = Counter()
-        self._known: dict[Event, float] = {}
         for event, count in counts.items():
             condition = event.condition
             self._seen.setdefault(condition, []).append(event)
             self._totals[condition] += count
 
-    def probability(self, event: Event) -> float:
-        known = self._known.get(event)
-        if known is None:
-            known = self._known[event] = self._estimate(event)
-        return known
+    def __missing__(self, event: Event) -> float:
+        probability = self[event] = self._estimate(event)
+        return probability
+
+    probability = dict.__getitem__  # asked millions of times in a cross-validation, so without a Python call
 
     def log_probability(self, events: Iterable[Event]) -> float:
         return sum(map(log, map(self.probability, events)))
+
+    @cached_property
+    def degree_logs(self) -> list[float]:
+        """The log-probability of each of `DEGREES`."""
+        return [log(self[degree]) for degree in DEGREES]
 
     def total(self, event: Event) -> int:
         """How often the song met the event's condition."""
@@ -137,10 +143,9 @@ class Interpolated(Smoothed):
         super().__init__(counts)
 
     def _estimate(self, event: Event) -> float:
-        condition = event.condition
-        total = self._totals.get(condition)
-        if not total:
-            return self._lower(event)
-        own = max(self.counts.get(event, 0) - DISCOUNT, 0)
-        freed = DISCOUNT * len(self._seen[condition])
-        return (own + (freed + STRENGTH) * self._lower(event)) / (total + STRENGTH)
+        condition, lower = event.condition, self._lower(event)
+        seen = self._seen.get(condition)
+        if not seen:
+            return lower
+        own = count - DISCOUNT if (count := self.counts.get(event)) else 0
+        return (own + (DISCOUNT * len(seen) + STRENGTH) * lower) / (self._totals[condition] + STRENGTH)

@@ -1,26 +1,24 @@
 """The tree models, improved: better smoothing, a sense of place in the melody, and a choice of tonic."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from scoreseek.melody.ranking.automaton import Interpolated, Smoothed, SongModel
+from scoreseek.melody.ranking.automaton import DEGREES, Interpolated, Smoothed, SongModel
 from scoreseek.melody.ranking.collection import Collection
-from scoreseek.melody.ranking.forks import LABEL, Event, Forest, bar_events, in_section, moved
+from scoreseek.melody.ranking.forks import Event, Forest, bar_events, in_section, moved
 from scoreseek.melody.ranking.line import BAR
 from scoreseek.melody.ranking.scorers import Scorer
 from scoreseek.melody.ranking.sketch import Sketch
-from scoreseek.melody.trees import LABELS
 from scoreseek.metrics import Floats
 
 SECTIONS = 6
 REACH = 0.85  # a bar is counted in each section whose middle is this near, in sections
 OTHER_TONIC = -5.0  # the log-odds of reading the query from a tonic that is not its own
 
-_DEGREES = [Event(1, LABEL, label) for label in LABELS[:12]]
 _MOVED = (np.arange(12)[:, None] + np.arange(12)) % 12
 
 
@@ -73,7 +71,7 @@ class TreeScorer(Scorer):
         return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
 
     def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest]:
-        shift = _Reader(query.forest, self.k).read(self._model(song))[0]
+        (shift,), _ = _Reader(query.forest, self.k).read([self._model(song)])
         return self._model(song), tuple(moved(bar, shift) for bar in query.forest)
 
     def compare(self, query: Sketch, songs: Iterable[str]) -> dict[str, Floats]:
@@ -89,14 +87,10 @@ class TreeScorer(Scorer):
 
     def _compare(self, query: Sketch, songs: Iterable[str]) -> dict[str, Floats]:
         reader = _Reader(query.forest, self.k)
-        readings = {song: reader.read(self._model(song)) for song in songs}
-        average = np.mean([probabilities for _, probabilities in readings.values()], axis=0)
-        return {
-            song: np.add.reduceat(
-                reader.weights * np.log(0.5 + 0.5 * probabilities / average), reader.bar_starts
-            )
-            for song, (_, probabilities) in readings.items()
-        }
+        models = {song: self._model(song) for song in songs}
+        probabilities = reader.read(list(models.values()))[1]
+        gains = reader.weights * np.log(0.5 + 0.5 * probabilities / probabilities.mean(axis=0))
+        return dict(zip(models, np.add.reduceat(gains, reader.bar_starts, axis=1), strict=True))
 
     def _model(self, song: str) -> Smoothed:
         if song not in self._models:
@@ -120,23 +114,24 @@ class _Reader:
         events = [bar_events(bar, k) for bar in forest]
         repeats = Counter(event for bar in events for event in bar)
         labels = Counter(event for bar in forest for event in bar_events(bar, 1))
-        self._degrees = np.array([labels[degree] for degree in _DEGREES])
+        self._degrees = np.array([labels[degree] for degree in DEGREES])
         self.bar_starts = np.cumsum([0, *map(len, events[:-1])])
         # A fork that comes four times is worth two that come once: melodies repeat themselves.
         self.weights = np.array([repeats[event] for bar in events for event in bar]) ** -0.5
 
-    def read(self, model: Smoothed) -> tuple[int, Floats]:
-        """How far to raise the labels, and then each event's probability.
+    def read(self, models: Sequence[Smoothed]) -> tuple[list[int], Floats]:
+        """For each model, how far to raise the labels, and then each event's probability.
 
         The query's own tonic competes with the one under which its labels alone are likeliest.
         """
-        fits = np.log([model.probability(degree) for degree in _DEGREES])[_MOVED] @ self._degrees
-        own = self._probabilities(model, 0)
-        if shift := int(fits.argmax()):
-            other = self._probabilities(model, shift)
-            if self.weights @ np.log(other / own) + OTHER_TONIC > 0:
-                return shift, other
-        return 0, own
+        fits = np.array([model.degree_logs for model in models])[:, _MOVED] @ self._degrees
+        shifts, probabilities = [0] * len(models), np.array([self._probabilities(m, 0) for m in models])
+        for row, shift in enumerate(fits.argmax(axis=1).tolist()):
+            if shift:
+                other = self._probabilities(models[row], shift)
+                if self.weights @ np.log(other / probabilities[row]) + OTHER_TONIC > 0:
+                    shifts[row], probabilities[row] = shift, other
+        return shifts, probabilities
 
     def _probabilities(self, model: Smoothed, shift: int) -> Floats:
         if shift not in self._events:
