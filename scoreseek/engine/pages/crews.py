@@ -31,7 +31,7 @@ class Crew:
 def crew_for(
     model: LoadedModel, pages: int, workers: int, scheduler: str | None
 ) -> AbstractContextManager[Crew]:
-    if scheduler is not None:
+    if scheduler:
         return _cluster(model, scheduler)
     processes = min(workers, pages // _PAGES_A_PROCESS)
     return _processes(model, processes) if processes > 1 else _threads(model)
@@ -65,8 +65,8 @@ def _cluster(model: LoadedModel, scheduler: str) -> Iterator[Crew]:
 
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"no Dask scheduler can be reached at {scheduler} ({error})") from error
+    except Exception as error:  # a malformed address fails in many ways
+        raise InputError(f"no Dask scheduler can be reached at “{scheduler}”") from error
     with client:
         # A task, unlike scattered data, stays with the scheduler and so outlives the workers that hold it.
         held = client.submit(LoadedModel, model.data, pure=False)
