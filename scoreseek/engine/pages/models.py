@@ -41,7 +41,7 @@ class LoadedModel:
 
 
 @cache
-def _shipped(key: str) -> LoadedModel:
+def shipped(key: str) -> LoadedModel:
     return LoadedModel((RESOURCES / "models" / f"{key}.model").read_bytes())
 
 
@@ -65,7 +65,7 @@ class Models:
         """By default, the model in use."""
         key = key or self.key
         if key in SHIPPED:
-            return _shipped(key)
+            return shipped(key)
         if key not in self._loaded:
             data = self._database.value("SELECT CAST(data AS BLOB) FROM models WHERE digest = ?", [key])
             if data is None:
