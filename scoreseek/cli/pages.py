@@ -22,6 +22,7 @@ from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.evaluation import Search
+from scoreseek.plurals import counted
 from scoreseek.writing import write_file
 
 threshold_option = click.option(
@@ -243,7 +244,7 @@ def _places(project: Project) -> dict[int, dict[str, str]]:
 
 def _warn_of_gaps(project: Project) -> None:
     if pending := len(project.pages.pending()):
-        say(f"warning: {pending} pages await the project's model: run `scoreseek pages index`")
+        say(f"warning: the model has not read {counted(pending, 'page')}: run `scoreseek pages index`")
 
 
 def _staff_json(staff: PageStaff) -> dict[str, object]:

@@ -18,6 +18,7 @@ from scoreseek.manuscript.exports.records import Leaf, Passage, ReadStaff
 from scoreseek.manuscript.exports.report import report, snippet
 from scoreseek.manuscript.exports.table import COLUMNS, row
 from scoreseek.manuscript.search.query import unparse
+from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.spreadsheet import write_csv
 from scoreseek.writing import write_file
@@ -89,9 +90,7 @@ def hits_iiif(
         raise InputError("no hit lies on a page from a IIIF manifest: export them as CSV or as a report")
     leaves = [finding.passages[0].leaf for finding in findings]
     for book, count in Counter(leaf.book for leaf in leaves if not leaf.source.canvas).items():
-        failures.append(
-            Failure(book, f"{_counted(count, 'hit', 'hits')} left out, for want of a IIIF canvas")
-        )
+        failures.append(Failure(book, f"{counted(count, 'hit')} left out, for want of a IIIF canvas"))
     _write(path, annotation_page(unparse(results.query), on_canvas))
     return Exported((path,), len(on_canvas), tuple(failures))
 
@@ -143,7 +142,7 @@ FORMATS = {
 def _summary(results: Results, threshold: float) -> str:
     count, searched = results.count(threshold), len(results.scores)
     sentences = [
-        f"{_counted(count, 'hit', 'hits')} among {_counted(searched, 'staff', 'staves')}, "
+        f"{counted(count, 'hit')} among {counted(searched, 'staff')}, "
         f"with a probability of {threshold * 100:.3g}% or more.",
         f"The likeliest {MAX_REPORTED} are shown." if count > MAX_REPORTED else "",
         "A melody may have one changed, added or missing note." if results.tolerance else "",
@@ -151,10 +150,6 @@ def _summary(results: Results, threshold: float) -> str:
         "The matched symbols are boxed in blue." if count else "",
     ]
     return " ".join(filter(None, sentences))
-
-
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
 
 
 def _readings(

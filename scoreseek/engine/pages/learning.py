@@ -17,6 +17,7 @@ from scoreseek.manuscript.neural.suggestions import worth_correcting
 from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import Image
 from scoreseek.metrics import symbol_error_rate
+from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ def _divided(staves: Sequence[PageStaff], seen: set[int]) -> tuple[list[PageStaf
     staves = [staff for staff in staves if staff.truth]
     unseen = [staff for staff in staves if staff.id not in seen]
     if len(staves) < FEWEST_STAVES or not unseen:
-        raise InputError(f"confirm {max(FEWEST_STAVES - len(staves), 1)} more staves first")
+        raise InputError(f"confirm {counted(max(FEWEST_STAVES - len(staves), 1), 'more staff')} first")
     count = min(max(len(staves) // 5, _HELD_OUT[0]), _HELD_OUT[-1], len(unseen))
     held_out = [unseen[(2 * index + 1) * len(unseen) // (2 * count)] for index in range(count)]
     return [staff for staff in staves if staff not in held_out], held_out
