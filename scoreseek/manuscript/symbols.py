@@ -96,7 +96,7 @@ def format_transcription(staves: Sequence[Sequence[str]]) -> str:
 
 
 def _split_at_custodes(tokens: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """SEILS writes a page on one line, with a custos and then a clef at each staff break."""
+    """SEILS does not mark where a staff ends, but the next one begins wherever a clef follows a custos."""
     breaks = [
         index
         for index, (before, token) in enumerate(pairwise(tokens), 1)
