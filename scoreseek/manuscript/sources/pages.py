@@ -1,5 +1,6 @@
 """Listing and loading the pages of files, folders and IIIF manifests."""
 
+import os
 import re
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +18,7 @@ def page_sources(path_or_url: str | Path) -> list[PageSource | Failure]:
     """The pages of a file, a manifest, or a folder and those below it in natural order. None is decoded."""
     if iiif.is_address(str(path_or_url)):
         return iiif.manifest_pages(str(path_or_url))
-    path = Path(path_or_url).absolute()
+    path = Path(os.path.normpath(Path(path_or_url).absolute()))  # or a book could be called ".."
     try:
         files = _files_under(path) if path.is_dir() else [path]
     except OSError as error:

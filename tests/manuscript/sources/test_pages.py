@@ -192,3 +192,12 @@ def test_a_page_over_the_limit_is_refused_from_its_header(tmp_path, size):
 
 def test_a_very_large_scan_is_within_the_limit(tmp_path):
     assert page_sources(png_claiming(tmp_path / "a.png", 20_000, 15_000))[0].name == "a"
+
+
+def test_a_folder_above_the_working_one_is_known_by_its_own_name(tmp_path, monkeypatch):
+    (tmp_path / "Songbook" / "notes").mkdir(parents=True)
+    Image.new("L", (8, 8)).save(image := tmp_path / "Songbook" / "f1r.png")
+    monkeypatch.chdir(tmp_path / "Songbook" / "notes")
+    for spelling in ("..", "../f1r.png"):
+        (source,) = page_sources(spelling)
+        assert (source.book, source.location) == ("Songbook", str(image))
