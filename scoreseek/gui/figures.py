@@ -1,6 +1,7 @@
 """Any view as a figure for print."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize
@@ -39,7 +40,7 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
         canvas.setResolution(view.logicalDpiX())  # or text comes out at another size
     else:
         canvas = QImage(size * scale, QImage.Format.Format_RGB32)
-        canvas.setDevicePixelRatio(scale)  # unlike scaling the painter, this thickens every outline too
+        canvas.setDevicePixelRatio(scale)
     painter = QPainter(canvas)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     painter.fillRect(QRect(QPoint(), size), view.palette().base())
@@ -51,10 +52,18 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
 
 
 def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainter], object]]:
-    view = view.chart if isinstance(view, Plot) else view
+    if isinstance(view, Plot):
+        size, draw = _drawing(view.chart, whole_scene)
+        return size, partial(_draw_plot, view, draw)
     if not isinstance(view, QGraphicsView):
         return view.size(), lambda painter: view.render(painter, QPoint())
     source = view.sceneRect() if whole_scene else view.mapToScene(view.viewport().rect()).boundingRect()
     whole = source.size() * min(_SCENE_WIDTH / source.width(), 1)
     size = whole.toSize() if whole_scene else view.viewport().size()
     return size, lambda painter: view.scene().render(painter, QRectF(QRect(QPoint(), size)), source)
+
+
+def _draw_plot(plot: Plot, draw: Callable[[QPainter], object], painter: QPainter) -> None:
+    plot.weigh_lines(painter.device().devicePixelRatioF())
+    draw(painter)
+    plot.weigh_lines(plot.devicePixelRatioF())

@@ -7,10 +7,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QColor, QPen, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.gui.widgets import column
+
+_LINE_WIDTH = 2
 
 
 def plotting_library() -> Any:
@@ -54,19 +56,23 @@ class Plot(QWidget):
         dashed: bool = False,
         dots: bool = False,
     ) -> None:
-        pen = {
-            "color": colour,
-            "width": 2,
-            "style": Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine,
-        }
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        pen = {"color": colour, "width": _LINE_WIDTH * self.devicePixelRatioF(), "style": style}
         marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None} if dots else {}
-        self.chart.plot(x, y, pen=pen, name=name, **marks)
+        self.chart.plot(x, y, pen=plotting_library().mkPen(pen), name=name, **marks)
 
     def clear(self) -> None:
         self.chart.clear()
 
     def fix_range(self, x: Sequence[float], y: Sequence[float]) -> None:
         self.chart.setRange(xRange=x, yRange=y, padding=0.02)
+
+    def weigh_lines(self, pixel_ratio: float) -> None:
+        """pyqtgraph's pens are measured in the pixels of whatever they draw on."""
+        for curve in self.chart.listDataItems():
+            pen = QPen(curve.opts["pen"])
+            pen.setWidthF(_LINE_WIDTH * pixel_ratio)
+            curve.setPen(pen)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.chart.show()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 
 # Drawing gives up the interpreter's lock at nearly every call into Qt, and each time waits this long for a
 # busy thread to hand it back. Python's own interval is 5 ms.
-_SWITCH_SECONDS = 0.00002
+_SWITCH_SECONDS = 0.00005
 _SWEEP_INTERVAL_MS = 100
 
 

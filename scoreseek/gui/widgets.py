@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPalette
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QSplitter,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
@@ -27,6 +29,7 @@ from scoreseek.gui import theme
 STRETCH = None
 """In a `row` or `column`, the space that takes up the slack."""
 
+_COLUMN_GAP = 14
 _TWIN_KEYS = {"Return": ["Enter"], "Del": ["Backspace"], "Ctrl++": ["Ctrl+="], "Ctrl+Shift+Z": ["Ctrl+Y"]}
 _Item = QWidget | QLayout | tuple[QWidget, int] | None
 
@@ -166,14 +169,15 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def sentence(text: object) -> str:
     """An error's message, to stand alone."""
     words = str(text).rstrip(".")
     return f"{words[:1].upper()}{words[1:]}." if words else ""
+
+
+class _Roomy(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(_COLUMN_GAP, 0)
 
 
 class Table(QTableWidget):
@@ -187,6 +191,7 @@ class Table(QTableWidget):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
+        self.setItemDelegate(_Roomy(self))
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

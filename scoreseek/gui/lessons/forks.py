@@ -10,9 +10,9 @@ from PySide6.QtCore import QPointF, QRectF
 from scoreseek.engine.lessons.melodies import BarScore, Estimate
 from scoreseek.gui.lessons.bars import FOCUS, BarPicture, paint_bracketed
 from scoreseek.gui.lessons.board import CENTRE, HEIGHT, WIDTH, Board, Step, chance, columns, rows
-from scoreseek.gui.widgets import counted
 from scoreseek.melody.ranking.forks import ARITY, BAR, LABEL
 from scoreseek.melody.trees import Node
+from scoreseek.plurals import counted
 
 _BAR_ROOM, _CARD_ROOM = QRectF(0, 0, 470, HEIGHT), QRectF(500, 0, WIDTH - 500, HEIGHT)
 _MOST_FACTORS = 6  # that are written out in a product

@@ -10,8 +10,8 @@ from scoreseek.gui.lessons.bars import FOCUS
 from scoreseek.gui.lessons.board import CENTRE, HEIGHT, RIGHT, WIDTH, Board, Step, chance, columns, part, rows
 from scoreseek.gui.lessons.frames import Subject
 from scoreseek.gui.lessons.strips import Stretch, paint_choices, spoken
-from scoreseek.gui.widgets import counted
 from scoreseek.metrics import edit_distance
+from scoreseek.plurals import counted
 
 _MOST_PLACES = 4
 

@@ -10,13 +10,13 @@ from scoreseek.gui.engraving.line import SPACE, Line, Marks
 from scoreseek.gui.engraving.tree import leaves
 from scoreseek.gui.lessons.bars import BarPicture, Test
 from scoreseek.gui.lessons.board import HEIGHT, WIDTH, Board, Step
-from scoreseek.gui.widgets import counted
 from scoreseek.melody.engraving.spelling import key_name
 from scoreseek.melody.grid import arities
 from scoreseek.melody.trees import Node
+from scoreseek.plurals import counted
 
 _ROOM = QRectF(0, 0, WIDTH, HEIGHT)
-_PROPAGATION = "Propagation: a note beats a rest, a harmonic tone an ornament, and a strong beat a weak one."
+_PROPAGATION = "Propagation: sound goes before silence, then chord notes before ornaments, then strong beats."
 _LINE_WIDTH = 600  # in the page's pixels
 
 
@@ -59,7 +59,7 @@ def _splitting(picture: BarPicture) -> Iterator[Step]:
                 "Splitting",
                 f"{'This part' if depth else 'The bar'} holds {counted(len(node.notes), 'note')}"
                 f"{' and silence' * rests}, so it is split into {arity} equal parts, {why}.",
-                f"A node is split only while more than one event sounds in it. Its arity is {arity}.",
+                f"Splitting stops once a part holds a single note or rest. This node's arity is {arity}.",
                 partial(
                     picture.paint,
                     room=_ROOM,

@@ -1,4 +1,4 @@
-"""The passages that recur between pages or books, side by side."""
+"""The passages that recur between pages or books, one above the other."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -18,19 +18,17 @@ _INTERVALS = ("", "second", "third", "fourth", "fifth", "sixth", "seventh", "oct
 
 
 class _Side(QWidget):
-    """One place of a concordance, a staff to a line."""
+    """One place of a concordance."""
 
     def __init__(self) -> None:
         super().__init__()
         self.pieces: Sequence[Snippet] = ()
-        self.setMinimumHeight(120)
+        self.setMinimumHeight(60)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        widest = max((piece.columns for piece in self.pieces), default=1)
-        height = min(self.height() / max(len(self.pieces), 1), 72 * self.width() / widest, 150)
-        with QPainter(self) as painter:
-            for line, piece in enumerate(self.pieces):
-                paint_snippets(painter, [piece], QRectF(0, line * height, self.width(), height * 68 / 72))
+        if self.pieces:
+            with QPainter(self) as painter:
+                paint_snippets(painter, self.pieces, QRectF(self.rect()))
 
 
 class ConcordanceView(QWidget):
@@ -52,7 +50,7 @@ class ConcordanceView(QWidget):
             (boxed(column(row(title, STRETCH, button(entry)), (side, 1))), 1)
             for title, entry, side in zip(self._titles, self.opens, self.sides, strict=True)
         )
-        self.places = boxed(row(*places, spacing=16))
+        self.places = boxed(column(*places, spacing=10))
         panes = splitter("concordances", (self.table, 240), (self.places, 330), vertical=True)
         self.setLayout(
             column(row(self.scope, (self.summary, 1), button(self.everywhere)), (panes, 1), margin=6)

@@ -132,7 +132,8 @@ class Corrector(QWidget):
         if (staff and staff.id) != self._staff:
             self._staff, self.index = staff and staff.id, 0
         self.index = min(self._stops(), key=lambda stop: (abs(stop - self.index), -stop), default=0)
-        slot = self._view.caret = None if self.isHidden() else self._slot
+        slot = None if self.isHidden() else self._slot
+        self._workspace.put_caret(slot)
         choices = self._choices() if slot else []
         for rank, (entry, widget) in enumerate(zip(self.alternatives, self._buttons, strict=True)):
             widget.setVisible(rank < len(choices))
@@ -145,7 +146,6 @@ class Corrector(QWidget):
         if slot:
             self.shapes.show_shape(split_token(slot.best)[0] if slot.best != GAP else "")
             self._view.show_columns(slot.left, slot.right)
-        self._view.refresh()
 
     def _choices(self) -> list[tuple[str, float]]:
         staff, slot = self._workspace.staff, self._slot

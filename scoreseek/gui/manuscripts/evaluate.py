@@ -12,6 +12,7 @@ from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import Table, boxed, column, hint, label, row, sentence
 from scoreseek.manuscript.evaluation import Evaluation, Retrieval
+from scoreseek.plurals import counted
 
 _HEADER = ("Queries", "Number", "AP", "mAP", "AP, best reading", "mAP, best reading", "Gain in mAP")
 _TIPS = {
@@ -72,7 +73,8 @@ class EvaluateView(QStackedWidget):
         )
         self.summary.setText(
             f"{models.names()[models.key]}: {evaluation.symbol_error:.1%} symbol error on "
-            f"{evaluation.symbols:,} symbols in {evaluation.staves:,} transcribed or confirmed staves."
+            f"{evaluation.symbols:,} symbols in "
+            f"{counted(evaluation.staves, 'transcribed or confirmed staff')}."
             f"{missed} The index keeps the recogniser's doubt; the best reading does not. "
             "Staves that the model was trained on flatter it."
         )

@@ -12,7 +12,8 @@ from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_folder, ask_save_path, counted, menu_button
+from scoreseek.gui.widgets import action, ask_folder, ask_save_path, menu_button
+from scoreseek.plurals import counted
 
 
 class Exporting:

@@ -12,8 +12,9 @@ from scoreseek.engine.pages.importing import Added
 from scoreseek.engine.processes import CORES
 from scoreseek.errors import Failure
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_files, ask_folder, counted
+from scoreseek.gui.widgets import action, ask_files, ask_folder
 from scoreseek.manuscript.sources import SUFFIXES
+from scoreseek.plurals import counted
 
 _SERVERS_NAMED = 5
 _KINDS = (

@@ -61,7 +61,7 @@ class PageView(Canvas):
         self._draw_image(painter, exposed)
         for staff in self._workspace.staves:
             self._draw_staff(painter, staff)
-        painter.setPen(outline_pen(theme.PURPLE, 2))
+        painter.setPen(outline_pen(painter, theme.PURPLE, 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for note in self._notes:
             if note.box and self._workspace.page and note.page == self._workspace.page.id:
@@ -167,7 +167,7 @@ class PageView(Canvas):
             for shape, colour in self._symbols_of(staff):
                 painter.setBrush(colour)
                 painter.drawPolygon(shape)
-        painter.setPen(outline_pen(theme.BLUE, 2) if chosen else Qt.PenStyle.NoPen)
+        painter.setPen(outline_pen(painter, theme.BLUE, 2) if chosen else Qt.PenStyle.NoPen)
         painter.setBrush(theme.translucent(theme.ORANGE, 0.16 * workspace.is_hit(staff.id)))
         painter.drawPolygon(on_page(geometry, frame, 12))
         if (passage := workspace.passage) and passage.staff == staff.id:
@@ -175,20 +175,25 @@ class PageView(Canvas):
             painter.setBrush(theme.translucent(theme.BLUE, 0.25))
             selected = QRectF(passage.left, top, passage.right - passage.left, bottom - top)
             painter.drawPolygon(on_page(geometry, selected, 12))
-        painter.setPen(outline_pen(MARK))
+        painter.setPen(outline_pen(painter, MARK))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for mark in workspace.marks_on(staff.id):
             painter.drawPolygon(on_page(geometry, mark_box(mark)))
+        if chosen and (caret := workspace.caret):
+            painter.setPen(outline_pen(painter, theme.BLUE))
+            painter.drawPolygon(
+                on_page(geometry, QRectF(caret.left, top, caret.right - caret.left, bottom - top))
+            )
         if chosen and workspace.pointer is not None:
-            painter.setPen(outline_pen(theme.BLUE))
+            painter.setPen(outline_pen(painter, theme.BLUE))
             painter.drawPolyline(_points(*geometry.to_page([workspace.pointer] * 2, [top, bottom])))
 
     def _draw_lines(self, painter: QPainter, staff: Staff, colour: QColor) -> None:
-        painter.setPen(outline_pen(colour, 1))
+        painter.setPen(outline_pen(painter, colour, 1))
         columns = np.linspace(MARGIN, staff.width - MARGIN, 24)
         for line in range(staff.lines):
             painter.drawPolyline(_points(*staff.to_page(columns, row_of(2 * line))))
-        painter.setPen(outline_pen(colour, 2))
+        painter.setPen(outline_pen(painter, colour, 2))
         painter.setBrush(Qt.GlobalColor.white)
         for x, y, _ in (staff.path[0], staff.path[-1]):
             painter.drawRect(QRectF(x, y, 0, 0).adjusted(*np.array([-4, -4, 4, 4]) / self.zoom))

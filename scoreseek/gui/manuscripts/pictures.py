@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
@@ -17,18 +17,23 @@ from scoreseek.manuscript.symbols import split_token
 MARK = theme.VERMILION
 _SMALLEST_LEVEL = 500  # pixels
 _SNIPPET_ZOOM = 2
+_FAR = 200  # columns between marks, which are then cut out separately
 _TRIM = 6  # rows left off the top and the bottom of a snippet
 SNIPPET_ROWS = STRIP_HEIGHT - 2 * _TRIM
 
 
 def to_qimage(pixels: Image) -> QImage:
     """From grey, RGB or RGBA."""
-    formats = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888}
     pixels = np.ascontiguousarray(np.atleast_3d(pixels))
     height, width, channels = pixels.shape
-    layout = formats.get(channels, QImage.Format.Format_RGBA8888)
-    fastest = QImage.Format.Format_ARGB32_Premultiplied if channels == 4 else QImage.Format.Format_RGB32
-    return QImage(pixels.data, width, height, width * channels, layout).convertToFormat(fastest)
+    if channels == 4:
+        image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+        return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    # Qt's own conversion would hold the interpreter's lock, and with it the window, for all of a large scan.
+    image = QImage(width, height, QImage.Format.Format_RGB32)
+    inside = np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
+    cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA if channels == 3 else cv2.COLOR_GRAY2BGRA, dst=inside)
+    return image
 
 
 def pyramid(page: Image) -> list[QImage]:
@@ -47,8 +52,9 @@ def mark_box(mark: Mark) -> QRectF:
     return QRectF(mark.left, middle - reach, mark.right - mark.left, 2 * reach)
 
 
-def outline_pen(colour: QColor, width: float = 1.5) -> QPen:
-    pen = QPen(colour, width)
+def outline_pen(painter: QPainter, colour: QColor, width: float = 1.5) -> QPen:
+    """As heavy at any zoom, and on a fine screen or figure as on a coarse one."""
+    pen = QPen(colour, width * painter.paintEngine().paintDevice().devicePixelRatioF())
     pen.setCosmetic(True)
     return pen
 
@@ -66,10 +72,16 @@ class Snippet:
 
 
 def snippets(pages: Pages, staff: int, marks: Sequence[Mark], least: int) -> list[Snippet]:
-    """One for each staff that the marks touch, together at least `least` columns wide."""
-    ordered = sorted(marks, key=lambda mark: mark.staff != staff)
-    groups = {id: list(group) for id, group in groupby(ordered, lambda mark: mark.staff)} or {staff: []}
-    return [_snippet(pages, id, group, least // len(groups)) for id, group in groups.items()]
+    """One for each cluster of marks, together at least `least` columns wide."""
+    clusters: list[list[Mark]] = []
+    for mark in sorted(marks, key=lambda mark: (mark.staff != staff, mark.staff, mark.left)):
+        if clusters and clusters[-1][-1].staff == mark.staff and mark.left - clusters[-1][-1].right < _FAR:
+            clusters[-1].append(mark)
+        else:
+            clusters.append([mark])
+    if not clusters:
+        return [_snippet(pages, staff, [], least)]
+    return [_snippet(pages, cluster[0].staff, cluster, least // len(clusters)) for cluster in clusters]
 
 
 def paint_snippets(painter: QPainter, pieces: Sequence[Snippet], area: QRectF) -> None:
@@ -80,7 +92,7 @@ def paint_snippets(painter: QPainter, pieces: Sequence[Snippet], area: QRectF) -
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     painter.translate(area.left(), area.center().y() - scale * SNIPPET_ROWS / 2)
     painter.scale(scale, scale)
-    painter.setPen(outline_pen(MARK))
+    painter.setPen(outline_pen(painter, MARK))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for piece in pieces:
         painter.drawImage(QRectF(0, 0, piece.columns, SNIPPET_ROWS), piece.image)

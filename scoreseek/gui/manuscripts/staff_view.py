@@ -14,7 +14,6 @@ from scoreseek.gui.manuscripts.posteriors import Overlay
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.query.glyphs import paint_staff, paint_token
 from scoreseek.manuscript.correction import DOUBT, confidence
-from scoreseek.manuscript.reading import Slot
 from scoreseek.manuscript.staff import STRIP_HEIGHT, Staff
 from scoreseek.manuscript.symbols import GAP
 
@@ -53,7 +52,6 @@ class StaffView(Canvas):
         self.setAccessibleName("Staff")
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.drawing: Drawing | None = None
-        self.caret: Slot | None = None  # the symbol being corrected
         self._workspace = workspace
         self._drawn: tuple[int, Staff, str] | None = None
         self._anchor = self._reach = 0  # the symbols at the ends of a passage selected by keys
@@ -75,7 +73,7 @@ class StaffView(Canvas):
         wanted = (staff.id, staff.geometry, workspace.project.models.key) if staff else None
         if wanted != self._drawn or staff is None:
             self._drawn = wanted
-            self.hint = "Reading the staff…" if staff else "Click a staff to see how it was read."
+            self.hint = "Reading the staff…" if staff else _absence(workspace)
             self._show_drawing(None)
             workspace.jobs.cancel("staff")
             if staff:
@@ -89,29 +87,27 @@ class StaffView(Canvas):
             self.centerOn(min((left + right) / 2, left + visible.width() / 2 - 16), visible.center().y())
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        staff, passage = self._workspace.staff, self._workspace.passage
+        staff, passage, caret = self._workspace.staff, self._workspace.passage, self._workspace.caret
         if not (self.drawing and staff):
             return
         painter.fillRect(
             QRectF(0, LANE_TOP, self.extent.width(), LANE_HEIGHT), self.palette().alternateBase()
         )
-        self.drawing.paint(painter, shaded=self.caret is None)
+        self.drawing.paint(painter, shaded=caret is None)
         self._draw_reading(painter, staff, exposed)
         if passage and passage.staff == staff.id:
             selected = QRectF(passage.left, 0, passage.right - passage.left, HEIGHT)
             painter.fillRect(selected, theme.translucent(theme.BLUE, 0.18))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        if self.caret:
-            painter.setPen(outline_pen(self.palette().highlight().color(), 2))
-            painter.drawRoundedRect(
-                QRectF(self.caret.left, 1, self.caret.right - self.caret.left, HEIGHT - 2), 2, 2
-            )
+        if caret:
+            painter.setPen(outline_pen(painter, self.palette().highlight().color(), 2))
+            painter.drawRoundedRect(QRectF(caret.left, 1, caret.right - caret.left, HEIGHT - 2), 2, 2)
         else:
-            painter.setPen(outline_pen(MARK))
+            painter.setPen(outline_pen(painter, MARK))
             for mark in self._workspace.marks_on(staff.id):
                 painter.drawRoundedRect(mark_box(mark), 2, 2)
         if (pointer := self._workspace.pointer) is not None:
-            painter.setPen(outline_pen(self.palette().placeholderText().color(), 1))
+            painter.setPen(outline_pen(painter, self.palette().placeholderText().color(), 1))
             painter.drawLine(QLineF(pointer, 0, pointer, READING_TOP))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -170,9 +166,8 @@ class StaffView(Canvas):
         self._reveal()
 
     def _reveal(self) -> None:
-        staff = self._workspace.staff
-        spans = [self.caret] if self.caret else [self._workspace.passage] if self._workspace.passage else None
-        if staff and (places := spans or self._workspace.marks_on(staff.id)):
+        staff, span = self._workspace.staff, self._workspace.caret or self._workspace.passage
+        if staff and (places := [span] if span else self._workspace.marks_on(staff.id)):
             self.show_columns(min(place.left for place in places), max(place.right for place in places))
 
     def _draw_reading(self, painter: QPainter, staff: PageStaff, exposed: QRectF) -> None:
@@ -189,3 +184,14 @@ class StaffView(Canvas):
             if slot.best != GAP and exposed.left() - 16 < middle < exposed.right() + 16:
                 paint_token(painter, slot.best, middle, _READING_BOTTOM_LINE, _READING_SPACING, ink)
         painter.fillPath(doubts, theme.translucent(theme.ORANGE, 0.25))
+
+
+def _absence(workspace: Workspace) -> str:
+    """Why no staff is on show."""
+    if not (workspace.page and workspace.levels):
+        return ""
+    if workspace.staves:
+        return "Click a staff to see how it was read."
+    if workspace.page.width is None:
+        return "This page has not been read yet."
+    return "No staff was found on this page. If it has any, choose Edit staves and drag over them."

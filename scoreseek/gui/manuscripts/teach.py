@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _KINDS = "scoreseek model (*.model)"
 _SUGGESTED = 10
+_DONE = 0, 102  # per cent, with room for the last tick's label
 _JOB = "learn this hand"
 _OFFER = (
     "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
@@ -67,7 +68,7 @@ class TeachView(QWidget):
             _step(
                 "1. Correct and confirm some staves", "In the open book, these would teach most. Aim for ten."
             ),
-            _step("2. Learn", "A few minutes. Some confirmed staves are kept aside to judge the result."),
+            _step("2. Learn", "A few minutes. Some staves are kept aside to judge the result."),
             _step("3. Keep, go back or share", "Every model stays in the project."),
         )
         start = row(self.learn, self.cancel, (self.known, 1))
@@ -92,7 +93,7 @@ class TeachView(QWidget):
 
     def _survey(self) -> None:
         if not self._points:
-            self.curve.fix_range((0, 100), (0, 50))
+            self.curve.fix_range(_DONE, (0, 50))
         project, page = self._project, self._workspace.page
         names = project.models.names()
         self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])
@@ -129,8 +130,9 @@ class TeachView(QWidget):
             self._points = []
             self.curve.clear()
             self.outcome.clear()
-            self.learn.hide()
             self.cancel.show()
+            self.cancel.setFocus()
+            self.learn.hide()
             learn = partial(self._project.learning.learn_hand, watch=self._measured.emit)
             self._jobs.submit(_JOB, learn, self._report, title="Learning")
         elif QMessageBox.question(self, "Learn this hand", _OFFER) == QMessageBox.StandardButton.Yes:
@@ -149,11 +151,13 @@ class TeachView(QWidget):
         self.curve.curve(
             [100 * point.done for point in self._points], errors, theme.BLUE, "New model", dots=True
         )
-        self.curve.fix_range((0, 100), (0, max(1.15 * max(errors), 5)))
+        self.curve.fix_range(_DONE, (0, max(1.15 * max(errors), 5)))
 
     def _report(self, lesson: Lesson) -> None:
         verdict = (
-            "The new model is now in use." if lesson.key else "That is no better, so the old model stays."
+            "The new model is now in use."
+            if lesson.key
+            else "That is no better, so the old model stays. Confirm more staves and try again."
         )
         self.outcome.setText(
             f"Trained on {lesson.trained:,} staves. On {lesson.held_out} others, errors went from "
@@ -161,7 +165,7 @@ class TeachView(QWidget):
         )
         self.curve.curve([0, 100], [100 * lesson.before] * 2, theme.ORANGE, "Old model", dashed=True)
         top = max([100 * lesson.before, 5, *(100 * (point.error or 0) for point in self._points)])
-        self.curve.fix_range((0, 100), (0, 1.3 * top))
+        self.curve.fix_range(_DONE, (0, 1.3 * top))
         if not self.isVisible():
             self.noticed.emit(self.outcome.text())
 

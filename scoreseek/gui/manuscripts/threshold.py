@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.widgets import column, counted, label
+from scoreseek.gui.widgets import column, label
 from scoreseek.manuscript.search.outlook import Outlook
+from scoreseek.plurals import counted
 
 _STEPS = 100
 _BINS = 25
@@ -82,7 +83,9 @@ class Threshold(QWidget):
     def _show(self) -> None:
         results, threshold = self._workspace.results, self._workspace.threshold
         outlook = self._outlook.at(threshold)
-        found = f": {counted(outlook.hits, 'hit')} in {len(results.scores):,} staves" if results else ""
+        found = (
+            f": {counted(outlook.hits, 'hit')} in {counted(len(results.scores), 'staff')}" if results else ""
+        )
         self.heading.setText(f"Threshold {threshold:.0%}{found}")
         self.expected.setText(
             f"Expect {outlook.right:,.1f} right, {outlook.missed:,.1f} missed." if results else ""
@@ -95,6 +98,6 @@ class Threshold(QWidget):
                 f"{right / n:.0%}" if n else "–" for n in (retrieved.sum(), results.relevant.sum())
             )
             self.measured.setText(
-                f"On {len(retrieved):,} known staves: precision {precision}, recall {recall}."
+                f"On {counted(len(retrieved), 'known staff')}: precision {precision}, recall {recall}."
             )
         self.histogram.update()

@@ -12,6 +12,7 @@ from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.pictures import pyramid
+from scoreseek.manuscript.reading import Slot
 from scoreseek.manuscript.search.index import Explanation, Mark
 from scoreseek.manuscript.search.query import Query
 from scoreseek.progress import Progress
@@ -44,7 +45,7 @@ class Workspace(QObject):
     results_changed = Signal()
     threshold_changed = Signal()
     marks_changed = Signal()  # `explanations` or `passage`
-    pointer_changed = Signal()
+    pointer_changed = Signal()  # `pointer` or `caret`
     revealed = Signal()  # the user has gone to a place, which should be scrolled into view
     vocabulary_changed = Signal(object)  # the tokens that can be found
     query_wanted = Signal(object)
@@ -59,6 +60,7 @@ class Workspace(QObject):
         self.staves: list[PageStaff] = []
         self.passage: Passage | None = None
         self.pointer: float | None = None  # the column of the chosen staff that is pointed at
+        self.caret: Slot | None = None  # the symbol being corrected
         self.results: Results | None = None
         self.threshold = DEFAULT_THRESHOLD
         self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
@@ -123,6 +125,10 @@ class Workspace(QObject):
             self.pointer = column
             self.pointer_changed.emit()
 
+    def put_caret(self, slot: Slot | None) -> None:
+        self.caret = slot
+        self.pointer_changed.emit()
+
     def ask(self, question: Question | None) -> None:
         self._question, self._follow = question, True
         self._search()
@@ -168,6 +174,8 @@ class Workspace(QObject):
             return
         if self.page.turns != old.turns or self.trouble:
             self._turn_to(self.page)
+        elif self.page.width != old.width:
+            self.staves_changed.emit()  # it has been read, even if nothing was found
 
     def _turn_to(self, page: Page | None) -> None:
         self.page, self.levels, self.trouble, self.explanations = page, (), "", {}

@@ -35,13 +35,13 @@ from scoreseek.gui.widgets import (
     button,
     choice,
     column,
-    counted,
     hint,
     row,
     sentence,
     splitter,
 )
 from scoreseek.melody.ranking.evaluation import FoldCount
+from scoreseek.plurals import counted
 from scoreseek.progress import Progress
 
 _FOLDS: dict[str, FoldCount] = {"Standard folds": None, "5 folds": 5, "10 folds": 10, "Leave one out": "loo"}

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.melodies.song_tree import SongTree
-from scoreseek.gui.widgets import STRETCH, action, button, column, counted, label, pop_up, row, toggle
+from scoreseek.gui.widgets import STRETCH, action, button, column, label, pop_up, row, toggle
+from scoreseek.plurals import counted
 
 
 class Library(QWidget):

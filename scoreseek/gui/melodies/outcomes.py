@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.melodies import Outcome
 from scoreseek.gui.melodies.ranked import Entry, RankedList, short_name
-from scoreseek.gui.widgets import action, button, column, counted, label, row
+from scoreseek.gui.widgets import action, button, column, label, row
+from scoreseek.plurals import counted
 
 
 class Outcomes(QWidget):

@@ -27,12 +27,12 @@ from scoreseek.gui.widgets import (
     boxed,
     button,
     column,
-    counted,
     menu_button,
     row,
 )
 from scoreseek.melody.files import SUFFIXES
 from scoreseek.melody.model import Melody
+from scoreseek.plurals import counted
 from scoreseek.store.journal import Changes
 
 _KINDS = f"Melodies ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"

@@ -43,11 +43,11 @@ def test_the_next_doubt_offers_its_alternatives(reader, settle):
     settle(reader)
     view = start_correcting(reader, settle, 2, 1)
     press(view, "N")
-    doubtful = view.caret
+    doubtful = reader.manuscripts.workspace.caret
     assert confidence(doubtful) < DOUBT
     rank = next(rank for rank in (1, 0) if doubtful.choices[rank][0])
     press(view, str(rank + 1))
-    assert view.caret.choices == ((doubtful.choices[rank][0], 1.0),)
+    assert reader.manuscripts.workspace.caret.choices == ((doubtful.choices[rank][0], 1.0),)
 
 
 def test_staves_are_deleted_drawn_and_moved_with_the_mouse(reader, settle):
@@ -110,7 +110,7 @@ def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, set
     for page, number in ((1, 1), (1, 2), (2, 1), (2, 2)):
         view = start_correcting(window, settle, page, number)
         for token in panel.workspace.staff.reading.best:
-            while not view.caret.best:
+            while not panel.workspace.caret.best:
                 press(view, "Right")
             press(view, *["B"] * ("semibrevis" in token), "Right")
         press(view, "Return")

@@ -123,3 +123,12 @@ def test_results_are_exported(panel, filled, settle, export):
     assert user.count(QImage(export(curves, "curves.png")), theme.VERMILION) > 1000
     assert theme.BLUE.name() in export(curves, "curves.svg").read_text()
     assert "Twinkle" in export(matrix, "matrix.svg").read_text()
+
+
+def test_every_method_has_its_row_while_it_waits(filled, settle):
+    view = filled.melodies.evaluate
+    filled.melodies.views.setCurrentWidget(view)
+    waiting = [[view.table.item(row, column).text() for column in (0, 1)] for row in range(8)]
+    assert waiting[:2] == [["Best", "running…"], ["Trees, K = 2", ""]]
+    settle(filled)
+    assert [evaluation.caption for evaluation in view.evaluations] == [name for name, _ in waiting]

@@ -1,6 +1,9 @@
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
+from scoreseek.gui.labels import elision
+from scoreseek.gui.melodies.ranked import short_name
 from tests.gui.melodies import user
 
 
@@ -103,3 +106,9 @@ def test_checking_labels_finds_a_stray_and_a_copy(filled, settle, tmp_path, answ
     settle(filled)
     assert user.songs_listed(filled.melodies) == {"Jacques": 1}
     assert not view.stage.warnings.isVisible()
+
+
+def test_long_names_lose_their_least_telling_part():
+    assert short_name("Jesu, meine Freude (BWV 227.1)", "Jesu, meine Freude") == "BWV 227.1"
+    assert elision("Jesu, meine Freude") == Qt.TextElideMode.ElideRight
+    assert elision("Daar_ging_een_heer_1") == Qt.TextElideMode.ElideMiddle

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolTip
 
 from scoreseek.gui import playback
 from scoreseek.gui.engraving import ScoreView
@@ -107,3 +108,13 @@ def test_bars_are_selected_with_the_arrow_keys(view):
     for modifier in (user.PLAIN, user.PLAIN, *[Qt.KeyboardModifier.ShiftModifier] * 2):
         QTest.keyClick(view, Qt.Key.Key_Right, modifier)
     assert view.marks.selected == range(1, 3)
+
+
+def test_the_nodes_of_a_bar_are_reached_by_keys(filled):
+    score = filled.melodies.identify.stage.score
+    root = score.sheet.trees[1]
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Down):
+        QTest.keyClick(score, key)
+    assert QToolTip.text() == score.describe(score.sheet, 1, root)
+    QTest.keyClick(score, Qt.Key.Key_Down)
+    assert QToolTip.text() == score.describe(score.sheet, 1, root.children[0])

@@ -1,0 +1,106 @@
+import PIL.Image
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from scoreseek.gui import theme
+from scoreseek.gui.manuscripts.pictures import snippets
+from scoreseek.gui.manuscripts.staff_pane import CORRECT
+from scoreseek.manuscript.search.index import Mark
+from tests.gui.manuscripts.hands import at, hits, on_staff, press, symbols, type_query
+from tests.gui.melodies.user import count, pixels
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def test_a_passage_is_selected_by_keys(reader):
+    workspace, view = reader.manuscripts.workspace, reader.manuscripts.staff.view
+    press(view, "Right", "Right", "Right")
+    for _ in range(2):
+        QTest.keyClick(view, Qt.Key.Key_Right, SHIFT)
+    first, _, last = symbols(workspace.staff)[2:5]
+    assert (workspace.passage.left, workspace.passage.right) == (first.left, last.right)
+    assert reader.manuscripts.staff.competitors.choices[0][0] == last.best
+    press(view, "Escape")
+    assert workspace.passage is None
+
+
+def test_the_page_and_the_staff_share_the_pointer(reader):
+    panel = reader.manuscripts
+    before = pixels(panel.staff.view)
+    QTest.mouseMove(panel.page.view.viewport(), at(panel.page.view, *on_staff(panel.workspace.staff, 150)))
+    assert panel.workspace.pointer == pytest.approx(150, abs=3)
+    assert (before != pixels(panel.staff.view)).any()
+
+    before = pixels(panel.page.view)
+    QTest.mouseMove(panel.staff.view.viewport(), at(panel.staff.view, 250, 40))
+    assert (before != pixels(panel.page.view)).any()
+
+
+def test_a_staff_is_nudged_by_keys(reader, settle):
+    panel = reader.manuscripts
+    panel.page.shape.trigger()
+    _, y, spacing = panel.workspace.staff.geometry.path[0]
+    QTest.keyClick(panel.page.view, Qt.Key.Key_Down, SHIFT)
+    settle(reader)
+    assert panel.workspace.staff.geometry.path[0][1] == pytest.approx(y + spacing / 2, abs=0.1)
+
+
+def test_the_whole_page_can_be_seen_at_once(reader, settle):
+    view = reader.manuscripts.page.view
+    reader.manuscripts.page.enlarge.trigger()
+    settle(reader)
+    assert view.height() > 0.7 * reader.height()
+    assert view.mapToScene(view.viewport().rect()).boundingRect().contains(view.extent)
+
+
+def test_confirming_the_last_staff_turns_the_page_and_leaves_a_tick(reader, settle):
+    panel, workspace = reader.manuscripts, reader.manuscripts.workspace
+    workspace.choose([staff for staff in workspace.staves if staff.geometry.written][-1].id)
+    panel.staff.modes.setCurrentIndex(CORRECT)
+    last = workspace.staff
+    press(panel.staff.view, "Return")
+    assert (workspace.page.name, workspace.staff.number) == ("f1v", 1)
+    workspace.open(last.page, last.id)
+    settle(reader)
+    assert count(panel.page.view, theme.RIGHT) > 100
+
+
+def test_the_suggested_staves_are_corrected_one_after_another(reader, settle):
+    panel = reader.manuscripts
+    panel.views.setCurrentWidget(panel.teach)
+    settle(reader)
+    table = panel.teach.suggestions
+    suggested = [table.item(row, 0).text() for row in range(table.rowCount())]
+    assert len(suggested) > 1
+    press(table, "Return")
+    for place in suggested:
+        settle(reader)
+        assert place == f"{panel.page.title.text()}, staff {panel.workspace.staff.number}"
+        press(panel.staff.view, "Return")
+    assert panel.views.currentWidget() is panel.teach
+
+
+def test_marks_far_apart_are_cut_out_separately(indexed):
+    staff = indexed.pages.staves(1)[0].id
+    marks = [Mark(staff, left, left + 10, "dot-S3", 1) for left in (20, 40, 400)]
+    pieces = snippets(indexed.pages, staff, marks, 200)
+    assert [(piece.columns, len(piece.boxes)) for piece in pieces] == [(100, 2), (100, 1)]
+
+
+def test_a_page_without_staves_says_what_to_do(window, settle, tmp_path):
+    PIL.Image.new("L", (600, 800), 230).save(tmp_path / "flyleaf.png")
+    window.manuscripts.add_paths([tmp_path / "flyleaf.png"])
+    settle(window)
+    assert "choose Edit staves" in window.manuscripts.staff.view.hint
+
+
+def test_the_hits_are_drawn_without_reading_the_project(reader, settle, monkeypatch):
+    panel = reader.manuscripts
+    reader.project.pages.relabel(1, "<b>1 & 2")
+    type_query(panel, "clef.C")
+    settle(reader)
+    with monkeypatch.context() as patch:
+        patch.setattr(reader.project.database, "rows", None)
+        panel.grab()
+        assert "<b>1 & 2, staff 1" in hits(panel)
