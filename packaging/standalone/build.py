@@ -6,6 +6,7 @@ The default folder is dist. The work is done in an environment of its own, so no
 """
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,8 @@ ROOT = HERE.parents[1]
 
 
 def build(output: Path) -> None:
+    if sys.platform == "linux":  # those that are present get packed
+        runpy.run_path(str(HERE.parent / "start.py"))["install_qt_libraries"]()
     with tempfile.TemporaryDirectory() as work:
         python = Path(work, "Scripts/python.exe" if os.name == "nt" else "bin/python")
         subprocess.run([sys.executable, "-m", "venv", work], check=True)

@@ -10,6 +10,7 @@ from scoreseek.cli.main import commands
 from scoreseek.engine.demo import demo_path
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
+from scoreseek.gui.application import open_window
 from scoreseek.store.file import SCHEMA_VERSION
 
 
@@ -51,7 +52,7 @@ def test_the_command_line_names_the_fault_and_leaves_the_file(saved, tunes, faul
     assert saved.read_bytes() == before
 
 
-@pytest.mark.parametrize("fault", ["text", "newer", "half", "zeroed"])
+@pytest.mark.parametrize("fault", ["text", "newer", "half"])
 def test_the_window_names_the_fault_and_opens_the_demo(launch, saved, fault):
     spoil, cause = FAULTS[fault]
     spoil(saved)
@@ -59,6 +60,18 @@ def test_the_window_names_the_fault_and_opens_the_demo(launch, saved, fault):
     window = launch(saved)
     assert window.project.path == demo_path()
     assert window.banner.isVisible() and cause in window.banner.message.text()
+    assert saved.read_bytes() == before
+
+
+def test_a_window_that_starts_on_a_project_damaged_further_in_says_so(saved, qtbot):
+    spoil, cause = FAULTS["zeroed"]
+    spoil(saved)
+    before = saved.read_bytes()
+    with qtbot.capture_exceptions() as raised:
+        qtbot.addWidget(window := open_window(saved))
+        qtbot.waitUntil(lambda: cause in window.banner.message.text(), timeout=60_000)
+        window.close()
+    assert {kind for kind, _, _ in raised} <= {InputError}
     assert saved.read_bytes() == before
 
 
