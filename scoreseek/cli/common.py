@@ -15,6 +15,14 @@ project_argument = click.argument("project_path", metavar="PROJECT", type=click.
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 
+def check_output(output: Path, project: Path) -> None:
+    """Before the work begins, which may be long."""
+    if not output.absolute().parent.is_dir():
+        raise click.UsageError(f"there is no folder {output.parent}")
+    if output.resolve() == project.resolve():
+        raise click.UsageError("the output would replace the project")
+
+
 def show_progress(done: int, total: int, activity: str) -> None:
     """A `Progress` that keeps to one line of a terminal, and stays out of logs."""
     if sys.stderr.isatty():

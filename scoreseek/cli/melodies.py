@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from scoreseek.cli.common import (
+    check_output,
     finish,
     json_option,
     print_json,
@@ -88,6 +89,8 @@ def identify(
     csv_path: Path | None,
 ) -> None:
     """Rank the songs that each melody may be a variation of."""
+    if csv_path:
+        check_output(csv_path, project_path)
     failures: list[Failure] = []
     with Project(project_path) as project:
         results = [
@@ -153,6 +156,8 @@ def evaluate(
     project_path: Path, method: str, k: int, folds: FoldCount, as_json: bool, csv_path: Path | None
 ) -> None:
     """Cross-validate a method, or all of them, on the project's songs."""
+    if csv_path:
+        check_output(csv_path, project_path)
     with Project(project_path) as project:
         names = {v.id: v.name for song in project.melodies.songs() for v in song.variations}
         if method == "all":

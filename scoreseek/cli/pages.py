@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from scoreseek.cli.common import (
+    check_output,
     finish,
     json_option,
     print_json,
@@ -153,7 +154,7 @@ def search(
 @click.option("--output", required=True, metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path))
 def train(project_path: Path, recogniser: str, output: Path) -> None:
     """Train a model on the transcribed and confirmed staves. `pages index --model` puts it to use."""
-    _check_output(output, project_path)
+    check_output(output, project_path)
     with Project(project_path) as project:
         _warn_of_gaps(project)
         model = project.learning.train(recogniser, output.stem, show_progress)
@@ -201,7 +202,7 @@ def export(
     chosen = FORMATS[form]
     if chosen.of_hits != (query is not None):
         raise click.UsageError(f"{form} {'needs' if chosen.of_hits else 'takes no'} --query")
-    _check_output(output, project_path)
+    check_output(output, project_path)
     with Project(project_path) as project:
         if query is None:
             exported = chosen.write(project.pages, output, None, show_progress, overwrite=overwrite)
@@ -212,13 +213,6 @@ def export(
     if exported.kept:
         say("warning: only --overwrite replaces files that are in the way")
     finish(exported.failures)
-
-
-def _check_output(output: Path, project: Path) -> None:
-    if not output.absolute().parent.is_dir():
-        raise click.UsageError(f"there is no folder {output.parent}")
-    if output.resolve() == project.resolve():
-        raise click.UsageError("the output would replace the project")
 
 
 def _use(project: Project, model: str | None) -> None:

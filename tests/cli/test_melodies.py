@@ -41,6 +41,13 @@ def test_identify_as_a_table_says_none_of_these(project, tmp_path):
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 4
 
 
+def test_a_csv_file_never_replaces_the_project(project, tmp_path):
+    before = project.read_bytes()
+    for call in (["identify", project, tmp_path / "songs"], ["evaluate", project]):
+        assert melodies(*call, "--csv", project).exit_code == 2
+    assert project.read_bytes() == before
+
+
 def test_similar(project, tmp_path):
     (result,) = json.loads(
         melodies("similar", project, tmp_path / "songs/Joy/joy2.abc", "--top", 3, "--json").stdout
