@@ -33,6 +33,7 @@ from scoreseek.melody.model import Melody
 from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.evaluation import FoldCount
 from scoreseek.melody.trees import bar_trees
+from scoreseek.plurals import counted
 from scoreseek.progress import tracked
 
 _METHODS = [method.value for method in Method]
@@ -58,7 +59,7 @@ def melodies() -> None:
 def add(project_path: Path, paths: Sequence[str], labels: Path | None) -> None:
     """Add melody files or folders, creating the project if need be.
 
-    A melody's song comes from the labels, else from its sub-folder, else from its title.
+    Without --labels, each sub-folder is a song, and a loose file is filed under its title.
     """
     with Project(project_path, create=True) as project:
         added = project.melodies.add(paths, labels, show_progress, workers=CORES)
@@ -165,9 +166,7 @@ def evaluate(
         else:
             table = [project.melodies.evaluate(method, k, folds, show_progress)]
     if table[0].untested:
-        say(
-            f"warning: {table[0].untested} variations were not tested, because no other fold holds their song"
-        )
+        say(f"warning: {counted(table[0].untested, 'variation')} untested: no other fold holds the song")
     if as_json:
         records = [_evaluation_json(evaluation, names) for evaluation in table]
         print_json(records if method == "all" else records[0])
