@@ -10,13 +10,12 @@ Every symbol of a missed staff, and every symbol read on a staff that should not
 import argparse
 import os
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
+from scoreseek.engine.pages.models import shipped
 from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.hmm import train_hmm
-from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.pairing import pair_page
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.sources import images
@@ -24,10 +23,6 @@ from scoreseek.manuscript.staff import grey
 from scoreseek.manuscript.symbols import read_transcription
 
 SEILS_CREDIT = "Il Lauro Secco (1582), from the SEILS dataset by Parada-Cabaleiro et al."
-
-
-def shipped_model():
-    return Model.from_bytes((files("scoreseek") / "resources/models/hmm.model").read_bytes())
 
 
 def cut_pages(paths):
@@ -81,7 +76,7 @@ def main():
     if arguments.output and arguments.train != "seils":
         parser.error("--output needs --train seils: no other collection's terms allow shipping a model")
     folder = Path(os.environ["SCORESEEK_DATA"], "manuscripts", arguments.train or "seils")
-    model = trained_on(cut_pages(folder.glob("train/*.jpg"))) if arguments.train else shipped_model()
+    model = trained_on(cut_pages(folder.glob("train/*.jpg"))) if arguments.train else shipped("hmm").model
     if arguments.output:
         provenance = {
             **model.provenance,

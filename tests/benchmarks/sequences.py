@@ -18,10 +18,9 @@ from pathlib import Path
 import numpy as np
 
 from scoreseek.engine import bridge
-from scoreseek.engine.folders import RESOURCES
+from scoreseek.engine.pages.models import shipped
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
-from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.pairing import certain_reading
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.recogniser import load_recogniser
@@ -209,9 +208,7 @@ def main():
     parser.add_argument("--validation", action="store_true")
     validation = parser.parse_args().validation
     data = Path(os.environ["SCORESEEK_DATA"])
-    neural, hmm = (
-        Model.from_bytes((RESOURCES / "models" / f"{kind}.model").read_bytes()) for kind in ("neural", "hmm")
-    )
+    neural, hmm = shipped("neural").model, shipped("hmm").model
     pages = set(data.glob("manuscripts/seils/test/*.jpg"))
     if validation:
         from scoreseek.manuscript.neural.build import VALIDATION_MADRIGALS

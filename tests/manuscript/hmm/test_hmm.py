@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
+from scoreseek.engine.pages.models import shipped
 from scoreseek.errors import InputError
 from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.hmm import train_hmm
@@ -18,7 +19,7 @@ from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.staff import MARGIN, STRIP_HEIGHT, row_of
 from scoreseek.manuscript.symbols import split_token, token_of
 from scoreseek.progress import Cancelled
-from tests.benchmarks.hmm import cut_pages, read_pages, shipped_model
+from tests.benchmarks.hmm import cut_pages, read_pages
 
 NEVER_SEEN, SEEN_ONCE = "note.minima-L4", "barline-L1"
 COMMON = [token_of(shape, step) for shape in ("note.minima", "note.square") for step in range(1, 6)]
@@ -137,15 +138,15 @@ def test_an_unknown_kind_of_model_is_refused(trained):
 def test_reading_needs_no_training_library():
     script = """
 import sys, numpy
-from tests.benchmarks.hmm import load_recogniser, shipped_model
-load_recogniser(shipped_model()).lattice(numpy.zeros((80, 99), numpy.uint8)).reading()
+from scoreseek.engine.pages.models import shipped
+shipped("hmm").recogniser.lattice(numpy.zeros((80, 99), numpy.uint8)).reading()
 sys.exit(any(name in sys.modules for name in ("hmmlearn", "sklearn", "torch")))
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[3])
 
 
 def test_the_shipped_model_on_whole_printed_pages(real_data):
-    model = shipped_model()
+    model = shipped("hmm").model
     assert model.provenance["licence"] == "CC BY-NC-SA 4.0"
     result = evaluate(read_pages(cut_pages(real_data.glob("manuscripts/seils/test/*.jpg")), model))
     assert result.symbol_error <= 0.05
