@@ -120,7 +120,7 @@ class Catalogue:
         if is_file(source) and not Path(source.location).exists():
             raise InputError(f"the image {source.location} is missing: relink it")
         if self.is_withheld(source):
-            raise InputError("the page is not downloaded: choose Manuscripts ▸ Read the remaining pages")
+            raise InputError("the page is not downloaded: choose Manuscripts › Read the remaining pages")
         return self._image(
             source, *self._row("SELECT identity, turns, width, height FROM pages", page, "page")
         )

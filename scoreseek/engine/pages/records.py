@@ -11,10 +11,10 @@ from math import dist
 from scoreseek.errors import decoding, require
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import unpack
+from scoreseek.manuscript.sources.source import MAX_SIDE
 from scoreseek.manuscript.staff import SPACING, Staff
 
 EMPTY = Reading((), {})
-MAX_COLUMNS = 32_000  # of a strip, which OpenCV resamples in 16-bit coordinates
 _MAX_PATH_BYTES = 1 << 20
 
 
@@ -91,7 +91,7 @@ def _path_of(stored: bytes) -> tuple[tuple[float, float, float], ...]:
     path = tuple((x, y, spacing) for x, y, spacing in knots)
     require(all(abs(x) + abs(y) < 1e6 and 0 < spacing < 1e6 for x, y, spacing in path))
     spaces = sum(2 * dist(a[:2], b[:2]) / (a[2] + b[2]) for a, b in pairwise(path))
-    require(0 < spaces * SPACING < MAX_COLUMNS and path[0][:2] != path[-1][:2])
+    require(0 < spaces * SPACING < MAX_SIDE and path[0][:2] != path[-1][:2])
     return path
 
 

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ from scoreseek.store.journal import Changes
 DEFAULT_THRESHOLD = 0.5
 _BATCH = 1000  # readings fetched at once, so that the window's own look-ups never wait long
 _NOTHING = pack(EMPTY)
+_LISTING = f"id, (SELECT book FROM pages WHERE pages.id = page), page, position, runs_on, {HAS_TRUTH}"
 
 Integers = NDArray[np.int64]
 
@@ -43,6 +45,7 @@ class _Snapshot:
     books: Integers
     pages: Integers
     numbers: Integers
+    listing: Integers  # (staves, 6), by `_LISTING`
     known: NDArray[np.bool_]  # whether the truth about the staff is known
     recognised: Index  # of those staves alone, as the recogniser read them
 
@@ -160,16 +163,15 @@ class Search:
         self._database.follow_others()
         with self._building:
             if self._snapshot is None or self._changed:
-                self._snapshot = self._build({self._changed.popleft() for _ in range(len(self._changed))})
+                changed = list(self._changed.copy())
+                self._snapshot = self._build(set(changed))
+                for _ in changed:  # only now, so that a failure loses no change
+                    self._changed.popleft()
             return self._snapshot
 
     def _build(self, changed: set[int]) -> _Snapshot:
-        rows = self._database.rows(
-            f"SELECT staves.id, book, page, position, runs_on, {HAS_TRUTH} FROM pages "
-            "JOIN staves ON page = pages.id JOIN readings ON readings.id = staves.id "
-            "ORDER BY book, pages.id, position"
-        )
-        ids, books, pages, numbers, runs_on, known = np.array([*map(tuple, rows)], np.int64).reshape(-1, 6).T
+        listing = self._listing(changed)
+        ids, books, pages, numbers, runs_on, known = listing.T.copy()
         known = known.astype(bool)
         # Within a page the music is taken to run on; over a page turn, only after a custos.
         continues = (pages == np.roll(pages, 1)) | ((books == np.roll(books, 1)) & (np.roll(runs_on, 1) == 1))
@@ -179,7 +181,22 @@ class Search:
         recognised = self._index(
             "recognised", ids[known], both_known, old.recognised if old else None, changed
         )
-        return _Snapshot(index, books, pages, numbers, known, recognised)
+        return _Snapshot(index, books, pages, numbers, listing, known, recognised)
+
+    def _listing(self, changed: set[int]) -> Integers:
+        """The written staves in reading order. Only those that have changed are looked up again."""
+        if old := self._snapshot:
+            ids = list(changed)
+            parts = [old.listing[~np.isin(old.index.ids, ids)]]
+        else:
+            ids = json.loads(self._database.value("SELECT json_group_array(id) FROM readings"))
+            parts = [np.empty((0, 6), np.int64)]
+        ids.sort()
+        for start in range(0, len(ids), _BATCH):
+            rows = self._select(_LISTING, ids[start : start + _BATCH])
+            parts.append(np.array(rows, np.int64).reshape(-1, 6))
+        listing = np.concatenate(parts)
+        return listing[np.lexsort(listing.T[3:0:-1])]
 
     def _index(
         self,
@@ -194,17 +211,17 @@ class Search:
         def staves() -> Iterator[tuple[int, bytes | None, bool]]:
             for start in range(0, len(ids), _BATCH):
                 batch = ids[start : start + _BATCH].tolist()
-                packed = self._packed(column, [id for id in batch if id not in unchanged])
+                packed = dict(self._select(f"id, {column}", [id for id in batch if id not in unchanged]))
                 for id, runs_on in zip(batch, continues[start : start + _BATCH].tolist(), strict=True):
                     # A staff deleted since the listing counts as empty, until the notice of that arrives.
                     yield id, None if id in unchanged else packed.get(id, _NOTHING), runs_on
 
         return Index(staves(), previous)
 
-    def _packed(self, column: str, ids: list[int]) -> dict[int, bytes]:
+    def _select(self, columns: str, ids: list[int]) -> list[Any]:
         rows = self._database.rows(
-            f"SELECT id, {column} FROM staves JOIN readings USING (id) "
+            f"SELECT {columns} FROM staves JOIN readings USING (id) "
             "WHERE id IN (SELECT value FROM json_each(?))",
             [json.dumps(ids)],
         )
-        return dict(map(tuple, rows))
+        return list(map(tuple, rows))

@@ -58,3 +58,15 @@ def test_a_model_that_cannot_be_run_is_refused(indexed, tmp_path, kind):
     with pytest.raises(InputError, match=r"bad\.model"):
         indexed.models.import_file(path)
     assert list(indexed.models.names()) == ["neural", "hmm"]
+
+
+def test_a_change_is_not_lost_when_the_index_fails_to_follow_it(indexed, monkeypatch):
+    def busy(changed):
+        raise InputError("busy")
+
+    before = len(indexed.search.index().ids)
+    indexed.pages.remove([1])
+    with monkeypatch.context() as patch, pytest.raises(InputError):
+        patch.setattr(indexed.search, "_build", busy)
+        indexed.search.index()
+    assert (before, len(indexed.search.index().ids)) == (4, 2)
