@@ -20,8 +20,8 @@ from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.progress import Progress
 
 _MOST_BYTES = MAX_XML_MEGABYTES << 20  # a larger file will be refused unread
-_TRIAL_SECONDS = 1.0
-_WORTH_A_POOL = 4.0  # seconds of work left; each new process first has to import the readers
+_TRIAL_SECONDS = 0.2
+_WORTH_A_POOL = 1.2  # seconds of work left; each new process first has to import the readers
 
 
 @dataclass(frozen=True)

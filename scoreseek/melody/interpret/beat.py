@@ -68,16 +68,21 @@ def _likeliest_path(gaps: np.ndarray, basses: set[int], moves: Moves) -> tuple[l
     for index, gap in enumerate(gaps):
         if index in basses:
             total = total + moves.bass_odds[:, None]
-        fit = _fit(gap) + TEMPO_PULL * tempo_prior
-        drifted = (total[:, :, None] + drift).max(axis=1)
+        fit = _fit(gap, EXPECTED, SPREADS)
         history.append((total, gap))
-        total = (drifted[moves.sources] + fit[moves.values] + moves.log_shares[:, :, None]).max(axis=1)
+        # numpy finds a maximum far sooner along the first axis than along another.
+        drifted = np.add(total.T[:, :, None], drift[:, None, :], order="C").max(axis=0)
+        arrivals = drifted.take(moves.sources.T, axis=0)
+        arrivals += (fit + TEMPO_PULL * tempo_prior).take(moves.values.T, axis=0)
+        arrivals += moves.log_shares.T[:, :, None]
+        total = arrivals.max(axis=0)
     place, period = divmod(int(total.argmax()), len(PERIODS))
     values, periods = [], []
     for total, gap in reversed(history):
         sources, ways = moves.sources[place], moves.values[place]
         before = total[sources] + drift[:, period]
-        way = (before.max(axis=1) + _fit(gap)[ways, period] + moves.log_shares[place]).argmax()
+        fit = _fit(gap, EXPECTED[ways, period], SPREADS[ways, period])
+        way = (before.max(axis=1) + fit + moves.log_shares[place]).argmax()
         values.append(int(ways[way]))
         periods.append(PERIODS[period])
         place, period = sources[way], before[way].argmax()
@@ -95,9 +100,9 @@ def _family(metre: Metre) -> Metre:
     return Metre(6, 8) if metre.beats in (6, 9, 12) else Metre(3, 4) if metre.beats == 3 else Metre(4, 4)
 
 
-def _fit(gap: float) -> np.ndarray:
-    """The log density of a time between onsets for each note value and period: (LONGEST + 1, periods)."""
-    return (_heavy_tailed((gap - EXPECTED) / SPREADS) - np.log(SPREADS)).astype(np.float32)
+def _fit(gap: float, expected: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """The log density of a time between onsets, for each time that may be expected."""
+    return (_heavy_tailed((gap - expected) / spreads) - np.log(spreads)).astype(np.float32)
 
 
 def _heavy_tailed(errors: np.ndarray) -> np.ndarray:

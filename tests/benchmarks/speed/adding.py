@@ -6,6 +6,8 @@ from pathlib import Path
 
 from music21 import converter
 
+from scoreseek.errors import Failure
+from scoreseek.melody.files import read_pieces
 from tests.benchmarks import melody_data
 from tests.benchmarks.speed.identifying import CORPUS
 from tests.benchmarks.speed.rows import Row, command, compared, duration, seconds
@@ -18,7 +20,7 @@ def rows(folder):
         "MIDI": (midi, 5),
         "kern": (sorted(data.glob("mtc-ann/krn/*.krn")), 1.6),
         "MusicXML": (sorted(CORPUS.glob("bach/bwv*.mxl"))[:100], 1.6),
-        "ABC": (sorted(CORPUS.glob("ryansMammoth/*.abc"))[:200], 1.6),
+        "ABC": (list(filter(_is_readable, sorted(CORPUS.glob("ryansMammoth/*.abc"))[:200])), 1.6),
     }
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         for kind, (files, target) in kinds.items():
@@ -29,6 +31,10 @@ def rows(folder):
             )
         again = command("melodies", "add", Path(scratch, "MIDI.scoreseek"), *midi).seconds
         yield Row("Add those MIDI files again, which parses none", duration(again))
+
+
+def _is_readable(file):
+    return not any(isinstance(piece, Failure) for piece in read_pieces(file))
 
 
 def _parse(files):
