@@ -29,13 +29,6 @@ class Pairing:
     missed: tuple[Tokens, ...]  # the lines that no staff took
 
 
-def pair_staves(
-    readings: Sequence[Sequence[str]], transcription: Sequence[Sequence[str]]
-) -> list[Tokens | None]:
-    """The tokens of each written staff, or None. See `pair_page`."""
-    return list(pair_page(readings, transcription).staves)
-
-
 def pair_page(readings: Sequence[Sequence[str]], transcription: Sequence[Sequence[str]]) -> Pairing:
     """Share a page's lines among its written staves, given as their best readings (empty if not yet read).
 

@@ -2,12 +2,16 @@ import random
 
 import pytest
 
-from scoreseek.manuscript.pairing import Pairing, certain_reading, pair_page, pair_staves
+from scoreseek.manuscript.pairing import Pairing, certain_reading, pair_page
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN
 from scoreseek.manuscript.symbols import GAP, token_of
 
 CLEF, CUSTOS = "clef.C-L1", "custos-S2"
+
+
+def pair_staves(readings, lines):
+    return list(pair_page(readings, lines).staves)
 
 
 def notes(seed, count=20):

@@ -15,6 +15,8 @@ from scoreseek.metrics import Floats
 class Scorer(ABC):
     """Scores any number of queries against one collection. Higher is likelier."""
 
+    sharpness: float  # turns scores into log-odds
+
     def __init__(self, collection: Collection, k: int) -> None:
         self.collection = collection
         self.k = k
@@ -27,9 +29,9 @@ class Scorer(ABC):
     def bar_scores(self, query: Sketch, song: str) -> Floats:
         """The song's score, shared among the query's bars."""
 
-    @abstractmethod
     def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
         """The log-probabilities, but for a constant, of these songs and of "none of these"."""
+        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
 
     def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest] | None:
         """The song's tree model and the query as that model reads it, if the method uses one."""
@@ -55,9 +57,6 @@ class PaperScorer(Scorer):
         scores[0] += model.log_probability([forest_event(forest)])
         return scores
 
-    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
-        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
-
     def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest]:
         return self._model(song), query.forest
 
@@ -81,6 +80,3 @@ class EditScorer(Scorer):
     def bar_scores(self, query: Sketch, song: str) -> Floats:
         costs = (selkow.bar_costs(query.nodes, entry.sketch.nodes) for entry in self.collection.songs[song])
         return -min(costs, key=np.sum)
-
-    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
-        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf

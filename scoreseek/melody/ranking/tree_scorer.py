@@ -67,9 +67,6 @@ class TreeScorer(Scorer):
     def bar_scores(self, query: Sketch, song: str) -> Floats:
         return self.compare(query, [*self.collection.shortlist(query), song])[song]
 
-    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
-        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
-
     def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest]:
         (shift,), _ = _Reader(query.forest, self.k).read([self._model(song)])
         return self._model(song), tuple(moved(bar, shift) for bar in query.forest)
