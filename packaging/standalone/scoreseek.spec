@@ -22,7 +22,8 @@ analysis = Analysis(
     ],
     hiddenimports=collect_submodules("scoreseek"),
     excludes=["matplotlib", "onnx", "tkinter", "torch"],
-    module_collection_mode={"scoreseek": "py"},  # numba caches only what has a source file
+    # numba caches only what has a source file, and music21 looks for its corpus beside its own.
+    module_collection_mode={"scoreseek": "py", "music21": "py"},
 )
 code = PYZ(analysis.pure)
 
