@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize
-from PySide6.QtGui import QImage, QImageWriter, QPainter
+from PySide6.QtGui import QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
+from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.theme import on_paper
 from scoreseek.gui.widgets import ask_save_path
@@ -27,7 +28,7 @@ def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) 
 
 @on_paper()
 def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None:
-    """What the view shows, or with `whole_scene` all that a graphics view could be scrolled to."""
+    """What the view shows, or with `whole_scene` all that it could be scrolled to. A score is whole."""
     size, draw = _drawing(view, whole_scene)
     scale = min(_PNG_SCALE, _PNG_MAX_SIDE / max(size.width(), size.height(), 1))
     canvas: QSvgGenerator | QImage
@@ -56,7 +57,10 @@ def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainte
         size, draw = _drawing(view.chart, whole_scene)
         return size, partial(_draw_plot, view, draw)
     if not isinstance(view, QGraphicsView):
-        return view.size(), lambda painter: view.render(painter, QPoint())
+        if isinstance(view, QAbstractScrollArea):
+            view = view.page() if isinstance(view, ScoreView) else view.viewport()
+        flags = QWidget.RenderFlag.DrawChildren
+        return view.size(), lambda painter: view.render(painter, QPoint(), QRegion(), flags)
     source = view.sceneRect() if whole_scene else view.mapToScene(view.viewport().rect()).boundingRect()
     whole = source.size() * min(_SCENE_WIDTH / source.width(), 1)
     size = whole.toSize() if whole_scene else view.viewport().size()

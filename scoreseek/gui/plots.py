@@ -65,7 +65,7 @@ class Plot(QWidget):
         self.chart.clear()
 
     def fix_range(self, x: Sequence[float], y: Sequence[float]) -> None:
-        self.chart.setRange(xRange=x, yRange=y, padding=0.02)
+        self.chart.setRange(xRange=x, yRange=y, padding=0.03)
 
     def weigh_lines(self, pixel_ratio: float) -> None:
         """pyqtgraph's pens are measured in the pixels of whatever they draw on."""

@@ -131,11 +131,16 @@ def button(default: QAction) -> QToolButton:
     widget.setDefaultAction(default)
     if default.text().endswith("…"):  # a tool button would drop the dots
         default.setIconText(default.text().replace("&", ""))
-    lit = QPalette()  # the style alone hardly sets a pressed button apart
+    light_when_pressed(widget)
+    return widget
+
+
+def light_when_pressed(widget: QToolButton) -> None:
+    """The style alone hardly sets a pressed button apart."""
+    lit = QPalette()
     lit.setColor(QPalette.ColorRole.Button, theme.BLUE)
     lit.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
     widget.toggled.connect(lambda pressed: widget.setPalette(lit if pressed else QPalette()))
-    return widget
 
 
 def toggle(owner: QWidget, text: str, toggled: Callable[[], object], tip: str, shortcut: str = "") -> QAction:

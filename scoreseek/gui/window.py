@@ -13,6 +13,7 @@ from scoreseek.engine import demo
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
+from scoreseek.gui.focus import FocusRing
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.lessons.panel import LessonPanel
 from scoreseek.gui.manuscripts.panel import ManuscriptPanel
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self._activity)
         self._demo_notice.setMinimumWidth(1)
         self.setAcceptDrops(True)
+        FocusRing(self)
 
         self._changes: defaultdict[str, set[int]] = defaultdict(set)
         self._change_timer = QTimer(self, singleShot=True)
@@ -158,11 +160,11 @@ class MainWindow(QMainWindow):
             self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
 
     def _start_the_rest(self) -> None:
-        self._start_timer.stop()
         if self._unstarted:
             self.jobs.submit(None, lambda progress: plotting_library())
         while self._unstarted:
             self._unstarted.pop(0).start()
+        self._start_timer.stop()  # last, so that a tab that cannot start does not hold back the next
 
     def _find_in_manuscripts(self, melody: Melody) -> None:
         self.manuscripts.find_melody(melody)

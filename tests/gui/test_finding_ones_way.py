@@ -5,15 +5,20 @@ import subprocess
 import sys
 from collections import Counter
 
+import pytest
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QColor, QImage
 from PySide6.QtWidgets import QCheckBox, QLabel, QMenu
 
 from scoreseek.gui import theme
+from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.figures import save_figure
+from scoreseek.gui.focus import FocusRing
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import button, toggle
 from tests.gui.melodies.user import count, pixels
+from tests.melody.tunes import tune
 
 
 def repeated(things):
@@ -53,6 +58,33 @@ def test_a_figure_is_drawn_for_paper_in_the_dark_theme(window, qtbot, tmp_path):
     assert count(figure, QColor("white")) > 0.8 * figure.width() * figure.height()
     assert count(figure, theme.ORANGE) > 4 * figure.width()  # its line is enlarged with the rest
     qtbot.waitUntil(lambda: count(plot, QColor("white")) < 0.1 * plot.width() * plot.height())
+
+
+def test_a_figure_of_a_score_holds_all_of_it(qtbot, tmp_path):
+    qtbot.addWidget(score := ScoreView())
+    score.show_melody(tune("C D E F " * 40, "4/4"))
+    score.show()
+    save_figure(score, tmp_path / "score.png")
+    assert QImage(tmp_path / "score.png").height() == pytest.approx(3 * score.page_size().height(), abs=3)
+
+
+def test_the_pane_reached_by_tab_is_ringed(window, qtbot):
+    library, ring = window.melodies.identify.library, window.findChild(FocusRing)
+    window.activateWindow()
+    qtbot.waitActive(window)
+    library.filter.setFocus()
+    assert not ring.isVisible()
+    qtbot.keyClick(library.filter, Qt.Key.Key_Tab)
+    assert ring.isVisible()
+    assert ring.geometry() == library.tree.rect().translated(library.tree.mapTo(window, QPoint()))
+
+
+def test_tab_reaches_the_controls_above_a_lesson(window, qtbot):
+    window.tabs.setCurrentWidget(window.lesson)
+    window.activateWindow()
+    qtbot.waitActive(window)
+    reached = [window.focusNextChild() and window.focusWidget() for _ in range(12)]
+    assert window.lesson.classroom.chapters in reached
 
 
 def test_a_hidden_view_does_its_work_once_it_is_shown(qtbot):

@@ -42,7 +42,6 @@ class Classroom(QWidget):
         self.next = self._stepper("Next ›", 1, "Right", "PgDown")
         footer = row(button(self.back), button(self.next), (self.position, 1), (self.place, 1), spacing=10)
         self.setLayout(column(self.chapters, melodies, staves, (self.slide, 1), footer, margin=6))
-        self.setFocusProxy(self.slide)
 
         self.chapters.currentChanged.connect(self._open_chapter)
         self.position.valueChanged.connect(self._show_step)

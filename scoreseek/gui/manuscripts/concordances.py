@@ -1,6 +1,7 @@
 """The passages that recur between pages or books, one above the other."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.pictures import Snippet, paint_snippets, snippets
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
-from scoreseek.gui.widgets import STRETCH, Table, action, boxed, button, choice, column, label, row, splitter
+from scoreseek.gui.widgets import Table, action, boxed, button, choice, column, label, row, splitter
 from scoreseek.manuscript.search.concordances import SHORTEST, Concordance
 from scoreseek.manuscript.search.index import Mark
 from scoreseek.progress import Progress
@@ -45,15 +46,22 @@ class ConcordanceView(QWidget):
         self.sides = _Side(), _Side()
         self._titles = label(bold=True), label(bold=True)
         self.everywhere = action(self, "Find it everywhere", self._find_everywhere)
-        self.opens = [action(self, "Open the page", lambda side=side: self._open(side)) for side in range(2)]
+        self.opens = [
+            action(self, f"Open the {place} page", partial(self._open, side))
+            for side, place in enumerate(("upper", "lower"))
+        ]
         places = (
-            (boxed(column(row(title, STRETCH, button(entry)), (side, 1))), 1)
-            for title, entry, side in zip(self._titles, self.opens, self.sides, strict=True)
+            (boxed(column(title, (side, 1), spacing=2)), 1)
+            for title, side in zip(self._titles, self.sides, strict=True)
         )
         self.places = boxed(column(*places, spacing=10))
         panes = splitter("concordances", (self.table, 240), (self.places, 330), vertical=True)
         self.setLayout(
-            column(row(self.scope, (self.summary, 1), button(self.everywhere)), (panes, 1), margin=6)
+            column(
+                row(self.scope, (self.summary, 1), *map(button, (*self.opens, self.everywhere))),
+                (panes, 1),
+                margin=6,
+            )
         )
         self.scope.currentIndexChanged.connect(lambda: self.forget())
         self.table.itemSelectionChanged.connect(self._cut)
@@ -87,7 +95,8 @@ class ConcordanceView(QWidget):
             ]
         )
         self.places.setVisible(bool(found))
-        self.everywhere.setEnabled(bool(found))
+        for entry in (*self.opens, self.everywhere):
+            entry.setEnabled(bool(found))
         self.table.selectRow(0)
 
     def _chosen(self) -> Concordance | None:

@@ -24,12 +24,14 @@ class NoteList(QWidget):
         self.list.setWordWrap(True)
         self.list.setShowGrid(True)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.annotate_page = action(self, "Note on this page…", self._annotate_page)
+        self.annotate_page = action(self, "Note on &this page…", self._annotate_page)
         edit = action(self, "Edit…", self._edit)
         delete = action(self.list, "Delete", self._delete, QKeySequence.StandardKey.Delete)
         delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         tools = row(button(self.annotate_page), STRETCH, button(edit), button(delete), spacing=2)
         self.setLayout(column((self.list, 1), tools, spacing=4))
+        self._edits = edit, delete
+        self.list.selectionModel().currentChanged.connect(self._offer_edits)
         self.list.chosen.connect(self._open)
         self.list.doubleClicked.connect(edit.trigger)
 
@@ -40,7 +42,12 @@ class NoteList(QWidget):
             [f"{project.pages.caption(n.page)}\n{n.text or 'Bookmark'}" for n in self.notes]
         )
         self.list.resizeRowsToContents()
+        self._offer_edits()
         self.changed.emit(self.notes)
+
+    def _offer_edits(self) -> None:
+        for entry in self._edits:
+            entry.setEnabled(self.list.currentIndex().isValid())
 
     def _current(self) -> Note | None:
         index = self.list.currentIndex()

@@ -196,12 +196,12 @@ class PageView(Canvas):
         painter.setPen(outline_pen(painter, colour, 2))
         painter.setBrush(Qt.GlobalColor.white)
         for x, y, _ in (staff.path[0], staff.path[-1]):
-            painter.drawRect(QRectF(x, y, 0, 0).adjusted(*np.array([-4, -4, 4, 4]) / self.zoom))
+            painter.drawRect(QRectF(x, y, 0, 0).adjusted(*np.array([-4, -4, 4, 4]) * self._sign_scale(staff)))
 
     def _draw_badge(self, painter: QPainter, staff: Staff, text: str, colour: QColor) -> None:
         painter.save()
         painter.translate(*map(float, staff.to_page(MARGIN / 2, row_of(6))))
-        painter.scale(1 / self.zoom, 1 / self.zoom)
+        painter.scale(self._sign_scale(staff), self._sign_scale(staff))
         painter.translate(-12, 0)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
@@ -209,6 +209,10 @@ class PageView(Canvas):
         painter.setPen(Qt.GlobalColor.white)
         painter.drawText(QRectF(-12, -12, 24, 24), Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()
+
+    def _sign_scale(self, staff: Staff) -> float:
+        """Handles and badges keep their size on the screen, until they would hide a small staff."""
+        return min(1 / self.zoom, 0.3 * staff.path[0][2])
 
     def _symbols_of(self, staff: PageStaff) -> list[tuple[QPolygonF, QColor]]:
         if staff.id not in self._symbols:

@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 
 _KINDS = "scoreseek model (*.model)"
 _SUGGESTED = 10
-_DONE = 0, 102  # per cent, with room for the last tick's label
 _JOB = "learn this hand"
 _OFFER = (
     "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
@@ -93,7 +92,7 @@ class TeachView(QWidget):
 
     def _survey(self) -> None:
         if not self._points:
-            self.curve.fix_range(_DONE, (0, 50))
+            self.curve.fix_range((0, 100), (0, 50))
         project, page = self._project, self._workspace.page
         names = project.models.names()
         self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])
@@ -151,7 +150,7 @@ class TeachView(QWidget):
         self.curve.curve(
             [100 * point.done for point in self._points], errors, theme.BLUE, "New model", dots=True
         )
-        self.curve.fix_range(_DONE, (0, max(1.15 * max(errors), 5)))
+        self.curve.fix_range((0, 100), (0, max(1.15 * max(errors), 5)))
 
     def _report(self, lesson: Lesson) -> None:
         verdict = (
@@ -165,7 +164,7 @@ class TeachView(QWidget):
         )
         self.curve.curve([0, 100], [100 * lesson.before] * 2, theme.ORANGE, "Old model", dashed=True)
         top = max([100 * lesson.before, 5, *(100 * (point.error or 0) for point in self._points)])
-        self.curve.fix_range(_DONE, (0, 1.3 * top))
+        self.curve.fix_range((0, 100), (0, 1.3 * top))
         if not self.isVisible():
             self.noticed.emit(self.outcome.text())
 

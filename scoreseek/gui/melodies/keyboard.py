@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.gui.widgets import STRETCH, action, button, column, label, row, toggle
+from scoreseek.gui.widgets import STRETCH, action, button, column, label, light_when_pressed, row, toggle
 from scoreseek.melody.model import Note
 
 LOWEST, HIGHEST = 48, 84  # C3 to C6
@@ -61,6 +61,7 @@ class _LengthButton(QToolButton):
         super().__init__()
         self.length = length
         self.setCheckable(True)
+        light_when_pressed(self)
         self.setAccessibleName(f"{name} note")
 
     def sizeHint(self) -> QSize:

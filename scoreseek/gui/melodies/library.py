@@ -24,7 +24,9 @@ class Library(QWidget):
         self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
         self._shown: int | None = None
         self._checking: Job | None = None
-        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter = QLineEdit(
+            accessibleName="Filter", placeholderText="Filter by name", clearButtonEnabled=True
+        )
         self.tree = SongTree()
         self.summary = label(muted=True, wrap=True)
         self.check = toggle(

@@ -199,7 +199,7 @@ class MelodyPanel(Panel):
         view = self.explain.score if self.views.currentWidget() is self.explain else self.identify.stage.score
         if not view.sheet:
             raise InputError("there is no melody on show to export")
-        ask_and_save_figure(view.page(), "melody")
+        ask_and_save_figure(view, "melody")
 
 
 def _is_labels(path: Path) -> bool:
