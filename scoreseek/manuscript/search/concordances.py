@@ -20,6 +20,7 @@ SEED = 7  # leaps
 SHORTEST = 12  # notes
 _NEIGHBOURS = 6  # copies that a run is paired with; pairing all would be quadratic
 _SORTED_BY = 12  # leaps, so that among many equal runs the neighbours are those that go on alike
+_AT_ONCE = 1 << 20  # pairs, which bounds the working memory
 _SPOILT = 2  # leaps that one changed note alters
 _WIDEST = 15  # leaps are told apart up to here
 _PLAIN = 2.5  # bits a leap; scales and repeated notes, which recur by chance, count for less
@@ -48,9 +49,10 @@ def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Conc
     if len(slots) < 2 * SHORTEST:
         return []
     leaps = np.clip(np.diff(pitches), -_WIDEST, _WIDEST) + _WIDEST
-    melodies = np.cumsum(~index.continues | (np.diff(np.asarray(groups), prepend=-1) != 0))[staves]
-    starts, distances = _equal_runs(leaps, melodies, note_groups)
-    starts, stops, distances = _joined(starts, distances, melodies)
+    melodies = np.cumsum(~index.continues | (np.diff(np.asarray(groups), prepend=-1) != 0), dtype=np.int32)[
+        staves
+    ]
+    starts, stops, distances = _joined(_equal_runs(leaps, melodies, note_groups), melodies)
 
     surprise = _surprise(leaps)
     bits = surprise[stops - 1] - surprise[starts]
@@ -85,8 +87,8 @@ def _notes(index: Index) -> tuple[Array, Array]:
     return notes, values[tokens[notes]] + bottom_lines[np.searchsorted(clefs, notes)]
 
 
-def _equal_runs(leaps: Array, melodies: Array, groups: Array) -> tuple[Array, Array]:
-    """The first note of each run that recurs in another group, and the distance in notes to its copy."""
+def _equal_runs(leaps: Array, melodies: Array, groups: Array) -> Array:
+    """Rows of a run's first note and the distance in notes to its copy in another group, by distance."""
     base, padded = 2 * _WIDEST + 1, np.pad(leaps, (0, _SORTED_BY - SEED))
     codes = np.zeros(len(leaps) - SEED + 1, np.int64)
     for offset in range(_SORTED_BY):
@@ -94,21 +96,25 @@ def _equal_runs(leaps: Array, melodies: Array, groups: Array) -> tuple[Array, Ar
     starts = np.flatnonzero(melodies[:-SEED] == melodies[SEED:])
     starts = starts[np.argsort(codes[starts], kind="stable")].astype(np.int32)
     codes, groups = codes[starts] // base ** (_SORTED_BY - SEED), groups[starts]
-    pairs = []
+    # A large collection has tens of millions of pairs, so they are gathered and sorted in place.
+    pairs, count = np.empty((_NEIGHBOURS * len(starts), 2), "<i4"), 0
     for gap in range(1, _NEIGHBOURS + 1):
         equal = np.flatnonzero((codes[gap:] == codes[:-gap]) & (groups[gap:] != groups[:-gap]))
         one, other = starts[equal], starts[equal + gap]
-        pairs.append(np.stack([np.minimum(one, other), np.abs(one - other)]))
-    firsts, distances = np.concatenate(pairs, axis=1)
-    return firsts, distances
+        pairs[count : count + len(equal)] = np.column_stack([np.minimum(one, other), np.abs(one - other)])
+        count += len(equal)
+    pairs[:count].view("<i8").sort(axis=0)
+    return pairs[:count]
 
 
-def _joined(starts: Array, distances: Array, melodies: Array) -> tuple[Array, Array, Array]:
+def _joined(pairs: Array, melodies: Array) -> tuple[Array, Array, Array]:
     """The first note, the note after the last, and the distance of each longest passage."""
-    distances, starts = np.divmod(np.sort(distances.astype(np.int64) * len(melodies) + starts), len(melodies))
+    starts, distances = pairs.T
     begins, ends = np.ones((2, len(starts)), bool)
     begins[1:] = (np.diff(distances) != 0) | (np.diff(starts) > SEED + _SPOILT)
-    begins[1:] |= (np.diff(melodies[starts]) != 0) | (np.diff(melodies[starts + distances]) != 0)
+    for first in range(0, len(pairs), _AT_ONCE):
+        notes = pairs[first : first + _AT_ONCE + 1].cumsum(axis=1)  # of the run and of its copy
+        begins[first + 1 : first + len(notes)] |= np.diff(melodies[notes], axis=0).any(axis=1)
     ends[:-1] = begins[1:]
     return starts[begins], starts[ends] + SEED + 1, distances[begins]
 

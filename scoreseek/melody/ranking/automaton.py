@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import log, prod
 
 from scoreseek.melody.grid import MAX_ARITY
@@ -97,6 +97,12 @@ class Smoothed(ABC, dict[Event, float]):
 
     @abstractmethod
     def _estimate(self, event: Event) -> float: ...
+
+
+@lru_cache(maxsize=128)
+def smoothed(model: SongModel, smoothing: Callable[[Counter[Event]], Smoothed]) -> Smoothed:
+    """Kept for the next query or fold, which shares most songs with the last."""
+    return smoothing(model.counts)
 
 
 class BackOff(Smoothed):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from operator import attrgetter
 
@@ -34,8 +35,7 @@ class Collection:
     def model(self, song: str, counting: Counting) -> SongModel:
         """Counted on first use. Do not change it."""
         if (song, counting) not in self._models:
-            forests = (entry.sketch.forest for entry in self.songs[song])
-            self._models[song, counting] = SongModel(counting, forests)
+            self._models[song, counting] = _counted(counting, *(entry.sketch for entry in self.songs[song]))
         return self._models[song, counting]
 
     def shortlist(self, query: Sketch) -> dict[str, list[Entry]]:
@@ -73,6 +73,12 @@ class Collection:
         if self._index is None:
             self._index = Index({id: entry.sketch.line for id, entry in self.entries.items()})
         return self._index
+
+
+@lru_cache(maxsize=128)
+def _counted(counting: Counting, *sketches: Sketch) -> SongModel:
+    """Shared, since the folds of one evaluation and the next have many songs in common."""
+    return SongModel(counting, (sketch.forest for sketch in sketches))
 
 
 def _by_song(entries: Iterable[Entry]) -> dict[str, list[Entry]]:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from scoreseek.melody.ranking import selkow
-from scoreseek.melody.ranking.automaton import BackOff, Smoothed, every_order
+from scoreseek.melody.ranking.automaton import BackOff, Smoothed, every_order, smoothed
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.forks import Forest, bar_events, forest_event
 from scoreseek.melody.ranking.sketch import Sketch
@@ -62,7 +62,7 @@ class PaperScorer(Scorer):
 
     def _model(self, song: str) -> Smoothed:
         if song not in self._models:
-            self._models[song] = BackOff(self.collection.model(song, every_order).counts)
+            self._models[song] = smoothed(self.collection.model(song, every_order), BackOff)
         return self._models[song]
 
 

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from scoreseek.melody.ranking.automaton import DEGREES, Interpolated, Smoothed, SongModel
+from scoreseek.melody.ranking.automaton import DEGREES, Interpolated, Smoothed, smoothed
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.forks import Event, Forest, bar_events, in_section, moved
 from scoreseek.melody.ranking.line import BAR
@@ -41,11 +40,6 @@ class Sectioned:
 def _places(forest: Forest) -> list[float]:
     """Of each bar's middle, from 0 to SECTIONS."""
     return [(bar + 0.5) / len(forest) * SECTIONS for bar in range(len(forest))]
-
-
-@lru_cache(maxsize=64)
-def _smoothed(model: SongModel) -> Smoothed:
-    return Interpolated(model.counts)
 
 
 class TreeScorer(Scorer):
@@ -91,7 +85,7 @@ class TreeScorer(Scorer):
 
     def _model(self, song: str) -> Smoothed:
         if song not in self._models:
-            self._models[song] = _smoothed(self.collection.model(song, Sectioned(self.k)))
+            self._models[song] = smoothed(self.collection.model(song, Sectioned(self.k)), Interpolated)
         return self._models[song]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.melody.ranking import collection
+from scoreseek.melody.ranking.methods import Method
 from tests.benchmarks import melody_data
 from tests.benchmarks.speed.rows import Row, afresh, command, compared, duration, seconds, timed
 
@@ -36,6 +37,10 @@ def rows(folder):
         yield _growth("Identify", ours, _identify(small, queries)[0])
         similar = (seconds(project.melodies.more_like_this, queries[0]) for project in (large, small))
         yield _growth("More like this", *similar)
+        for method in Method.TREES, Method.EDIT, Method.PAPER:
+            small.melodies.identify(queries[1], method)  # loads its compiled loops
+            times = (seconds(project.melodies.identify, queries[0], method) for project in (large, small))
+            yield _growth(f"Identify by {method.caption().lower()}", *times)
     yield _growth(
         "First identify, which loads the melodies", *(afresh(_first, path) for path in paths.values())
     )

@@ -4,6 +4,7 @@ import random
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from statistics import mean
 
 from scoreseek.engine.project import Project
@@ -50,6 +51,13 @@ def rows(folder):
         }
         for kind, calls in kinds.items():
             yield _growth(kind, *(_mean_time(project.search, calls) for project in (large, small)))
+        thorough = (
+            _mean_time(partial(p.search, lowest=0), kinds["Interval query"][::3]) for p in (large, small)
+        )
+        yield _growth("Interval query for a threshold under 0.01", *thorough)
+        yield _growth(
+            "Concordances", *(seconds(p.search.concordances, between_books=False) for p in (large, small))
+        )
         staves = large.pages.written_staves()
 
     first = [afresh(_first_times, paths[size]) for size in (LARGE, SMALL)]
