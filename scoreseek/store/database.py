@@ -60,7 +60,7 @@ class Database:
                 yield self._connection
             changes = self._journal.changes
             if undo_label and changes:
-                self._undo[:] = [*self._undo[-UNDO_DEPTH:], _Edit(undo_label, self._journal.reversal)]
+                self._undo[:] = [*self._undo, _Edit(undo_label, self._journal.reversal)][-UNDO_DEPTH:]
                 self._redo.clear()
         self._announce(changes)
 

@@ -86,6 +86,14 @@ class Catalogue:
         rows = self.database.rows(f"{_STAVES} WHERE written AND {HAS_TRUTH} ORDER BY page, position")
         return [PageStaff.of(row) for row in rows]
 
+    def judged_staves(self) -> list[PageStaff]:
+        """The known staves, and the written ones that their page's transcription has no line for."""
+        unlisted = "corrected IS NULL AND page IN (SELECT id FROM pages WHERE transcription != '')"
+        rows = self.database.rows(
+            f"{_STAVES} WHERE written AND ({HAS_TRUTH} OR {unlisted}) ORDER BY page, position"
+        )
+        return [PageStaff.of(row) for row in rows]
+
     def unknown_staves(self, book: int | None = None) -> list[int]:
         """The ids of the other written staves."""
         rows = self.database.rows(

@@ -45,10 +45,13 @@ class Learning:
         self._models = models
 
     def evaluate(self, progress: Progress = silent) -> evaluation.Evaluation:
-        """The model in use against the truth. A transcribed line that fits no staff counts as all errors."""
+        """The model in use against the truth.
+
+        A transcribed line that fits no staff counts as all errors, and so does a staff that fits no line.
+        """
         if failures := self._pages.index(progress):
             raise InputError(f"every page must be read before evaluating, but {failures[0]}")
-        found = [(staff.truth or (), staff.recognised) for staff in self._pages.known_staves()]
+        found = [(staff.truth or (), staff.recognised) for staff in self._pages.judged_staves()]
         missed = [(line, None) for lines in self._pages.unplaced_lines().values() for line in lines]
         return evaluation.evaluate([*found, *missed])
 

@@ -33,6 +33,13 @@ def test_too_few_staves_are_refused(indexed):
         indexed.learning.learn_hand()
 
 
+def test_a_staff_that_the_transcription_lacks_counts_as_errors(indexed, songbook):
+    (songbook / "f1r.agnostic").write_text(" ".join(PAGES["f1r"][0]))
+    indexed.pages.add([songbook])
+    extra = len(PAGES["f1r"][1]) / len(PAGES["f1r"][0])
+    assert indexed.learning.evaluate().symbol_error == pytest.approx(extra, abs=0.15)
+
+
 def test_only_staves_that_nobody_vouches_for_are_suggested(indexed):
     indexed.models.use("hmm")  # which has doubts about any handwriting
     indexed.pages.index()
