@@ -3,9 +3,11 @@
 Every symbol of a missed staff, and on transcribed pages every symbol of a false one, is an error.
 """
 
+import math
 import os
 import random
 import time
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -38,10 +40,11 @@ def read_labelled(staves, model):
 
 
 def taught(model, samples):
-    from scoreseek.manuscript.neural.training import learn
+    from scoreseek.manuscript.neural.training import Budget, learn
 
     wall, processor = time.monotonic(), time.process_time()
-    model = learn(model, samples)
+    # Without the default limit on time, so that the figures do not depend on how busy the machine is.
+    model = learn(model, samples, budget=replace(Budget.suiting(len(samples)), seconds=math.inf))
     wall, processor = time.monotonic() - wall, time.process_time() - processor
     print(f"Learnt from {len(samples)} staves in {wall:.0f} s ({processor:.0f} s of processor time)")
     return model

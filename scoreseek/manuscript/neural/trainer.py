@@ -50,7 +50,7 @@ class Trainer:
         self.network.zero_grad()
         loss.backward()
         if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0).isfinite():
-            # One such batch in many thousands would ruin every weight, and may have reached the running means.
+            # Rare, but it would ruin every weight, and it may have reached the running means already.
             self.network.load_state_dict(self.average.state_dict())
             return 0.0
         self._update(rate)

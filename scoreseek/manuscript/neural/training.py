@@ -7,6 +7,7 @@ from itertools import islice
 from random import Random
 from statistics import fmean
 
+import numpy as np
 import torch
 
 from scoreseek.errors import InputError
@@ -24,9 +25,9 @@ from scoreseek.progress import Progress, silent
 Transcribed = tuple[Image, Sequence[str]]
 """A grey strip and its tokens."""
 
-_RATE = 0.001
+_RATES = {10: 0.001, 100: 0.002}  # by the number of staves: a few are soon learnt by heart
 _BATCH_COLUMNS = 5000
-_SIMULATED_SHARE = 0.3  # of each batch, so that symbols which the staves lack are not forgotten
+_SIMULATED_SHARE = 0.25  # of each batch, so that symbols which the staves lack are not forgotten
 _CURVE_POINTS = 25
 
 
@@ -39,7 +40,7 @@ class Budget:
 
     @classmethod
     def suiting(cls, staves: int) -> "Budget":
-        return cls(min(400 + 20 * staves, 6000), min(120 + 3 * staves, 960))
+        return cls(min(300 + 12 * staves, 4000), min(120 + 3 * staves, 960))
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,12 @@ def learn(
     torch.manual_seed(0)
     network = network_of(base, Vocabulary(base.vocabulary).grown(music.vocabulary()).grown(tokens))
     trainer = Trainer(network, memory=max(budget.steps // 20, 1), seed=0)
+    rate = float(np.interp(len(staves), list(_RATES), list(_RATES.values())))
 
     started, done, losses, points = time.monotonic(), 0.0, [], 0
     for step, (batch, width) in enumerate(_batches(staves), 1):
         progress(int(100 * done), 100, "Learning the hand")
-        losses.append(trainer.step(batch, width, _RATE * min(step / 20, 1, 1.5 * (1 - done))))
+        losses.append(trainer.step(batch, width, rate * min(step / 20, 1, 1.5 * (1 - done))))
         done = min(max(step / budget.steps, (time.monotonic() - started) / budget.seconds), 1)
         if done * _CURVE_POINTS >= points + 1:
             watch(

@@ -31,7 +31,7 @@ _INK, _RED, _BLUE = (50, 33, 22), (186, 58, 42), (44, 72, 148)
 def draw_page(staves: Sequence[Sequence[str]], seed: int, school: str = "white") -> Image:
     """An RGB page with a staff for each sequence of tokens, blank for an empty one.
 
-    The seed picks the scribe, of one of `hand.SCHOOLS`, and the leaf. A staff has room for 40 symbols or more.
+    The seed picks the scribe, of one of `hand.SCHOOLS`, and the leaf. A staff holds about 40 symbols.
     """
     chance = Random(seed)
     hand = _fair_hand(chance, school)

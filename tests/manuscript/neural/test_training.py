@@ -9,7 +9,7 @@ torch = pytest.importorskip("torch")
 from scoreseek.errors import InputError  # noqa: E402
 from scoreseek.manuscript.neural.network import network_of  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
-from scoreseek.manuscript.neural.trainer import ctc_loss  # noqa: E402
+from scoreseek.manuscript.neural.trainer import Trainer, ctc_loss  # noqa: E402
 from scoreseek.manuscript.neural.training import Budget, learn  # noqa: E402
 from scoreseek.manuscript.neural.vocabulary import Vocabulary  # noqa: E402
 from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
@@ -62,6 +62,14 @@ def test_the_loss_over_some_labels_has_the_gradient_of_the_loss_over_all():
     part = ctc_loss(logits.log_softmax(2)[:, :, :4], targets, lengths)
     assert part.item() == pytest.approx(full.item())
     assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in (part, full)))
+
+
+def test_a_non_finite_batch_spoils_no_weight(shipped):
+    trainer = Trainer(network_of(shipped, Vocabulary(shipped.vocabulary)), memory=10, seed=0)
+    trainer.network.stem.register_forward_hook(lambda module, inputs, output: output * float("nan"))
+    trainer.step([Synthesiser(200, seed=0).sample()], 208, rate=0.001)
+    for network in (trainer.network, trainer.average):
+        assert all(value.isfinite().all() for value in network.state_dict().values())
 
 
 def test_learning_can_be_cancelled(shipped, staves):
