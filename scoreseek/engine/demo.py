@@ -31,6 +31,7 @@ _LEAVES = (
     ("baroque", ("Deck the Halls", "Greensleeves", "Silent Night")),
 )
 _TRANSCRIBED_LEAVES = 2
+_FIRST_SHOWN = 40  # performances added ahead of the rest, so that the window has a score at once
 _STAFF_LENGTH = 26  # symbols: few enough for the broadest hand
 
 
@@ -44,7 +45,9 @@ def is_filled(project: Project) -> bool:
 
 def fill(project: Project, progress: Progress = silent) -> None:
     """Can be run again after an interruption: nothing is added twice."""
-    project.melodies.add_pieces(demo_pieces(), progress, source="simulated")
+    performances = demo_pieces()
+    for batch in (performances[:_FIRST_SHOWN], performances[_FIRST_SHOWN:]):
+        project.melodies.add_pieces(batch, progress, source="simulated")
     tunes = {tune.title: interpret(tune) for tune in demo_tunes()}
     opening = unparse(bridge.melody_query(tunes["Greensleeves"], range(3)))
     project.searches.save("The opening of Greensleeves", opening)

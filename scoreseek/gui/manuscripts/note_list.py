@@ -32,18 +32,21 @@ class NoteList(QWidget):
         self.setLayout(column((self.list, 1), tools, spacing=4))
         self._edits = edit, delete
         self.list.selectionModel().currentChanged.connect(self._offer_edits)
+        workspace.captions_changed.connect(self._show)
         self.list.chosen.connect(self._open)
         self.list.doubleClicked.connect(edit.trigger)
 
     def refresh(self) -> None:
-        project = self._workspace.project
-        self.notes = project.notes.all()
-        self._captions.setStringList(
-            [f"{project.pages.caption(n.page)}\n{n.text or 'Bookmark'}" for n in self.notes]
-        )
-        self.list.resizeRowsToContents()
-        self._offer_edits()
+        self.notes = self._workspace.project.notes.all()
+        self._show()
         self.changed.emit(self.notes)
+
+    def _show(self) -> None:
+        captions = [f"{self._workspace.caption(n.page)}\n{n.text or 'Bookmark'}" for n in self.notes]
+        if captions != self._captions.stringList():
+            self._captions.setStringList(captions)
+            self.list.resizeRowsToContents()
+        self._offer_edits()
 
     def _offer_edits(self) -> None:
         for entry in self._edits:

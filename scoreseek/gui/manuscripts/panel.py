@@ -123,7 +123,7 @@ class ManuscriptPanel(Panel):
         self.workspace.project_changed(changes)
         if changes.keys() & {"books", "pages"}:
             self.pages.refresh()
-        if changes.keys() & {"books", "pages", "notes"}:
+        if "notes" in changes:
             self.notes.refresh()
         if changes.keys() & {"staves", "readings", "settings"}:
             self.workspace.reload_vocabulary()
@@ -142,12 +142,12 @@ class ManuscriptPanel(Panel):
 
     def _list_models(self) -> bool:
         """Returns whether the model in use has changed."""
-        before, models = self.model.property("in use"), self.project.models
+        before, models = self.workspace.model, self.project.models
         self.model.clear()
         for key, name in models.names().items():
             self.model.addItem(name, key)
         self.model.setCurrentIndex(self.model.findData(models.key))
-        self.model.setProperty("in use", models.key)
+        self.workspace.model = models.key
         return before != models.key
 
     def _correct(self, staves: list[PageStaff]) -> None:

@@ -70,7 +70,7 @@ class StaffView(Canvas):
     def show_staff(self) -> None:
         workspace = self._workspace
         staff = workspace.staff if workspace.levels else None
-        wanted = (staff.id, staff.geometry, workspace.project.models.key) if staff else None
+        wanted = (staff.id, staff.geometry, workspace.model) if staff else None
         if wanted != self._drawn or staff is None:
             self._drawn = wanted
             self.hint = "Reading the staff…" if staff else _absence(workspace)

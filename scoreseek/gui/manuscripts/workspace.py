@@ -62,6 +62,7 @@ class Workspace(QObject):
         self.pointer: float | None = None  # the column of the chosen staff that is pointed at
         self.caret: Slot | None = None  # the symbol being corrected
         self.results: Results | None = None
+        self.model = ""  # the key of the recogniser in use
         self.threshold = DEFAULT_THRESHOLD
         self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
         self._titles: dict[int, str] = {}  # of books
@@ -100,11 +101,11 @@ class Workspace(QObject):
         ]
 
     def open(self, page: int | None, staff: int | None = None, passage: Passage | None = None) -> None:
+        """Without a staff, the first written one is chosen. Another page's staves arrive a little later."""
         self._reveal = staff is not None
         if page is None or self.page is None or page != self.page.id:
-            self._turn_to(self.project.pages.page(page) if page else None)
-        written = (staff.id for staff in self.staves if staff.geometry.written)
-        self.choose(staff or next(written, None), passage)
+            self._turn_to((self._pages.get(page) or self.project.pages.page(page)) if page else None)
+        self.choose(staff or self._first_written(), passage)
         self._explain()
 
     def turn(self, by: int) -> None:
@@ -148,12 +149,10 @@ class Workspace(QObject):
         )
 
     def reload_staves(self) -> None:
-        staves = self.project.pages.staves(self.page.id) if self.page else []
-        if staves != self.staves:
-            self.staves = staves
-            if self.staff is None:
-                self._staff = next((staff.id for staff in staves if staff.geometry.written), None)
-            self.staves_changed.emit()
+        """At once, for an edit that the next key builds on."""
+        self.jobs.cancel("staves")
+        if self.page:
+            self._take_staves(self.project.pages.staves(self.page.id))
 
     def retry_page(self) -> None:
         if self.page:
@@ -163,8 +162,27 @@ class Workspace(QObject):
         if self.page and self.page.id in changes.get("pages", ()):
             self._reload_page(self.page)
         if changes.keys() & {"staves", "readings"}:
-            self.reload_staves()
+            self._fetch_staves()
             self._search(patient=True)
+
+    def _fetch_staves(self) -> None:
+        """Off the window's thread, which would otherwise wait whenever the indexer is writing."""
+        if page := self.page:
+            self.jobs.submit("staves", lambda progress: self.project.pages.staves(page.id), self._take_staves)
+        else:
+            self.jobs.cancel("staves")
+
+    def _take_staves(self, staves: list[PageStaff]) -> None:
+        if staves != self.staves:
+            arrived, self.staves = not self.staves, staves
+            if self.staff is None:
+                self._staff = self._first_written()
+            self.staves_changed.emit()
+            if arrived:
+                self.revealed.emit()
+
+    def _first_written(self) -> int | None:
+        return next((staff.id for staff in self.staves if staff.geometry.written), None)
 
     def _reload_page(self, old: Page) -> None:
         try:
@@ -179,8 +197,10 @@ class Workspace(QObject):
 
     def _turn_to(self, page: Page | None) -> None:
         self.page, self.levels, self.trouble, self.explanations = page, (), "", {}
-        self.reload_staves()
+        self.staves = []
+        self._fetch_staves()
         self.page_changed.emit()
+        self.staves_changed.emit()
         if page is None:
             self.jobs.cancel("page")
             return

@@ -30,6 +30,7 @@ from scoreseek.gui.widgets import (
     menu_button,
     row,
 )
+from scoreseek.melody.engraving.systems import engraver
 from scoreseek.melody.files import SUFFIXES
 from scoreseek.melody.model import Melody
 from scoreseek.plurals import counted
@@ -88,6 +89,7 @@ class MelodyPanel(Panel):
 
     def start(self) -> None:
         self.identify.library.refresh()
+        engraver()  # meanwhile, rather than within the first score's drawing
 
     def show_query(self, alternatives: Sequence[tuple[float, Melody]]) -> None:
         """Show and rank a passage known only as (weight, melody) readings, likeliest first."""

@@ -100,7 +100,7 @@ class Score:
         before = range(max(bars.start - 1, 0), bars.start)
         after = range(bars.stop, min(bars.stop + 1, len(self.melody.bars)))
         document = Document(self.melody, [page for page in (before, bars, after) if page], self._bass)
-        toolkit = _toolkit()
+        toolkit = engraver()
         toolkit.setOptions({"pageWidth": max(round(width * _PAGE_UNITS), 100)})
         toolkit.loadData(document.text)
         picture = _flattened(ElementTree.fromstring(toolkit.renderToSVG(2 if before else 1)))
@@ -144,7 +144,8 @@ def _natural_widths(melody: Melody) -> list[float]:
     return widths
 
 
-def _toolkit() -> Any:
+def engraver() -> Any:
+    """This thread's own Verovio, which is loaded on the first call."""
     if not hasattr(_toolkits, "own"):
         import verovio
 

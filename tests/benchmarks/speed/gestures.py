@@ -1,6 +1,7 @@
 """Works the window without pause, and prints each gesture's longest gap between two turns of its loop."""
 
 import json
+import os
 import shutil
 import sys
 import time
@@ -94,7 +95,7 @@ def _browse(panel):
     for _ in range(_STEPS // 5):
         panel.workspace.turn(1)
         yield "turning a page"
-        while panel.staff.view.drawing is None and panel.workspace.staff:
+        while not panel.workspace.levels or (panel.workspace.staff and not panel.staff.view.drawing):
             yield "turning a page"
     yield from _look(panel)
 
@@ -124,7 +125,8 @@ def main(name, project=None, *paths):
         source, project = Path(project), Path(project).with_name("changed.scoreseek")
         project.unlink(missing_ok=True)
         if source.exists():
-            shutil.copy(source, project)
+            with Path(shutil.copy(source, project)).open("r+b") as copy:
+                os.fsync(copy.fileno())  # or the first edit would have to write all of it to the disk
     application = QApplication([])
     window = start(project and Path(project))
     window.resize(1280, 720)

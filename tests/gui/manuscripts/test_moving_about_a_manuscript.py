@@ -1,3 +1,5 @@
+from threading import current_thread
+
 import PIL.Image
 import pytest
 from PySide6.QtCore import Qt
@@ -60,6 +62,7 @@ def test_confirming_the_last_staff_turns_the_page_and_leaves_a_tick(reader, sett
     panel.staff.modes.setCurrentIndex(CORRECT)
     last = workspace.staff
     press(panel.staff.view, "Return")
+    settle(reader)
     assert (workspace.page.name, workspace.staff.number) == ("f1v", 1)
     workspace.open(last.page, last.id)
     settle(reader)
@@ -95,12 +98,19 @@ def test_a_page_without_staves_says_what_to_do(window, settle, tmp_path):
     assert "choose Edit staves" in window.manuscripts.staff.view.hint
 
 
-def test_the_hits_are_drawn_without_reading_the_project(reader, settle, monkeypatch):
+def test_drawing_and_turning_a_page_never_wait_for_the_project(reader, settle, monkeypatch):
     panel = reader.manuscripts
     reader.project.pages.relabel(1, "<b>1 & 2")
     type_query(panel, "clef.C")
     settle(reader)
-    with monkeypatch.context() as patch:
-        patch.setattr(reader.project.database, "rows", None)
+    with reader.project.database.transaction():  # keeps every other thread's look-ups waiting
+        asked, rows = [], reader.project.database.rows
+        monkeypatch.setattr(
+            reader.project.database, "rows", lambda *sql: asked.append(current_thread()) or rows(*sql)
+        )
+        panel.workspace.turn(1)
         panel.grab()
         assert "<b>1 & 2, staff 1" in hits(panel)
+        assert current_thread() not in asked
+    settle(reader)
+    assert panel.workspace.staff.page == 2

@@ -109,6 +109,7 @@ def test_a_note_leads_back_to_its_place(reader, settle, monkeypatch):
     settle(reader)
     panel.lists.setCurrentWidget(panel.notes)
     click_row(panel.notes.list, 0)
+    settle(reader)
     assert (panel.workspace.page.name, panel.workspace.staff.number) == ("f1r", 2)
     assert panel.notes.list.currentIndex().data().endswith("f1r\n<b>Erased</b> & rewritten")
 
