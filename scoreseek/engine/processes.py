@@ -1,5 +1,6 @@
 """Worker processes, for long jobs that the interpreter's lock would keep on one core."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -15,6 +16,7 @@ from scoreseek.errors import InputError
 CORES = os.cpu_count() or 1
 
 _MOST = 61  # that Windows can wait on
+_ALLOCATIONS = 20_000  # between garbage collections; at the usual 700, imports set off hundreds
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -35,6 +37,7 @@ def process_pool(workers: int, prepare: Callable[[], object] = object) -> Iterat
 
 def _start(prepare: bytes) -> None:
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    gc.set_threshold(_ALLOCATIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
     pickle.loads(prepare)()

@@ -89,7 +89,16 @@ def forest_event(forest: Forest) -> Event:
 @_cached
 def bar_events(tree: str, k: int) -> tuple[Event, ...]:
     """The choices whose probabilities multiply to the bar's."""
-    return (start_event(tree, k), *(event for below in subtrees(tree) for event in node_events(below, k)))
+    return (start_event(tree, k), *_events_within(tree, k))
+
+
+@_cached
+def _events_within(tree: str, k: int) -> tuple[Event, ...]:
+    return sum((_events_within(child, k) for child in split(tree)[1]), node_events(tree, k))
+
+
+def node_count(tree: str) -> int:
+    return 1 + tree.count("(") + tree.count(" ")
 
 
 @_cached

@@ -31,7 +31,7 @@ class Scorer(ABC):
 
     def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
         """The log-probabilities, but for a constant, of these songs and of "none of these"."""
-        return scores * self.sharpness / np.sqrt(len(query.nodes)), -np.inf
+        return scores * self.sharpness / np.sqrt(query.size), -np.inf
 
     def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest] | None:
         """The song's tree model and the query as that model reads it, if the method uses one."""

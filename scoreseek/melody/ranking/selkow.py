@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scoreseek.compiled import kernel
 from scoreseek.melody.grid import MAX_ARITY
-from scoreseek.melody.ranking.forks import Forest, root, split
+from scoreseek.melody.ranking.forks import Forest, node_count, root, split
 from scoreseek.melody.trees import LABELS
 
 Nodes = NDArray[np.int32]
@@ -23,8 +23,7 @@ def flatten(forest: Forest) -> Nodes:
     rows = []
     for tree in trees:  # grows as it is read
         label, children = split(tree)
-        size = 1 + tree.count("(") + tree.count(" ")
-        rows.append((LABELS.index(label), size, len(trees), len(trees) + len(children)))
+        rows.append((LABELS.index(label), node_count(tree), len(trees), len(trees) + len(children)))
         trees.extend(children)
     return np.array(rows, dtype=np.int32)
 

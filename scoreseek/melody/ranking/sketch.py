@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scoreseek.melody.model import Melody
-from scoreseek.melody.ranking.forks import Forest
+from scoreseek.melody.ranking.forks import Forest, node_count
 from scoreseek.melody.ranking.line import Line, line_of
 from scoreseek.melody.ranking.selkow import Nodes, flatten
 from scoreseek.melody.trees import bar_trees
@@ -32,6 +32,11 @@ class Sketch:
     @property
     def notes(self) -> int:
         return self.line.shape[1]
+
+    @property
+    def size(self) -> int:
+        """The nodes of its trees, and the root that joins them."""
+        return 1 + sum(map(node_count, self.forest))
 
     @cached_property
     def nodes(self) -> Nodes:

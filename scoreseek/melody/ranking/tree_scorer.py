@@ -73,7 +73,7 @@ class TreeScorer(Scorer):
         result = self._compare(query, songs)
         for other in query.rebarred:
             for song, bars in self._compare(other, list(result)).items():
-                result[song] += _in_bars_of(query, other, bars) * len(query.nodes) / len(other.nodes)
+                result[song] += _in_bars_of(query, other, bars) * query.size / other.size
         return {song: bars / (1 + len(query.rebarred)) for song, bars in result.items()}
 
     def _compare(self, query: Sketch, songs: Iterable[str]) -> dict[str, Floats]:

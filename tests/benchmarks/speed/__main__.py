@@ -6,11 +6,14 @@ It needs the train and benchmark extras, and SCORESEEK_DATA.
 """
 
 import argparse
+import compileall
 import os
 import platform
 import tempfile
 from importlib import import_module
 from pathlib import Path
+
+import scoreseek
 
 GROUPS = ("indexing", "searching", "identifying", "evaluating", "adding", "compiling", "window")
 VERDICTS = {True: "met", False: "MISSED", None: ""}
@@ -23,6 +26,7 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.groups) - set(GROUPS):
         parser.error(f"there is no group {min(unknown)}")
+    compileall.compile_dir(Path(scoreseek.__file__).parent, quiet=1)  # as installing does
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Work | scoreseek | Baseline | Ratio | Target | |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
