@@ -39,7 +39,8 @@ _NEW, _SEEN_BEFORE, _PRINTED = 5, 3, 2  # staves in a batch
 @click.option("--seed", default=0, show_default=True)
 def build(data: Path, output: Path, steps: int, start: Path | None, seed: int) -> None:
     """Train on simulated staves and on DATA/manuscripts/seils/train, with pen shapes from DATA/glyphs."""
-    printed, validation = [], []
+    printed: list[Sample] = []
+    validation: list[Sample] = []
     for page in sorted((data / "manuscripts/seils/train").glob("*.jpg")):
         (validation if page.stem.startswith(VALIDATION_MADRIGALS) else printed).extend(_staves_of(page))
     if not printed or not validation:

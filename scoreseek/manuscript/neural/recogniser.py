@@ -44,7 +44,7 @@ class NeuralRecogniser:
     def lattice(self, strip: Image) -> Lattice:
         scores = self.frame_scores(strip)
         frames, _ = peaks(scores)
-        if len(frames) and crowded(len(frames), np.ptp(frames) * FRAME_WIDTH):
+        if len(frames) and crowded(len(frames), int(np.ptp(frames)) * FRAME_WIDTH):
             return self._enlarged_decoder.lattice(self.frame_scores(enlarged(strip)))
         return self._decoder.lattice(scores)
 

@@ -40,7 +40,7 @@ class Budget:
 
     @classmethod
     def suiting(cls, staves: int) -> "Budget":
-        return cls(min(300 + 12 * staves, 4000), min(120 + 3 * staves, 960))
+        return cls(min(max(300 + 12 * staves, 900), 4000), min(120 + 3 * staves, 960))
 
 
 @dataclass(frozen=True)

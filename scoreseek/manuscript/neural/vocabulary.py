@@ -45,8 +45,9 @@ class Vocabulary:
         return table
 
     def grown(self, tokens: Iterable[str]) -> "Vocabulary":
-        """With these tokens too. A new shape may stand anywhere, not only where it was seen."""
+        """With these tokens too. A new shape may stand wherever others do, not only where it was seen."""
         seen = dict.fromkeys(tokens)
         shapes = dict.fromkeys(shape for shape, _ in map(split_token, seen) if shape not in self.shapes)
-        anywhere = (token_of(shape, step) for shape in shapes for step in VISIBLE_STEPS)
+        steps = sorted({split_token(token)[1] for token in self.tokens})
+        anywhere = (token_of(shape, step) for shape in shapes for step in steps)
         return Vocabulary(tuple(dict.fromkeys([*self.tokens, *anywhere, *seen])))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -91,7 +92,7 @@ class Hand:
 def random_hand(chance: Random, school: str | None = None) -> Hand:
     school = school or chance.choices(list(SCHOOLS), list(SCHOOLS.values()))[0]
     column = min(list(SCHOOLS).index(school), 3)
-    habits = {name: chance.uniform(*ranges[column]) for name, ranges in _RANGES.items()}
+    habits: dict[str, Any] = {name: chance.uniform(*ranges[column]) for name, ranges in _RANGES.items()}
     size = chance.random()
     for name, ranges in _SIZES.items():
         low, high = ranges[column]

@@ -71,7 +71,7 @@ def read_repertory() -> list[Voice]:
     """Voices by Palestrina, Josquin and trecento composers, from music21's corpus."""
     from music21 import converter, corpus
 
-    voices = []
+    voices: list[Voice] = []
     for composer, count in _PIECES.items():
         paths = sorted(corpus.getComposer(composer))
         for path in paths[:: len(paths) // count][:count]:

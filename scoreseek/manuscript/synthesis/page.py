@@ -67,11 +67,19 @@ def _fair_hand(chance: Random, school: str) -> Hand:
     """A careful scribe: the boldest of several, steadied, and in white notation one who draws lozenges."""
     hands = [random_hand(chance, school) for _ in range(12)]
     hand = max(hands, key=lambda hand: (_draws_lozenges(hand), hand.head_width))
-    steady = {"aim": 0.025, "fading": 0.1, "hairline": 1, "sign_size": 1.1, "stems_turn": 6}
-    firm = {"stem_width": max(hand.stem_width, 0.13), "rest_width": max(hand.rest_width, 0.2)}
-    widths = {name: min(max(getattr(hand, name), 0.7), 1.25) for name in ("head_width", "square_width")}
-    nib = replace(hand.nib, thin=0.1, broad=0.16, slant=hand.nib.slant / 2, shake=0.015)
-    return replace(hand, nib=nib, **steady, **firm, **widths)
+    return replace(
+        hand,
+        nib=replace(hand.nib, thin=0.1, broad=0.16, slant=hand.nib.slant / 2, shake=0.015),
+        head_width=min(max(hand.head_width, 0.7), 1.25),
+        square_width=min(max(hand.square_width, 0.7), 1.25),
+        stem_width=max(hand.stem_width, 0.13),
+        rest_width=max(hand.rest_width, 0.2),
+        sign_size=1.1,
+        aim=0.025,
+        stems_turn=6,
+        fading=0.1,
+        hairline=1,
+    )
 
 
 def _draws_lozenges(hand: Hand) -> bool:
@@ -126,9 +134,10 @@ def _on_parchment(
     thumbed = np.exp(-rows / 45)[:, None] + np.exp(-columns / 45)
     age = 0.12 + 0.05 * blots(260) + 0.025 * blots(50) + 0.02 * blots(3) + thumbed * (0.5 + 0.1 * blots(70))
     age += cv2.GaussianBlur(verso, (0, 0), 2) / np.float32(900) + np.clip(blots(16) + blots(150) - 3, 0, 0.4)
-    page = np.float32(_PAPER) + age[..., None] * (np.float32(_STAIN) - np.float32(_PAPER))
+    paper, stain = np.array([_PAPER, _STAIN], np.float32)
+    page = paper + age[..., None] * (stain - paper)
     wear = np.clip(0.94 + 0.04 * blots(4) + 0.03 * blots(90), 0, 1) / 255
     for sheet, colour, strength in layers:
         cover = cv2.GaussianBlur(sheet, (0, 0), 0.6) * wear * strength
-        page += cover[..., None] * (np.float32(colour) - page)
+        page += cover[..., None] * (np.array(colour, np.float32) - page)
     return np.clip(page, 0, 255).astype(np.uint8)
