@@ -21,9 +21,7 @@ def main() -> None:
         case [argument] if argument.endswith(".scoreseek") or Path(argument).is_file():
             _open_window(Path(argument))
         case _:
-            from scoreseek.cli.main import commands
-
-            commands(prog_name="scoreseek")
+            _run_command()
 
 
 def _folder_for_compiled_code() -> str:
@@ -31,6 +29,15 @@ def _folder_for_compiled_code() -> str:
         if os.access(data_folder(), os.W_OK):
             return str(data_folder() / "compiled")
     return tempfile.mkdtemp(prefix="scoreseek-")
+
+
+def _run_command() -> None:
+    from scoreseek.engine.processes import collect_garbage_seldom
+
+    collect_garbage_seldom()
+    from scoreseek.cli.main import commands
+
+    commands(prog_name="scoreseek")
 
 
 def _open_window(project: Path | None) -> None:

@@ -16,7 +16,6 @@ from scoreseek.errors import InputError
 CORES = os.cpu_count() or 1
 
 _MOST = 61  # that Windows can wait on
-_ALLOCATIONS = 20_000  # between garbage collections; at the usual 700, imports set off hundreds
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -35,9 +34,14 @@ def process_pool(workers: int, prepare: Callable[[], object] = object) -> Iterat
         pool.shutdown(cancel_futures=True)
 
 
+def collect_garbage_seldom() -> None:
+    """At Python's usual 700 allocations, imports and evaluations spend up to a fifth of their time on it."""
+    gc.set_threshold(20_000)
+
+
 def _start(prepare: bytes) -> None:
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
-    gc.set_threshold(_ALLOCATIONS)
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
     pickle.loads(prepare)()

@@ -10,7 +10,7 @@ from scoreseek.engine.project import Project
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
 from tests.benchmarks.speed.projects import seils
-from tests.benchmarks.speed.rows import Row, command, seconds
+from tests.benchmarks.speed.rows import Row, command, duration, seconds
 
 
 def rows(folder):
@@ -53,6 +53,10 @@ def rows(folder):
             f"{growth:.2f}",
             "flat",
             growth < 1.1,
+        )
+        yield Row(
+            "`pages evaluate` on them",
+            duration(command("pages", "evaluate", Path(scratch, "whole.scoreseek")).seconds),
         )
         size = Path(scratch, "whole.scoreseek").stat().st_size
         yield Row(

@@ -1,12 +1,12 @@
 """A line of the printed table, and the ways of timing behind it."""
 
 import json
+import multiprocessing
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-
-from scoreseek.engine.processes import process_pool
 
 # A child's peak memory starts from its parent's, so a small go-between starts the command.
 _METER = """
@@ -67,5 +67,5 @@ def command(*arguments):
 
 def afresh(work, *arguments):
     """The result of a call in a new process, where nothing is cached."""
-    with process_pool(1) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()
