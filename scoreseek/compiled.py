@@ -6,7 +6,7 @@ from typing import Any
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any], **options: object) -> None:
+    def __init__(self, function: Callable[..., Any], options: dict[str, object]) -> None:
         self._function, self._options = function, options
 
     @cached_property
@@ -26,4 +26,4 @@ class _Kernel:
 
 def kernel(**options: object) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """numba's `njit`, cached on disk and free of the interpreter's lock."""
-    return partial(_Kernel, **options)
+    return partial(_Kernel, options=options)

@@ -20,7 +20,7 @@ analysis = Analysis(
         *collect_data_files("music21", includes=["corpus/bach/*.mxl"]),  # the demo's chorales
         *copy_metadata("scoreseek", recursive=True),  # its version, and the libraries' licences
     ],
-    hiddenimports=[*collect_submodules("scoreseek"), "pyqtgraph"],  # which is imported by name
+    hiddenimports=collect_submodules("scoreseek"),
     excludes=["matplotlib", "onnx", "tkinter", "torch"],
     # numba caches only what has a source file, and music21 looks for its corpus beside its own.
     module_collection_mode={"scoreseek": "py", "music21": "py"},

@@ -6,7 +6,6 @@ import os
 import sys
 import tempfile
 import threading
-from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -89,8 +88,9 @@ def _spare_window() -> MainWindow:
 
 def _follow_others(window: MainWindow) -> None:
     if window.isVisible():
-        with suppress(InputError):  # the next edit will say what is wrong with the file
-            window.project.database.follow_others()
+        follow = window.project.database.follow_others
+        # A refusal is dropped: the next edit will say what is wrong with the file.
+        window.jobs.submit("follow", lambda progress: follow(), refused=lambda error: None, patient=True)
 
 
 def _start_log() -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -17,7 +16,9 @@ _LINE_WIDTH = 2
 
 def plotting_library() -> Any:
     """pyqtgraph, which takes as long to import as all the rest of the window. Any thread may ask for it."""
-    return import_module("pyqtgraph")
+    import pyqtgraph
+
+    return pyqtgraph
 
 
 class Plot(QWidget):

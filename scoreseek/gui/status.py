@@ -8,12 +8,12 @@ from importlib.metadata import version
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QProgressBar, QToolButton, QWidget
 
 from scoreseek.errors import Failure
 from scoreseek.gui import theme
 from scoreseek.gui.jobs import Job, Jobs
-from scoreseek.gui.widgets import action, boxed, button, column, label, row, sentence
+from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, label, row, sentence
 
 _GOOD_NEWS_MS = 8000
 
@@ -36,7 +36,7 @@ class Banner(QWidget):
     def tell(self, message: str, failures: Sequence[Failure] = (), *, trouble: bool = False) -> None:
         self.message.setText(sentence(message))
         self.details.setPlainText("\n".join(map(str, failures)))
-        self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures) + 1, 5) + 12)
+        self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures), 5) + 16)
         self.details.setVisible(bool(failures))
         if trouble:
             logging.getLogger("scoreseek").warning(message)
@@ -58,7 +58,9 @@ class Activity(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._row = row(spacing=16)
+        self._row = row(STRETCH, spacing=16)
+        # As tall empty as full, or the window would jump at each job.
+        self.setMinimumHeight(QProgressBar().sizeHint().expandedTo(QToolButton().sizeHint()).height())
         self._shown: dict[Job, QWidget] = {}
         self.setLayout(self._row)
 
@@ -81,7 +83,7 @@ class Activity(QWidget):
         if job in self._shown and (bar := self._shown[job].findChild(QProgressBar)):
             bar.setMaximum(total)
             bar.setValue(done)
-            bar.setFormat(f"{activity} %p%")
+            bar.setFormat(f"{activity} · %p%")
 
     def _remove(self, job: Job) -> None:
         if job in self._shown:
@@ -109,7 +111,8 @@ def show_fatal(error: BaseException) -> None:
 
 
 def _error_box(parent: QWidget | None, message: str, error: BaseException) -> QMessageBox:
-    box = QMessageBox(parent, objectName="unexpected", icon=QMessageBox.Icon.Warning)
+    box = QMessageBox(parent, icon=QMessageBox.Icon.Warning)
+    box.setObjectName("unexpected")
     box.setWindowTitle("Unexpected error")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(message)

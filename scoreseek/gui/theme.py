@@ -47,7 +47,7 @@ def _apply(*, dark: bool) -> None:
     QApplication.setPalette(palette)
     if dark:  # the style outlines a box in a darker shade of the window, which would leave it invisible
         palette.setColor(_Role.Window, palette.placeholderText().color())
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
 
 
 @contextmanager

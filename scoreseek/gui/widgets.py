@@ -150,14 +150,17 @@ def toggle(owner: QWidget, text: str, toggled: Callable[[], object], tip: str, s
 
 
 def menu_button(text: str, actions: Sequence[QAction]) -> QToolButton:
-    widget = QToolButton(text=f"{text}  ", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setText(f"{text}  ")
     widget.setMenu(QMenu(text, widget))
     widget.menu().addActions(actions)
     return widget
 
 
 def choice(name: str, options: Sequence[str] = (), tip: str = "") -> QComboBox:
-    box = QComboBox(accessibleName=name, toolTip=tip)
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setToolTip(tip)
     box.addItems(options)
     return box
 

@@ -64,13 +64,13 @@ class MainWindow(QMainWindow):
         self._project_changed.connect(self._gather_changes)
         self._unstarted: list[Panel] = []
         self._start_timer = QTimer(self, interval=_CHANGE_INTERVAL_MS)
-        self._start_timer.timeout.connect(lambda: self.jobs.hurried or self._start_the_rest())
+        self._start_timer.timeout.connect(self._start_when_free)
         self.tabs.currentChanged.connect(self._start_the_rest)
 
         self.presentation = Presentation(self)
         self._build_menus()
         screen = self.screen().availableSize()
-        self.resize((0.85 * screen).expandedTo(_SMALLEST_FIRST_SIZE).boundedTo(_LARGEST_FIRST_SIZE))
+        self.resize((screen * 0.85).expandedTo(_SMALLEST_FIRST_SIZE).boundedTo(_LARGEST_FIRST_SIZE))
         if geometry := QSettings().value("layout/window"):
             self.restoreGeometry(geometry)
         self._show(project)
@@ -158,6 +158,10 @@ class MainWindow(QMainWindow):
         self._demo_notice.setVisible(project.path == demo.demo_path())
         if project.path == demo.demo_path() and not demo.is_filled(project):
             self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
+
+    def _start_when_free(self) -> None:
+        if not self.jobs.hurried:
+            self._start_the_rest()
 
     def _start_the_rest(self) -> None:
         if self._unstarted:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import threading
 from collections import Counter
 
 import pytest
@@ -85,6 +86,16 @@ def test_tab_reaches_the_controls_above_a_lesson(window, qtbot):
     qtbot.waitActive(window)
     reached = [window.focusNextChild() and window.focusWidget() for _ in range(12)]
     assert window.lesson.classroom.chapters in reached
+
+
+def test_long_work_does_not_move_the_window(window, qtbot, settle):
+    height, done = window.tabs.height(), threading.Event()
+    window.jobs.submit(None, lambda progress: done.wait(), title="Working")
+    qtbot.wait(20)
+    during = window.tabs.height()
+    done.set()
+    settle(window)
+    assert during == height
 
 
 def test_a_hidden_view_does_its_work_once_it_is_shown(qtbot):

@@ -82,8 +82,8 @@ class Corrector(QWidget):
             widget.setIconSize(QSize(26, 26))
         tools = menu_button("Keys", commands), button(self.next_doubt), button(self.confirm)
         self.setLayout(column(row(*self._buttons, STRETCH, *tools, spacing=4), self.shapes, spacing=4))
-        for widget in (*self.findChildren(QToolButton), self.shapes):
-            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for tool in (*self.findChildren(QToolButton), self.shapes):
+            tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         self.shapes.picked.connect(self._reshape)
         workspace.vocabulary_changed.connect(self._offer_shapes)
@@ -128,9 +128,9 @@ class Corrector(QWidget):
         return [i for i, slot in slots if slot.best != GAP or correction.confidence(slot) < correction.DOUBT]
 
     def _show(self) -> None:
-        staff = self._workspace.staff
-        if (staff and staff.id) != self._staff:
-            self._staff, self.index = staff and staff.id, 0
+        staff = self._workspace.staff.id if self._workspace.staff else None
+        if staff != self._staff:
+            self._staff, self.index = staff, 0
         self.index = min(self._stops(), key=lambda stop: (abs(stop - self.index), -stop), default=0)
         slot = None if self.isHidden() else self._slot
         self._workspace.put_caret(slot)

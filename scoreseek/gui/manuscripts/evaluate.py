@@ -37,7 +37,7 @@ class EvaluateView(QStackedWidget):
         self.table.setFixedHeight(6 * self.table.verticalHeader().defaultSectionSize() + 10)
         self.curves = Plot(
             "Recall: the share of right staves found",
-            "Precision: the share of hits that are right",
+            "Precision: the share of hits right",
             (10, -10),
         )
         self.calibration = Plot("Score", "How often such hits are right", (10, 10))

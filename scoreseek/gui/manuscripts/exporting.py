@@ -27,12 +27,14 @@ class Exporting:
         }
         self.button = menu_button("Export", list(self.actions.values()))
         menu = self.button.menu().addMenu("Figure for print")
-        entries = {
+        self._figures = {
             view: menu.addAction(f"{name}…", partial(_figure, view, name)) for name, view in figures.items()
         }
-        menu.aboutToShow.connect(
-            lambda: [entry.setEnabled(view.isVisible()) for view, entry in entries.items()]
-        )
+        menu.aboutToShow.connect(self._offer_figures)
+
+    def _offer_figures(self) -> None:
+        for view, entry in self._figures.items():
+            entry.setEnabled(view.isVisible())
 
     def _hits(self, form: Format) -> None:
         results, threshold = self._workspace.results, self._workspace.threshold

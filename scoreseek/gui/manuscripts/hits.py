@@ -15,7 +15,6 @@ from scoreseek.gui.manuscripts.workspace import Workspace, wanted_marks
 from scoreseek.progress import Progress
 
 _PAD = 5
-_COLUMNS = 250
 _SNIPPETS_KEPT = 200
 
 
@@ -95,10 +94,12 @@ class HitList(LongList):
             self._cut(results, hit)
 
     def _cut(self, results: Results, hit: Hit) -> None:
+        columns = self.viewport().width() - 2 * _PAD
+
         def cut(progress: Progress) -> list[Snippet]:
             try:
                 marks = wanted_marks(results.explain(hit))
-                return snippets(self._workspace.project.pages, hit.staff, marks, _COLUMNS)
+                return snippets(self._workspace.project.pages, hit.staff, marks, columns)
             except InputError:
                 return []  # the page says why, once it is opened
 

@@ -64,7 +64,8 @@ class Intake:
             return
         servers = sorted({re.split("[/?#]", address)[2].rpartition("@")[2][-80:] for address in addresses})
         more = f" and {len(servers) - _SERVERS_NAMED} more" * (len(servers) > _SERVERS_NAMED)
-        box = QMessageBox(self._panel, objectName="download", textFormat=Qt.TextFormat.PlainText)
+        box = QMessageBox(self._panel, textFormat=Qt.TextFormat.PlainText)
+        box.setObjectName("download")
         box.setWindowTitle("Download pages?")
         box.setText(
             f"This project has {counted(len(addresses), 'page')} that would have to be downloaded from "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QComboBox, QTabWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from scoreseek.engine import bridge
 from scoreseek.engine.pages.records import PageStaff
@@ -25,7 +25,7 @@ from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
 from scoreseek.gui.manuscripts.teach import TeachView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, boxed, column, label, menu_button, row, splitter
+from scoreseek.gui.widgets import action, boxed, choice, column, label, menu_button, row, splitter
 from scoreseek.melody.model import Melody
 from scoreseek.store.journal import Changes
 
@@ -45,15 +45,13 @@ class ManuscriptPanel(Panel):
         self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
         self.evaluate = EvaluateView(workspace)
         self.teach = TeachView(workspace)
-        self.model = QComboBox(
-            accessibleName="Recogniser", sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents
-        )
-
+        self.model = choice("Recogniser")
+        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.model.setMaximumWidth(280)
 
         self.lists = QTabWidget(documentMode=True)
-        for view, name in ((self.hits, "Hits"), (self.pages, "Pages"), (self.notes, "Notes")):
-            self.lists.addTab(view, name)
+        for listing, name in ((self.hits, "Hits"), (self.pages, "Pages"), (self.notes, "Notes")):
+            self.lists.addTab(listing, name)
         self.lists.setCurrentWidget(self.pages)
         centre = splitter("page and staff", (self.page, 350), (self.staff, 240), vertical=True)
         self.browse = splitter("manuscripts", (self.lists, 270), (centre, 650), (self.search, 340))
@@ -66,10 +64,16 @@ class ManuscriptPanel(Panel):
             (self.teach, "Teach"),
         ):
             self.views.addTab(view, name)
-        figures = {"Page": self.page.view, "Staff": self.staff.view, "Modern notation": self.staff.score}
-        figures |= {"Hits": self.hits, "Concordance": self.concordances.places}
-        figures |= {"Precision and recall": self.evaluate.curves, "Calibration": self.evaluate.calibration}
-        figures |= {"Learning curve": self.teach.curve}
+        figures: dict[str, QWidget] = {
+            "Page": self.page.view,
+            "Staff": self.staff.view,
+            "Modern notation": self.staff.score,
+            "Hits": self.hits,
+            "Concordance": self.concordances.places,
+            "Precision and recall": self.evaluate.curves,
+            "Calibration": self.evaluate.calibration,
+            "Learning curve": self.teach.curve,
+        }
         self.exporting = Exporting(self, workspace, figures)
         add = menu_button("Add", self.intake.add_actions)
         self.views.setCornerWidget(

@@ -50,14 +50,14 @@ class StaffPane(QWidget):
         ):
             self.modes.setTabToolTip(self.modes.addTab(name), tip)
 
-        self.find = action(
+        self.find_elsewhere = action(
             self, "Find this &elsewhere", self._find, "Ctrl+E", "Search for the selected passage"
         )
         self.identify = action(self, "&Which song is this?", self._identify, "Ctrl+Shift+I")
         self.play = action(self, "&Play or stop", self._play, "Ctrl+P")
         self.bookmark = action(self, "&Bookmark", lambda: self._annotate(""), "Ctrl+D")
         self.annotate = action(self, "Add a &note…", self._ask_note, "Ctrl+Shift+D")
-        self.passage_actions = [self.find, self.identify, self.play, self.bookmark, self.annotate]
+        self.passage_actions = [self.find_elsewhere, self.identify, self.play, self.bookmark, self.annotate]
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         more = menu_button("More", self.passage_actions[1:])
         self.view.customContextMenuRequested.connect(self._offer_menu)
@@ -66,7 +66,7 @@ class StaffPane(QWidget):
         self._views = QStackedWidget()
         self._views.addWidget(self.view)
         self._views.addWidget(boxed(column((self.score, 1), self._modern_note, spacing=2)))
-        header = row(self.modes, (self.title, 1), button(self.find), more, spacing=4)
+        header = row(self.modes, (self.title, 1), button(self.find_elsewhere), more, spacing=4)
         self.setLayout(column(header, self.why, (self._views, 1), self.corrector, spacing=3))
 
         self.modes.currentChanged.connect(self._show_mode)
@@ -102,9 +102,8 @@ class StaffPane(QWidget):
 
     def _show_title(self, remark: str) -> None:
         self._remark, staff = remark, self._workspace.staff
-        self.title.setText(
-            " · ".join(filter(None, [staff and f"Staff {staff.number}: {_status(staff)}", remark]))
-        )
+        parts = [f"Staff {staff.number}: {_status(staff)}", remark] if staff else []
+        self.title.setText(" · ".join(filter(None, parts)))
 
     def _selection(self) -> tuple[PageStaff, float, float]:
         staff, passage = self._workspace.staff, self._workspace.passage

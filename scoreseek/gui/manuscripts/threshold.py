@@ -59,7 +59,8 @@ class Threshold(QWidget):
         super().__init__()
         self._workspace = workspace
         self._outlook = Outlook([])
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=_STEPS, pageStep=10)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, _STEPS)
         self.slider.setAccessibleName("Threshold")
         self.slider.setValue(round(workspace.threshold * _STEPS))
         self.histogram = Histogram(self.slider)

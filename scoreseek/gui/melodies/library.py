@@ -24,9 +24,8 @@ class Library(QWidget):
         self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
         self._shown: int | None = None
         self._checking: Job | None = None
-        self.filter = QLineEdit(
-            accessibleName="Filter", placeholderText="Filter by name", clearButtonEnabled=True
-        )
+        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter")
         self.tree = SongTree()
         self.summary = label(muted=True, wrap=True)
         self.check = toggle(

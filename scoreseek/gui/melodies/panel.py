@@ -103,7 +103,7 @@ class MelodyPanel(Panel):
         library, stage = self.identify.library, self.identify.stage
         return [
             *(self.add_files, self.add_folder, self.add_labelled, None),
-            *(self.open_file, self.write, stage.find, None),
+            *(self.open_file, self.write, stage.search, None),
             *(*library.edits, library.check, None),
             self._exports.menu().menuAction(),
         ]

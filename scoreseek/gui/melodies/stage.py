@@ -1,7 +1,7 @@
 """The middle of the Identify view: one melody with its trees, and how it was read."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreseek.errors import InputError
@@ -21,7 +21,6 @@ _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 class Stage(QWidget):
     find_in_manuscripts = Signal(Melody)
     keep_wanted = Signal()
-    find: QAction  # type: ignore[assignment]
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +35,7 @@ class Stage(QWidget):
         self.hint.setAutoFillBackground(True)
         self.composer = Composer()
         self.transport = Transport(self.score)
-        self.find = action(
+        self.search = action(
             self,
             "Find in manuscripts",
             self._find,
@@ -60,7 +59,7 @@ class Stage(QWidget):
                 self.guesses,
                 self.warnings,
                 (self._pages, 1),
-                row(button(self.transport.action), button(self.find), (self._legend, 1)),
+                row(button(self.transport.action), button(self.search), (self._legend, 1)),
                 self.composer,
                 margin=6,
             )
@@ -90,11 +89,11 @@ class Stage(QWidget):
         self.guesses.setVisible(bool(shown and shown.piece))
         self._keep_button.setVisible(bool(shown and shown.song is None))
         self._legend.setText(_LEGEND if shown else "")
-        self.find.setEnabled(bool(shown))
+        self.search.setEnabled(bool(shown))
 
     def _name_find(self) -> None:
         bars = self.score.marks.selected
-        self.find.setText(f"Find {bars_name(bars)} in manuscripts" if bars else "Find in manuscripts")
+        self.search.setText(f"Find {bars_name(bars)} in manuscripts" if bars else "Find in manuscripts")
 
     def _find(self) -> None:
         if self.score.sheet:

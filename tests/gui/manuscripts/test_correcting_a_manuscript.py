@@ -103,8 +103,10 @@ def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, set
         panel.intake.add_actions[-1].trigger()
         settle(window)
     type_query(panel, TUNE)
+    panel.search.threshold.slider.setValue(20)
     settle(window)
     assert len(hits(panel)) == 3
+    panel.search.threshold.slider.setValue(50)
 
     # This scribe's editor takes all semibreves for breves.
     for page, number in ((1, 1), (1, 2), (2, 1), (2, 2)):

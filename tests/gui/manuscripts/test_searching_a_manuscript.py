@@ -86,7 +86,7 @@ def test_a_passage_dragged_over_in_the_image_is_found_elsewhere(reader, settle):
     staff = panel.workspace.staff
     first, last = symbols(staff)[1], symbols(staff)[8]
     drag(panel.page.view, on_staff(staff, first.left), on_staff(staff, last.right))
-    panel.staff.find.trigger()
+    panel.staff.find_elsewhere.trigger()
     settle(reader)
     assert panel.search.editor.text() == TUNE == reader.project.searches.history()[0].query
     assert hits(panel) == ["f1r, staff 1", "f1v, staff 1"]

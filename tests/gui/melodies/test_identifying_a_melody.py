@@ -148,10 +148,10 @@ def test_selected_bars_are_sent_to_the_manuscripts(filled):
     filled.melodies.find_in_manuscripts.connect(sent.append)
     user.click_bar(stage.score, stage.score.lines[0], 1)
     user.click_bar(stage.score, stage.score.lines[0], 2, Qt.KeyboardModifier.ShiftModifier)
-    assert stage.find.text() == "Find bars 2–3 in manuscripts"
-    stage.find.trigger()
+    assert stage.search.text() == "Find bars 2–3 in manuscripts"
+    stage.search.trigger()
     QTest.keyClick(stage.score, Qt.Key.Key_Escape)
-    stage.find.trigger()
+    stage.search.trigger()
     expected = tune("C D E C E F G:2")
     assert (sent[0].notes, sent[0].bars) == (expected.notes, expected.bars)
     assert sent[1] == stage.score.sheet.melody
