@@ -1,8 +1,9 @@
 """Who runs `scan_page`: this program's threads, worker processes, or a Dask cluster."""
 
+import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -63,10 +64,12 @@ def _cluster(model: LoadedModel, scheduler: str) -> Iterator[Crew]:
     extras.require("cluster")
     from distributed import Client, KilledWorker
 
-    try:
+    client = None
+    with suppress(Exception):  # a malformed address fails in many ways
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except Exception as error:  # a malformed address fails in many ways
-        raise InputError(f"no Dask scheduler can be reached at “{scheduler}”") from error
+    if client is None:
+        gc.collect()  # Dask deadlocks if the half-made client is collected while the next one starts
+        raise InputError(f"no Dask scheduler can be reached at “{scheduler}”")
     with client:
         # A task, unlike scattered data, stays with the scheduler and so outlives the workers that hold it.
         held = client.submit(LoadedModel, model.data, pure=False)
