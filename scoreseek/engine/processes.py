@@ -1,5 +1,6 @@
 """Worker processes, for long jobs that the interpreter's lock would keep on one core."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -37,6 +38,7 @@ def process_pool(workers: int, prepare: Callable[[], object] = object) -> Iterat
 def collect_garbage_seldom() -> None:
     """At Python's usual 700 allocations, imports and evaluations spend up to a fifth of their time on it."""
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)  # a last collection would only delay the end
 
 
 def _start(prepare: bytes) -> None:

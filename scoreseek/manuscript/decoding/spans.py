@@ -55,7 +55,7 @@ class Spans:
         """Add up the posteriors of equal spans."""
         keys, which = np.unique(_key(label, start, end, frames), return_inverse=True)
         label, start, end = np.unravel_index(keys, (len(tokens), frames + 1, frames + 1))
-        labels = np.union1d(label, 0)
+        labels = np.flatnonzero(np.bincount(np.append(label, 0)))
         present = tuple(tokens[label] for label in labels.tolist())
         row = np.searchsorted(labels, label)
         summed = np.bincount(which, posterior).astype(float)
@@ -102,7 +102,7 @@ class Spans:
         chosen = np.zeros(self.frames, dtype=int)
         chosen[anchor[best]] = self.row[best]
         floor = _floor(mass, MOST_CHOICES)
-        anchors = np.flatnonzero((mass.max(axis=1) >= floor) | (chosen > 0))
+        anchors = np.flatnonzero((mass >= floor).any(axis=1) | (chosen > 0))
         left, right = self._columns(anchor, self.posterior * (self.row > 0), self.frames)
 
         mass, chosen = mass[anchors], chosen[anchors]

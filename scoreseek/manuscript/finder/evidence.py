@@ -47,7 +47,8 @@ class Pyramid:
         """The page at points (x, y), from the level that suits lines `spacing` page pixels apart."""
         scale = max((s for s in self.levels if s * FINEST * 1.25 <= spacing), default=min(self.levels))
         columns, rows = np.empty((2, *y.shape), np.float32)
-        columns[:], rows[:] = x / (2 * scale) - 0.5, y / scale - 0.5
+        columns[:] = (x / (2 * scale) - 0.5).astype(np.float32)
+        np.subtract(y / scale, 0.5, out=rows)
         return cv2.remap(self.levels[scale], columns, rows, cv2.INTER_LINEAR, borderValue=self.paper)
 
 

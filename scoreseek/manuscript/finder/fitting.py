@@ -38,7 +38,7 @@ def fit_lines(track: Track, bar: float = 0.35) -> Track:
     choices = [slice(first, first + count) for count in (4, 5) for first in range(len(expected) - count + 1)]
     offsets = offsets[max(choices, key=lambda choice: odds[choice].prod())]
     even = np.arange(len(offsets)) - (len(offsets) - 1) / 2
-    middle, stretch = offsets.mean(), offsets @ even / (even @ even)
+    middle, stretch = offsets.sum() / len(offsets), offsets @ even / (even @ even)
     uneven = ((offsets - middle) / stretch - even).clip(-_MOST_UNEVEN, _MOST_UNEVEN)
     y = track.y + middle * track.spacing
     return replace(track, y=y, spacing=track.spacing * stretch, offsets=even + uneven)
@@ -49,7 +49,8 @@ def _lines_near(track: Track, expected: NDArray[np.intp]) -> tuple[Floats, Float
     nearby = expected[:, None] + _NEAR
     around = np.maximum(np.convolve(track.profile, [0.2, 0.6, 0.2], "same")[nearby], 1e-3)
     peaks = around.max(axis=1)
-    rows = np.average(nearby, axis=1, weights=np.maximum(around - peaks[:, None] / 2, 0))
+    weights = np.maximum(around - peaks[:, None] / 2, 0)
+    rows = (nearby * weights).sum(axis=1) / weights.sum(axis=1)
     roughness = track.roughness[expected + _NEAR[around.argmax(axis=1)]] + 1
     return rows, peaks * np.minimum(1.7 * median(roughness[1:-1]) / roughness, 1)  # lyrics are not a line
 

@@ -70,7 +70,8 @@ def unbroken(track: Track) -> list[Track]:
 
 def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     """Rows of start and stop."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate([[False], flags, [False]])
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def _grow(track: Track, left: float, right: float, toll: float, patience: float) -> tuple[Track, bool]:

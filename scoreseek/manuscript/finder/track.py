@@ -33,7 +33,7 @@ class Track:
     @cached_property
     def size(self) -> float:
         """The mean line spacing."""
-        return float(self.spacing.mean())
+        return float(self.spacing.sum()) / len(self)  # on so few, `mean` takes several times as long
 
     @property
     def step(self) -> float:
@@ -46,7 +46,7 @@ class Track:
     @cached_property
     def rows(self) -> NDArray[np.intp]:
         """The band rows of the lines."""
-        return MIDDLE + np.round(self.offsets * ROWS).astype(int)
+        return MIDDLE + np.rint(self.offsets * ROWS).astype(int)
 
     @cached_property
     def band(self) -> Image:
@@ -63,14 +63,14 @@ class Track:
     @cached_property
     def profile(self) -> Floats:
         """The mean vote of each band row."""
-        return self.votes.mean(axis=1)
+        return self.votes.sum(axis=1) / len(self)
 
     @cached_property
     def clarity(self) -> float:
         """The vote of the third best line: a frame has two."""
         return float(np.sort(self.profile[self.rows])[-3])
 
-    @property
+    @cached_property
     def weakest(self) -> float:
         """The vote of the fourth best line: a fifth may be worn away."""
         return float(np.sort(self.profile[self.rows])[-4])
@@ -84,7 +84,7 @@ class Track:
     @cached_property
     def depth(self) -> float:
         """Grey levels by which the lines are darker than the paper, where they show."""
-        darker = np.sort(self._ridges[0][self.rows], axis=None)
+        darker = np.sort(self._ridges[0][self.rows], axis=None, kind="stable")  # a radix sort
         return float(darker[darker.size * 3 // 4])
 
     @property

@@ -1,6 +1,7 @@
 """The paper's two ways to score songs, and what every way has in common."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 
 import numpy as np
 
@@ -49,7 +50,10 @@ class PaperScorer(Scorer):
 
     def scores(self, query: Sketch) -> dict[str, float]:
         events = [forest_event(query.forest), *(e for bar in query.forest for e in bar_events(bar, self.k))]
-        return {song: self._model(song).log_probability(events) for song in self.collection.songs}
+        repeats, songs = Counter(events), self.collection.songs
+        probabilities = [[*map(self._model(song).probability, repeats)] for song in songs]
+        totals = (np.log(probabilities) * [*repeats.values()]).sum(axis=1)
+        return dict(zip(songs, totals.tolist(), strict=True))
 
     def bar_scores(self, query: Sketch, song: str) -> Floats:
         model, forest = self.tree_view(query, song)
