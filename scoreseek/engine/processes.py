@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -43,6 +44,8 @@ def collect_garbage_seldom() -> None:
 
 def _start(prepare: bytes) -> None:
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    if sys.platform != "win32":
+        os.nice(10)  # the window comes first
     collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()

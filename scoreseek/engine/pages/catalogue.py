@@ -18,6 +18,7 @@ from scoreseek.manuscript.sources.source import check_size
 from scoreseek.manuscript.staff import Image, grey, positive, resized
 from scoreseek.store.database import Database
 
+_BATCH = 200  # pages fetched at once, so that the window's own look-ups never wait long
 _PAGES = "SELECT id, book, name, label, turns, width, height FROM pages"
 _STAVES = "SELECT * FROM staves LEFT JOIN readings USING (id)"
 
@@ -58,7 +59,11 @@ class Catalogue:
 
     def all(self) -> list[Page]:
         """Book by book, in the order of adding."""
-        return [Page(*row) for row in self.database.rows(f"{_PAGES} ORDER BY book, id")]
+        pages: list[Page] = []
+        batch = f"{_PAGES} WHERE id > ? ORDER BY id LIMIT {_BATCH}"
+        while rows := self.database.rows(batch, [pages[-1].id if pages else 0]):
+            pages += [Page(*row) for row in rows]
+        return sorted(pages, key=lambda page: page.book)
 
     def page(self, id: int) -> Page:
         return Page(*self._row(_PAGES, id, "page"))

@@ -21,7 +21,7 @@ from scoreseek.store.database import Database
 from scoreseek.store.journal import Changes
 
 DEFAULT_THRESHOLD = 0.5
-_BATCH = 1000  # readings fetched at once, so that the window's own look-ups never wait long
+_BATCH = 250  # readings fetched at once, so that the window's own look-ups never wait long
 _NOTHING = pack(EMPTY)
 _LISTING = f"id, (SELECT book FROM pages WHERE pages.id = page), page, position, runs_on, {HAS_TRUTH}"
 

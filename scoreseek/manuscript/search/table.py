@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from scoreseek.errors import decoding, require
 from scoreseek.manuscript.search import packing
@@ -14,6 +14,7 @@ from scoreseek.manuscript.search import packing
 Array = NDArray[Any]
 
 _MAX_TOKENS = 1 << 16
+_AT_ONCE = 1 << 16
 _STEPS = 256  # how many a stored step can tell apart
 
 
@@ -128,5 +129,10 @@ def read_table(readings: Sequence[bytes], numbers: dict[str, int]) -> Table:
     )
 
 
-def _starts(counts: ArrayLike) -> Array:
-    return np.concatenate([np.zeros(1, np.int32), np.cumsum(counts, dtype=np.int32)])
+def _starts(counts: Array) -> Array:
+    """`cumsum` would hold the interpreter's lock all the while, so a large table is summed in pieces."""
+    starts = np.zeros(len(counts) + 1, np.int32)
+    for first in range(0, len(counts), _AT_ONCE):
+        piece = np.cumsum(counts[first : first + _AT_ONCE], dtype=np.int32)
+        starts[first + 1 : first + 1 + _AT_ONCE] = starts[first] + piece
+    return starts
