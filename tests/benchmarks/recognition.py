@@ -13,9 +13,12 @@ from pathlib import Path
 
 import click
 
+from scoreseek.manuscript.correction import confidence
 from scoreseek.manuscript.evaluation import evaluate
+from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.recogniser import load_recogniser
+from scoreseek.manuscript.sources import load_page, page_sources
 from scoreseek.manuscript.staff import grey
 from tests.benchmarks.handwritten import labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, report
@@ -29,6 +32,10 @@ def data_folder():
 
 def pages_of(folder):
     return cut_pages((data_folder() / "manuscripts" / folder).glob("*.jpg"))
+
+
+def duron_staves(half):
+    return [staff for staff in labelled_staves(data_folder(), half) if staff.hand == "duron"]
 
 
 def read_labelled(staves, model):
@@ -87,14 +94,32 @@ def handwritten(model, half):
 @click.pass_obj
 def duron(model):
     """Learn Durón's hand from every second guide staff, and read his other labelled staves."""
-    guide, final = (
-        [staff for staff in labelled_staves(data_folder(), half) if staff.hand == "duron"]
-        for half in ("guide", "final")
-    )
+    guide, final = duron_staves("guide"), duron_staves("final")
     learnt = taught(model, [(grey(staff.strip), staff.tokens) for staff in guide[::2] if staff.staff])
     for name, staves in (("other guide", guide[1::2]), ("final", final), ("both", guide[1::2] + final)):
         before, after = (evaluate(read_labelled(staves, reader)).symbol_error for reader in (model, learnt))
         print(f"{name}, {len(staves)} staves: symbol error {before:.2%} before, {after:.2%} after")
+
+
+@main.command("self-training")
+@click.pass_obj
+def self_training(model):
+    """Learn from the model's own surest readings of Durón's unlabelled staves, and read his guide staves."""
+    guide, final = duron_staves("guide"), duron_staves("final")
+    labelled = {staff.staff for staff in guide + final}
+    recogniser, read = load_recogniser(model), []
+    for path in sorted((data_folder() / "manuscripts/duron").glob("*.jpg")):
+        page = load_page(page_sources(path)[0], path.parent)
+        for staff in find_staves(page):
+            if staff.written and staff not in labelled:
+                strip = staff.strip(grey(page))
+                read.append((strip, recogniser.lattice(strip).reading()))
+    read.sort(key=lambda pair: sum(1 - confidence(slot) for slot in pair[1].slots) / (1 + len(pair[1].best)))
+    print(f"{len(read)} staves have no label")
+    learnt = taught(model, [(strip, reading.best) for strip, reading in read[: len(read) * 2 // 3]])
+    for name, reader in (("before", model), ("after", learnt)):
+        result = evaluate(read_labelled(guide, reader))
+        print(f"{name}: symbol error {result.symbol_error:.2%}, mAP {result.searches[0].index.mean_ap:.3f}")
 
 
 @main.command()
