@@ -156,5 +156,5 @@ def _affinities(tokens: Sequence[str], slots: Sequence[Slot]) -> Floats:
         shape, step = (values[: len(tokens), None] == values[len(tokens) :] for values in np.array(places).T)
         # The root makes even a faint choice of the very token count.
         gains = (1 + shape + step) * probabilities + 3 * np.power(probabilities, 0.25) * (shape & step)
-        np.add.at(totals, (slice(None), np.array(owners)), gains)
+        np.add.at(totals.T, np.array(owners), gains.T)
     return totals

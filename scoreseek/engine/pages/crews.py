@@ -41,13 +41,13 @@ def crew_for(
 @contextmanager
 def _threads(model: LoadedModel) -> Iterator[Crew]:
     with ThreadPoolExecutor(_THREADS) as pool:
-        yield Crew(partial(pool.submit, scan_page, model=model), _AHEAD_A_WORKER * _THREADS)
+        yield Crew(lambda task: pool.submit(scan_page, task, model), _AHEAD_A_WORKER * _THREADS)
 
 
 @contextmanager
 def _processes(model: LoadedModel, count: int) -> Iterator[Crew]:
     with process_pool(count, partial(_keep_model, model)) as pool:
-        yield Crew(partial(pool.submit, _scan_with_kept_model), _AHEAD_A_WORKER * count)
+        yield Crew(lambda task: pool.submit(_scan_with_kept_model, task), _AHEAD_A_WORKER * count)
 
 
 def _keep_model(model: LoadedModel) -> None:
