@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 from scoreseek.errors import InputError
-from scoreseek.writing import draft_beside
 
 APPLICATION_ID = 0x5C02E5EE
 SCHEMA_VERSION = 1
@@ -34,12 +33,17 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise InputError(f"this Python has SQLite {sqlite3.sqlite_version}, and scoreseek needs 3.35")
     with explained(path):
-        if create and _is_vacant(path):
-            _create(path.resolve())
-        if not path.is_file():
+        if not path.is_file() and (path.exists() or not create):
             raise InputError(f"there is no project at {path}")
         connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         try:
+            # Counting takes back what a killed program left half made. A file of one byte also has no pages.
+            if (
+                create
+                and not connection.execute("PRAGMA page_count").fetchone()[0]
+                and path.stat().st_size != 1
+            ):
+                _create(connection, path)
             connection.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; BEGIN"
             )
@@ -63,23 +67,17 @@ def explained(path: Path) -> Iterator[None]:
         raise
 
 
-def _is_vacant(path: Path) -> bool:
-    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
-
-
-def _create(path: Path) -> None:
-    """The file takes its name only once it is whole."""
-    with draft_beside(path) as draft:
-        with closing(sqlite3.connect(draft)) as connection:
-            connection.executescript(
-                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA journal_mode = OFF; BEGIN; {_script()} COMMIT"
-            )
-        if _is_vacant(path):
-            Path(f"{path}-journal").unlink(missing_ok=True)  # SQLite would play a deleted project's into it
-        with suppress(OSError):  # unlike a rename, a link yields to a program that has just made the project
-            path.hardlink_to(draft)
-        if _is_vacant(path):
-            draft.replace(path)
+def _create(connection: sqlite3.Connection, path: Path) -> None:
+    """In one transaction, which fails harmlessly if another program has just made the tables."""
+    try:
+        with suppress(sqlite3.OperationalError), explained(path), connection:
+            connection.executescript(f"PRAGMA page_size = {_PAGE_BYTES}; BEGIN IMMEDIATE; {_script()}")
+    except InputError:
+        connection.close()
+        with suppress(OSError):
+            if path.stat().st_size == 0:
+                path.unlink()
+        raise
 
 
 def _check(connection: sqlite3.Connection, path: Path) -> None:

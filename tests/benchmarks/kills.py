@@ -132,10 +132,11 @@ class Work:
         return any(name.endswith(("-journal", ".part")) for name in os.listdir(self.folder))  # noqa: PTH208
 
     def check(self, reported):
-        assert self.path.exists() or (reported == 0 and not (self.start / self.path.name).exists())
         for model in self.folder.glob("*.model"):
             Model.from_bytes(model.read_bytes())
-        with Project(self.path, create=not self.path.exists()) as project:
+        with Project(
+            self.path, create=not reported and not (self.start / self.path.name).exists()
+        ) as project:
             assert project.database.value("PRAGMA integrity_check") == "ok"
             assert not project.database.rows("PRAGMA foreign_key_check")
             found = contents(project)

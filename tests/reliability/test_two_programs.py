@@ -12,6 +12,7 @@ from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.gui.melodies.song_tree import SongTree
 from scoreseek.manuscript import correction
+from scoreseek.store import file
 
 
 def test_a_search_follows_the_other_programs_corrections_and_removals(indexed):
@@ -39,7 +40,11 @@ def test_undo_never_takes_back_what_the_other_program_has_built_on(saved):
         assert (first.melodies.variation(1).name, first.database.undo_label) == ("Theirs", None)
 
 
-def test_programs_that_make_one_project_at_once_all_keep_their_edits(tmp_path):
+@pytest.mark.parametrize("empty_file", [False, True])
+def test_programs_that_make_one_project_at_once_all_keep_their_edits(tmp_path, empty_file):
+    if empty_file:
+        (tmp_path / "shared.scoreseek").touch()
+
     def save(number):
         with Project(tmp_path / "shared.scoreseek", create=True) as project:
             project.searches.save(str(number), "dot")
@@ -48,6 +53,20 @@ def test_programs_that_make_one_project_at_once_all_keep_their_edits(tmp_path):
         list(programs.map(save, range(4)))
     with Project(tmp_path / "shared.scoreseek") as project:
         assert [search.name for search in project.searches.saved()] == ["0", "1", "2", "3"]
+
+
+def test_a_program_that_is_overtaken_in_making_a_project_opens_the_others(tmp_path, monkeypatch):
+    path = tmp_path / "shared.scoreseek"
+
+    def overtaken():
+        monkeypatch.undo()
+        with Project(path, create=True) as other:
+            other.searches.save("First", "dot")
+        return file._script()
+
+    monkeypatch.setattr(file, "_script", overtaken)
+    with Project(path, create=True) as project:
+        assert [search.name for search in project.searches.saved()] == ["First"]
 
 
 def test_an_edit_that_must_wait_too_long_is_refused(saved):
