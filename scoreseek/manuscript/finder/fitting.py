@@ -52,7 +52,11 @@ def _lines_near(track: Track, expected: NDArray[np.intp]) -> tuple[Floats, Float
     weights = np.maximum(around - peaks[:, None] / 2, 0)
     rows = (nearby * weights).sum(axis=1) / weights.sum(axis=1)
     roughness = track.roughness[expected + _NEAR[around.argmax(axis=1)]] + 1
-    return rows, peaks * np.minimum(1.7 * median(roughness[1:-1]) / roughness, 1)  # lyrics are not a line
+    evenness = median(roughness[1:-1]) / roughness
+    # Lyrics are not a line. Sliced by the edge of the image they are as thin as one, so be stricter there.
+    y = track.y[:, None] + (rows - MIDDLE) / ROWS * track.size
+    at_edge = (np.minimum(y, track.pyramid.height - y) < 0.6 * track.size).mean(axis=0) > 0.5
+    return rows, peaks * np.minimum(np.where(at_edge, (1.3 * evenness) ** 3, 1.7 * evenness), 1)
 
 
 def smooth(values: Floats, weights: Floats, sigma: float) -> Floats:

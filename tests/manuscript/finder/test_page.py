@@ -140,6 +140,15 @@ def test_a_staff_cut_out_to_its_very_lines_is_one_staff(spacing, length):
     assert_found(Sheet(length, 4 * spacing + 2).staff(0, length, 4 * spacing + 1, spacing))
 
 
+@pytest.mark.parametrize("name", ["nevers-03", "nevers-06", "nevers-20"])
+def test_lyrics_sliced_by_the_edge_of_a_ready_cut_staff_are_no_fifth_line(real_data, name):
+    page = images.load(real_data / f"manuscripts/chant/nevers/train/{name}.jpg", 1)
+    for staff, spaces in zip(find_staves(page), (0.7, 1.2, 2, 0.3, 1, 1.5), strict=False):
+        (left, top, right, bottom), margin = staff.box, int(spaces * staff.spacing)
+        cut = page[top - margin : bottom + margin, max(left - margin, 0) : right + margin]
+        assert [found.lines for found in find_staves(np.ascontiguousarray(cut))] == [4]
+
+
 def test_real_chant_matches_its_geometry(real_data):
     names = ["nevers/train/nevers-00.jpg", "nevers/train/nevers-33.jpg", "cambrai/train/cambrai-04.jpg"]
     total = benchmark.measure_chant([real_data / "manuscripts/chant" / name for name in names])
