@@ -5,7 +5,8 @@ from PySide6.QtGui import QColor
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import token_name
-from scoreseek.manuscript.search.query import Symbol, parse
+from scoreseek.manuscript.search.parser import parse
+from scoreseek.manuscript.search.query import Symbol
 from scoreseek.manuscript.symbols import DURATIONS, token_of
 
 SHAPES = ["note.minima", "note.fusa", "clef.C", "dot"]

@@ -15,7 +15,8 @@ from scoreseek.engine.pages.records import EMPTY, HAS_TRUTH, SEARCHED
 from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.search.query import Query, parse
+from scoreseek.manuscript.search.parser import parse
+from scoreseek.manuscript.search.query import Query
 from scoreseek.metrics import Floats
 from scoreseek.store.database import Database
 from scoreseek.store.journal import Changes

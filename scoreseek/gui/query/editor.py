@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTextEdit, QToolButton,
 from scoreseek.gui.query.builder import QueryBuilder
 from scoreseek.gui.theme import WRONG, translucent
 from scoreseek.gui.widgets import column, label, literal, row, sentence
-from scoreseek.manuscript.search.query import Query, QueryError, parse, unparse
+from scoreseek.manuscript.search.parser import QueryError, parse
+from scoreseek.manuscript.search.query import Query, unparse
 
 _TYPING_PAUSE = 500  # milliseconds; half a word is not yet a mistake
 

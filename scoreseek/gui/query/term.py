@@ -11,8 +11,9 @@ from scoreseek.gui.query.glyphs import MIDDLE_LINE
 from scoreseek.gui.query.palette import ShapePalette
 from scoreseek.gui.query.staff import StaffInput
 from scoreseek.gui.widgets import STRETCH, column, hint, row
+from scoreseek.manuscript.search.parser import MAX_WORDS
 from scoreseek.manuscript.search.pitch import bottom_line_pitch, named_pitch
-from scoreseek.manuscript.search.query import ANY, MAX_WORDS, Melodic, Symbol, Term
+from scoreseek.manuscript.search.query import ANY, Melodic, Symbol, Term
 from scoreseek.manuscript.symbols import split_token
 
 _FORMS = {

@@ -6,8 +6,9 @@ from math import ceil
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.search.parser import MAX_TERMS
 from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, pitches_of
-from scoreseek.manuscript.search.query import MAX_TERMS, Or, Query, Row, Symbol, melodic_term
+from scoreseek.manuscript.search.query import Or, Query, Row, Symbol, melodic_term
 from scoreseek.manuscript.symbols import GAP, split_token
 
 # The chance that a long passage is both copied and read without a slip is small, so it is sought in phrases.

@@ -8,7 +8,7 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack, unpack
-from scoreseek.manuscript.search.query import parse
+from scoreseek.manuscript.search.parser import parse
 from scoreseek.manuscript.symbols import GAP
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 

@@ -4,8 +4,9 @@ import pytest
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import concordances
 from scoreseek.manuscript.search.outlook import Outlook
+from scoreseek.manuscript.search.parser import parse
 from scoreseek.manuscript.search.passages import melody_query, passage_query
-from scoreseek.manuscript.search.query import parse, unparse
+from scoreseek.manuscript.search.query import unparse
 from scoreseek.manuscript.symbols import token_of
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 

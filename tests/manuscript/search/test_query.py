@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoreseek.manuscript.search.query import And, Melodic, Not, Or, QueryError, Row, Symbol, parse, unparse
+from scoreseek.manuscript.search.parser import QueryError, parse
+from scoreseek.manuscript.search.query import And, Melodic, Not, Or, Row, Symbol, unparse
 
 VOCABULARY = {"note.minima-S3", "note.minima-L3", "note.fusa-L1", "rest.minima-L3", "clef.C-L1", "dot-S2"}
 A, B, C = Symbol("a"), Symbol("b"), Symbol("c")

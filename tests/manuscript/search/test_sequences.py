@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.search.query import Melodic, Row, Symbol, melodic_term, parse
+from scoreseek.manuscript.search.parser import parse
+from scoreseek.manuscript.search.query import Melodic, Row, Symbol, melodic_term
 from scoreseek.manuscript.search.sequences import NEAR_MATCH
 from scoreseek.manuscript.symbols import GAP, split_token
 from tests.manuscript.search.lattices import index_of, minims, reading_of
