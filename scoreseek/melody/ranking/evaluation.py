@@ -79,14 +79,6 @@ class Evaluation:
     def misses(self) -> tuple[Outcome, ...]:
         return tuple(outcome for outcome in self.outcomes if outcome.rank > 1)
 
-    @property
-    def confusion(self) -> dict[tuple[str, str], list[int]]:
-        """The variations in each cell, (true song, chosen song), that is not empty."""
-        cells: dict[tuple[str, str], list[int]] = {}
-        for outcome in self.outcomes:
-            cells.setdefault((outcome.song, outcome.chosen), []).append(outcome.id)
-        return cells
-
 
 def make_folds(
     collection: Collection, count: FoldCount, fixed: Mapping[int, int]

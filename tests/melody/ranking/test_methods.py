@@ -131,7 +131,7 @@ def test_cross_validation_counts_a_mislabelled_variation_as_a_miss_and_skips_a_l
     assert (evaluation.fold_rates, evaluation.untested) == ([0.75, 1, 1], 1)
     assert (evaluation.success, evaluation.dispersion) == pytest.approx((2.75 / 3, 0.25 / 4))
     assert (evaluation.top_n[0], evaluation.top_n[-1]) == (0.9, 1)
-    assert evaluation.confusion["Jacques", "Joy"] == [9]
+    assert [it.id for it in evaluation.outcomes if (it.song, it.chosen) == ("Jacques", "Joy")] == [9]
 
 
 @pytest.mark.parametrize("method", Method)
