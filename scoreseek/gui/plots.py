@@ -62,6 +62,10 @@ class Plot(QWidget):
         marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None} if dots else {}
         self.chart.plot(x, y, pen=plotting_library().mkPen(pen), name=name, **marks)
 
+    def name_vertical_axis(self, title: str) -> None:
+        self._labels["left"] = title
+        self._restyle(self.chart)
+
     def clear(self) -> None:
         self.chart.clear()
 

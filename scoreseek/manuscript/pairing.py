@@ -51,13 +51,14 @@ def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> P
     """The pairing with the fewest edits.
 
     A one-line file was cut into lines by guessing, at each custos before a clef. So a staff may also start at
-    any other clef, and may run on over such a guess. With staves to spare, a line may be cut anywhere.
+    any other clef, and may run on over such a guess. With staves to spare, a line may be cut anywhere, and
+    with lines to spare, a staff may hold several: transcribers often begin a line at a rubric.
     """
     tokens = tuple(chain.from_iterable(lines))
     breaks = {0, *accumulate(map(len, lines))}
     clefs = {index for index, token in enumerate(tokens) if token.startswith("clef.")}
     seams = _seams(readings, tokens) if len(readings) > len(lines) else set()
-    cuts = sorted(breaks | clefs | seams)
+    cuts, few_staves = sorted(breaks | clefs | seams), len(readings) < len(lines)
 
     @cache
     def cheapest(staff: int, cut: int) -> tuple[float, Pairing]:
@@ -78,7 +79,7 @@ def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> P
                 cost, rest = cheapest(staff + 1, following)
                 cost += edit_distance(part, readings[staff]) + surprises
                 options.append((cost, Pairing((part, *rest.staves), rest.missed)))
-            if end in breaks and not (part[-1].startswith("custos") and end in clefs):
+            if end in breaks and not few_staves and not (part[-1].startswith("custos") and end in clefs):
                 break
             surprises += SURPRISE * (end in breaks)
         for following, end in enumerate(cuts[cut + 1 :], cut + 1):

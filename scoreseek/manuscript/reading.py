@@ -38,3 +38,8 @@ class Reading:
     @property
     def best(self) -> tuple[str, ...]:
         return tuple(slot.best for slot in self.slots if slot.best != GAP)
+
+    @property
+    def looks_blank(self) -> bool:
+        """A stain may pass for one symbol. Even the last staff of a piece holds more."""
+        return len(self.best) < 2

@@ -15,7 +15,7 @@ class Recogniser(Protocol):
     def vocabulary(self) -> tuple[str, ...]: ...
 
     def lattice(self, strip: Image) -> Lattice:
-        """`strip` is grey, (STRIP_HEIGHT, columns)."""
+        """`strip` is grey, and may be zoomed, as `Staff.to_read` gives it."""
         ...
 
 

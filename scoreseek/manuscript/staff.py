@@ -25,9 +25,17 @@ def grey(page: Image) -> Image:
     return page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
 
 
-def positive(strip: Image) -> Image:
+def unzoomed(strip: Image, stretch: int = 1) -> Image:
+    """A strip of any zoom with `STRIP_HEIGHT` rows, and `stretch` times its proper number of columns."""
+    size = max(strip.shape[1] * STRIP_HEIGHT // len(strip), 1) * stretch, STRIP_HEIGHT
+    shrinks = len(strip) > STRIP_HEIGHT
+    return cv2.resize(strip, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def _positive(strip: Image) -> Image:
     """Dark ink on light paper, also from negative microfilm: ink is what pulls the mean off the median."""
-    staff = strip[round(row_of(7)) : BOTTOM_LINE + 2]
+    zoom = len(strip) // STRIP_HEIGHT
+    staff = strip[round(row_of(7)) * zoom : (BOTTOM_LINE + 2) * zoom : zoom, ::zoom]
     return 255 - strip if staff.mean() > np.median(staff) + 1 else strip
 
 
@@ -95,6 +103,10 @@ class Staff:
         column = np.interp(x * dx + y * dy, knots[1] * dx + knots[2] * dy, knots[0])
         line_x, line_y, spacing = (np.interp(column, knots[0], values) for values in knots[1:])
         return float(column), float(BOTTOM_LINE + ((y - line_y) * dx - (x - line_x) * dy) * SPACING / spacing)
+
+    def to_read(self, page: Image) -> Image:
+        """The strip for a recogniser, from a grey page: at zoom 2 if the page has the detail for that."""
+        return _positive(self.strip(page, 2 if self.spacing >= 1.5 * SPACING else 1))
 
     def strip(self, page: Image, zoom: float = 1) -> Image:
         """The staff cut from a grey or colour page: (STRIP_HEIGHT, width) pixels, times `zoom`."""

@@ -30,7 +30,7 @@ def cut_pages(paths):
     for path in sorted(paths):
         page = images.load(path, number=1)
         pixels = grey(page)
-        strips = [staff.strip(pixels) for staff in find_staves(page) if staff.written]
+        strips = [staff.to_read(pixels) for staff in find_staves(page) if staff.written]
         yield strips, read_transcription(path.with_suffix(".agnostic"))
 
 
@@ -45,6 +45,8 @@ def read_pages(pages, model):
     recogniser, staves = load_recogniser(model), []
     for strips, lines in pages:
         readings = [recogniser.lattice(strip).reading() for strip in strips]
+        if len(readings) != len(lines):  # as in indexing
+            readings = [reading for reading in readings if not reading.looks_blank]
         pairing = pair_page([reading.best for reading in readings], lines)
         staves += [(truth or (), reading) for truth, reading in zip(pairing.staves, readings, strict=True)]
         staves += [(line, None) for line in pairing.missed]

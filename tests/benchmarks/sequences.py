@@ -28,7 +28,6 @@ from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, pitches_of
 from scoreseek.manuscript.search.query import melodic_term
-from scoreseek.manuscript.staff import grey
 from scoreseek.melody.model import Note
 from scoreseek.melody.piece import piece_from_notes
 from scoreseek.metrics import mean_average_precision, rank_of, reliability, symbol_error_rate
@@ -71,7 +70,7 @@ def handwritten_samples(data, half, model):
             staff.page,
             before is not None and (before.page, before.number + 1) == (staff.page, staff.number),
             staff.tokens,
-            UNREAD if staff.strip is None else recogniser.lattice(grey(staff.strip)).reading(),
+            UNREAD if staff.strip is None else recogniser.lattice(staff.strip).reading(),
         )
         for before, staff in pairwise([None, *staves])
     ]

@@ -12,9 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from scoreseek.engine.pages.models import shipped
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.sources import images
-from scoreseek.manuscript.staff import MARGIN, SPACING, Staff
+from scoreseek.manuscript.staff import MARGIN, SPACING, Staff, grey
 from tests.benchmarks.handwritten import labelled_staves
 
 COUNTS = Path(__file__).with_name("staves.tsv")
@@ -30,7 +31,10 @@ class Match:
 
 
 def written_staves(page):
-    return [staff for staff in find_staves(page) if staff.written]
+    """As indexing decides on a page with no transcription: the shipped recogniser has the last word."""
+    recogniser, pixels = shipped("neural").recogniser, grey(page)
+    found = (staff for staff in find_staves(page) if staff.written)
+    return [staff for staff in found if not recogniser.lattice(staff.to_read(pixels)).reading().looks_blank]
 
 
 def matches(truth, found, overlap=OVERLAP):

@@ -65,6 +65,10 @@ def test_a_line_that_was_found_as_two_staves():
     assert pair_staves([A, misread(B[:10]), misread(B[10:]), C], [A, B, C]) == [A, B[:10], B[10:], C]
 
 
+def test_two_lines_that_were_found_as_one_staff():
+    assert pair_page([A, misread(B[:-1] + C), D], [A, B[:-1], C, D]) == Pairing((A, B[:-1] + C, D), ())
+
+
 def test_a_custos_and_a_clef_in_mid_staff():
     assert pair_staves([A, misread(B + C), D], LINES) == [A, B + C, D]
 

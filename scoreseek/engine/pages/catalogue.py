@@ -15,7 +15,7 @@ from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.sources import PageSource, load_page
 from scoreseek.manuscript.sources.iiif import cached_path, is_address
 from scoreseek.manuscript.sources.source import check_size
-from scoreseek.manuscript.staff import Image, grey, positive, resized
+from scoreseek.manuscript.staff import Image, grey, resized
 from scoreseek.store.database import Database
 
 _BATCH = 200  # pages fetched at once, so that the window's own look-ups never wait long
@@ -140,7 +140,7 @@ class Catalogue:
 
     def strip(self, staff: PageStaff) -> Image:
         """The staff as recognisers see it."""
-        return positive(staff.geometry.strip(grey(self.image(staff.page))))
+        return staff.geometry.to_read(grey(self.image(staff.page)))
 
     def relabel(self, page: int, label: str) -> None:
         with self.database.transaction("Change folio label") as sql:

@@ -14,9 +14,7 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript import evaluation
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.suggestions import worth_correcting
-from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import Image
-from scoreseek.metrics import symbol_error_rate
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
 
@@ -25,16 +23,19 @@ if TYPE_CHECKING:
 
 Sample = tuple[Image, tuple[str, ...]]
 
-FEWEST_STAVES = 4
+FEWEST_STAVES = 4  # known ones, to learn from them
+FEWEST_UNKNOWN = 15  # and others, to learn from its own readings
+_MOST_UNKNOWN, _RUN = 120, 8
 _HELD_OUT = range(2, 31)  # staves: a fifth of those known, within these bounds
 _CONSIDERED = 400  # staves among which suggestions are made
 
 
 @dataclass(frozen=True)
 class Lesson:
-    trained: int  # staves
+    trained: int  # known staves
+    self_taught: int  # and others
     held_out: int
-    before: float  # symbol error on the held-out staves
+    before: float  # symbol error on the held-out staves, if there are any
     after: float
     key: str | None  # of the new model, now in use; None if it was no better
 
@@ -66,6 +67,8 @@ class Learning:
     def train(self, recogniser: str, name: str, progress: Progress = silent) -> Model:
         """A new "hmm" or "neural" model from every known staff. A neural one starts from the one in use."""
         staves = self._pages.known_staves()
+        if not any(staff.truth for staff in staves):
+            raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
         if recogniser == "hmm":
             from scoreseek.manuscript.hmm import train_hmm
 
@@ -82,24 +85,43 @@ class Learning:
         progress: Progress = silent,
         watch: Callable[["CurvePoint"], None] = lambda point: None,
         budget: "Budget | None" = None,
+        book: int | None = None,
     ) -> Lesson:
-        """Train on most known staves, and put the new model to use only if it reads the others better."""
+        """Train on most known staves and on the model's own readings of the rest, or of those in `book`.
+
+        The new model is put to use unless the known staves that were kept aside show it to be no better.
+        """
         extras.require("train")
-        from scoreseek.manuscript.neural.training import learn
+        from scoreseek.manuscript.neural.training import learn, symbol_error
 
         seen = set(json.loads(self._pages.database.setting(f"trained {self._models.key}") or "[]"))
-        training, held_out = _divided(self._pages.known_staves(), seen)
+        known, unknown = [staff for staff in self._pages.known_staves() if staff.truth], self._unknown(book)
+        if len(known) < FEWEST_STAVES and not unknown:
+            raise InputError(
+                f"confirm {counted(FEWEST_STAVES - len(known), 'more staff')} first, or add pages"
+            )
+        training, held_out = _divided(known, seen)
+        unknown = unknown if len(unknown) > len(training) else []
         samples, checks = (self._samples(staves, progress) for staves in (training, held_out))
-        before = _error(self._models.load().recogniser, checks)
-        model = learn(self._base(), samples, progress, checks, watch, budget)
-        after, key = _error(load_recogniser(model), checks), None
-        if after < before:
-            name = f"{self._titles(training)[:24]}, {len(training)} staves"
-            key = self._models.keep(self._signed(model, name, training, "Learn this hand"))
+        strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
+        model = learn(self._base(), samples, progress, checks, watch, budget, strips)
+        before, after = (symbol_error(judged, checks) for judged in (self._models.load().model, model))
+        key = None
+        if after < before or not checks:
+            taught = f"{len(training)} staves" if training else "self-taught"
+            name = f"{self._titles(training + unknown)[:24]}, {taught}"
+            key = self._models.keep(self._signed(model, name, training + unknown, "Learn this hand"))
             trained = sorted(seen.union(staff.id for staff in training))
             self._pages.database.set_setting(f"trained {key}", json.dumps(trained))
             self._models.use(key)
-        return Lesson(len(training), len(held_out), before, after, key)
+        return Lesson(len(training), len(unknown), len(held_out), before, after, key)
+
+    def _unknown(self, book: int | None) -> list[PageStaff]:
+        """Staves for self-training, or none if too few. They come in runs, to load few pages."""
+        ids = sorted(self._pages.unknown_staves(book))
+        runs = [ids[start : start + _RUN] for start in range(0, len(ids), _RUN)]
+        chosen = sorted(random.Random(0).sample(runs, min(len(runs), _MOST_UNKNOWN // _RUN)))
+        return [self._pages.staff(id) for run in chosen for id in run] if len(ids) >= FEWEST_UNKNOWN else []
 
     def _base(self) -> Model:
         in_use = self._models.load().model
@@ -114,26 +136,17 @@ class Learning:
         return replace(model, provenance={**model.provenance, "name": name, "data": data, "command": command})
 
     def _samples(self, staves: Sequence[PageStaff], progress: Progress) -> list[Sample]:
-        samples = [
-            (self._pages.strip(staff), staff.truth)
-            for staff in tracked(staves, progress, "Cutting staves")
-            if staff.truth
-        ]
-        if not samples:
-            raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
-        return samples
+        staves = [staff for staff in staves if staff.truth]
+        return [(self._pages.strip(it), it.truth or ()) for it in tracked(staves, progress, "Cutting staves")]
 
 
 def _divided(staves: Sequence[PageStaff], seen: set[int]) -> tuple[list[PageStaff], list[PageStaff]]:
     """Staves to train on, and staves to judge by, which the model in use has not been trained on either."""
-    staves = [staff for staff in staves if staff.truth]
     unseen = [staff for staff in staves if staff.id not in seen]
-    if len(staves) < FEWEST_STAVES or not unseen:
-        raise InputError(f"confirm {counted(max(FEWEST_STAVES - len(staves), 1), 'more staff')} first")
+    if staves and not unseen:
+        raise InputError("confirm 1 more staff first")
+    if len(staves) < FEWEST_STAVES:
+        return [], unseen
     count = min(max(len(staves) // 5, _HELD_OUT[0]), _HELD_OUT[-1], len(unseen))
     held_out = [unseen[(2 * index + 1) * len(unseen) // (2 * count)] for index in range(count)]
     return [staff for staff in staves if staff not in held_out], held_out
-
-
-def _error(recogniser: Recogniser, samples: Sequence[Sample]) -> float:
-    return symbol_error_rate((truth, recogniser.lattice(strip).reading().best) for strip, truth in samples)

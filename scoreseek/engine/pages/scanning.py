@@ -1,7 +1,7 @@
 """The work on one page, from pixels to readings. It touches no project, so it can run anywhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scoreseek.engine.pages.catalogue import turned_page
 from scoreseek.engine.pages.models import LoadedModel
@@ -11,7 +11,7 @@ from scoreseek.manuscript.pairing import certain_reading, pair_page
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.sources import PageSource
-from scoreseek.manuscript.staff import Image, Staff, grey, positive
+from scoreseek.manuscript.staff import Image, Staff, grey
 from scoreseek.manuscript.symbols import format_transcription
 
 
@@ -47,12 +47,15 @@ def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Sca
     """`image` saves loading the page again."""
     page = turned_page(task.source, task.turns, task.width, task.height) if image is None else image
     staves = keeping(task.staves, find_staves(page)) if task.find else task.staves
-    written, pixels = [staff for staff in staves if staff.written], grey(page)
-    readings = [model.recogniser.lattice(positive(staff.strip(pixels))).reading() for staff in written]
-    lines = [line.split() for line in task.transcription.splitlines()]
-    pairing = pair_page([reading.best for reading in readings], lines) if lines else None
-    truths = pairing.staves if pairing else [None] * len(written)
-    scans = dict(zip(written, map(_packed, written, readings, truths), strict=True))
+    pixels, lines = grey(page), [line.split() for line in task.transcription.splitlines()]
+    written = (staff for staff in staves if staff.written)
+    read = {staff: model.recogniser.lattice(staff.to_read(pixels)).reading() for staff in written}
+    if len(read) != len(lines):  # the finder takes any dark mark for writing, even ink from the facing page
+        read = {staff: it for staff, it in read.items() if staff in task.staves or not it.looks_blank}
+        staves = [replace(staff, written=staff in read) for staff in staves]
+    pairing = pair_page([reading.best for reading in read.values()], lines) if lines else None
+    truths = pairing.staves if pairing else [None] * len(read)
+    scans = dict(zip(read, map(_packed, read, read.values(), truths), strict=True))
     unplaced = format_transcription(pairing.missed if pairing else [])
     return Scan(page.shape[1], page.shape[0], model.digest, tuple(staves), scans, unplaced)
 

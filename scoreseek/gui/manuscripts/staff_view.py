@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
@@ -14,12 +15,13 @@ from scoreseek.gui.manuscripts.posteriors import Overlay
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.query.glyphs import paint_staff, paint_token
 from scoreseek.manuscript.correction import DOUBT, confidence
+from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.staff import STRIP_HEIGHT, Staff
 from scoreseek.manuscript.symbols import GAP
 
 LANE_TOP, LANE_HEIGHT = STRIP_HEIGHT + 2, 16
 READING_TOP, HEIGHT = LANE_TOP + LANE_HEIGHT, 158
-_READING_BOTTOM_LINE, _READING_SPACING = 139, 6.5
+_READING_MIDDLE_LINE, _READING_SPACINGS = 126, (3.5, 6.5)
 _IMAGE_ZOOM = 3
 
 
@@ -172,7 +174,9 @@ class StaffView(Canvas):
 
     def _draw_reading(self, painter: QPainter, staff: PageStaff, exposed: QRectF) -> None:
         ink, lines = self.palette().text().color(), staff.geometry.lines
-        paint_staff(painter, 0, self.extent.width(), _READING_BOTTOM_LINE, _READING_SPACING, ink, lines)
+        spacing = _spacing_for(staff.recognised)  # so that it stays the same during corrections
+        bottom = _READING_MIDDLE_LINE + 2 * spacing
+        paint_staff(painter, 0, self.extent.width(), bottom, spacing, ink, lines)
         doubts = QPainterPath()  # one shape, so that overlapping doubts are no darker
         doubts.setFillRule(Qt.FillRule.WindingFill)
         for slot in staff.reading.slots:
@@ -182,8 +186,14 @@ class StaffView(Canvas):
                     QRectF(slot.left, READING_TOP + 3, slot.right - slot.left, HEIGHT - READING_TOP - 5)
                 )
             if slot.best != GAP and exposed.left() - 16 < middle < exposed.right() + 16:
-                paint_token(painter, slot.best, middle, _READING_BOTTOM_LINE, _READING_SPACING, ink)
+                paint_token(painter, slot.best, middle, bottom, spacing, ink)
         painter.fillPath(doubts, theme.translucent(theme.ORANGE, 0.25))
+
+
+def _spacing_for(reading: Reading) -> float:
+    """Small enough that the notation of a crowded staff does not run together."""
+    gaps = np.diff([(slot.left + slot.right) / 2 for slot in reading.slots if slot.best != GAP])
+    return float(np.clip(np.percentile(gaps, 30) * 0.85 if len(gaps) else np.inf, *_READING_SPACINGS))
 
 
 def _absence(workspace: Workspace) -> str:

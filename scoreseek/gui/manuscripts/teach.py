@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
 from scoreseek.engine import extras
-from scoreseek.engine.pages.learning import FEWEST_STAVES, Lesson
+from scoreseek.engine.pages.learning import FEWEST_STAVES, FEWEST_UNKNOWN, Lesson
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
 from scoreseek.gui.freshness import WhenShown
@@ -27,6 +27,7 @@ from scoreseek.gui.widgets import (
     row,
 )
 from scoreseek.manuscript.correction import DOUBT, confidence
+from scoreseek.plurals import counted
 from scoreseek.progress import Progress
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 _KINDS = "scoreseek model (*.model)"
 _SUGGESTED = 10
 _JOB = "learn this hand"
+_ERRORS = "Errors on staves kept aside, %"
 _OFFER = (
     "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
     "It takes a few hundred megabytes, and on Linux up to several gigabytes."
@@ -56,7 +58,7 @@ class TeachView(QWidget):
         self.known, self.outcome = label(wrap=True), label(wrap=True, bold=True)
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
-        self.curve = Plot("Training done, %", "Errors on staves kept aside, %", (-10, 10))
+        self.curve = Plot("Training done, %", _ERRORS, (-10, 10))
         self.models = Table(("Model", "In use"))
         self.use = action(self, "Use", lambda: self._project.models.use(self._chosen_model()))
         self.export = action(self, "Export…", self._export)
@@ -93,22 +95,32 @@ class TeachView(QWidget):
     def _survey(self) -> None:
         if not self._points:
             self.curve.fix_range((0, 100), (0, 50))
-        project, page = self._project, self._workspace.page
+        project, book = self._project, self._book()
         names = project.models.names()
         self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])
         self.models.selectRow(list(names).index(project.models.key))
 
-        def survey(progress: Progress) -> tuple[int, list[PageStaff]]:
+        def survey(progress: Progress) -> tuple[int, int, list[PageStaff]]:
             known = project.pages.written_staves() - len(project.pages.unknown_staves())
-            return known, project.learning.suggestions(_SUGGESTED, page.book if page else None)
+            return (
+                known,
+                len(project.pages.unknown_staves(book)),
+                project.learning.suggestions(_SUGGESTED, book),
+            )
 
         self._jobs.submit("suggestions", survey, self._show_survey, patient=True)
 
-    def _show_survey(self, survey: tuple[int, list[PageStaff]]) -> None:
-        known, self._suggested = survey
-        advice = f" At least {FEWEST_STAVES} are needed." * (known < FEWEST_STAVES)
+    def _book(self) -> int | None:
+        return page.book if (page := self._workspace.page) else None
+
+    def _show_survey(self, survey: tuple[int, int, list[PageStaff]]) -> None:
+        known, unknown, self._suggested = survey
+        advice = f" At least {FEWEST_STAVES} are needed."
+        if unknown >= FEWEST_UNKNOWN:
+            advice = f" With fewer than {FEWEST_STAVES}, it learns from its own surest readings of this book."
+        advice *= known < FEWEST_STAVES
         self.known.setText(f"Confirmed or transcribed staves: {known:,}.{advice}")
-        self.learn.setEnabled(known >= FEWEST_STAVES)
+        self.learn.setEnabled(known >= FEWEST_STAVES or unknown >= FEWEST_UNKNOWN)
         self.suggestions.show_rows(
             [
                 [
@@ -132,7 +144,7 @@ class TeachView(QWidget):
             self.cancel.show()
             self.cancel.setFocus()
             self.learn.hide()
-            learn = partial(self._project.learning.learn_hand, watch=self._measured.emit)
+            learn = partial(self._project.learning.learn_hand, watch=self._measured.emit, book=self._book())
             self._jobs.submit(_JOB, learn, self._report, title="Learning")
         elif QMessageBox.question(self, "Learn this hand", _OFFER) == QMessageBox.StandardButton.Yes:
             install = partial(extras.install, "train")
@@ -144,27 +156,22 @@ class TeachView(QWidget):
             self.learn.show()
 
     def _plot(self, point: "CurvePoint") -> None:
+        """With no staff to judge by, the curve is that of the training loss."""
         self._points.append(point)
-        errors = [100 * (point.error or 0) for point in self._points]
+        heights = [100 * (each.loss if each.error is None else each.error) for each in self._points]
         self.curve.clear()
+        self.curve.name_vertical_axis("Training loss for 100 symbols" if point.error is None else _ERRORS)
         self.curve.curve(
-            [100 * point.done for point in self._points], errors, theme.BLUE, "New model", dots=True
+            [100 * each.done for each in self._points], heights, theme.BLUE, "New model", dots=True
         )
-        self.curve.fix_range((0, 100), (0, max(1.15 * max(errors), 5)))
+        self.curve.fix_range((0, 100), (0, max(1.15 * max(heights), 5)))
 
     def _report(self, lesson: Lesson) -> None:
-        verdict = (
-            "The new model is now in use."
-            if lesson.key
-            else "That is no better, so the old model stays. Confirm more staves and try again."
-        )
-        self.outcome.setText(
-            f"Trained on {lesson.trained:,} staves. On {lesson.held_out} others, errors went from "
-            f"{lesson.before:.1%} to {lesson.after:.1%}. {verdict}"
-        )
-        self.curve.curve([0, 100], [100 * lesson.before] * 2, theme.ORANGE, "Old model", dashed=True)
-        top = max([100 * lesson.before, 5, *(100 * (point.error or 0) for point in self._points)])
-        self.curve.fix_range((0, 100), (0, 1.3 * top))
+        self.outcome.setText(_account(lesson))
+        if lesson.held_out:
+            self.curve.curve([0, 100], [100 * lesson.before] * 2, theme.ORANGE, "Old model", dashed=True)
+            top = max([100 * lesson.before, 5, *(100 * (point.error or 0) for point in self._points)])
+            self.curve.fix_range((0, 100), (0, 1.3 * top))
         if not self.isVisible():
             self.noticed.emit(self.outcome.text())
 
@@ -180,6 +187,21 @@ class TeachView(QWidget):
         if path := ask_file(self, "Import model", _KINDS):
             models = self._project.models
             self._jobs.submit(None, lambda progress: models.import_file(path), models.use)
+
+
+def _account(lesson: Lesson) -> str:
+    sources = [f"{lesson.trained:,} staves"] * bool(lesson.trained)
+    sources += [f"its own surest readings among {lesson.self_taught:,} staves"] * bool(lesson.self_taught)
+    trained = f"Trained on {' and '.join(sources)}."
+    if not lesson.held_out:
+        return f"{trained} The new model is now in use. With no confirmed staff, its gain cannot be measured."
+    verdict = (
+        "The new model is now in use."
+        if lesson.key
+        else "That is no better, so the old model stays. Confirm more staves and try again."
+    )
+    change = f"errors went from {lesson.before:.1%} to {lesson.after:.1%}"
+    return f"{trained} On {counted(lesson.held_out, 'other')}, {change}. {verdict}"
 
 
 def _step(title: str, text: str) -> QWidget:

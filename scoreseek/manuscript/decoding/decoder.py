@@ -28,6 +28,7 @@ class Topology:
     frame_width: int  # strip columns
     reach: int = 0  # frames of the gap on either side that belong to a symbol's extent
     repeats_need_gap: bool = False
+    by_consensus: bool = False  # for the best reading, rather than the Viterbi path
 
 
 class Decoder:
@@ -73,18 +74,29 @@ class Decoder:
                 break
             beam = max(30 * beam, 1e-12)
         source, target, label = edges.T.copy()
-        width, reach = self._topology.frame_width, self._topology.reach
-        return Lattice(self._tokens, frames.copy(), source, target, label, np.log(weights), width, reach)
+        layout = self._topology.frame_width, self._topology.reach, self._topology.by_consensus
+        return Lattice(self._tokens, frames.copy(), source, target, label, np.log(weights), *layout)
 
 
 def ctc_decoder(vocabulary: Sequence[str], frame_width: int = 4, beam: float = BEAM) -> Decoder:
     """For log-posteriors of (frames, 1 + symbols) with the blank first, whose spikes mark symbols' centres.
 
-    Each labelling of the frames is exactly one path, so posteriors are sums over CTC's alignments.
+    Each labelling of the frames is exactly one path, so posteriors are sums over CTC's alignments. The
+    likeliest path would drop a symbol whose probability is spread over several frames, so the best reading is
+    taken by consensus.
     """
     ones = np.ones(1 + len(vocabulary))
     reach = round(SPIKE_REACH / frame_width)
-    topology = Topology(tuple(vocabulary), [1] * len(vocabulary), ones, ones, frame_width, reach, True)
+    topology = Topology(
+        tuple(vocabulary),
+        [1] * len(vocabulary),
+        ones,
+        ones,
+        frame_width,
+        reach,
+        repeats_need_gap=True,
+        by_consensus=True,
+    )
     return Decoder(topology, beam=beam)
 
 

@@ -44,6 +44,7 @@ class Lattice:
     score: Floats  # logarithms
     frame_width: int  # strip columns
     reach: int = 0  # a symbol's extent takes in up to this many frames of a gap beside it, and at most half
+    by_consensus: bool = False  # whether the best reading is each slot's likeliest choice
 
     @cached_property
     def posteriors(self) -> Floats:
@@ -55,7 +56,7 @@ class Lattice:
         return self._spans.posteriorgram
 
     def reading(self) -> Reading:
-        return self._spans.reading(*self._place(self._passes[2]))
+        return self._spans.reading(None if self.by_consensus else self._place(self._passes[2]))
 
     def paths(self, count: int) -> list[Path]:
         """Up to `count` best paths that differ in their tokens, the Viterbi reading first."""

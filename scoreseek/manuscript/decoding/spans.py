@@ -71,10 +71,13 @@ class Spans:
         values = np.cumsum((rises - falls).reshape(shape)[:, :-1], axis=1, dtype=float)
         return Posteriorgram(self.tokens, np.clip(values, 0, 1, out=values), self.frame_width)
 
-    def reading(self, label: Indices, start: Indices, end: Indices) -> Reading:
-        """The arguments are the symbols of the best path."""
+    def reading(self, path: tuple[Indices, Indices, Indices] | None) -> Reading:
+        """The best reading is `path` (labels, starts and ends), or else each slot's likeliest choice."""
         if len(self.tokens) == 1:
             return Reading((), {})
+        if path is None:
+            return Reading(self._slots(None), self._spots())
+        label, start, end = path
         wanted = _key(np.searchsorted(self.labels, label), start, end, self.frames)
         best = np.searchsorted(_key(self.row, self.start, self.end, self.frames), wanted)
         return Reading(self._slots(best), self._spots())
@@ -93,20 +96,23 @@ class Spans:
             if row and probability >= floor
         }
 
-    def _slots(self, best: Indices) -> tuple[Slot, ...]:
+    def _slots(self, best: Indices | None) -> tuple[Slot, ...]:
         order = np.argsort(-self.posterior, kind="stable")
         shape = self.frames, len(self.tokens)
         anchor, mass = _gather(
             order[self.row[order] > 0], self.row, self.start, self.end, self.posterior, shape
         )
         chosen = np.zeros(self.frames, dtype=int)
-        chosen[anchor[best]] = self.row[best]
+        if best is not None:
+            chosen[anchor[best]] = self.row[best]
         floor = _floor(mass, MOST_CHOICES)
         anchors = np.flatnonzero((mass >= floor).any(axis=1) | (chosen > 0))
         left, right = self._columns(anchor, self.posterior * (self.row > 0), self.frames)
 
         mass, chosen = mass[anchors], chosen[anchors]
         mass[:, 0] = np.maximum(1 - mass.sum(axis=1), 0)
+        if best is None:
+            chosen = mass.argmax(axis=1)
         kept = (mass >= floor) | (np.arange(len(self.tokens)) == chosen[:, None])
         slot, row = np.nonzero(kept)
         probability = mass[kept] / mass.sum(axis=1, where=kept)[slot]

@@ -13,7 +13,7 @@ from scoreseek.manuscript.decoding.ngram import Gram
 from scoreseek.manuscript.hmm.features import FRAME_WIDTH, WINDOW_SIZE, frame_features, windows
 from scoreseek.manuscript.hmm.states import Chains, States
 from scoreseek.manuscript.models import Model
-from scoreseek.manuscript.staff import Image
+from scoreseek.manuscript.staff import Image, unzoomed
 
 BEAM = 1e-10  # wide, because an HMM is sure of its mistakes and the right symbol lies far behind
 ORDER = 2  # of the n-gram
@@ -61,7 +61,7 @@ class HmmRecogniser:
         self._decoder = decoder_of(self._states, ngram, self._weights)
 
     def lattice(self, strip: Image) -> Lattice:
-        points = windows(frame_features(strip)) @ self._states.projection
+        points = windows(frame_features(unzoomed(strip))) @ self._states.projection
         return self._decoder.lattice(self._states.scores(points) * self._weights.scale)
 
 

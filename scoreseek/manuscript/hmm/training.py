@@ -15,7 +15,7 @@ from scoreseek.manuscript.hmm.recogniser import MOST_SYMBOLS, ORDER, Weights, de
 from scoreseek.manuscript.hmm.states import Chains, States
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.reading import Reading
-from scoreseek.manuscript.staff import Image
+from scoreseek.manuscript.staff import Image, unzoomed
 from scoreseek.manuscript.symbols import split_token, token_of
 from scoreseek.metrics import symbol_error_rate
 from scoreseek.progress import Progress, silent, tracked
@@ -39,9 +39,8 @@ def train_hmm(samples: Sequence[tuple[Image, Sequence[str]]], progress: Progress
     A first model is trained without the last staves, and the weights are tuned on those. Being a block, they
     share few pages with the rest. The model returned has then been trained on every staff.
     """
-    usable = [
-        (strip, tokens) for strip, tokens in samples if 0 < FIRST_LENGTH * len(tokens) <= strip.shape[1]
-    ]
+    staves = ((unzoomed(strip), tokens) for strip, tokens in samples)
+    usable = [(strip, tokens) for strip, tokens in staves if 0 < FIRST_LENGTH * len(tokens) <= strip.shape[1]]
     if not usable:
         raise InputError("there is nothing to train on: no staff has a transcription that fits it")
     examples = [

@@ -1,7 +1,5 @@
 """Train the shipped model from nothing: `python -m scoreseek.manuscript.neural.build DATA OUTPUT`."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -16,7 +14,7 @@ from scoreseek.manuscript.neural.trainer import Trainer
 from scoreseek.manuscript.neural.training import symbol_error
 from scoreseek.manuscript.neural.vocabulary import Vocabulary
 from scoreseek.manuscript.sources import images
-from scoreseek.manuscript.staff import grey
+from scoreseek.manuscript.staff import grey, unzoomed
 from scoreseek.manuscript.symbols import read_transcription
 from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
 from scoreseek.manuscript.synthesis.specimens import read_specimens
@@ -26,18 +24,21 @@ SETTINGS = {"temperature": 1.0}
 
 _WIDTH = 496  # holds a SEILS staff
 _RATE = 0.002  # at first; it falls evenly to nothing
-_NEW, _SEEN_BEFORE, _PRINTED = 5, 3, 2  # staves in a batch
+_SIMULATED, _PRINTED = 8, 2  # staves in a batch
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("output", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--steps", default=30_000, type=click.IntRange(1), show_default=True)
+@click.option("--steps", default=50_000, type=click.IntRange(1), show_default=True)
 @click.option(
     "--start", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Go on from a model."
 )
+@click.option(
+    "--done", default=0, type=click.IntRange(0), help="Steps that an interrupted run gave that model."
+)
 @click.option("--seed", default=0, show_default=True)
-def build(data: Path, output: Path, steps: int, start: Path | None, seed: int) -> None:
+def build(data: Path, output: Path, steps: int, start: Path | None, done: int, seed: int) -> None:
     """Train on simulated staves and on DATA/manuscripts/seils/train, with pen shapes from DATA/glyphs."""
     printed: list[Sample] = []
     validation: list[Sample] = []
@@ -57,16 +58,18 @@ def build(data: Path, output: Path, steps: int, start: Path | None, seed: int) -
         "name": "Neural network",
         "data": "simulated handwriting with MUSCIMA++ pen shapes, and the SEILS training pages",
         "command": f"python -m {__spec__.name} DATA OUTPUT --steps {steps} --seed {seed}"
-        + " --start MODEL" * bool(start),
+        + f" --start MODEL --done {done}" * bool(start),
         "licence": "CC BY-NC-SA 4.0",
     }
-    losses = []
-    for step, batch in zip(range(1, steps + 1), _batches(synthesiser, printed, Random(seed)), strict=False):
-        rate = _RATE * min(step / 100, (steps - step + 1) / steps)
+    losses, chance = [], Random(seed)
+    for step in range(done + 1, steps + 1):
+        batch = [synthesiser.sample(widen=True) for _ in range(_SIMULATED)] + chance.sample(printed, _PRINTED)
+        rate = _RATE * min((step - done) / 100, (steps - step + 1) / steps)
         losses.append(trainer.step(batch, _WIDTH, rate))
         if step % 2000 == 0 or step == steps:
-            output.write_bytes(model_of(trainer.average, SETTINGS, provenance).to_bytes())
-            error = symbol_error(trainer.average, [(staff.strip, staff.tokens) for staff in validation])
+            model = model_of(trainer.average, SETTINGS, provenance)
+            output.write_bytes(model.to_bytes())
+            error = symbol_error(model, [(staff.strip, staff.tokens) for staff in validation])
             click.echo(f"step {step}: loss {fmean(losses):.3f}, symbol error on validation pages {error:.2%}")
             losses = []
 
@@ -79,16 +82,9 @@ def _staves_of(path: Path) -> list[Sample]:
     lines = read_transcription(path.with_suffix(".agnostic"))
     if len(found) != len(lines):
         return []
-    return [Sample(staff.strip(pixels), tokens) for staff, tokens in zip(found, lines, strict=True)]
-
-
-def _batches(synthesiser: Synthesiser, printed: Sequence[Sample], chance: Random) -> Iterator[list[Sample]]:
-    """Drawing a staff costs a third as much as learning from it, so some are used again, distorted anew."""
-    recent = deque((synthesiser.sample() for _ in range(100)), maxlen=3000)
-    while True:
-        new = [synthesiser.sample() for _ in range(_NEW)]
-        recent.extend(new)
-        yield new + chance.choices(recent, k=_SEEN_BEFORE) + chance.choices(printed, k=_PRINTED)
+    return [
+        Sample(unzoomed(staff.to_read(pixels)), tokens) for staff, tokens in zip(found, lines, strict=True)
+    ]
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ Ink = NDArray[np.float32]
 
 FRAME_WIDTH = 2  # columns; some scribes put notes under half a staff space apart
 STRIDE = 4  # the network reads widths that are a multiple of this
-ENLARGEMENT = 2
+WIDENING = 2
+SMALL_NOTE = 4.8  # columns; narrower notes are read better `WIDENING` times as wide
 
-_CROWDED = 10.5  # columns a symbol
 _MIDDLE_LINE = BOTTOM_LINE - 2 * SPACING
 _FAINTEST_INK = 0.12  # keeps the grain of a blank strip from being stretched into ink
 
@@ -29,15 +29,6 @@ def ink_of(strip: Image) -> Ink:
     on_staff = ink[_MIDDLE_LINE - 3 * SPACING : _MIDDLE_LINE + 3 * SPACING : 2, ::2].ravel()
     rank = int(on_staff.size * 0.992)
     return np.clip(ink / max(np.partition(on_staff, rank)[rank], _FAINTEST_INK), -0.3, 1.5)
-
-
-def crowded(symbols: int, columns: float) -> bool:
-    """Whether the writing is so small that the network reads it better `ENLARGEMENT` times as wide."""
-    return symbols >= 5 and columns / symbols < _CROWDED
-
-
-def enlarged(strip: Image) -> Image:
-    return cv2.resize(strip, None, fx=ENLARGEMENT, fy=1, interpolation=cv2.INTER_LINEAR)
 
 
 def padded(ink: Ink, width: int) -> Ink:
@@ -57,9 +48,10 @@ def distorted(strip: Image, stretch: float, chance: Random) -> Image:
     error = chance.choice((0.3, 0.6, 1, 1.6))
     x = (columns + 0.5) / stretch - 0.5 + wave(0.4, 16) + rows * chance.gauss(0, 0.04 * error)
     y = _MIDDLE_LINE + rows * (1 + wave(0.02 * error, 150)) + wave(0.45 * error, chance.choice((40, 120)))
-    image = cv2.remap(strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    sampling = chance.choice((cv2.INTER_LINEAR, cv2.INTER_CUBIC))
+    image = cv2.remap(strip, x, y, sampling, borderMode=cv2.BORDER_REPLICATE)
     roll = chance.random()
-    if roll < 0.25:
+    if roll < 0.3:
         image = cv2.GaussianBlur(image, (0, 0), chance.uniform(0.4, 0.85))
     elif roll < 0.5:
         amount = chance.uniform(0.2, 1)

@@ -1,6 +1,7 @@
 """One step of training: the loss, the optimisers and the running average of the weights."""
 
 import copy
+import math
 from collections.abc import Sequence
 from random import Random
 
@@ -8,12 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from scoreseek.manuscript.neural.inputs import ENLARGEMENT, FRAME_WIDTH, crowded, distorted, ink_of, padded
+from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, distorted, ink_of, padded
 from scoreseek.manuscript.neural.network import Network
+from scoreseek.manuscript.staff import SPACING
 from scoreseek.manuscript.synthesis.strips import Sample
 
 _REACH = 5  # columns from its known centre within which a symbol must be read
 _OUT_OF_REACH = -20.0  # log weight of reading it elsewhere
+_SIZE_WEIGHT = 0.3
 _WEIGHT_DECAY = 0.05
 _MOMENTUM = 0.95
 
@@ -24,7 +27,7 @@ class Trainer:
     def __init__(self, network: Network, memory: int, seed: int) -> None:
         self.network, self.average = network.train(), copy.deepcopy(network).eval()
         self._memory, self._steps, self._chance = memory, 0, Random(seed)
-        outer = {network.stem[0].weight, network.shapes.weight, network.steps.weight}
+        outer = {network.stem[0].weight, network.shapes.weight, network.steps.weight, network.size.weight}
         self._momenta = {
             p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1 and p not in outer
         }
@@ -39,37 +42,24 @@ class Trainer:
     def step(self, samples: Sequence[Sample], width: int, rate: float) -> float:
         """Learn from the samples, distorted to fit `width` columns. Returns the loss for each symbol."""
         chance = self._chance
-        samples, stretches = zip(*(self._fitted(sample, width) for sample in samples), strict=True)
+        stretches = [min(chance.lognormvariate(0, 0.07), width / sample.strip.shape[1]) for sample in samples]
         inks = [
             padded(ink_of(distorted(sample.strip, stretch, chance)), width)
             for sample, stretch in zip(samples, stretches, strict=True)
         ]
         with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
-            shapes, steps = self.network(torch.from_numpy(np.stack(inks)[..., None]).permute(0, 3, 1, 2))
+            shapes, steps, sizes = self.network(
+                torch.from_numpy(np.stack(inks)[..., None]).permute(0, 3, 1, 2)
+            )
         loss = self._loss(shapes.float(), steps.float(), samples, stretches)
         self.network.zero_grad()
-        loss.backward()
+        (loss + _SIZE_WEIGHT * _size_loss(sizes, samples, stretches)).backward()
         if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0).isfinite():
             # Rare, but it would ruin every weight, and it may have reached the running means already.
             self.network.load_state_dict(self.average.state_dict())
             return 0.0
         self._update(rate)
         return loss.item()
-
-    def _fitted(self, sample: Sample, width: int) -> tuple[Sample, float]:
-        """A random stretch, and as much of the sample as then fits."""
-        chance = self._chance
-        stretch = chance.lognormvariate(0, 0.08)
-        # The bar is set a little lower than in reading, so that a borderline staff is safe either way.
-        if (
-            sample.centres
-            and crowded(len(sample.tokens), np.ptp(sample.centres) * 0.85)
-            and chance.random() < 0.65
-        ):
-            stretch *= ENLARGEMENT
-        if stretch > 1.08:
-            sample = sample.cut(int(width / stretch), from_left=chance.random() < 0.6)
-        return sample, min(stretch, width / sample.strip.shape[1])
 
     def _loss(
         self, shapes: Tensor, steps: Tensor, samples: Sequence[Sample], stretches: Sequence[float]
@@ -114,6 +104,15 @@ class Trainer:
         for average, current in self._pairs:
             if average.is_floating_point():
                 average.lerp_(current, share)
+
+
+def _size_loss(sizes: Tensor, samples: Sequence[Sample], stretches: Sequence[float]) -> Tensor:
+    """Only simulated staves know how wide their notes are."""
+    widths = [(sample.note_width or 0) * bool(sample.tokens) for sample in samples]
+    truths = [
+        math.log((width or 1) * stretch / SPACING) for width, stretch in zip(widths, stretches, strict=True)
+    ]
+    return ((sizes - torch.tensor(truths)).square() * (torch.tensor(widths) > 0)).mean()
 
 
 def ctc_loss(scores: Tensor, targets: Tensor, lengths: list[int]) -> Tensor:

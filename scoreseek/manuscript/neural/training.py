@@ -1,34 +1,30 @@
 """Teaching a model a new hand or notation from transcribed staves."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from random import Random
 from statistics import fmean
 
 import numpy as np
 import torch
 
 from scoreseek.errors import InputError
+from scoreseek.manuscript.correction import confidence
 from scoreseek.manuscript.models import Model
-from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, STRIDE, crowded, enlarged, ink_of, padded
-from scoreseek.manuscript.neural.network import Network, model_of, network_of
-from scoreseek.manuscript.neural.recogniser import peaks, token_scores
+from scoreseek.manuscript.neural.batches import Transcribed, batches, views_of
+from scoreseek.manuscript.neural.inputs import FRAME_WIDTH
+from scoreseek.manuscript.neural.network import model_of, network_of
+from scoreseek.manuscript.neural.recogniser import NeuralRecogniser
 from scoreseek.manuscript.neural.trainer import Trainer
 from scoreseek.manuscript.neural.vocabulary import Vocabulary
-from scoreseek.manuscript.staff import MARGIN, Image
-from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
+from scoreseek.manuscript.staff import Image, unzoomed
+from scoreseek.manuscript.synthesis import music
 from scoreseek.metrics import symbol_error_rate
 from scoreseek.progress import Progress, silent
 
-Transcribed = tuple[Image, Sequence[str]]
-"""A grey strip and its tokens."""
-
-_RATES = {10: 0.001, 100: 0.002}  # by the number of staves: a few are soon learnt by heart
-_BATCH_COLUMNS = 5000
-_SIMULATED_SHARE = 0.25  # of each batch, so that symbols which the staves lack are not forgotten
-_CURVE_POINTS = 25
+_RATES = {0: 0.0005, 10: 0.001, 100: 0.002}  # by the number of staves: a few are soon learnt by heart
+_CURVE_POINTS = 20
+_SELF_TRAINING_FROM = 0.4  # of the budget
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,8 @@ class Budget:
 
     @classmethod
     def suiting(cls, staves: int) -> "Budget":
-        return cls(min(max(300 + 12 * staves, 900), 4000), min(120 + 3 * staves, 960))
+        """For this many transcribed staves."""
+        return cls(min(1000 + 20 * staves, 7000) if staves else 600, min(120 + 3 * staves, 1020))
 
 
 @dataclass(frozen=True)
@@ -57,80 +54,61 @@ def learn(
     held_out: Sequence[Transcribed] = (),
     watch: Callable[[CurvePoint], None] = lambda point: None,
     budget: Budget | None = None,
+    unlabelled: Sequence[Image] = (),
 ) -> Model:
     """A copy of `base` trained further on the samples, which can also read their new tokens.
 
-    `held_out` staves are only measured for `watch`: they change nothing.
+    `held_out` staves are only measured for `watch`: they change nothing. The model also learns from its own
+    readings of the `unlabelled` strips, once it knows the hand a little, or at once if there are no samples.
     """
     if base.kind != "neural":
         raise InputError("only a neural model can learn a hand: choose one first")
-    staves = [Sample(strip, tuple(tokens)) for strip, tokens in samples if _fits(strip, tokens)]
-    if not staves:
+    staves = [(strip, tokens) for strip, tokens in samples if _fits(strip, tokens)]
+    reader = NeuralRecogniser(base)
+    views = list(views_of(staves or _surest(unlabelled, reader), reader))
+    if not views:
         raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
     budget = budget or Budget.suiting(len(staves))
-    tokens = (token for staff in staves for token in staff.tokens)
+    seen = (token for _, tokens in staves for token in tokens)
     torch.manual_seed(0)
-    network = network_of(base, Vocabulary(base.vocabulary).grown(music.vocabulary()).grown(tokens))
+    network = network_of(base, Vocabulary(base.vocabulary).grown(music.vocabulary()).grown(seen))
     trainer = Trainer(network, memory=max(budget.steps // 20, 1), seed=0)
     rate = float(np.interp(len(staves), list(_RATES), list(_RATES.values())))
+    counts = {"untranscribed": len(unlabelled), "transcribed": len(staves)}
+    sources = " and ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+    data = f"{base.provenance.get('data', 'an earlier model')}; then {sources} staves"
 
-    started, done, losses, points = time.monotonic(), 0.0, [], 0
-    for step, (batch, width) in enumerate(_batches(staves), 1):
+    def learnt() -> Model:
+        return model_of(trainer.average, base.settings, {**base.provenance, "data": data})
+
+    started, done, step, losses, points = time.monotonic(), 0.0, 0, [], 0
+    supply = batches(views)
+    while done < 1:
         progress(int(100 * done), 100, "Learning the hand")
-        losses.append(trainer.step(batch, width, rate * min(step / 20, 1, 1.5 * (1 - done))))
+        if unlabelled and done >= _SELF_TRAINING_FROM:
+            reader = NeuralRecogniser(learnt())
+            own = list(views_of(_surest(unlabelled, reader), reader))
+            supply, unlabelled = batches(views, own) if staves else batches(own or views), ()
+        step += 1
+        losses.append(trainer.step(*next(supply), rate * min(step / 20, 1, 1.5 * (1 - done))))
         done = min(max(step / budget.steps, (time.monotonic() - started) / budget.seconds), 1)
         if done * _CURVE_POINTS >= points + 1:
-            watch(
-                CurvePoint(done, fmean(losses), symbol_error(trainer.average, held_out) if held_out else None)
-            )
+            watch(CurvePoint(done, fmean(losses), symbol_error(learnt(), held_out) if held_out else None))
             losses, points = [], int(done * _CURVE_POINTS)
-        if done == 1:
-            break
-    data = f"{base.provenance.get('data', 'an earlier model')}; then {len(staves)} transcribed staves"
-    return model_of(trainer.average, base.settings, {**base.provenance, "data": data})
+    return learnt()
 
 
-@torch.no_grad()
-def symbol_error(network: Network, staves: Sequence[Transcribed]) -> float:
-    """Of the likeliest label in each frame: quick enough to follow while training."""
-    pairs = []
-    for strip, truth in staves:
-        strip = enlarged(strip) if crowded(len(truth), strip.shape[1] - 2 * MARGIN) else strip
-        ink = padded(ink_of(strip), strip.shape[1] + -strip.shape[1] % STRIDE)
-        shapes, steps = (logits[0].numpy() for logits in network(torch.from_numpy(ink)[None, None]))
-        _, read = peaks(token_scores(shapes, steps, network.vocabulary))
-        pairs.append((truth, [network.vocabulary.tokens[index] for index in read]))
-    return symbol_error_rate(pairs)
+def symbol_error(model: Model, staves: Sequence[Transcribed]) -> float:
+    recogniser = NeuralRecogniser(model)
+    return symbol_error_rate((truth, recogniser.lattice(strip).reading().best) for strip, truth in staves)
+
+
+def _surest(strips: Sequence[Image], recogniser: NeuralRecogniser) -> list[Transcribed]:
+    """The two thirds that hold the least doubt for each symbol, with their best readings."""
+    read = [(strip, recogniser.lattice(strip).reading()) for strip in strips]
+    read.sort(key=lambda pair: sum(1 - confidence(slot) for slot in pair[1].slots) / (1 + len(pair[1].best)))
+    return [(strip, reading.best) for strip, reading in read[: len(read) * 2 // 3] if reading.best]
 
 
 def _fits(strip: Image, tokens: Sequence[str]) -> bool:
-    return 0 < len(tokens) <= strip.shape[1] // FRAME_WIDTH
-
-
-def _views(staff: Sample) -> Iterator[Sample]:
-    """The staff as the recogniser will read it: as it is, enlarged, or both where that is in doubt."""
-    symbols, columns = len(staff.tokens), staff.strip.shape[1] - 2 * MARGIN
-    if crowded(symbols, columns * 0.85):
-        yield Sample(enlarged(staff.strip), staff.tokens)
-    if not crowded(symbols, columns * 1.15):
-        yield staff
-
-
-def _batches(staves: Sequence[Sample]) -> Iterator[tuple[list[Sample], int]]:
-    """Endless batches of real and simulated staves, with the width that holds them."""
-    chance = Random(0)
-    staves = [view for staff in staves for view in _views(staff)]
-    widths = sorted(staff.strip.shape[1] for staff in staves)
-    # The few staves that are longer still are squeezed, rather than padding all the others.
-    width = max(widths[len(widths) * 3 // 4], int(widths[-1] * 0.8), 256) // 16 * 16 + 32
-    size = max(_BATCH_COLUMNS // width, 3)
-    simulated = round(size * _SIMULATED_SHARE)
-    synthesiser = Synthesiser(width - 16, seed=0)
-
-    def shuffled() -> Iterator[Sample]:
-        while True:
-            yield from chance.sample(staves, len(staves))
-
-    real = shuffled()
-    while True:
-        yield [*islice(real, size - simulated), *(synthesiser.sample() for _ in range(simulated))], width
+    return 0 < len(tokens) <= unzoomed(strip).shape[1] // FRAME_WIDTH

@@ -10,11 +10,11 @@ from scoreseek.manuscript.synthesis.forms import Form, Stroke, forms_of
 from scoreseek.manuscript.synthesis.pen import Nib
 
 SCHOOLS = {
-    "white": 0.28,  # void lozenges and teardrops, 15th and 16th centuries
-    "round": 0.31,  # large oval heads, as in 17th-century Spain
-    "baroque": 0.29,  # small heads, beams and bar lines, about 1700
-    "black": 0.09,  # 13th and 14th centuries
-    "chant": 0.03,  # square notes on four lines
+    "white": 0.27,  # void lozenges and teardrops, 15th and 16th centuries
+    "round": 0.28,  # large oval heads, as in 17th-century Spain
+    "baroque": 0.26,  # small heads, beams and bar lines, about 1700
+    "black": 0.11,  # 13th and 14th centuries
+    "chant": 0.08,  # square notes on four lines
 }
 
 # Each habit's range in the schools white, round, baroque, and black or chant. Those in _SIZES go together.
@@ -22,8 +22,8 @@ _SIZES = {
     "thin": ((0.07, 0.14), (0.08, 0.24), (0.09, 0.21), (0.05, 0.11)),
     "head_width": ((0.28, 1.0), (0.95, 2.15), (0.8, 1.4), (0.3, 0.7)),
     "head_height": ((0.7, 1.3), (0.75, 1.35), (0.65, 1.1), (0.55, 1.1)),
-    "square_width": ((0.36, 1.05), (1.0, 1.8), (0.9, 1.5), (0.36, 0.85)),
-    "square_height": ((0.5, 0.95), (0.7, 1.2), (0.7, 1.05), (0.42, 0.8)),
+    "square_width": ((0.36, 1.05), (1.0, 1.8), (0.9, 1.5), (0.24, 0.85)),
+    "square_height": ((0.5, 0.95), (0.7, 1.2), (0.7, 1.05), (0.34, 0.85)),
     "stem_length": ((1.7, 3.4), (2.1, 3.7), (2.3, 3.7), (1.1, 2.6)),
     "dot": ((0.14, 0.34), (0.28, 0.5), (0.32, 0.55), (0.09, 0.25)),
     "sign_size": ((0.55, 1.15), (0.8, 1.25), (0.8, 1.15), (0.65, 1.15)),
@@ -34,9 +34,9 @@ _RANGES = {
     "slant": ((-0.04, 0.1), (-0.12, 0.22), (-0.06, 0.18), (-0.04, 0.06)),
     "shake": ((0.005, 0.03), (0.015, 0.065), (0.015, 0.05), (0.005, 0.03)),
     "stem_width": ((0.06, 0.17), (0.1, 0.3), (0.1, 0.24), (0.04, 0.11)),
-    "gap": ((0.0, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.5)),
-    "rest_width": ((0.09, 0.22), (0.16, 0.5), (0.3, 0.62), (0.05, 0.13)),
-    "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.07)),
+    "gap": ((0.0, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.8)),
+    "rest_width": ((0.09, 0.22), (0.16, 0.5), (0.3, 0.72), (0.05, 0.13)),
+    "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.09)),
 }
 
 
@@ -74,6 +74,11 @@ class Hand:
     def lines(self) -> int:
         return 4 if self.school == "chant" else 5
 
+    @property
+    def note_width(self) -> float:
+        """Of the commonest kind of head."""
+        return self.square_width if self.school in ("black", "chant") else self.head_width
+
     def form(self, name: str) -> Form:
         """This hand's own way of drawing a sign."""
         if name not in self._forms:
@@ -98,8 +103,12 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
         low, high = ranges[column]
         share = abs(size + chance.gauss(0, 0.3))
         habits[name] = low + (high - low) * max(min(share, 2 - share), 0)
-    if school in ("white", "chant") and chance.random() > size:
+    if school == "white" and chance.random() > size:
         habits["gap"] *= 0.25
+    if column == 3:  # lozenges and squares come from one nib
+        habits["head_width"] = habits["square_width"] * chance.uniform(0.7, 1.1)
+        habits["square_height"] = min(max(habits["square_width"] * chance.uniform(0.8, 1.7), 0.36), 0.85)
+        habits["head_height"] = min(habits["square_height"] * chance.uniform(1, 1.6), 1.1)
     if school == "white":  # a narrow head needs a fine pen to stay void
         habits["broad"] *= min(1.0, habits["head_width"] / 0.5)
         habits["thin"] = min(habits["thin"], habits["head_width"] / 3.5)
@@ -120,7 +129,7 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
         else 0.7 * (school == "round" and chance.random() < 0.15),
         beam_width=chance.uniform(0.22, 0.62),
         beamed_pitch=chance.uniform(0.68, 1.2) if chance.random() < 0.7 else chance.uniform(1.2, 2),
-        fading=chance.choice((0.0, 0.1, 0.2, 0.45)),
+        fading=chance.choice((0.0, 0.1, 0.2, 0.45, 0.75 if column == 3 else 0.3)),
         hairline=min(chance.uniform(0.25 if column in (0, 3) else 0.6, 1.5), 1),
         seed=chance.getrandbits(32),
     )

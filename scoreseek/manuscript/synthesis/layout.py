@@ -22,6 +22,11 @@ def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, ri
         _write_music(scribe, repertory, chance.uniform(0.25, 0.6) * right)
         _close(scribe, scribe.x + chance.uniform(4, 12))
         scribe.x += chance.uniform(0.5, 2)
+        if hand.early and chance.random() < 0.4:
+            size = chance.uniform(1.2, 2.2)
+            capital = forms_of("letters")[chance.choice("ACDMS")][0]
+            pen.draw(capital, scribe.x + 0.3, chance.uniform(-2, 0), size, size, chance.uniform(1, 3))
+            scribe.x += size * 1.8 + 0.5
         scribe.write(music.opening(hand, chance), right)
     if chance.random() < 0.25:
         _write_music(scribe, repertory, right - chance.uniform(3, 18))
@@ -32,10 +37,14 @@ def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, ri
             scribe.write([("barline", 0)] * (chance.random() < (0.4 if hand.school == "baroque" else 0.05)))
             scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
             scribe.write([("custos", chance.randint(-1, 10))])
-    if hand.early and chance.random() < 0.15:  # a capital of the lyrics
+    if hand.school == "chant" and chance.random() < 0.6:  # transcriptions of chant leave out its divisions
+        for _ in range(chance.randint(1, 4)):
+            x, low = chance.uniform(left, right), chance.uniform(-0.5, 1.5)
+            pen.line(x, low, x, low + chance.uniform(1, 3), hand.stem_width, tone=hand.hairline * 0.7)
+    if hand.early and chance.random() < 0.3:  # a capital of the lyrics
         capital = forms_of("letters")[chance.choice("ACDMS")][0]
         pen.draw(
-            capital, chance.uniform(left, right), chance.uniform(-3, -2.4), 1.3, 1.1, chance.uniform(1, 3)
+            capital, chance.uniform(left, right), chance.uniform(-3, -1.7), 1.3, 1.1, chance.uniform(1, 3)
         )
     for _ in range(chance.choice((0, 0, 1, 2))):
         height = chance.choice((-1, 5)) + chance.uniform(-0.7, 1.2)

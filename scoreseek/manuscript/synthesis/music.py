@@ -30,7 +30,7 @@ _RHYTHMS = {
     "round": ((0, 1, 6, 28, 55, 4, 5, 0), (0, 1, 2, 8, 20, 32, 30, 8)),
     "baroque": ((0, 0, 1, 2, 8, 18, 55, 16), (0, 0, 0, 1, 4, 8, 27, 60), (0, 0.3, 1, 6, 22, 45, 24, 3)),
     "black": ((1, 14, 30, 50, 0, 0, 0, 0), (1, 8, 25, 40, 25, 0, 1, 0)),
-    "chant": ((0, 25, 50, 25, 0, 0, 0, 0),),
+    "chant": ((0, 25, 50, 25, 0, 0, 0, 0), (0, 50, 50, 2, 0, 0, 0, 0)),
 }
 _METRES = {
     "white": ("C", "C/", "O", "O", "O/"),
@@ -91,7 +91,8 @@ def opening(hand: Hand, chance: Random) -> list[Sign]:
     """A clef, and perhaps a signature and a mensuration sign."""
     clef = ("clef.G", 2) if chance.random() < (0.05 if hand.early else 0.3) else chance.choice(_CLEFS)
     if hand.school == "chant":
-        return [(chance.choice(("clef.C", "clef.C", "clef.F")), chance.choice((2, 4, 6)))]
+        flat = [("accidental.flat", chance.choice((3, 5, 5, 7)))] * (chance.random() < 0.15)
+        return [(chance.choice(("clef.C", "clef.C", "clef.F")), chance.choice((2, 4, 6, 6))), *flat]
     signs = [clef]
     if chance.random() < (0.3 if hand.early else 0.65):
         b = (clef[1] + {"clef.C": 6, "clef.F": 3, "clef.G": 2}[clef[0]]) % 7
@@ -109,7 +110,8 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
     if hand.school == "baroque":
         colouring = 0.01
     void_flags = chance.random() < {"white": 0.15, "round": 0.3, "baroque": 0.04}.get(hand.school, 0)
-    binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.15, "chant": 0.4}[hand.school]
+    binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.18, "chant": 0.5}[hand.school]
+    binding *= chance.uniform(0.3, 1.5)
     barring = chance.choice((0.1, 0.14, 0.2)) if hand.school == "baroque" else chance.choice((0, 0.01, 0.04))
     accidentals = 0.015 if hand.early else chance.choice((0.03, 0.1))
     signs: list[Sign] = []
@@ -118,7 +120,9 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
         step, duration, dotted, silent = next(events)
         if chance.random() < 0.4:
             coloured = chance.random() < colouring
-        if silent and hand.school != "chant":
+        if hand.school in ("black", "chant") and step > 2 and chance.random() < binding / 3:
+            signs += _running_down(step, chance)
+        elif silent and hand.school != "chant":
             signs += _rests(duration, step, hand, chance)
         elif duration < 4 and chance.random() < binding:
             steps = [step, *(event[0] for event in islice(events, chance.choice((1, 1, 1, 2, 2, 3, 4))))]
@@ -126,19 +130,19 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
         else:
             if chance.random() < accidentals:
                 kind = chance.choices(("sharp", "flat", "natural"), (6, 3, 0.5))[0]
+                kind = "flat" if hand.school == "chant" else kind
                 beneath = hand.school == "round" and step > 0 and kind == "sharp" and chance.random() < 0.6
                 signs.append(
                     (f"accidental.{kind}", max(step - chance.randint(2, 6), -3) if beneath else step)
                 )
-                if hand.school == "baroque" and step < 9 and chance.random() < 0.2:
-                    signs[-1] = (signs[-1][0], step + chance.randint(2, 4))
+                if hand.school == "baroque" and step < 11 and chance.random() < 0.3:
+                    signs[-1] = (signs[-1][0], min(step + chance.randint(2, 4), 13))
             signs.append((_note_shape(duration, coloured, void_flags), step))
             if dotted and hand.school != "chant":
                 over = hand.school == "round" and duration == 2 and step < 10 and chance.random() < 0.5
                 beside = step if step % 2 else step + chance.choice((1, 1, 1, 1, 1, -1))
                 signs.append(("dot", (step + 2) | 1 if over else beside))
-        if hand.school != "chant":
-            signs += _interruption(hand, chance, barring * (0.4 if duration == 7 else 1))
+        signs += _interruption(hand, chance, barring * (0.4 if duration == 7 else 1))
     return signs
 
 
@@ -155,6 +159,8 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
         (before, _), (pitch, length) = voice[(index - 1) % len(voice)], voice[index % len(voice)]
         copied = chance.random() < faithful
         interval = pitch - before if copied and pitch and before else chance.choice(_INTERVALS)
+        if hand.school == "chant" and chance.random() < 0.5:
+            interval = chance.choice((-1, 1))
         step += interval if low <= step + interval <= high else -interval
         step = min(max(step, low), high)
         if copied and hand.school == "white":
@@ -204,6 +210,17 @@ def _ligature(steps: Sequence[int], filled: bool) -> list[Sign]:
     return signs
 
 
+def _running_down(step: int, chance: Random) -> list[Sign]:
+    """Lozenges that fall from a square or from a ligature."""
+    signs = [(chance.choice(("note.longa~", "note.longa~", "note.brevis~")), step)]
+    if chance.random() < 0.35:
+        signs = _ligature([step - chance.choice((1, 1, 2)), step], filled=True)
+    for _ in range(chance.choice((2, 2, 2, 3, 3, 4))):
+        step = max(step - chance.choice((1, 1, 1, 1, 1, 2)), -3)
+        signs.append(("note.semibrevis~", step))
+    return signs
+
+
 def _metre(hand: Hand, chance: Random) -> list[Sign]:
     if chance.random() > 0.2:
         return [(f"metersign.{chance.choice(_METRES[hand.school])}", 4)]
@@ -215,6 +232,8 @@ def _metre(hand: Hand, chance: Random) -> list[Sign]:
 def _interruption(hand: Hand, chance: Random, barring: float) -> list[Sign]:
     """What may stand between two notes: mostly nothing."""
     roll = chance.random()
+    if hand.school == "chant":
+        return opening(hand, chance) if roll < 0.015 else []
     if roll < barring:
         return [("barline", 0)]
     if roll > 0.996 and hand.school in _METRES:

@@ -26,7 +26,12 @@ class NoteWriter:
         uniform = self.chance.uniform
         self._void_size = uniform(1.0, 1.3 if hand.school == "baroque" else 1.12)
         self._serif = uniform(0, 0.25) if hand.early else uniform(0.1, 0.65)
-        self._square_tilt = 0 if hand.early else self.chance.gauss(0.05, 0.1)
+        self._square_tilt = self.chance.gauss(0.02, 0.05) if hand.early else self.chance.gauss(0.05, 0.1)
+        self._plain = hand.school in ("black", "chant")
+        self._stacking = uniform(0.5, 1) if self._plain else 0.25
+        self._oblique = uniform(1.1, 3) if self._plain else uniform(2, 3)  # its length, in squares
+        self._overlap = uniform(-0.05, 0.3) * self._plain  # of neighbours in a ligature
+        self._hang = 0 if hand.early else uniform(0, 0.6) ** 2  # of a head just outside the outer lines
         self._upright = hand.stem_width * uniform(0.8, 1.1 if hand.early else 1.7)
         self._square_side = hand.square_height * uniform(0.2, 0.33)
         self._flag_size = uniform(0.8, 1.2) * (min(1.0, 0.25 + hand.head_width) if hand.early else 1)
@@ -59,14 +64,17 @@ class NoteWriter:
         return [centre], x + hand.head_width + hand.nib.thin * 0.7 + 0.1 * (shape in FLAGS)
 
     def beamed(self, signs: Sequence[Sign], x: float) -> Drawn:
-        """Flagged notes, and the dots among them, under one beam."""
+        """Flagged notes and their dots under one beam. Accidentals among them only get their room."""
         hand, chance = self.hand, self.chance
         centres = []
-        for shape, _ in signs:
-            room = 0.7 if shape == "dot" else hand.head_width * hand.beamed_pitch * chance.gauss(1, 0.08)
-            centres.append(x + max(room, hand.head_width * (shape != "dot")) / 2)
+        for (shape, step), (_, next_step) in zip(signs, [*signs[1:], signs[-1]], strict=True):
+            if shape in FLAGS:
+                room = hand.head_width * hand.beamed_pitch * chance.gauss(1, 0.08)
+            else:
+                room = 0.7 if shape == "dot" else 1.0 * (step == next_step)
+            centres.append(x + max(room, hand.head_width * (shape in FLAGS)) / 2)
             x += room
-        notes = [(at, *sign) for at, sign in zip(centres, signs, strict=True) if sign[0] != "dot"]
+        notes = [(at, *sign) for at, sign in zip(centres, signs, strict=True) if sign[0] in FLAGS]
         for at, (shape, step) in zip(centres, signs, strict=True):
             if shape == "dot":
                 self.pen.line(at, step / 2, at + 0.03, step / 2, hand.dot)
@@ -95,24 +103,29 @@ class NoteWriter:
             y, filled = step / 2, "~" in shape
             before = signs[index - 1][1] / 2 if index else y
             last = index == len(signs) - 1
+            y += chance.gauss(0, hand.aim * 0.6)
             if index:
                 pen.line(x, before, x, y, hand.stem_width, tone=hand.hairline)
-            if not last and signs[index + 1][1] < step and signs[index + 1][0].count("~") == filled:
-                if chance.random() < 0.35:
-                    length = width * chance.uniform(1.8, 3.2)
-                    self._box(x, y, x + length, signs[index + 1][1] / 2, filled)
-                    centres += [x + width / 2, x + length - width / 2]
-                    x += length
-                    continue
-            elif last and y > before and chance.random() < (0.6 if filled else 0.25):
-                x -= width  # the last note stands over the one before
-                y += 0.15 * (y - before < 0.6)
+            falls = not last and signs[index + 1][1] < step
+            rises_again = index + 2 < len(signs) and signs[index + 2][1] > signs[index + 1][1]
+            if falls and chance.random() < ((0.7 if rises_again else 0.08) if self._plain else 0.35):
+                length = width * self._oblique * chance.uniform(0.85, 1.2)
+                self._box(x, y, x + length, signs[index + 1][1] / 2, filled)
+                centres += [x + width / 2, x + length - width / 2]
+                x += length
+                continue
+            length = width * (2.4 if chance.random() < 0.03 else chance.gauss(1, 0.05))
+            if index and step / 2 > before and chance.random() < self._stacking * (1 if last else 0.3):
+                x -= width * chance.uniform(0.7, 1)  # the note stands over the one before
+                y += chance.uniform(0, 0.2) * (step / 2 - before < 0.6)
                 centres[-1] -= 0.1
-            length = width * (2.4 if chance.random() < 0.05 else 1)
-            self._box(x, y, x + length, y, filled)
+            elif index:
+                x -= width * self._overlap
+            self._box(x, y, x + length, y + self._square_tilt * filled, filled)
             centres.append(x + length / 2)
             x += length
-        for at, (_, step), ways in ((start, signs[0], (1, 1, -1, 0, 0)), (x, signs[-1], (-1, 0, 0, 0))):
+        openings = (1, -1, -1, 0, 0, 0) if self._plain else (1, 1, -1, 0, 0)
+        for at, (_, step), ways in ((start, signs[0], openings), (x, signs[-1], (-1, 0, 0, 0))):
             if way := chance.choice(ways):
                 pen.line(
                     at,
@@ -123,7 +136,7 @@ class NoteWriter:
                     0.7,
                     hand.hairline,
                 )
-        return centres, x + 0.2
+        return centres, x + 0.1
 
     def _beams(
         self, tips: Sequence[tuple[float, float]], flags: Sequence[int], way: int, slope: float
@@ -151,7 +164,7 @@ class NoteWriter:
             beyond and self._ledger[0] > 0.5
         ):  # off the staff, ledger lines tell the step and height hardly does
             miss += self.chance.gauss(0, 0.06) + (
-                beyond / 2 * self._ledger_stretch if abs(beyond) > 1 else beyond * 0.05
+                beyond / 2 * self._ledger_stretch if abs(beyond) > 1 else beyond * self._hang
             )
         return step / 2 + self._lift + miss
 
@@ -203,7 +216,10 @@ class NoteWriter:
                 0.7,
                 hand.hairline,
             )
-        return [x + width / 2], x + width + 0.15
+        if self._plain and self.chance.random() < 0.1:  # a plica, whose left stroke is the longer in a breve
+            length = self.chance.uniform(0.9, 1.5) if shape.startswith("note.brevis") else 0.7
+            self.pen.line(x, y, x, y + self.chance.choice((-1, -1, 1)) * length, hand.stem_width, 0.7)
+        return [x + width / 2], x + width + 0.1
 
     def _box(self, x0: float, y0: float, x1: float, y1: float, filled: bool) -> None:
         hand, pen = self.hand, self.pen

@@ -8,6 +8,7 @@ from scoreseek.manuscript.synthesis.notes import FLAGS, Drawn, NoteWriter, Sign
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.specimens import ANCHORS, SPECIMEN_SPACING, Specimens
 
+_UNDER_A_BEAM = (*FLAGS, "dot", "accidental")
 _BAR_RESTS = {"rest.longa": (-1, 1), "rest.brevis": (0, 1), "rest.semibrevis": (0, -1), "rest.minima": (0, 1)}
 
 
@@ -45,9 +46,10 @@ class Scribe:
                     end += 1
             elif shape in FLAGS and self.chance.random() < self.hand.beaming:
                 longest = start + self.chance.choice((2, 3, 4, 4, 4, 4, 6))
-                while end < min(len(signs), longest) and (signs[end][0] in FLAGS or signs[end][0] == "dot"):
+                while end < min(len(signs), longest) and signs[end][0].startswith(_UNDER_A_BEAM):
                     end += 1
-                end -= signs[end - 1][0] == "dot"
+                while signs[end - 1][0] not in FLAGS:
+                    end -= 1
             yield signs[start:end]
             start = end
 
@@ -67,7 +69,11 @@ class Scribe:
         if shape == "accidental.flat" and before.startswith(("clef", "accidental")):
             if apart > 3 and self.chance.random() < 0.6:
                 return before_x + uniform(-0.4, 0.5)
-            return self.x + uniform(0, 0.6)
+            return self.x + uniform(-0.35, 0.6)
+        if hand.school in ("black", "chant") and before.startswith(("note", "ligature")):
+            runs_down = shape == "note.semibrevis~" and 0 < before_step - step < 3
+            if runs_down or self.chance.random() < (0.3 if apart == 0 else 0.15):  # sung to one syllable
+                return self.x + uniform(-0.2 if runs_down else 0.02, 0.2)
         if shape == "dot":
             if before.startswith("note.brevis") and apart > 1:
                 return before_x  # a dot of perfection
@@ -89,10 +95,16 @@ class Scribe:
         if shape.startswith("ligature"):
             return self._notes.ligature(group, x)
         if len(group) > 1:
-            return self._notes.beamed(group, x)
+            centres, end = self._notes.beamed(group, x)
+            for centre, (shape, step) in zip(centres, group, strict=True):
+                if shape.startswith("accidental"):
+                    self._sign(shape, centre - 0.3, step / 2, self._accidental_size * 0.8)
+            return centres, end
         if shape.startswith("note"):
             return self._notes.note(shape, step, x)
         y = step / 2 + self.chance.gauss(0, self.hand.aim)
+        if shape.startswith("accidental") and self.chance.random() < 0.25:  # added later, in other ink
+            self.pen.load *= self.chance.uniform(0.5, 1)
         if shape == "dot":
             width = self.hand.dot * self.chance.gauss(1, 0.1)
             y -= self.chance.uniform(-0.1, 0.25)

@@ -1,10 +1,8 @@
 """Simulated staff strips with known readings, for training: ink, ruling, paper and the camera."""
 
-from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from random import Random
 
 import cv2
@@ -24,31 +22,24 @@ from scoreseek.manuscript.synthesis.specimens import Specimens
 Layer = NDArray[np.float32]  # the share of light that something takes away, for each pixel of a strip
 
 _ZOOM = 2  # ink is drawn larger, then reduced like a scan
+_BLANK_SHARE = 0.02  # of staves with nothing but what shows through
 _GRAINS = (1, 2, 5, 14, 50)  # sizes of the blots in the noise textures, in pixels
-_LINE_WIDTHS = {"round": (0.8, 2.4), "baroque": (0.7, 1.6)}  # pixels; earlier ruling is finer
+_LINE_WIDTHS = {
+    "round": (0.8, 2.4),
+    "baroque": (0.7, 1.6),
+    "chant": (0.5, 1.5),
+}  # pixels; earlier ruling is finer
 _ROWS = np.arange(STRIP_HEIGHT, dtype=np.float32)[:, None] + 0.5
 
 
 @dataclass(frozen=True)
 class Sample:
-    """A grey strip and its reading. Only a simulated one knows the column of each symbol's centre."""
+    """A grey strip and its reading. Only a simulated one knows the rest."""
 
     strip: Image
     tokens: tuple[str, ...]
-    centres: tuple[float, ...] | None = None
-
-    def cut(self, columns: int, from_left: bool) -> "Sample":
-        """At most this many columns from one end, cut between two symbols if their places are known."""
-        width, centres = self.strip.shape[1], self.centres
-        if centres is None or width <= columns:
-            return self
-        cuts = [0, *(round((a + b) / 2) for a, b in pairwise(centres)), width]
-        first = 0 if from_left else bisect_left(cuts, width - columns)
-        end = bisect_right(cuts, columns) - 1 if from_left else len(cuts) - 1
-        if cuts[end] <= cuts[first] or not centres:
-            return self
-        moved = tuple(centre - cuts[first] for centre in centres[first:end])
-        return Sample(self.strip[:, cuts[first] : cuts[end]], self.tokens[first:end], moved)
+    centres: tuple[float, ...] | None = None  # the column of each symbol
+    note_width: float | None = None  # in columns
 
 
 class Synthesiser:
@@ -63,20 +54,27 @@ class Synthesiser:
         self._textures = {grain: _texture(noise, grain, width) for grain in _GRAINS}
         # Earlier staves and lyrics come back as neighbours, and as the other side of the leaf.
         self._staves: deque[Layer] = deque(maxlen=32)
-        self._lyrics: deque[Layer] = deque(maxlen=32)
+        self._lyrics: dict[bool, deque[Image]] = {gothic: deque(maxlen=32) for gothic in (False, True)}
 
-    def sample(self, school: str | None = None) -> Sample:
+    def sample(self, school: str | None = None, widen: bool = False) -> Sample:
+        """With `widen`, small writing mostly comes twice as wide, as the network is shown it."""
         chance = self.chance
         hand = random_hand(chance, school)
-        left = chance.uniform(4, 30) if chance.random() < 0.85 else chance.uniform(30, 60)
-        right = self.width - chance.uniform(3, 32)
+        stretch = 2 if widen and chance.random() < np.interp(hand.note_width, (0.6, 0.95), (0.85, 0)) else 1
+        scale = SPACING * stretch
+        left = stretch * (chance.uniform(4, 30) if chance.random() < 0.85 else chance.uniform(30, 60))
+        right = self.width - stretch * chance.uniform(3, 32)
         scribe = self._scribe(hand)
-        fill_staff(scribe, self.repertory, left / SPACING, right / SPACING)
-        ink = _reduced(scribe.pen.sheet)
-        ruling = self._ruling(hand, left, right)
+        fill_staff(scribe, self.repertory, left / scale, right / scale)
+        ink = _reduced(scribe.pen.sheet, stretch)
+        marks = [(sign, x * scale) for sign, x in scribe.marks if x * scale < self.width - 3]
         self._staves.append(ink)
-        strip = self._photograph(hand, ink, ruling, self._surroundings(hand, ruling))
-        marks = [(sign, x * SPACING) for sign, x in scribe.marks if x * SPACING < self.width - 3]
+        if chance.random() < _BLANK_SHARE:
+            ink, marks = np.zeros_like(ink), []
+        ruling = self._ruling(hand, left, right)
+        strip = self._photograph(hand, ink, ruling, self._surroundings(hand, ruling, stretch))
+        if stretch > 1 and chance.random() < 0.25:  # a coarse scan has no more detail to give
+            strip = cv2.resize(cv2.resize(strip, None, fx=0.5, fy=1), strip.shape[::-1])
         square = hand.school == "chant"
         tokens = (
             token_of("note.square" if square and is_note(shape) else shape, step)
@@ -84,7 +82,7 @@ class Synthesiser:
         )
         # A stacked sign can stand a little to the right of one that is read after it.
         centres = np.minimum.accumulate([x for _, x in reversed(marks)])[::-1]
-        return Sample(strip, tuple(tokens), tuple(centres.tolist()))
+        return Sample(strip, tuple(tokens), tuple(centres.tolist()), hand.note_width * scale)
 
     def _sheet(self) -> Image:
         return np.zeros((STRIP_HEIGHT * _ZOOM, self.width * _ZOOM), np.uint8)
@@ -110,7 +108,7 @@ class Synthesiser:
         chance = self.chance
         ruling = np.zeros((STRIP_HEIGHT, self.width), np.float32)
         width = chance.uniform(*_LINE_WIDTHS.get(hand.school, (0.4, 1.2)))
-        strength = chance.uniform(0.15, 0.8) if hand.early else chance.uniform(0.45, 1)
+        strength = chance.uniform(0.2, 0.9) if hand.early else chance.uniform(0.45, 1)
         wander, wear = chance.uniform(0, 0.3), chance.choice((0.05, 0.15, 0.4))
         for line in range(hand.lines):
             row = BOTTOM_LINE - line * SPACING
@@ -125,15 +123,11 @@ class Synthesiser:
             ruling[near, round(right + chance.gauss(0, 2)) :] = 0
         return ruling
 
-    def _surroundings(self, hand: Hand, ruling: Layer) -> Layer:
+    def _surroundings(self, hand: Hand, ruling: Layer, stretch: int) -> Layer:
         """What is not this staff's music: lyrics, its neighbours, the other side of the leaf, and blots."""
         chance = self.chance
-        if not self._lyrics or chance.random() < 0.1:
-            nib = script_nib(chance, chance.random() < 0.4)
-            pen = Pen(self._sheet(), SPACING * _ZOOM, BOTTOM_LINE * _ZOOM, nib, chance)
-            write_words(pen, 0, 0, self.width / SPACING, chance.uniform(0.65, 1.5), chance.uniform(0.2, 3))
-            self._lyrics.append(_reduced(pen.sheet))
-        layer = np.zeros_like(ruling)
+        layer, height = np.zeros_like(ruling), SPACING * (hand.lines - 1)
+        closeness = 7 * (hand.school in ("black", "chant"))  # parchment was dear
 
         def add(source: Layer, down: float, strength: float) -> None:
             shifted = (
@@ -144,12 +138,13 @@ class Synthesiser:
             np.maximum(area, shifted[max(-rows, 0) :][: len(area)] * strength, out=area)
 
         if chance.random() < 0.8:
-            add(chance.choice(self._lyrics), chance.triangular(9, 30, 21), chance.uniform(0.6, 1))
-        if chance.random() < 0.5:
-            add(chance.choice(self._lyrics), -chance.uniform(39, 58), chance.uniform(0.6, 1))
+            add(self._words(hand, stretch), chance.triangular(9, 30, 21 - closeness), chance.uniform(0.6, 1))
+        if chance.random() < 0.55:
+            above = height + chance.uniform(7 - closeness / 2, 26 - closeness)
+            add(self._words(hand, stretch), -above, chance.uniform(0.6, 1))
         for way in (-1, 1):
             if chance.random() < 0.3:
-                distance = way * chance.uniform(54, 76)
+                distance = way * (height + chance.uniform(22 - closeness, 44))
                 add(ruling, distance, 1)
                 add(chance.choice(self._staves), distance + way * 4, 1)
         if chance.random() < 0.45:
@@ -166,6 +161,16 @@ class Synthesiser:
         if chance.random() < 0.1:  # the table beyond the leaf
             layer[:, -chance.randint(2, 12) :] += chance.uniform(0.3, 1)
         return np.minimum(layer, 1)
+
+    def _words(self, hand: Hand, stretch: int) -> Layer:
+        """A line of lyrics on the bottom line of the staff."""
+        chance = self.chance
+        gothic = chance.random() < (0.85 if hand.early else 0.15)
+        if not (lines := self._lyrics[gothic]) or chance.random() < 0.08:
+            pen = Pen(self._sheet(), SPACING * _ZOOM, BOTTOM_LINE * _ZOOM, script_nib(chance, gothic), chance)
+            write_words(pen, 0, 0, self.width / SPACING, chance.uniform(0.6, 1.5), 3 * chance.random() ** 2)
+            lines.append(pen.sheet)
+        return _reduced(chance.choice(lines), stretch)
 
     def _photograph(self, hand: Hand, ink: Layer, ruling: Layer, surroundings: Layer) -> Image:
         chance = self.chance
@@ -191,8 +196,10 @@ class Synthesiser:
         return np.clip(grey * chance.uniform(130, 245), 0, 255).astype(np.uint8)
 
 
-def _reduced(sheet: Image) -> Layer:
-    small = cv2.resize(sheet, None, fx=1 / _ZOOM, fy=1 / _ZOOM, interpolation=cv2.INTER_AREA)
+def _reduced(sheet: Image, stretch: int) -> Layer:
+    """As much of the sheet as fills a strip, when drawn `stretch` times as wide."""
+    size = sheet.shape[1] // _ZOOM, STRIP_HEIGHT
+    small = cv2.resize(sheet[:, : sheet.shape[1] // stretch], size, interpolation=cv2.INTER_AREA)
     return small.astype(np.float32) / 255
 
 

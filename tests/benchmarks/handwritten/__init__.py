@@ -9,7 +9,7 @@ from typing import Literal
 
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.sources import images
-from scoreseek.manuscript.staff import Box, Image, Staff
+from scoreseek.manuscript.staff import Box, Image, Staff, grey
 
 Half = Literal["guide", "final"]
 
@@ -63,7 +63,7 @@ def labelled_staves(data: Path, half: Half) -> Iterator[LabelledStaff]:
         found = find_staves(page)
         for label in labels:
             staff = matching_staff(label.box, found)
-            strip = staff.strip(page) if staff else None
+            strip = staff.to_read(grey(page)) if staff else None
             yield LabelledStaff(path.stem, label.number, label.hand, label.tokens, staff, strip)
 
 

@@ -34,7 +34,7 @@ def test_labels_meet_their_staves_on_a_real_page(real_data):
     first = next(labelled_staves(real_data, "guide"))
     assert (first.page, first.number, first.hand) == ("p0190", 1, "duron")
     assert abs(first.staff.box[3] - read_labels("guide")[0].box[3]) < first.staff.spacing / 2
-    assert first.strip.shape[:2] == (STRIP_HEIGHT, first.staff.width)
+    assert first.strip.shape == (2 * STRIP_HEIGHT, 2 * first.staff.width)
 
 
 def test_a_missed_staff_keeps_its_tokens(real_data, monkeypatch):

@@ -1,8 +1,10 @@
 import shutil
+from dataclasses import replace
 
 import PIL.Image
 import pytest
 
+from scoreseek.engine.pages import scanning
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.progress import Cancelled
@@ -23,6 +25,22 @@ def test_pages_are_read_and_take_their_transcriptions(indexed):
     assert all(map(is_nearly, (staff.reading for staff in staves), [*PAGES["f1v"], ()]))
     assert [staff.truth for staff in staves] == [None] * 3
     assert indexed.pages.pending() == []
+
+
+def test_a_staff_with_nothing_to_read_is_blank_unless_the_user_or_a_transcription_says_not(
+    indexed, monkeypatch
+):
+    stained = [replace(staff.geometry, written=True) for staff in indexed.pages.staves(2)]
+    monkeypatch.setattr(scanning, "find_staves", lambda page: stained)
+    task = replace(indexed.pages.task(2), staves=(), find=True)
+
+    def written(**changes):
+        scan = scanning.scan_page(replace(task, **changes), indexed.models.load())
+        assert list(scan.readings) == [staff for staff in scan.staves if staff.written]
+        return [staff.written for staff in scan.staves]
+
+    assert written() == [True, True, False]
+    assert written(staves=(stained[2],)) == written(transcription="dot-S1\n" * 3) == [True] * 3
 
 
 def test_adding_again_duplicates_nothing_and_takes_a_new_transcription(indexed, songbook, tmp_path):

@@ -3,6 +3,8 @@ from contextlib import nullcontext
 import pytest
 
 from scoreseek.engine import extras
+from scoreseek.engine.pages import learning
+from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.manuscript import correction
 from tests.songbook import PAGES, write_songbook
@@ -25,6 +27,19 @@ def test_a_model_that_is_no_better_is_not_kept(transcribed):
     lesson = transcribed.learning.learn_hand(budget=Budget(2, 60))
     assert (lesson.trained, lesson.held_out, lesson.before, lesson.key) == (2, 2, 0, None)
     assert list(transcribed.models.names()) == ["neural", "hmm"]
+
+
+@needs_torch
+def test_a_book_with_no_known_staff_is_learnt_from_its_own_readings(tmp_path, monkeypatch):
+    from scoreseek.manuscript.neural.training import Budget
+
+    monkeypatch.setattr(learning, "FEWEST_UNKNOWN", 4)
+    with Project(tmp_path / "unknown.scoreseek", create=True) as project:
+        project.pages.add([write_songbook(tmp_path / "songbook")])
+        lesson = project.learning.learn_hand(budget=Budget(2, 60))
+        assert (lesson.trained, lesson.self_taught, lesson.held_out) == (0, 4, 0)
+        assert project.models.names()[project.models.key] == "songbook, self-taught"
+        assert project.pages.known_staves() == []
 
 
 @needs_torch

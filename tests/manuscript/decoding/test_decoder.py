@@ -77,7 +77,8 @@ def check_against(paths, lattice):
         assert spotted == pytest.approx(expected[label].max(), abs=1e-4)
 
     ranked = sorted(best, key=best.get, reverse=True)[:4]
-    assert reading.best == ranked[0]
+    likeliest = (slot.choices[0][0] for slot in reading.slots)
+    assert reading.best == (tuple(filter(None, likeliest)) if lattice.by_consensus else ranked[0])
     assert [path.tokens for path in lattice.paths(4)] == ranked
     assert [path.probability for path in lattice.paths(4)] == pytest.approx(
         [summed[tokens] for tokens in ranked], abs=1e-5
@@ -178,3 +179,9 @@ def test_scores_that_say_nothing_still_give_a_lattice_of_bounded_size(spread):
 def test_unusable_scores_are_refused(scores):
     with pytest.raises(ValueError, match="score"):
         ctc_decoder(TOKENS[1:]).lattice(scores)
+
+
+def test_a_symbol_spread_over_several_frames_is_in_the_best_reading():
+    lattice = ctc_decoder(["dot-S1"], frame_width=2).lattice(np.log([[0.65, 0.35]] * 3))
+    assert lattice.paths(1)[0].tokens == ()
+    assert lattice.reading().best == ("dot-S1",)

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from scoreseek.errors import InputError
+from scoreseek.manuscript.decoding import ctc_decoder
 from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.neural.inputs import ink_of
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser
-from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT
+from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Staff, unzoomed
 from scoreseek.manuscript.synthesis import Synthesiser
 from scoreseek.metrics import symbol_error_rate
 from tests.benchmarks.handwritten import labelled_staves
@@ -41,8 +42,37 @@ def test_simulated_staves_are_read_with_each_symbol_in_its_place(recogniser, sam
     assert np.percentile(distances, 95) < SPACING * 0.75
 
 
+def test_the_width_of_the_notes_is_told(recogniser, samples):
+    ratios = [recogniser.look(sample.strip)[1] / sample.note_width for sample in samples if sample.tokens]
+    assert np.percentile(np.abs(np.log(ratios)), 80) < 0.3
+
+
+def test_small_writing_is_read_again_at_twice_the_width(recogniser):
+    synthesiser = Synthesiser(480, seed=5)
+    drawn = (synthesiser.sample("chant", widen=True) for _ in range(200))
+    # Notes that are this wide were drawn at double width, since no chant hand has them so large.
+    small = [sample for sample in drawn if 7 < sample.note_width < 8.5]
+    zoomed = [np.repeat(sample.strip, 2, axis=0) for sample in small]
+
+    def error(lattices):
+        readings = (lattice.reading().best for lattice in lattices)
+        return symbol_error_rate(zip((sample.tokens for sample in small), readings, strict=True))
+
+    twice, decoder = list(map(recogniser.lattice, zoomed)), ctc_decoder(recogniser.vocabulary, 2)
+    assert np.median([lattice.frame_width for lattice in twice]) == 1
+    assert error(twice) < error(decoder.lattice(recogniser.look(unzoomed(strip))[0]) for strip in zoomed)
+
+
+def test_a_widened_strip_keeps_the_hairlines_of_a_fine_scan():
+    page = np.full((400, 800), 220, np.uint8)
+    page[:, ::4] = 20  # an eighth of a space apart
+    strip = Staff(((200, 300, 32), (600, 300, 32))).to_read(page)
+    assert unzoomed(strip).std() < 0.6 * unzoomed(strip, 2).std()
+    assert unzoomed(strip, 2).shape == (STRIP_HEIGHT, 2 * unzoomed(strip).shape[1])
+
+
 def test_each_frame_is_a_distribution(recogniser, samples):
-    scores = recogniser.frame_scores(samples[0].strip[:, :333])
+    scores, _ = recogniser.look(samples[0].strip[:, :333])
     assert scores.shape == (167, 1 + len(recogniser.vocabulary))
     assert np.exp(scores).sum(axis=1) == pytest.approx(1, abs=1e-4)
 
@@ -81,5 +111,5 @@ def test_the_shipped_model_is_small_and_states_its_licence(shipped):
 
 def test_real_handwriting_is_read(shipped, real_data):
     result = evaluate(read_labelled(labelled_staves(real_data, "guide"), shipped))
-    assert result.symbol_error < 0.2
-    assert result.searches[0].index.ap > 0.85
+    assert result.symbol_error < 0.1
+    assert result.searches[0].index.ap > 0.95

@@ -7,6 +7,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from scoreseek.errors import InputError  # noqa: E402
+from scoreseek.manuscript.neural.batches import nearest_school  # noqa: E402
 from scoreseek.manuscript.neural.network import network_of  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
 from scoreseek.manuscript.neural.trainer import Trainer, ctc_loss  # noqa: E402
@@ -41,6 +42,27 @@ def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     assert model.provenance["data"].endswith("then 12 transcribed staves")
 
 
+def test_a_model_learns_from_its_own_readings_alone_or_beside_transcriptions(shipped, staves):
+    strips = [strip for strip, _ in staves[2:]]
+    for known, source in (([], "14 untranscribed"), (staves[:2], "14 untranscribed and 2 transcribed")):
+        model = learn(shipped, known, budget=Budget(5, 600), unlabelled=strips)
+        assert model.provenance["data"].endswith(f"then {source} staves")
+        assert model.files[NETWORK_FILE] != shipped.files[NETWORK_FILE]
+    alone = learn(shipped, staves[:2], budget=Budget(5, 600))
+    assert alone.files[NETWORK_FILE] != model.files[NETWORK_FILE]
+
+
+def test_blank_staves_teach_nothing(shipped):
+    with pytest.raises(InputError, match="nothing to learn from"):
+        learn(shipped, [], unlabelled=[np.full((80, 300), 200, np.uint8)] * 6)
+
+
+@pytest.mark.parametrize("school", ["chant", "baroque", "white"])
+def test_the_simulated_staves_come_from_the_school_of_the_real_ones(school):
+    synthesiser = Synthesiser(480, seed=9)
+    assert nearest_school(synthesiser.sample(school) for _ in range(10)) == school
+
+
 def test_a_symbol_seen_once_and_off_the_strip_joins_the_vocabulary(shipped, staves):
     model = learn(shipped, [(staves[0][0], ["signum-L12"])], budget=Budget(steps=10**6, seconds=1e-6))
     assert model.vocabulary[: len(shipped.vocabulary)] == shipped.vocabulary
@@ -51,7 +73,7 @@ def test_growing_the_vocabulary_keeps_the_old_scores(shipped):
     vocabulary, ink = Vocabulary(shipped.vocabulary), torch.rand(1, 1, 80, 32)
     old = network_of(shipped, vocabulary).eval()(ink)
     new = network_of(shipped, vocabulary.grown(["signum-L12"])).eval()(ink)
-    for before, after in zip(old, new, strict=True):
+    for before, after in zip(old[:2], new[:2], strict=True):
         assert after.shape[2] == before.shape[2] + 1
         assert torch.allclose(after[:, :, :-1], before, atol=1e-4)
 
