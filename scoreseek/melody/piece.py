@@ -63,6 +63,11 @@ class Piece:
     def part_names(self) -> tuple[str, ...]:
         return tuple(part.name or f"Part {number}" for number, part in enumerate(self.parts, 1))
 
+    @property
+    def barred(self) -> bool:
+        """Whether the file gives every part's bars, so that none need be guessed."""
+        return self.notated and all(any(bar.metre for bar in part.measures) for part in self.parts)
+
     def to_bytes(self) -> bytes:
         record = vars(self) | {"parts": [_part_record(part) for part in self.parts]}
         return zlib.compress(json.dumps(record, separators=(",", ":")).encode())

@@ -73,7 +73,9 @@ class Melodies(Library):
             if method is not Method.TREES:
                 return entry.sketch
             if entry.sketch not in self._rebarred:
-                self._rebarred[entry.sketch] = tuple(map(Sketch.of, self._readings(entry.id, method)[1:]))
+                piece = self.piece(entry.id)
+                others = () if piece.barred else barrings(piece, self.choices(entry.id))[1:]
+                self._rebarred[entry.sketch] = tuple(map(Sketch.of, others))
             rebarred = self._rebarred[entry.sketch]
             return replace(entry.sketch, rebarred=rebarred) if rebarred else entry.sketch
 

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 from math import log, prod
 
 from scoreseek.melody.grid import MAX_ARITY
@@ -20,40 +20,32 @@ from scoreseek.melody.ranking.forks import (
 from scoreseek.melody.trees import LABELS
 
 DISCOUNT = 0.7
-STRENGTH = 1.0  # counts that `Interpolated` lends to the simpler model, besides the discounts
 OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
 """How many outcomes each choice of the k = 1 model has."""
-DEGREES = [Event(1, LABEL, label) for label in LABELS[:12]]
 _NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all
 
 
-Counting = Callable[[Forest], list[Event]]
-"""Which events a model counts in a melody."""
-
-
 class SongModel:
-    """Adding or removing a melody equals counting afresh."""
+    """Counts for every K at once. Adding or removing a melody equals counting afresh."""
 
-    def __init__(self, counting: Counting, forests: Iterable[Forest] = ()) -> None:
-        self.counting = counting
+    def __init__(self, forests: Iterable[Forest] = ()) -> None:
         self.counts: Counter[Event] = Counter()
         for forest in forests:
             self.add(forest)
 
     def add(self, forest: Forest) -> None:
-        self.counts.update(self.counting(forest))
+        self.counts.update(_events(forest))
 
     def remove(self, forest: Forest) -> None:
-        self.counts -= Counter(self.counting(forest))
+        self.counts -= Counter(_events(forest))
 
     def copy(self) -> "SongModel":
-        twin = SongModel(self.counting)
+        twin = SongModel()
         twin.counts = self.counts.copy()
         return twin
 
 
-def every_order(forest: Forest) -> list[Event]:
-    """What `BackOff` needs, for every K at once."""
+def _events(forest: Forest) -> list[Event]:
     return [forest_event(forest), *(e for bar in forest for k in (1, *ORDERS) for e in bar_events(bar, k))]
 
 
@@ -62,8 +54,8 @@ class Smoothed(ABC, dict[Event, float]):
 
     def __init__(self, counts: Counter[Event]) -> None:
         self.counts = counts
-        self._seen: dict[tuple[int, str, int], list[Event]] = {}
-        self._totals: Counter[tuple[int, str, int]] = Counter()
+        self._seen: dict[tuple[int, str], list[Event]] = {}
+        self._totals: Counter[tuple[int, str]] = Counter()
         for event, count in counts.items():
             condition = event.condition
             self._seen.setdefault(condition, []).append(event)
@@ -77,11 +69,6 @@ class Smoothed(ABC, dict[Event, float]):
 
     def log_probability(self, events: Iterable[Event]) -> float:
         return sum(map(log, map(self.probability, events)))
-
-    @cached_property
-    def degree_logs(self) -> list[float]:
-        """The log-probability of each of `DEGREES`."""
-        return [log(self[degree]) for degree in DEGREES]
 
     def total(self, event: Event) -> int:
         """How often the song met the event's condition."""
@@ -99,12 +86,6 @@ class Smoothed(ABC, dict[Event, float]):
     def _estimate(self, event: Event) -> float: ...
 
 
-@lru_cache(maxsize=128)
-def smoothed(model: SongModel, smoothing: Callable[[Counter[Event]], Smoothed]) -> Smoothed:
-    """Kept for the next query or fold, which shares most songs with the last."""
-    return smoothing(model.counts)
-
-
 class BackOff(Smoothed):
     """The paper's smoothing.
 
@@ -114,7 +95,7 @@ class BackOff(Smoothed):
 
     def __init__(self, counts: Counter[Event]) -> None:
         super().__init__(counts)
-        self._unseen: dict[tuple[int, str, int], float] = {}
+        self._unseen: dict[tuple[int, str], float] = {}
 
     def _estimate(self, event: Event) -> float:
         condition, count = event.condition, self.counts.get(event, 0)
@@ -132,26 +113,7 @@ class BackOff(Smoothed):
         return DISCOUNT * len(seen) / total * self._lower(event) / unseen
 
 
-class Interpolated(Smoothed):
-    """Kneser-Ney smoothing over events of one order: every event takes a share of the simpler model.
-
-    A lower order counts in how many different forks an event occurs, not how often, because it is asked
-    mostly about forks that the song has never had.
-    """
-
-    def __init__(self, counts: Counter[Event]) -> None:
-        counts = counts.copy()
-        events = [event for event in counts if not event.section]
-        while events:
-            lower = Counter(part for event in events if event.k > 1 for part in parts(event))
-            counts.update(lower)
-            events = list(lower)
-        super().__init__(counts)
-
-    def _estimate(self, event: Event) -> float:
-        condition, lower = event.condition, self._lower(event)
-        seen = self._seen.get(condition)
-        if not seen:
-            return lower
-        own = count - DISCOUNT if (count := self.counts.get(event)) else 0
-        return (own + (DISCOUNT * len(seen) + STRENGTH) * lower) / (self._totals[condition] + STRENGTH)
+@lru_cache(maxsize=128)
+def backed_off(model: SongModel) -> BackOff:
+    """Kept for the next query or fold, which shares most songs with the last."""
+    return BackOff(model.counts)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from operator import attrgetter
 
-from scoreseek.melody.ranking.automaton import Counting, SongModel
+from scoreseek.melody.ranking.automaton import SongModel
 from scoreseek.melody.ranking.index import Index
 from scoreseek.melody.ranking.sketch import Sketch
 
@@ -29,14 +29,14 @@ class Collection:
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.entries: Mapping[int, Entry] = {entry.id: entry for entry in entries}
         self.songs = _by_song(self.entries.values())
-        self._models: dict[tuple[str, Counting], SongModel] = {}
+        self._models: dict[str, SongModel] = {}
         self._index: Index | None = None
 
-    def model(self, song: str, counting: Counting) -> SongModel:
+    def model(self, song: str) -> SongModel:
         """Counted on first use. Do not change it."""
-        if (song, counting) not in self._models:
-            self._models[song, counting] = _counted(counting, *(entry.sketch for entry in self.songs[song]))
-        return self._models[song, counting]
+        if song not in self._models:
+            self._models[song] = _counted(*(entry.sketch for entry in self.songs[song]))
+        return self._models[song]
 
     def shortlist(self, query: Sketch) -> dict[str, list[Entry]]:
         """The variations worth a close comparison, by song: all of them, unless there are many."""
@@ -59,14 +59,14 @@ class Collection:
             result._index = self._indexed()
 
         lost, gained = _by_song(old), _by_song(new)
-        for (song, counting), model in self._models.copy().items():
+        for song, model in self._models.copy().items():
             if song in lost or song in gained:
                 model = model.copy()
                 for entry in lost.get(song, ()):
                     model.remove(entry.sketch.forest)
                 for entry in gained.get(song, ()):
                     model.add(entry.sketch.forest)
-            result._models[song, counting] = model
+            result._models[song] = model
         return result
 
     def _indexed(self) -> Index:
@@ -76,9 +76,9 @@ class Collection:
 
 
 @lru_cache(maxsize=128)
-def _counted(counting: Counting, *sketches: Sketch) -> SongModel:
+def _counted(*sketches: Sketch) -> SongModel:
     """Shared, since the folds of one evaluation and the next have many songs in common."""
-    return SongModel(counting, (sketch.forest for sketch in sketches))
+    return SongModel(sketch.forest for sketch in sketches)
 
 
 def _by_song(entries: Iterable[Entry]) -> dict[str, list[Entry]]:

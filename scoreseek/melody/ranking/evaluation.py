@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import tee
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from scoreseek import metrics
 from scoreseek.errors import InputError
 from scoreseek.melody.ranking.collection import Collection, Entry
-from scoreseek.melody.ranking.methods import Method, rank
+from scoreseek.melody.ranking.methods import Method, probabilities_of
 from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.progress import Progress, silent
 
@@ -113,16 +114,15 @@ def cross_validate(
         if not queries:
             continue
         scorer = method.scorer(collection.changed(removed=fold), k)
-        for query in queries:
+        sketches, asked = tee(map(as_query, queries))
+        for query, sketch, scores in zip(queries, sketches, scorer.score_all(asked), strict=True):
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")
-            candidates, none = rank(scorer, [(1.0, as_query(query))])
-            score = next((c.score for c in candidates if c.song == query.song), -np.inf)
-            ahead = [c for c in candidates if c.score >= score and c.song != query.song]
-            place = len(ahead) + 1 if score > -np.inf else len(collection.songs)
-            chosen = (ahead or candidates)[0]
-            outcomes.append(
-                Outcome(query.id, query.song, chosen.song, place, chosen.probability, none, number)
-            )
+            *probabilities, none = probabilities_of(scorer, sketch, scores).tolist()
+            own = scores.get(query.song, -np.inf)
+            ahead = sorted(song for song, score in scores.items() if score >= own and song != query.song)
+            place = len(ahead) + 1 if query.song in scores else len(collection.songs)
+            chosen = max(ahead, key=scores.__getitem__, default=query.song)
+            outcomes.append(Outcome(query.id, query.song, chosen, place, max(probabilities), none, number))
     if not outcomes:
         raise InputError("there is nothing to evaluate: no song has variations in two folds")
     return Evaluation(method, k, tuple(sorted(collection.songs)), folds, tuple(outcomes))

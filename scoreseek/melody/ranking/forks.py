@@ -5,6 +5,7 @@ recur so often that nearly every call below is answered from a cache.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,6 +19,7 @@ ORDERS = (2, 3, 4)
 # Conditions that are not trees.
 FOREST, BAR, LABEL, ARITY = "forest", "bar", "label", "arity"
 
+_DEGREE = re.compile(r"(\d+)")
 _cached = lru_cache(maxsize=1 << 17)
 
 
@@ -27,11 +29,10 @@ class Event(NamedTuple):
     k: int
     given: str
     outcome: str
-    section: int = 0  # the part of the melody where it is made, from 1; 0 for anywhere
 
     @property
-    def condition(self) -> tuple[int, str, int]:
-        return self.k, self.given, self.section
+    def condition(self) -> tuple[int, str]:
+        return self.k, self.given
 
 
 @_cached
@@ -103,10 +104,8 @@ def node_count(tree: str) -> int:
 
 @_cached
 def parts(event: Event) -> tuple[Event, ...]:
-    """The choices by which the next simpler model, of order k−1 or with no sections, reaches the outcome."""
-    k, given, outcome, section = event
-    if section:
-        return (Event(k, given, outcome),)
+    """The choices by which the next simpler model, of order k−1, reaches the outcome."""
+    k, given, outcome = event
     if given in (FOREST, BAR):
         return (start_event(outcome, k - 1), *(node_events(outcome, k - 1) if k > 2 else ()))
     if k == 2:
@@ -114,12 +113,14 @@ def parts(event: Event) -> tuple[Event, ...]:
     return tuple(part for child in split(outcome)[1] for part in node_events(child, k - 1))
 
 
-@_cached
-def in_section(tree: str, k: int, section: int) -> tuple[Event, ...]:
-    return tuple(Event(k, event.given, event.outcome, section) for event in bar_events(tree, k))
+def labels_in(forest: Forest) -> Counter[str]:
+    """How many nodes bear each label, rests apart."""
+    return Counter(_DEGREE.findall(" ".join(forest)))
 
 
 @_cached
 def moved(tree: str, semitones: int) -> str:
     """The tree with every label raised, as if the tonic lay that much lower."""
-    return re.sub(r"\d+", lambda label: str((int(label[0]) + semitones) % 12), tree)
+    pieces = _DEGREE.split(tree)
+    pieces[1::2] = (str((int(label) + semitones) % 12) for label in pieces[1::2])
+    return "".join(pieces)

@@ -98,7 +98,7 @@ def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tupl
     for weight, sketch in readings:
         scored = scorer.scores(sketch)
         scores = scores or scored
-        shares = _probabilities(scorer, sketch, scored) * weight / total
+        shares = probabilities_of(scorer, sketch, scored) * weight / total
         none += float(shares[-1])
         for song, share in zip(scored, shares.tolist(), strict=False):
             probabilities[song] = probabilities.get(song, 0) + share
@@ -106,7 +106,7 @@ def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tupl
     return tuple(sorted(candidates, key=lambda c: (-c.probability, -c.score, c.song))), none
 
 
-def _probabilities(scorer: Scorer, query: Sketch, scores: Mapping[str, float]) -> np.ndarray:
+def probabilities_of(scorer: Scorer, query: Sketch, scores: Mapping[str, float]) -> np.ndarray:
     """Of each song, and last of none."""
     log_odds = np.append(*scorer.log_odds(query, np.fromiter(scores.values(), float)))
     odds = np.exp(log_odds - log_odds.max())

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from scoreseek.melody.ranking import selkow
-from scoreseek.melody.ranking.automaton import BackOff, Smoothed, every_order, smoothed
+from scoreseek.melody.ranking.automaton import Smoothed, backed_off
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.forks import Forest, bar_events, forest_event
 from scoreseek.melody.ranking.sketch import Sketch
@@ -25,6 +26,10 @@ class Scorer(ABC):
     @abstractmethod
     def scores(self, query: Sketch) -> dict[str, float]:
         """By song. Songs too unlike the query to be worth scoring may be missing."""
+
+    def score_all(self, queries: Iterable[Sketch]) -> Iterator[dict[str, float]]:
+        """`scores` of each query in turn. Some methods are quicker with several."""
+        return map(self.scores, queries)
 
     @abstractmethod
     def bar_scores(self, query: Sketch, song: str) -> Floats:
@@ -66,7 +71,7 @@ class PaperScorer(Scorer):
 
     def _model(self, song: str) -> Smoothed:
         if song not in self._models:
-            self._models[song] = smoothed(self.collection.model(song, every_order), BackOff)
+            self._models[song] = backed_off(self.collection.model(song))
         return self._models[song]
 
 

@@ -1,14 +1,16 @@
 from itertools import product
 
+import numpy as np
 import pytest
 
 from scoreseek.melody.ranking import automaton
-from scoreseek.melody.ranking.automaton import BackOff, Interpolated, SongModel, every_order
+from scoreseek.melody.ranking.automaton import BackOff, SongModel
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.forks import ARITY, BAR, FOREST, LABEL, Event, bar_events, root, split
+from scoreseek.melody.ranking.interpolated import Counts, Interpolated, Models
+from scoreseek.melody.ranking.numbering import number
 from scoreseek.melody.ranking.scorers import PaperScorer
 from scoreseek.melody.ranking.sketch import Sketch
-from scoreseek.melody.ranking.tree_scorer import Sectioned
 from tests.melody.tunes import SONGS, songbook, tune
 
 FORESTS = [("0(0 1(1 0))", "1", "0(0(0(0 1) 1) 1)"), ("1(1 0)", "0(0 1(1 0))", "0(0 0)")]
@@ -17,7 +19,8 @@ FORESTS = [("0(0 1(1 0))", "1", "0(0(0(0 1) 1) 1)"), ("1(1 0)", "0(0 1(1 0))", "
 @pytest.fixture
 def small_alphabet(monkeypatch):
     """Two labels, and up to two children."""
-    monkeypatch.setattr(automaton, "OUTCOMES", {LABEL: 2, ARITY: 3})
+    monkeypatch.setitem(automaton.OUTCOMES, LABEL, 2)
+    monkeypatch.setitem(automaton.OUTCOMES, ARITY, 3)
 
 
 def join(label, children):
@@ -44,29 +47,59 @@ def test_a_bar_is_its_top_and_then_each_fork_that_is_still_open():
     )
 
 
-@pytest.mark.parametrize("k", [2, 3, 4])
-@pytest.mark.parametrize("section", [None, 0, 1, 4])
-def test_every_conditional_distribution_sums_to_one(small_alphabet, k, section):
-    if section is None:
-        model = BackOff(SongModel(every_order, FORESTS).counts)
-    else:
-        model = Interpolated(SongModel(Sectioned(k), FORESTS).counts)
+def distributions(k):
+    """The events of every condition; at k = 4, of those that the forests have and a sample of the rest."""
     tops = trees_up_to(k - 1)
-    distributions = {BAR: tops} | {
-        top: forks_over(top, k) for top in tops if k == 2 or root(top, k - 2) != top
-    }
+    outcomes = {BAR: tops} | {top: forks_over(top, k) for top in tops if k == 2 or root(top, k - 2) != top}
     if k == 2:
-        distributions[FOREST] = tops
-    seen = {event.given for event in model.counts}
-    for index, (given, outcomes) in enumerate(distributions.items()):
+        outcomes[FOREST] = tops
+    seen = {event.given for event in SongModel(FORESTS).counts}
+    for index, given in enumerate(outcomes):
         if given in seen or index % 29 == 0 or k < 4:
-            probabilities = [model.probability(Event(k, given, o, section or 0)) for o in outcomes]
-            assert min(probabilities) > 0
-            assert sum(probabilities) == pytest.approx(1)
+            yield [Event(k, given, outcome) for outcome in outcomes[given]]
+
+
+def numbers(events):
+    return np.array([number(event) for event in events])
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_every_back_off_distribution_sums_to_one(small_alphabet, k):
+    model = BackOff(SongModel(FORESTS).counts)
+    for events in distributions(k):
+        probabilities = [*map(model.probability, events)]
+        assert min(probabilities) > 0
+        assert sum(probabilities) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+@pytest.mark.parametrize("section", [1, 4])
+def test_every_interpolated_distribution_sums_to_one(small_alphabet, k, section):
+    models = Models([Counts.of(FORESTS, k), Counts.of(FORESTS[1:], k)])
+    for events in distributions(k):
+        probabilities = models.probabilities(numbers(events), np.full(len(events), section))
+        assert probabilities.min() > 0
+        assert probabilities.sum(axis=0) == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_an_explanation_shows_the_probabilities_that_scored(k):
+    songs = [Counts.of([forest], k) for forest in FORESTS]
+    events = [event for bar in (*FORESTS[0], "4(- 7(0 1 1))") for event in bar_events(bar, k)]
+    shown = [[Interpolated(song).probability(event) for song in songs] for event in events]
+    assert Models(songs).anywhere(numbers(events)) == pytest.approx(np.array(shown))
+
+
+def test_a_bar_is_likelier_where_the_song_has_it():
+    song = Counts.of([("0(0 7)", "4", "4", "4", "4", "2(2 0)")], 2)
+    opening, cadence = Models([song]).probabilities(numbers([Event(2, BAR, "0")] * 2), np.array([1, 6]))
+    anywhere = Interpolated(song).probability(Event(2, BAR, "0"))
+    assert opening == pytest.approx((0.3 + 1.7 * anywhere) / 2)
+    assert cadence == pytest.approx(1.7 * anywhere / 2)
 
 
 def test_back_off_by_hand():
-    model = BackOff(SongModel(every_order, [("0(0 7)", "0(0 7)")]).counts)
+    model = BackOff(SongModel([("0(0 7)", "0(0 7)")]).counts)
     label = {"0": 5 / 19, "7": 3 / 19, "4": 1 / 19}  # six labels counted, and one more for each of thirteen
     arity = {0: 5 / 20, 2: 3 / 20}
     lower_seen = arity[0] + arity[2] * label["0"] * label["7"]
@@ -88,19 +121,14 @@ def test_the_likelihood_is_the_forest_label_times_the_bars():
     assert 2.718281828**score == pytest.approx(0.3 * (1.3 / 2) ** 4)
 
 
-@pytest.mark.parametrize("counting", [every_order, Sectioned(3)])
-def test_incremental_updates_equal_retraining(counting):
+def test_incremental_updates_equal_retraining():
     before = songbook()
-    counts = {song: dict(before.model(song, counting).counts) for song in SONGS}
+    counts = {song: dict(before.model(song).counts) for song in SONGS}
     moved = Entry(4, "Joy", before.entries[4].sketch)
     after = before.changed(
         removed=[0, 4], added=[moved, Entry(9, "Jacques", Sketch.of(tune("C:1/3 D:2/3 A:3")))]
     )
     afresh = Collection(after.entries.values())
     for song in SONGS:
-        assert (
-            dict(after.model(song, counting).counts)
-            == dict(afresh.model(song, counting).counts)
-            != counts[song]
-        )
-        assert dict(before.model(song, counting).counts) == counts[song]
+        assert dict(after.model(song).counts) == dict(afresh.model(song).counts) != counts[song]
+        assert dict(before.model(song).counts) == counts[song]

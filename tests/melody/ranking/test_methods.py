@@ -5,6 +5,7 @@ import pytest
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Key
 from scoreseek.melody.ranking import collection as collections
+from scoreseek.melody.ranking import tree_scorer
 from scoreseek.melody.ranking.audit import find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
@@ -54,6 +55,17 @@ def test_the_improved_trees_gain_from_the_right_bars_among_the_alternatives():
     alone, helped = (ranking_of(misbarred, Method.TREES, rebarred=others) for others in ((), (right,)))
     assert helped.candidates[0].song == "Joy"
     assert helped.candidates[0].score > next(c.score for c in alone.candidates if c.song == "Joy")
+
+
+@pytest.mark.parametrize("exhaustive", [4, 1000])
+def test_queries_scored_together_score_as_they_do_alone(monkeypatch, exhaustive):
+    monkeypatch.setattr(tree_scorer, "AT_ONCE", 9)
+    monkeypatch.setattr(collections, "EXHAUSTIVE", exhaustive)
+    monkeypatch.setattr(collections, "SHORTLIST", 4)
+    scorer = Method.TREES.scorer(songbook(), 3)
+    queries = [Sketch.of(replace(tune(text), key=Key(tonic))) for tonic, text in enumerate(TEXTS)]
+    queries.insert(1, Sketch.of(tune(TEXTS[0], "3/4"), [tune(TEXTS[0])]))
+    assert list(scorer.score_all(queries)) == [pytest.approx(scorer.scores(query)) for query in queries]
 
 
 def test_readings_share_the_probability_by_weight():
