@@ -80,7 +80,9 @@ def indexes(samples):
     """Over the alternatives, over the best reading alone, and over the transcriptions."""
 
     def build(reading_of):
-        return Index((row, pack(reading_of(sample)), sample.continues) for row, sample in enumerate(samples))
+        return Index.of(
+            (row, pack(reading_of(sample)), sample.continues) for row, sample in enumerate(samples)
+        )
 
     return {
         "alternatives": build(lambda sample: sample.reading),

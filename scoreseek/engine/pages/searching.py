@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -176,12 +177,11 @@ class Search:
         known = known.astype(bool)
         # Within a page the music is taken to run on; over a page turn, only after a custos.
         continues = (pages == np.roll(pages, 1)) | ((books == np.roll(books, 1)) & (np.roll(runs_on, 1) == 1))
-        old = self._snapshot
-        index = self._index(SEARCHED, ids, continues, old.index if old else None, changed)
+        old, stale = self._snapshot, np.array([*changed], np.int64)
+        index, recognised = (old.index, old.recognised) if old else (Index.of([]), Index.of([]))
+        index = index.updated(ids, continues, stale, partial(self._readings, SEARCHED))
         both_known = (continues & np.roll(known, 1))[known]
-        recognised = self._index(
-            "recognised", ids[known], both_known, old.recognised if old else None, changed
-        )
+        recognised = recognised.updated(ids[known], both_known, stale, partial(self._readings, "recognised"))
         return _Snapshot(index, books, pages, numbers, listing, known, recognised)
 
     def _listing(self, changed: set[int]) -> Integers:
@@ -199,25 +199,12 @@ class Search:
         listing = np.concatenate(parts)
         return listing[np.lexsort(listing.T[3:0:-1])]
 
-    def _index(
-        self,
-        column: str,
-        ids: Integers,
-        continues: NDArray[np.bool_],
-        previous: Index | None,
-        changed: set[int],
-    ) -> Index:
-        unchanged = set(previous.ids.tolist()) - changed if previous else set()
-
-        def staves() -> Iterator[tuple[int, bytes | None, bool]]:
-            for start in range(0, len(ids), _BATCH):
-                batch = ids[start : start + _BATCH].tolist()
-                packed = dict(self._select(f"id, {column}", [id for id in batch if id not in unchanged]))
-                for id, runs_on in zip(batch, continues[start : start + _BATCH].tolist(), strict=True):
-                    # A staff deleted since the listing counts as empty, until the notice of that arrives.
-                    yield id, None if id in unchanged else packed.get(id, _NOTHING), runs_on
-
-        return Index(staves(), previous)
+    def _readings(self, column: str, ids: list[int]) -> Iterator[bytes]:
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            packed = dict(self._select(f"id, {column}", batch))
+            # A staff deleted since the listing counts as empty, until the notice of that arrives.
+            yield from (packed.get(id, _NOTHING) for id in batch)
 
     def _select(self, columns: str, ids: list[int]) -> list[Any]:
         rows = self._database.rows(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import groupby, islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 MAX_TOLERANCE = 1
 QUICK_FROM = 0.01
 _BATCH = 4096  # readings unpacked at once, which bounds the working memory
+
+Readings = Callable[[list[int]], Iterable[bytes]]
+"""Gives the packed readings of the staves with these ids."""
 
 
 @dataclass(frozen=True)
@@ -52,34 +55,36 @@ class Explanation:
 
 
 class Index:
-    """Never changes once built, so threads can share it.
+    """Staves in reading order. It never changes once built, so threads can share it."""
 
-    `staves` are (id, packed reading, whether the music runs on from the staff before), in reading order.
-    A reading given as None is taken from `previous`, which makes a rebuild after a small change cheap.
-    """
-
-    def __init__(
-        self, staves: Iterable[tuple[int, bytes | None, bool]], previous: "Index | None" = None
-    ) -> None:
-        self._numbers: dict[str, int] = dict(previous._numbers) if previous else {GAP: 0}
-        ids, continues, tables = [], [], [read_table([], self._numbers)]
-        for batch in _batches(staves):
-            ids += [staff for staff, _, _ in batch]
-            continues += [runs_on for _, _, runs_on in batch]
-            for fresh, group in groupby(batch, lambda staff: staff[1] is not None):
-                if fresh:
-                    tables.append(
-                        read_table([packed for _, packed, _ in group if packed is not None], self._numbers)
-                    )
-                else:
-                    assert previous is not None, "a reading can be left out only if an earlier index has it"
-                    tables += previous._tables([staff for staff, _, _ in group])
-        self.ids = np.array(ids, np.int64)
-        self.continues = np.array(continues, bool)
-        self.continues[:1] = False
-        self.table = joined(tables)
-        self.numbered_tokens = tuple(self._numbers)
+    def __init__(self, ids: Array, continues: Array, table: Table, numbers: dict[str, int]) -> None:
+        self.ids, self.table, self._numbers = ids, table, numbers
+        self.continues = continues & (np.arange(len(ids)) > 0)
+        self.numbered_tokens = tuple(numbers)
         self._matchers: dict[bool, Matcher] = {}
+
+    @classmethod
+    def of(cls, staves: Iterable[tuple[int, bytes, bool]]) -> "Index":
+        """From (id, packed reading, whether the music runs on from the staff before)."""
+        listed, numbers = list(staves), {GAP: 0}
+        ids, readings, continues = zip(*listed, strict=True) if listed else ((), (), ())
+        return cls(np.array(ids, np.int64), np.array(continues, bool), _read(readings, numbers), numbers)
+
+    def updated(self, ids: Array, continues: Array, changed: Array, readings: Readings) -> "Index":
+        """An index of `ids`. Only the readings that have changed, or that this one lacks, are asked for."""
+        numbers = dict(self._numbers)
+        kept = np.isin(ids, self.ids) & ~np.isin(ids, changed)
+        fresh = _read(readings(ids[~kept].tolist()), numbers)
+        if not kept.any():
+            return Index(ids, continues, fresh, numbers)
+        rows, by_id = np.cumsum(~kept) - 1, np.argsort(self.ids, kind="stable")
+        rows[kept] = by_id[np.searchsorted(self.ids, ids[kept], sorter=by_id)]
+        starts = np.flatnonzero(np.diff(kept, prepend=-1) | (np.diff(rows, prepend=0) != 1)).tolist()
+        runs = (
+            (self.table if kept[start] else fresh).staves(rows[start], rows[stop - 1] + 1)
+            for start, stop in pairwise([*starts, len(ids)])
+        )
+        return Index(ids, continues, joined([*runs]), numbers)
 
     @cached_property
     def tokens(self) -> frozenset[str]:
@@ -113,7 +118,7 @@ class Index:
     def explain(self, query: Query, staff: int, tolerance: int = 0, *, quick: bool = False) -> Explanation:
         """Why the staff with this id has its score."""
         _check(tolerance)
-        row = self._rows[staff]
+        row = np.flatnonzero(self.ids == staff).item()
         places = {term: self._place(term, row, tolerance, quick) for term in terms(query)}
 
         def walk(part: Query, negated: bool) -> Explanation:
@@ -142,21 +147,12 @@ class Index:
         return Mark(int(self.ids[table.staff_of(slot)]), left, right, token, probability)
 
     @cached_property
-    def _rows(self) -> dict[int, int]:
-        return {staff: row for row, staff in enumerate(self.ids.tolist())}
-
-    @cached_property
     def _postings(self) -> "csc_array":
         """The spots' shares as (staves, tokens), stored token by token."""
         from scipy.sparse import csr_array
 
         table, shape = self.table, (len(self.ids), len(self._numbers))
         return csr_array((table.spot_shares, table.spot_tokens, table.first_spot), shape).tocsc()
-
-    def _tables(self, ids: list[int]) -> list[Table]:
-        rows = np.array([self._rows[staff] for staff in ids])
-        runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
-        return [self.table.staves(run[0], run[-1] + 1) for run in runs]
 
     def _wanted(self, symbol: Symbol) -> Array:
         return np.array([token != GAP and symbol.matches(token) for token in self.numbered_tokens])
@@ -215,9 +211,8 @@ def _check(tolerance: int) -> None:
         raise InputError("the tolerance is 0, or 1 to allow one changed, added or missing note")
 
 
-def _batches(
-    staves: Iterable[tuple[int, bytes | None, bool]],
-) -> Iterator[list[tuple[int, bytes | None, bool]]]:
-    remaining = iter(staves)
+def _read(readings: Iterable[bytes], numbers: dict[str, int]) -> Table:
+    remaining, tables = iter(readings), [read_table([], numbers)]
     while batch := list(islice(remaining, _BATCH)):
-        yield batch
+        tables.append(read_table(batch, numbers))
+    return joined(tables)

@@ -77,7 +77,7 @@ def _index_strips(strips):
     with process_pool(CORES) as pool:
 
         def index(strips):
-            return Index((id, read, False) for id, read in enumerate(pool.map(_read, strips, chunksize=8)))
+            return Index.of((id, read, False) for id, read in enumerate(pool.map(_read, strips, chunksize=8)))
 
         index(strips[:200])
         return seconds(index, strips)

@@ -27,4 +27,4 @@ def minims(positions):
 
 def index_of(*staves, continues=True):
     """The ids are 1, 2, ..."""
-    return Index((number, pack(reading_of(staff)), continues) for number, staff in enumerate(staves, 1))
+    return Index.of((number, pack(reading_of(staff)), continues) for number, staff in enumerate(staves, 1))

@@ -2,6 +2,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pytest
 
 from scoreseek.errors import InputError
@@ -29,13 +30,13 @@ def test_damaged_bytes_are_refused_or_harmless():
     packed, query = pack(reading_of(DOUBTFUL)), parse('note.* OR "* *" OR pitches(c4 * *) OR contour(U D)')
     for length in 0, 11, len(packed) - 1:
         with pytest.raises(InputError, match="damaged"):
-            Index([(1, packed[:length], False)])
+            Index.of([(1, packed[:length], False)])
     for place, value in product(range(len(packed)), (0, 127, 255)):
         damaged = packed[:place] + bytes([value]) + packed[place + 1 :]
         with suppress(InputError):
             unpack(damaged)
         with suppress(InputError):
-            assert 0 <= Index([(1, damaged, False)]).scores(query, 1).item() <= 1
+            assert 0 <= Index.of([(1, damaged, False)]).scores(query, 1).item() <= 1
 
 
 def test_a_position_that_cannot_be_stored_is_refused():
@@ -63,7 +64,7 @@ def test_scores_and_their_explanations(text, expected):
 
 def test_a_single_symbol_is_scored_by_its_spot():
     reading = replace(reading_of(DOUBTFUL), spots={"dot-S3": Spot(0.2, 21, 24)})
-    index = Index([(5, pack(reading), False)])
+    index = Index.of([(5, pack(reading), False)])
     assert index.scores(parse("dot-S3")).tolist() == [0.2]
     assert [(mark.left, mark.right) for mark in index.explain(parse("dot-S3"), 5).limiting.marks] == [
         (21, 24)
@@ -105,18 +106,27 @@ def test_a_rebuilt_index_equals_a_fresh_one_and_leaves_the_old_alone():
     old = index_of(*texts.values())
     texts |= {5: "barline-L1 note.fusa-S1", 9: minims("S1")}
     staves = [(staff, pack(reading_of(texts[staff])), True) for staff in (3, 4, 9, 1, 5)]
-    rebuilt = Index([(staff, packed if staff > 4 else None, True) for staff, packed, _ in staves], old)
+    asked = []
+
+    def readings(ids):
+        asked.extend(ids)
+        return [pack(reading_of(texts[id])) for id in ids]
+
+    rebuilt = old.updated(np.array([3, 4, 9, 1, 5]), np.ones(5, bool), np.array([2, 5]), readings)
+    assert asked == [9, 5]
     for text in "dot", "barline-L1", "intervals(+2 +2)", "note.minima-S1":
-        assert rebuilt.scores(parse(text)).tolist() == Index(staves).scores(parse(text)).tolist()
-    assert rebuilt.tokens == Index(staves).tokens
+        assert rebuilt.scores(parse(text)).tolist() == Index.of(staves).scores(parse(text)).tolist()
+    assert rebuilt.tokens == Index.of(staves).tokens
     assert old.tokens - rebuilt.tokens == {"fermata-S5", "dot-S1"}
 
 
 def test_more_staves_than_one_batch():
     plain, odd = pack(reading_of(minims("L1 L1"))), pack(reading_of("clef.F-L4 note.fusa-L1 note.fusa-L3"))
-    index = Index((staff, odd if staff == 8000 else plain, False) for staff in range(9000))
+    index = Index.of((staff, odd if staff == 8000 else plain, False) for staff in range(9000))
     assert index.ids[index.scores(parse("clef.F-L4 AND intervals(+5)")) > 0].tolist() == [8000]
 
 
 def test_an_empty_index_has_no_hits():
-    assert Index([]).scores(parse('dot OR dot-S1 OR intervals(+2 +2) OR "dot" OR rhythm(fusa)'), 1).size == 0
+    assert (
+        Index.of([]).scores(parse('dot OR dot-S1 OR intervals(+2 +2) OR "dot" OR rhythm(fusa)'), 1).size == 0
+    )

@@ -158,7 +158,7 @@ def enumerated(term, staves, tolerance):
 @settings(max_examples=400, deadline=None, derandomize=True)
 @given(STAVES, TERMS, st.integers(0, 1))
 def test_scores_agree_with_enumeration(staves, term, tolerance):
-    index = Index(
+    index = Index.of(
         (number, pack(reading_of(slots)), runs_on) for number, (slots, runs_on) in enumerate(staves)
     )
     found = index.scores(term, tolerance)
@@ -195,7 +195,7 @@ def test_the_prefilter_changes_no_score():
         chosen = random.choice(tokens, random.choice([1, 1, 1, 2, 3]), replace=False).tolist()
         return dict(zip(chosen, random.dirichlet(np.ones(len(chosen))), strict=True))
 
-    index = Index((n, pack(reading_of([slot() for _ in range(n % 14)])), n % 5 > 0) for n in range(300))
+    index = Index.of((n, pack(reading_of([slot() for _ in range(n % 14)])), n % 5 > 0) for n in range(300))
     hits = 0
     for length, tolerance, _ in product(range(2, 7), (0, 1), range(8)):
         term = Melodic("intervals", tuple(random.choice(["-3", "-2", "1", "+2", "+3", "+9"], length)))
