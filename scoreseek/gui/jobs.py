@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scoreseek.errors import InputError
@@ -39,6 +40,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        _make_qt_classes()
         self._threads = ThreadPoolExecutor(16, thread_name_prefix="job")
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
@@ -127,3 +129,10 @@ class Jobs(QObject):
             self.failed.emit(error)
         elif job.then:
             job.then(outcome.result())
+
+
+def _make_qt_classes() -> None:
+    """PySide makes each class on first use, and crashes if another thread meets one that is half made."""
+    for module in QtCore, QtGui, QtWidgets:
+        for name in dir(module):
+            getattr(module, name)
