@@ -23,6 +23,7 @@ DISCOUNT = 0.7
 OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
 """How many outcomes each choice of the k = 1 model has."""
 _NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all
+_parts = lru_cache(maxsize=1 << 17)(parts)  # every song backs off from the same events
 
 
 class SongModel:
@@ -80,7 +81,7 @@ class Smoothed(ABC, dict[Event, float]):
 
     def _lower(self, event: Event) -> float:
         """The probability under the model of the next lower order. Below k = 1, all outcomes are equal."""
-        return prod(map(self.probability, parts(event))) if event.k > 1 else 1 / OUTCOMES[event.given]
+        return prod(map(self.probability, _parts(event))) if event.k > 1 else 1 / OUTCOMES[event.given]
 
     @abstractmethod
     def _estimate(self, event: Event) -> float: ...

@@ -6,7 +6,6 @@ recur so often that nearly every call below is answered from a cache.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -56,17 +55,15 @@ def root(tree: str, k: int) -> str:
     label, children = split(tree)
     if k == 1 or not children:
         return label
-    return f"{label}({' '.join(root(child, k - 1) for child in children)})"
-
-
-def subtrees(tree: str) -> Iterator[str]:
-    """The tree below every node, in the order of `Node.walk`."""
-    yield tree
-    for child in split(tree)[1]:
-        yield from subtrees(child)
+    return f"{label}({' '.join([root(child, k - 1) for child in children])})"
 
 
 @_cached
+def subtrees(tree: str) -> tuple[str, ...]:
+    """The tree below every node, in the order of `Node.walk`."""
+    return sum(map(subtrees, split(tree)[1]), (tree,))
+
+
 def node_events(tree: str, k: int) -> tuple[Event, ...]:
     """What is chosen at the top node. A tree that ends above level k−1 is already whole: nothing is."""
     if k == 1:
@@ -95,14 +92,13 @@ def bar_events(tree: str, k: int) -> tuple[Event, ...]:
 
 @_cached
 def _events_within(tree: str, k: int) -> tuple[Event, ...]:
-    return sum((_events_within(child, k) for child in split(tree)[1]), node_events(tree, k))
+    return sum([_events_within(child, k) for child in split(tree)[1]], node_events(tree, k))
 
 
 def node_count(tree: str) -> int:
     return 1 + tree.count("(") + tree.count(" ")
 
 
-@_cached
 def parts(event: Event) -> tuple[Event, ...]:
     """The choices by which the next simpler model, of order k−1, reaches the outcome."""
     k, given, outcome = event
@@ -122,5 +118,5 @@ def labels_in(forest: Forest) -> Counter[str]:
 def moved(tree: str, semitones: int) -> str:
     """The tree with every label raised, as if the tonic lay that much lower."""
     pieces = _DEGREE.split(tree)
-    pieces[1::2] = (str((int(label) + semitones) % 12) for label in pieces[1::2])
+    pieces[1::2] = [str((int(label) + semitones) % 12) for label in pieces[1::2]]
     return "".join(pieces)

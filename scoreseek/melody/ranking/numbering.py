@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.melody.grid import MAX_ARITY
-from scoreseek.melody.ranking.forks import Event, bar_events, parts
+from scoreseek.melody.ranking.forks import Event, node_events, parts, start_event, subtrees
 
 Numbers = NDArray[np.intp]
 
@@ -50,4 +50,10 @@ number, event_numbered, facts = _numbering.__getitem__, _numbering.events.__geti
 
 @lru_cache(maxsize=1 << 17)
 def bar_numbers(tree: str, k: int) -> tuple[int, ...]:
-    return tuple(map(number, bar_events(tree, k)))
+    """Of `bar_events`. Keeping numbers and not events spares the garbage collector a quarter of the time."""
+    return sum([_node_numbers(node, k) for node in subtrees(tree)], (number(start_event(tree, k)),))
+
+
+@lru_cache(maxsize=1 << 17)
+def _node_numbers(tree: str, k: int) -> tuple[int, ...]:
+    return tuple(map(number, node_events(tree, k)))
