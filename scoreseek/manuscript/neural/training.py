@@ -1,5 +1,6 @@
 """Teaching a model a new hand or notation from transcribed staves."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ from scoreseek.progress import Progress, silent
 _RATES = {0: 0.0005, 10: 0.001, 100: 0.002}  # by the number of staves: a few are soon learnt by heart
 _CURVE_POINTS = 20
 _SELF_TRAINING_FROM = 0.4  # of the budget
+# torch's threads spin while they wait for each other. If one loses its core, a step takes ten times as long.
+_THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ def learn(
     budget = budget or Budget.suiting(len(staves))
     seen = (token for _, tokens in staves for token in tokens)
     torch.manual_seed(0)
+    torch.set_num_threads(_THREADS)
     network = network_of(base, Vocabulary(base.vocabulary).grown(music.vocabulary()).grown(seen))
     trainer = Trainer(network, memory=max(budget.steps // 20, 1), seed=0)
     rate = float(np.interp(len(staves), list(_RATES), list(_RATES.values())))
