@@ -123,6 +123,14 @@ def certain_reading(tokens: Sequence[str], reading: Reading | None, width: int) 
     return Reading(tuple(slots), {slot.best: Spot(1.0, slot.left, slot.right) for slot in reversed(slots)})
 
 
+def expected_errors(tokens: Sequence[str], reading: Reading) -> float:
+    """Symbols read wrongly, if each slot were decided by chance: a finer measure than the best reading's."""
+    seen = _align_slots(tokens, reading.slots)
+    spare = [slot for slot in reading.slots if slot not in seen.values()]
+    right = [(slot, tokens[index]) for index, slot in seen.items()] + [(slot, GAP) for slot in spare]
+    return len(tokens) + len(spare) - sum(dict(slot.choices).get(token, 0) for slot, token in right)
+
+
 def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot]:
     """The slot of each token that has one, by the token's index, in order."""
     # table[i, j]: the best total affinity of the first i tokens with the first j slots

@@ -2,10 +2,11 @@ import random
 
 import pytest
 
-from scoreseek.manuscript.pairing import Pairing, certain_reading, pair_page
+from scoreseek.manuscript.pairing import Pairing, certain_reading, expected_errors, pair_page
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN
 from scoreseek.manuscript.symbols import GAP, token_of
+from tests.manuscript.search.lattices import reading_of
 
 CLEF, CUSTOS = "clef.C-L1", "custos-S2"
 
@@ -113,3 +114,9 @@ def test_without_a_reading_tokens_are_spread_evenly():
     assert [(slot.left + slot.right) / 2 - MARGIN for slot in certain.slots] == [100, 200, 300]
     assert certain.spots[CLEF] == Spot(1, MARGIN + 92, MARGIN + 108)
     assert certain_reading([], seen((10, {CLEF: 1})), 100) == Reading((), {})
+
+
+def test_expected_errors_count_doubt_spare_symbols_and_lost_ones():
+    reading = reading_of(["clef.C-L1", {"dot-S1": 0.7, "dot-S2": 0.3}, {GAP: 0.9, "custos-L2": 0.1}])
+    assert expected_errors(["clef.C-L1", "dot-S1"], reading) == pytest.approx(0.3 + 0.1)
+    assert expected_errors(["clef.C-L1", "dot-S2", "custos-L2", "barline-L1"], reading) == pytest.approx(2.6)

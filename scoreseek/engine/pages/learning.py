@@ -14,7 +14,10 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript import evaluation
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.suggestions import worth_correcting
+from scoreseek.manuscript.pairing import expected_errors
+from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.staff import Image
+from scoreseek.metrics import symbol_error_rate
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
 
@@ -28,6 +31,7 @@ FEWEST_UNKNOWN = 15  # and others, to learn from its own readings
 _MOST_UNKNOWN, _RUN = 120, 8
 _HELD_OUT = range(2, 31)  # staves: a fifth of those known, within these bounds
 _CONSIDERED = 400  # staves among which suggestions are made
+_SURER = 0.5  # expected errors that settle a tie, which is common on two staves
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ class Learning:
         The new model is put to use unless the known staves that were kept aside show it to be no better.
         """
         extras.require("train")
-        from scoreseek.manuscript.neural.training import learn, symbol_error
+        from scoreseek.manuscript.neural.training import learn
 
         seen = set(json.loads(self._pages.database.setting(f"trained {self._models.key}") or "[]"))
         known, unknown = [staff for staff in self._pages.known_staves() if staff.truth], self._unknown(book)
@@ -105,9 +109,11 @@ class Learning:
         samples, checks = (self._samples(staves, progress) for staves in (training, held_out))
         strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
         model = learn(self._base(), samples, progress, checks, watch, budget, strips)
-        before, after = (symbol_error(judged, checks) for judged in (self._models.load().model, model))
+        (before, old_doubt), (after, new_doubt) = (
+            _judge(judged, checks) for judged in (self._models.load().model, model)
+        )
         key = None
-        if after < before or not checks:
+        if not checks or after < before or (after == before and new_doubt < old_doubt - _SURER):
             taught = f"{len(training)} staves" if training else "self-taught"
             name = f"{self._titles(training + unknown)[:24]}, {taught}"
             key = self._models.keep(self._signed(model, name, training + unknown, "Learn this hand"))
@@ -138,6 +144,14 @@ class Learning:
     def _samples(self, staves: Sequence[PageStaff], progress: Progress) -> list[Sample]:
         staves = [staff for staff in staves if staff.truth]
         return [(self._pages.strip(it), it.truth or ()) for it in tracked(staves, progress, "Cutting staves")]
+
+
+def _judge(model: Model, samples: Sequence[Sample]) -> tuple[float, float]:
+    """The symbol error, and the expected number of errors."""
+    recogniser = load_recogniser(model)
+    read = [(truth, recogniser.lattice(strip).reading()) for strip, truth in samples]
+    error = symbol_error_rate((truth, reading.best) for truth, reading in read)
+    return error, sum(expected_errors(truth, reading) for truth, reading in read)
 
 
 def _divided(staves: Sequence[PageStaff], seen: set[int]) -> tuple[list[PageStaff], list[PageStaff]]:

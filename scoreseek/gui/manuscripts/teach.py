@@ -195,11 +195,11 @@ def _account(lesson: Lesson) -> str:
     trained = f"Trained on {' and '.join(sources)}."
     if not lesson.held_out:
         return f"{trained} The new model is now in use. With no confirmed staff, its gain cannot be measured."
-    verdict = (
-        "The new model is now in use."
-        if lesson.key
-        else "That is no better, so the old model stays. Confirm more staves and try again."
-    )
+    verdict = "The new model is now in use."
+    if not lesson.key:
+        verdict = "That is no better, so the old model stays. Confirm more staves and try again."
+    elif lesson.after == lesson.before:
+        verdict = f"But it is surer of the right symbols. {verdict}"
     change = f"errors went from {lesson.before:.1%} to {lesson.after:.1%}"
     return f"{trained} On {counted(lesson.held_out, 'other')}, {change}. {verdict}"
 

@@ -30,6 +30,17 @@ def test_a_model_that_is_no_better_is_not_kept(transcribed):
 
 
 @needs_torch
+@pytest.mark.parametrize(("after", "kept"), [((0.04, 5.0), True), ((0.04, 5.9), False), ((0.05, 5.0), False)])
+def test_a_tie_goes_to_the_new_model_only_if_it_is_clearly_surer(transcribed, monkeypatch, after, kept):
+    from scoreseek.manuscript.neural.training import Budget
+
+    verdicts = iter([(0.04, 6.0), after])
+    monkeypatch.setattr(learning, "_judge", lambda model, samples: next(verdicts))
+    transcribed.learning.learn_hand(budget=Budget(1, 60))
+    assert (transcribed.models.key != "neural") == kept
+
+
+@needs_torch
 def test_a_book_with_no_known_staff_is_learnt_from_its_own_readings(tmp_path, monkeypatch):
     from scoreseek.manuscript.neural.training import Budget
 
