@@ -15,7 +15,7 @@ from scoreseek.manuscript import evaluation
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.suggestions import worth_correcting
 from scoreseek.manuscript.pairing import expected_errors
-from scoreseek.manuscript.recogniser import load_recogniser
+from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import Image
 from scoreseek.metrics import symbol_error_rate
 from scoreseek.plurals import counted
@@ -109,9 +109,8 @@ class Learning:
         samples, checks = (self._samples(staves, progress) for staves in (training, held_out))
         strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
         model = learn(self._base(), samples, progress, checks, watch, budget, strips)
-        (before, old_doubt), (after, new_doubt) = (
-            _judge(judged, checks) for judged in (self._models.load().model, model)
-        )
+        before, old_doubt = _judge(self._models.load().recogniser, checks)
+        after, new_doubt = _judge(load_recogniser(model), checks)
         key = None
         if not checks or after < before or (after == before and new_doubt < old_doubt - _SURER):
             taught = f"{len(training)} staves" if training else "self-taught"
@@ -146,9 +145,8 @@ class Learning:
         return [(self._pages.strip(it), it.truth or ()) for it in tracked(staves, progress, "Cutting staves")]
 
 
-def _judge(model: Model, samples: Sequence[Sample]) -> tuple[float, float]:
+def _judge(recogniser: Recogniser, samples: Sequence[Sample]) -> tuple[float, float]:
     """The symbol error, and the expected number of errors."""
-    recogniser = load_recogniser(model)
     read = [(truth, recogniser.lattice(strip).reading()) for strip, truth in samples]
     error = symbol_error_rate((truth, reading.best) for truth, reading in read)
     return error, sum(expected_errors(truth, reading) for truth, reading in read)

@@ -35,7 +35,7 @@ def test_a_tie_goes_to_the_new_model_only_if_it_is_clearly_surer(transcribed, mo
     from scoreseek.manuscript.neural.training import Budget
 
     verdicts = iter([(0.04, 6.0), after])
-    monkeypatch.setattr(learning, "_judge", lambda model, samples: next(verdicts))
+    monkeypatch.setattr(learning, "_judge", lambda recogniser, samples: next(verdicts))
     transcribed.learning.learn_hand(budget=Budget(1, 60))
     assert (transcribed.models.key != "neural") == kept
 
