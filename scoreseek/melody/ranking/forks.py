@@ -1,7 +1,7 @@
 """The events that a k-testable tree model counts.
 
 Trees are handled in their bracket form, `0(0 4(4 7))`: text is quick to hash and store, and bars and forks
-recur so often that nearly every call below is answered from a cache.
+recur so often that most of the work below is cached.
 """
 
 import re

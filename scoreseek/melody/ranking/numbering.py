@@ -15,7 +15,7 @@ Numbers = NDArray[np.intp]
 CERTAIN = 0
 """Stands for no event. It fills up a short list of parts."""
 K, CONDITION, PARTS = 0, 1, slice(2, None)
-"""The columns of `facts`. Conditions are numbered apart from events, and are never more."""
+"""The columns of `facts`. Conditions are numbered apart from events."""
 
 _WIDTH = 3 + MAX_ARITY
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,10 +8,11 @@ from scoreseek.melody.ranking import automaton
 from scoreseek.melody.ranking.automaton import BackOff, SongModel
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.forks import ARITY, BAR, FOREST, LABEL, Event, bar_events, root, split
-from scoreseek.melody.ranking.interpolated import Counts, Interpolated, Models
-from scoreseek.melody.ranking.numbering import number
+from scoreseek.melody.ranking.interpolated import ANYWHERE, Counts, Interpolated, Models
+from scoreseek.melody.ranking.numbering import bar_numbers, number
 from scoreseek.melody.ranking.scorers import PaperScorer
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.tree_scorer import TreeScorer
 from tests.melody.tunes import SONGS, songbook, tune
 
 FORESTS = [("0(0 1(1 0))", "1", "0(0(0(0 1) 1) 1)"), ("1(1 0)", "0(0 1(1 0))", "0(0 0)")]
@@ -73,11 +75,14 @@ def test_every_back_off_distribution_sums_to_one(small_alphabet, k):
 
 
 @pytest.mark.parametrize("k", [2, 3, 4])
-@pytest.mark.parametrize("section", [1, 4])
+@pytest.mark.parametrize("section", [ANYWHERE, 1, 4])
 def test_every_interpolated_distribution_sums_to_one(small_alphabet, k, section):
     models = Models([Counts.of(FORESTS, k), Counts.of(FORESTS[1:], k)])
     for events in distributions(k):
-        probabilities = models.probabilities(numbers(events), np.full(len(events), section))
+        if section == ANYWHERE:
+            probabilities = models.anywhere(numbers(events))
+        else:
+            probabilities = models.probabilities(numbers(events), np.full(len(events), section))
         assert probabilities.min() > 0
         assert probabilities.sum(axis=0) == pytest.approx([1, 1])
 
@@ -88,6 +93,12 @@ def test_an_explanation_shows_the_probabilities_that_scored(k):
     events = [event for bar in (*FORESTS[0], "4(- 7(0 1 1))") for event in bar_events(bar, k)]
     shown = [[Interpolated(song).probability(event) for song in songs] for event in events]
     assert Models(songs).anywhere(numbers(events)) == pytest.approx(np.array(shown))
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_a_bars_numbers_are_those_of_its_events(k):
+    for bar in (*FORESTS[0], "4(- 7(0 1(1 -) 1))"):
+        assert bar_numbers(bar, k) == tuple(map(number, bar_events(bar, k)))
 
 
 def test_a_bar_is_likelier_where_the_song_has_it():
@@ -132,3 +143,13 @@ def test_incremental_updates_equal_retraining():
     for song in SONGS:
         assert dict(after.model(song).counts) == dict(afresh.model(song).counts) != counts[song]
         assert dict(before.model(song).counts) == counts[song]
+
+
+def test_the_improved_trees_follow_an_edit_as_if_retrained():
+    before, query = songbook(), Sketch.of(tune(SONGS["Joy"][1]))
+    scores = TreeScorer(before, 3).scores(query)
+    after = before.changed(removed=[0, 4], added=[Entry(4, "Joy", before.entries[4].sketch)])
+    # New sketches, so that no counts are shared.
+    afresh = Collection(replace(entry, sketch=replace(entry.sketch)) for entry in after.entries.values())
+    assert TreeScorer(after, 3).scores(query) == TreeScorer(afresh, 3).scores(query) != scores
+    assert TreeScorer(before, 3).scores(query) == scores
