@@ -1,4 +1,4 @@
-"""`scoreseek melodies`: add, identify, evaluate and show trees."""
+"""`scoreseek melodies`: add, identify, evaluate, and show what a file is read as."""
 
 from collections.abc import Iterator, Sequence
 from math import isnan
@@ -29,7 +29,7 @@ from scoreseek.engine.melodies.importing import find_files, read_melodies
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
-from scoreseek.melody.model import Melody
+from scoreseek.melody.model import Melody, Note
 from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.evaluation import FoldCount
 from scoreseek.melody.trees import bar_trees
@@ -187,6 +187,25 @@ def tree(file: Path) -> None:
     finish(failures)
 
 
+@melodies.command()
+@click.argument("file", type=_FILE)
+@json_option
+def notes(file: Path, as_json: bool) -> None:
+    """Show what a file is read as: each piece's melody, and all its parts.
+
+    Onsets and lengths are in quarter notes, and pitches are MIDI numbers. The melody's time counts from the
+    start of its first bar, so a pickup begins after a rest.
+    """
+    failures: list[Failure] = []
+    results = [(piece, melody) for _, piece, melody in _read([str(file)], failures)]
+    if as_json:
+        print_json([_notes_json(piece, melody) for piece, melody in results])
+    elif results:
+        rows = (row for piece, melody in results for row in _notes_rows(piece, melody))
+        print_table(("title", "part", "onset", "length", "pitch"), rows)
+    finish(failures)
+
+
 def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Piece, Melody]]:
     files, missing = find_files(paths)
     failures += missing
@@ -199,6 +218,26 @@ def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path,
             for warning in melody.warnings:
                 say(f"warning: {file.path}: {warning}")
             yield file.path, piece, melody
+
+
+def _numbers(notes: Sequence[Note]) -> list[tuple[float, float, int]]:
+    return [(float(note.onset), float(note.duration), note.pitch) for note in notes]
+
+
+def _notes_json(piece: Piece, melody: Melody) -> dict[str, object]:
+    parts = zip(piece.part_names, piece.parts, strict=True)
+    return {
+        "title": piece.title,
+        "melody": _numbers(melody.notes),
+        "parts": [{"name": name, "notes": _numbers(part.notes)} for name, part in parts],
+    }
+
+
+def _notes_rows(piece: Piece, melody: Melody) -> Iterator[tuple[object, ...]]:
+    parts = zip(piece.part_names, (part.notes for part in piece.parts), strict=True)
+    for name, notes in [("melody", melody.notes), *parts]:
+        for index, note in enumerate(notes):
+            yield *(("", "") if index else (piece.title, name)), note.onset, note.duration, note.pitch
 
 
 def _ranking_json(path: Path, ranking: Ranking, top: int) -> dict[str, object]:

@@ -69,6 +69,16 @@ def test_tree(tmp_path):
     assert result.stdout == "0(0 4(4 7))\n0\n4(4(5 4) 0)\n"
 
 
+def test_notes(tmp_path):
+    path = tmp_path / "duet.abc"
+    path.write_text("X:1\nT:Duet\nM:2/4\nL:1/4\nK:C\nV:1\nc e-|e/ d/ c|\nV:2\nC2|G,2|\n")
+    upper = [[0, 1, 72], [1, 1.5, 76], [2.5, 0.5, 74], [3, 1, 72]]
+    (piece,) = json.loads(melodies("notes", path, "--json").stdout)
+    assert (piece["title"], piece["melody"]) == ("Duet", upper)
+    assert [part["notes"] for part in piece["parts"]] == [upper, [[0, 2, 60], [2, 2, 55]]]
+    assert melodies("notes", path).stdout.splitlines()[2].split() == ["1", "3/2", "76"]
+
+
 def test_labels_that_match_no_file_are_reported(project, tmp_path):
     (tmp_path / "labels.csv").write_text("file,song\nlost,Lost\n")
     assert (
