@@ -1,0 +1,1 @@
+"""Written music, as both panels understand it: pitches, symbols, their meaning, and works with voices."""
