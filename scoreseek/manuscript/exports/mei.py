@@ -5,7 +5,7 @@ The encoding is diplomatic: it says what is drawn, staff after staff, and does n
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -64,9 +64,9 @@ def _header(leaf: Leaf, staves: Sequence[ReadStaff]) -> Element:
 def _surface(facsimile: Element, leaf: Leaf) -> Element:
     source = leaf.source
     surface = SubElement(facsimile, "surface", _corners((0, 0, *leaf.image_size)), label=leaf.label)
-    target = source.location
+    target = leaf.image
     if not is_address(target):
-        target = Path(target).as_uri() + (f"#page={source.number}" if "/" in source.name else "")
+        target = quote(target) + (f"#page={source.number}" if "/" in source.name else "")
     SubElement(surface, "graphic", target=target)
     return surface
 

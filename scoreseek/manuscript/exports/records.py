@@ -1,11 +1,13 @@
 """What the exports are told about pages, staves and hits."""
 
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from scoreseek.manuscript.layout import turned_box
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.index import Mark
 from scoreseek.manuscript.sources import PageSource
+from scoreseek.manuscript.sources.iiif import is_address
 from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Box, Staff, row_of
 from scoreseek.manuscript.symbols import split_token
 
@@ -26,6 +28,12 @@ class Leaf:
     @property
     def title(self) -> str:
         return ", ".join(filter(None, [self.book, self.label]))
+
+    @property
+    def image(self) -> str:
+        """The image's web address, or its file's bare name: a folder would tell of the user's computer."""
+        location = self.source.location
+        return location if is_address(location) else PureWindowsPath(location).name  # either slash
 
     @property
     def image_size(self) -> tuple[int, int]:

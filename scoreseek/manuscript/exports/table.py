@@ -15,5 +15,5 @@ def row(query: str, finding: Finding) -> tuple[object, ...]:
     return (
         *(finding.rank, round(finding.probability, 4), leaf.book, leaf.label, source.name, start.number),
         *(finding.symbols, "\n".join(finding.notes + finding.page_notes)),
-        *(source.location, *start.box, canvas_target(start), source.credit, source.rights, query),
+        *(leaf.image, *start.box, canvas_target(start), source.credit, source.rights, query),
     )

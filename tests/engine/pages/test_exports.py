@@ -281,3 +281,19 @@ def test_an_interrupted_iiif_import_resumes_and_goes_out_as_mei(project, library
     toolkit = verovio.toolkit()
     assert toolkit.loadData(files[1].read_text("utf-8"))
     assert toolkit.renderToSVG(1).count('class="note"') == pytest.approx(40, abs=4)
+
+
+@pytest.mark.parametrize("key", FORMATS)
+def test_no_export_holds_a_path_of_the_computer(project, library, tmp_path, key):
+    (private := tmp_path / "private").mkdir()
+    add_file(project, private / "Alto" / "f 1.png", FIRST)
+    body = {"id": library.serve("/1.jpg", jpeg(Image.fromarray(BLANK)))}
+    manifest = manifest3([canvas3(library.url("/canvas/1"), body)])
+    del manifest["label"]
+    (private / "saved.json").write_text(json.dumps(manifest))
+    write(project, *project.pages.add([private / "saved.json"]).new, FIRST)
+    form = FORMATS[key]
+    exported = form.write(project.pages, tmp_path / "out", *[project.search("clef.C")] * form.of_hits)
+    text = "".join(file.read_text("utf-8") for file in exported.files)
+    assert "private" not in text
+    assert {"csv": ",f 1.png,", "mei": 'target="f%201.png"'}.get(key, "") in text
