@@ -4,8 +4,8 @@ from functools import cache
 
 import PIL.Image
 
-from scoreseek.manuscript.symbols import format_transcription
 from scoreseek.manuscript.synthesis import draw_page
+from scoreseek.manuscript.transcription import format_transcription
 from scoreseek.metrics import edit_distance
 
 

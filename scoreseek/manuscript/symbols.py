@@ -1,20 +1,15 @@
-"""Symbol tokens, `SHAPE-POSITION`, and the transcriptions made of them.
+"""Symbol tokens, `SHAPE-POSITION`.
 
 A step counts lines and spaces upwards from the bottom line: L1 is 0, S1 is 1, L2 is 2 and S0 is -1.
 """
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
-from pathlib import Path
 
 from scoreseek.errors import InputError
 
 GAP = ""
 """The label of a stretch of staff that holds no symbol."""
-
-MAX_TRANSCRIPTION_BYTES = 200_000  # about 10,000 symbols; a full page has under 1,000
 
 DURATIONS = ("maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa")
 
@@ -71,35 +66,3 @@ def canonical_token(token: str) -> str:
 def is_note(shape: str) -> bool:
     """Whether the shape sounds a pitch, alone or as a member of a ligature."""
     return shape.startswith(("note.", "ligature"))
-
-
-def read_transcription(path: Path) -> list[tuple[str, ...]]:
-    """The tokens of each written staff, from an `.agnostic` file. A leading empty line keeps one whole."""
-    if path.stat().st_size > MAX_TRANSCRIPTION_BYTES:
-        raise InputError(f"the transcription is larger than {MAX_TRANSCRIPTION_BYTES // 1000} kB")
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise InputError("the transcription is not UTF-8 text: save it as UTF-8") from None
-    staves = []
-    for number, line in enumerate(lines, 1):
-        try:
-            staves.append(tuple(map(canonical_token, line.split())))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
-    staves = [tokens for tokens in staves if tokens]
-    return _split_at_custodes(staves[0]) if len(staves) == 1 and lines[0].strip() else staves
-
-
-def format_transcription(staves: Sequence[Sequence[str]]) -> str:
-    return "".join(" ".join(tokens) + "\n" for tokens in staves if tokens)
-
-
-def _split_at_custodes(tokens: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """SEILS does not mark where a staff ends, but the next one begins wherever a clef follows a custos."""
-    breaks = [
-        index
-        for index, (before, token) in enumerate(pairwise(tokens), 1)
-        if before.startswith("custos") and token.startswith("clef.")
-    ]
-    return [tokens[start:end] for start, end in pairwise([0, *breaks, len(tokens)])]

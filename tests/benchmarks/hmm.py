@@ -20,7 +20,7 @@ from scoreseek.manuscript.pairing import pair_page
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.sources import images
 from scoreseek.manuscript.staff import grey
-from scoreseek.manuscript.symbols import read_transcription
+from scoreseek.manuscript.transcription import read_transcription
 
 SEILS_CREDIT = "Il Lauro Secco (1582), from the SEILS dataset by Parada-Cabaleiro et al."
 

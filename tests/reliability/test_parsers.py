@@ -14,7 +14,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.symbols import DURATIONS, format_transcription, read_transcription, token_of
+from scoreseek.manuscript.symbols import DURATIONS, token_of
+from scoreseek.manuscript.transcription import format_transcription, read_transcription
 from scoreseek.melody.files import read_pieces, read_text
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label, read_labels

@@ -12,7 +12,7 @@ from pathlib import Path
 from scoreseek.engine.pages.catalogue import Catalogue, is_file
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.sources import PageSource, page_sources
-from scoreseek.manuscript.symbols import format_transcription, read_transcription
+from scoreseek.manuscript.transcription import format_transcription, read_transcription
 from scoreseek.progress import Progress, tracked
 
 

@@ -12,7 +12,7 @@ from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.sources import PageSource
 from scoreseek.manuscript.staff import Image, Staff, grey
-from scoreseek.manuscript.symbols import format_transcription
+from scoreseek.manuscript.transcription import format_transcription
 
 
 @dataclass(frozen=True)

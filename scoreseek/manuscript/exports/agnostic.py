@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scoreseek.manuscript.exports.records import Leaf, ReadStaff
-from scoreseek.manuscript.symbols import format_transcription
+from scoreseek.manuscript.transcription import format_transcription
 
 
 def page_agnostic(leaf: Leaf, staves: Sequence[ReadStaff]) -> str:

@@ -15,9 +15,9 @@ from scoreseek.manuscript.neural.training import symbol_error
 from scoreseek.manuscript.neural.vocabulary import Vocabulary
 from scoreseek.manuscript.sources import images
 from scoreseek.manuscript.staff import grey, unzoomed
-from scoreseek.manuscript.symbols import read_transcription
 from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
 from scoreseek.manuscript.synthesis.specimens import read_specimens
+from scoreseek.manuscript.transcription import read_transcription
 
 VALIDATION_MADRIGALS = ("eremita_merpur", "porta_lopensai")
 SETTINGS = {"temperature": 1.0}

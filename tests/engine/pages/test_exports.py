@@ -20,8 +20,8 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript.correction import of_slots
 from scoreseek.manuscript.reading import Slot
 from scoreseek.manuscript.staff import Staff
-from scoreseek.manuscript.symbols import read_transcription
 from scoreseek.manuscript.synthesis import draw_page
+from scoreseek.manuscript.transcription import read_transcription
 from scoreseek.progress import Cancelled
 from tests.manuscript.sources.iiif.library import canvas3, jpeg, manifest3, open_library, reply
 
