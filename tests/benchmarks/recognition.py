@@ -1,13 +1,16 @@
 """The neural recogniser as shipped, on whole pages.
 
 Every symbol of a missed staff, and on transcribed pages every symbol of a false one, is an error.
+Only the `guide` half of the labelled staves may be used to improve a model.
 """
 
 import os
+from difflib import SequenceMatcher
 from importlib.resources import files
 from pathlib import Path
 
 import click
+import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
@@ -17,10 +20,15 @@ from scoreseek.gui.plots import Plot
 from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.recogniser import load_recogniser
-from tests.benchmarks.handwritten import labelled_staves
+from scoreseek.metrics import edit_distance
+from tests.benchmarks.handwritten import HANDWRITTEN, PRINTED, labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, report
 
 SHIPPED = files("scoreseek") / "resources/models/neural.model"
+HALVES = {"guide": ["guide"], "final": ["final"], "both": ["guide", "final"]}
+WHITE, BLACK, DURON, PRINT = "White notation but Durón", "Black notation", "Durón", "Other printers"
+GROUP_OF_HAND = {"duron": DURON, "fauvel": BLACK, "montpellier": BLACK}
+MIN_RESAMPLED = 5  # fewer staves or sources give an interval that is far too narrow
 
 
 def data_folder():
@@ -29,6 +37,10 @@ def data_folder():
 
 def pages_of(folder):
     return cut_pages((data_folder() / "manuscripts" / folder).glob("*.jpg"))
+
+
+def staves_of(choice, labels):
+    return [staff for half in HALVES[choice] for staff in labelled_staves(data_folder(), half, labels)]
 
 
 def read_labelled(staves, model):
@@ -54,22 +66,69 @@ def printed(model):
 
 
 @main.command()
-@click.argument("half", type=click.Choice(["guide", "final"]))
+@click.argument("half", type=click.Choice(HALVES))
 @click.pass_obj
 def handwritten(model, half):
-    """Read a half of the handwritten staves. Only `guide` may be used to improve the model."""
-    staves = list(labelled_staves(data_folder(), half))
-    readings = read_labelled(staves, model)
-    report(readings)
-    print("\n| Hand | Staves | Missed | Symbols | Symbol error | AP |\n|---|---:|---:|---:|---:|---:|")
-    groups = {}
-    for staff, reading in zip(staves, readings, strict=True):
-        groups.setdefault(staff.hand, []).append(reading)
-    groups["all but duron"] = [reading for hand in groups if hand != "duron" for reading in groups[hand]]
-    for hand, group in groups.items():
-        result = evaluate(group)
-        figures = f"{result.symbols} | {result.symbol_error:.1%} | {result.searches[0].index.ap:.3f}"
-        print(f"| {hand} | {result.staves} | {result.missed} | {figures} |")
+    """Search and calibration on the handwritten staves, all hands pooled."""
+    report(read_labelled(staves_of(half, HANDWRITTEN), model))
+
+
+@main.command()
+@click.argument("half", type=click.Choice(HALVES))
+@click.option("--errors", is_flag=True, help="Also list the wrong symbols. For `guide` only.")
+@click.pass_obj
+def sources(model, half, errors):
+    """Symbol error for each labelled source, and the mean over the sources of each group."""
+    if errors and half != "guide":
+        raise click.UsageError("only the errors of `guide` may be studied")
+    groups = {name: {} for name in (WHITE, BLACK, DURON, PRINT)}
+    for labels in (HANDWRITTEN, PRINTED):
+        staves = staves_of(half, labels)
+        for staff, (truth, reading) in zip(staves, read_labelled(staves, model), strict=True):
+            group = PRINT if labels == PRINTED else GROUP_OF_HAND.get(staff.hand, WHITE)
+            best = reading.best if reading else ()
+            counts = edit_distance(truth, best), len(truth), reading is None
+            groups[group].setdefault(staff.hand, []).append(counts)
+            if errors:
+                print_errors(staff, best)
+    print("| Source | Staves | Missed | Symbols | Symbol error | 95% interval |\n|---|--:|--:|--:|--:|--:|")
+    for name, group in groups.items():
+        if len(group) > 1:
+            for source, counts in group.items():
+                print(table_row(source, [counts]))
+        if group:
+            print(table_row(f"**{name}**", list(group.values())))
+
+
+def print_errors(staff, best):
+    for kind, a, b, c, d in SequenceMatcher(None, staff.tokens, best, autojunk=False).get_opcodes():
+        if kind != "equal":
+            true, read = (" ".join(tokens) or "nothing" for tokens in (staff.tokens[a:b], best[c:d]))
+            print(f"{staff.hand} {staff.page} staff {staff.number}, symbol {a + 1}: {true} read as {read}")
+
+
+def table_row(name, sources):
+    """Each source is a list of (edits, symbols, missed), one for each staff."""
+    _, symbols, missed = np.vstack(sources).sum(axis=0)
+    error, interval = mean_error([np.array(source) for source in sources])
+    spread = "{:.1%} to {:.1%}".format(*interval) if interval else ""
+    return f"| {name} | {sum(map(len, sources))} | {missed} | {symbols} | {error:.1%} | {spread} |"
+
+
+def mean_error(sources):
+    """The mean of the sources' symbol errors, and its 95% bootstrap interval.
+
+    Several sources are resampled whole. A single one has its staves resampled, if it has enough of them.
+    """
+    if len(sources) > 1:
+        parts = np.array([(source[:, 0].sum() / source[:, 1].sum(), 1) for source in sources])
+    else:
+        parts = sources[0][:, :2]
+    error = parts[:, 0].sum() / parts[:, 1].sum()
+    if len(parts) < MIN_RESAMPLED:
+        return error, None
+    draws = np.random.default_rng(0).choice(parts, (10_000, len(parts))).sum(axis=1)
+    return error, tuple(np.quantile(draws[:, 0] / draws[:, 1], [0.025, 0.975]))
 
 
 @main.command()

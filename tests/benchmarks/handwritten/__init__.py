@@ -1,4 +1,4 @@
-"""The model-labelled handwritten staves, as the product finds them on whole pages."""
+"""The model-labelled staves, as the product finds them on whole pages."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,8 @@ from scoreseek.manuscript.staff import Box, Image, Staff, grey
 
 Half = Literal["guide", "final"]
 
-LABELS = Path(__file__).with_name("labels.tsv")
+HANDWRITTEN = Path(__file__).with_name("labels.tsv")
+PRINTED = Path(__file__).with_name("printed.tsv")
 MIN_OVERLAP = 0.2  # the boxes of skewed neighbours touch, but share less than this
 
 
@@ -40,8 +41,8 @@ class LabelledStaff:
     strip: Image | None
 
 
-def read_labels(half: Half) -> list[Label]:
-    with LABELS.open(encoding="utf-8", newline="") as file:
+def read_labels(half: Half, labels: Path = HANDWRITTEN) -> list[Label]:
+    with labels.open(encoding="utf-8", newline="") as file:
         return [
             Label(
                 row["image"],
@@ -55,13 +56,13 @@ def read_labels(half: Half) -> list[Label]:
         ]
 
 
-def labelled_staves(data: Path, half: Half) -> Iterator[LabelledStaff]:
+def labelled_staves(data: Path, half: Half, labels: Path = HANDWRITTEN) -> Iterator[LabelledStaff]:
     """Every labelled staff of a half. `data` is the folder that SCORESEEK_DATA names."""
-    for image, labels in groupby(read_labels(half), lambda label: label.image):
+    for image, on_page in groupby(read_labels(half, labels), lambda label: label.image):
         path = data / "manuscripts" / image
         page = images.load(path, number=1)
         found = find_staves(page)
-        for label in labels:
+        for label in on_page:
             staff = matching_staff(label.box, found)
             strip = staff.to_read(grey(page)) if staff else None
             yield LabelledStaff(path.stem, label.number, label.hand, label.tokens, staff, strip)
