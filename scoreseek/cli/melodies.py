@@ -30,9 +30,9 @@ from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
 from scoreseek.melody.model import Melody, Note
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.evaluation import FoldCount
 from scoreseek.melody.trees import bar_trees
+from scoreseek.notation.work import Work
 from scoreseek.plurals import counted
 from scoreseek.progress import tracked
 
@@ -206,7 +206,7 @@ def notes(file: Path, as_json: bool) -> None:
     finish(failures)
 
 
-def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Piece, Melody]]:
+def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Work, Melody]]:
     files, missing = find_files(paths)
     failures += missing
     for file in tracked(files, show_progress, "Reading melodies"):
@@ -224,8 +224,8 @@ def _numbers(notes: Sequence[Note]) -> list[tuple[float, float, int]]:
     return [(float(note.onset), float(note.duration), note.pitch) for note in notes]
 
 
-def _notes_json(piece: Piece, melody: Melody) -> dict[str, object]:
-    parts = zip(piece.part_names, piece.parts, strict=True)
+def _notes_json(piece: Work, melody: Melody) -> dict[str, object]:
+    parts = zip(piece.voice_names, piece.voices, strict=True)
     return {
         "title": piece.title,
         "melody": _numbers(melody.notes),
@@ -233,8 +233,8 @@ def _notes_json(piece: Piece, melody: Melody) -> dict[str, object]:
     }
 
 
-def _notes_rows(piece: Piece, melody: Melody) -> Iterator[tuple[object, ...]]:
-    parts = zip(piece.part_names, (part.notes for part in piece.parts), strict=True)
+def _notes_rows(piece: Work, melody: Melody) -> Iterator[tuple[object, ...]]:
+    parts = zip(piece.voice_names, (part.notes for part in piece.voices), strict=True)
     for name, notes in [("melody", melody.notes), *parts]:
         for index, note in enumerate(notes):
             yield *(("", "") if index else (piece.title, name)), note.onset, note.duration, note.pitch

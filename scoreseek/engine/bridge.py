@@ -18,7 +18,7 @@ from scoreseek.melody.files.mensural import Mensuration
 from scoreseek.melody.files.notation import midi_pitch
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Choices, Melody, Metre, Note
-from scoreseek.melody.piece import Part, Piece
+from scoreseek.notation.work import Voice, Work
 
 RHYTHM_ASSUMPTION = (
     "Mensural rhythm is simplified. A minim is a half note, each shape is worth two of the next, and a dot "
@@ -97,7 +97,7 @@ def reading_melodies(
 def _melody(title: str, passage: _Passage) -> Melody:
     if not passage.notes:
         raise InputError("no note was read there: select a passage with notes")
-    piece = Piece(title, (Part("", passage.notes, signature=passage.sharps),), TEMPO)
+    piece = Work(title, (Voice("", passage.notes, signature=passage.sharps),), TEMPO)
     melody = interpret(piece, Choices(metre=passage.metre, pickup=passage.pickup))
     sources = {name: "file" if source == "user" else source for name, source in melody.sources.items()}
     return replace(melody, sources=sources)

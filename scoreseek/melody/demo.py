@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scoreseek.melody.files import read_pieces
 from scoreseek.melody.model import Key, Note
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 
 TUNES = Path(__file__).parents[1] / "resources" / "demo" / "tunes.abc"
@@ -18,12 +18,12 @@ FEWEST_SETTINGS = 3  # of a chorale
 MAJOR_SCALE, MINOR_SCALE = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10)
 EIGHTH = Fraction(1, 2)
 
-Entry = tuple[str, str, Piece]  # song, the variation's name, piece
+Entry = tuple[str, str, Work]  # song, the variation's name, piece
 
 
-def demo_tunes() -> list[Piece]:
+def demo_tunes() -> list[Work]:
     """The twenty tunes as written."""
-    return [piece for piece in read_pieces(TUNES) if isinstance(piece, Piece)]
+    return [piece for piece in read_pieces(TUNES) if isinstance(piece, Work)]
 
 
 def demo_pieces() -> list[Entry]:
@@ -49,16 +49,16 @@ def chorale_pieces(progress: Progress = silent) -> list[Entry]:
     entries = []
     for title, number, path in tracked(chosen, progress, "Reading Bach's chorales"):
         for piece in read_pieces(path):
-            if isinstance(piece, Piece):
+            if isinstance(piece, Work):
                 name = f"{title} (BWV {number})"
-                sopranos = tuple(part for part in piece.parts if part.name.lower().startswith("sopran"))
-                entries.append((title, name, replace(piece, title=name, parts=sopranos or piece.parts)))
+                sopranos = tuple(part for part in piece.voices if part.name.lower().startswith("sopran"))
+                entries.append((title, name, replace(piece, title=name, voices=sopranos or piece.voices)))
     return entries
 
 
-def perform(tune: Piece, chance: random.Random) -> Piece:
+def perform(tune: Work, chance: random.Random) -> Work:
     """The tune as a simulated player gives it: varied, with slips, in another key, and perhaps unfinished."""
-    part = tune.parts[0]
+    part = tune.voices[0]
     assert part.key
     notes = list(part.notes)
     if chance.random() < 0.3:
@@ -72,7 +72,7 @@ def perform(tune: Piece, chance: random.Random) -> Piece:
         key=Key((part.key.tonic + shift) % 12, part.key.minor),
         signature=None,
     )
-    return replace(tune, parts=(played,), tempo=round(tune.tempo * chance.uniform(0.85, 1.15)))
+    return replace(tune, voices=(played,), tempo=round(tune.tempo * chance.uniform(0.85, 1.15)))
 
 
 class Player:

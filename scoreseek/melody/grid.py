@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from math import lcm
 
-from scoreseek.melody.model import Melody, Metre, in_ticks
+from scoreseek.melody.model import Melody, Metre
+from scoreseek.notation.work import in_ticks
 
 PRIMES = (2, 3, 5, 7, 11, 13)
 MAX_ARITY = PRIMES[-1]

@@ -1,34 +1,10 @@
 """A melody as every later stage sees it. Time is exact, in quarter notes from the first bar line."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    """One sounding note, ties already joined. Rests are the time between notes."""
-
-    onset: Fraction
-    duration: Fraction
-    pitch: int  # MIDI number
-
-    @property
-    def end(self) -> Fraction:
-        return self.onset + self.duration
-
-
-@dataclass(frozen=True, slots=True)
-class Metre:
-    beats: int
-    unit: int
-
-    @property
-    def length(self) -> Fraction:
-        return Fraction(4 * self.beats, self.unit)
-
-    def __str__(self) -> str:
-        return f"{self.beats}/{self.unit}"
+from scoreseek.notation.work import Key, Metre, Note
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +15,6 @@ class Bar:
     @property
     def end(self) -> Fraction:
         return self.start + self.metre.length
-
-
-@dataclass(frozen=True, slots=True)
-class Key:
-    tonic: int  # pitch class, C = 0
-    minor: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,8 +44,5 @@ class Melody:
     part: int = 0
     sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     warnings: tuple[str, ...] = ()
-
-
-def in_ticks(times: Iterable[Fraction], quarter: int) -> list[int]:
-    """`quarter` is the ticks in a quarter note, and must be a multiple of every denominator."""
-    return [time.numerator * (quarter // time.denominator) for time in times]
+    signature: int | None = None  # as written: sharps, or flats if negative; None if the source has none
+    unmeasured: bool = False  # as chant is: its bars only serve the ranking, and are not shown

@@ -12,9 +12,9 @@ import numpy as np
 from scoreseek.engine.melodies.importing import read_melodies
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Melody
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.notation.work import Work
 
 TUNING_SINGERS = ("F01", "F03", "M01", "M03")
 
@@ -23,7 +23,7 @@ TUNING_SINGERS = ("F01", "F03", "M01", "M03")
 class Sample:
     name: str
     song: str
-    piece: Piece
+    piece: Work
     melody: Melody
     sketch: Sketch
     tuning: bool
@@ -39,9 +39,9 @@ def sample(path, song, tuning=False, fold=0, semitones=0):
     if semitones:
         parts = tuple(
             replace(part, notes=tuple(replace(note, pitch=note.pitch + semitones) for note in part.notes))
-            for part in piece.parts
+            for part in piece.voices
         )
-        piece = replace(piece, parts=parts)
+        piece = replace(piece, voices=parts)
         melody = interpret(piece)
     return Sample(path.stem, song, piece, melody, Sketch.of(melody), tuning, fold)
 

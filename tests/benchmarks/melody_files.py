@@ -21,7 +21,7 @@ from scoreseek.errors import Failure
 from scoreseek.melody.files import SUFFIXES, read_pieces
 from scoreseek.melody.interpret import alternatives, interpret
 from scoreseek.melody.model import Choices, Note
-from scoreseek.melody.piece import Part, Piece
+from scoreseek.notation.work import Voice, Work
 
 DATA = Path(os.environ.get("SCORESEEK_DATA", "."))
 CORPUS = Path(music21.common.getCorpusFilePath())
@@ -98,9 +98,9 @@ def samples():
     """Every sample file loads or is refused."""
     counts = defaultdict(Counter)
     for path in sample_files():
-        results, folder = read_pieces(path), path.relative_to(DATA / "formats").parts[0]
+        results, folder = read_pieces(path), path.relative_to(DATA / "formats").voices[0]
         failures = [result for result in results if isinstance(result, Failure)]
-        melodies = [interpret(result) for result in results if isinstance(result, Piece)]
+        melodies = [interpret(result) for result in results if isinstance(result, Work)]
         counts[folder].update(files=1, loaded=bool(melodies), melodies=len(melodies))
         for cause in dict.fromkeys(failure.cause for failure in failures):
             print(f"  {path.relative_to(DATA / 'formats')}: {cause}")
@@ -115,9 +115,9 @@ def midi():
     for row in mtc_rows():
         written, piece = piece_of(MTC / f"krn/{row['file']}.krn"), piece_of(MTC / f"midi/{row['file']}.mid")
         shift = chance.randint(-6, 5)
-        moved = tuple(replace(note, pitch=note.pitch + shift) for note in piece.parts[0].notes)
+        moved = tuple(replace(note, pitch=note.pitch + shift) for note in piece.voices[0].notes)
         truth = interpret(written)
-        readings = alternatives(replace(piece, parts=(replace(piece.parts[0], notes=moved),)))
+        readings = alternatives(replace(piece, voices=(replace(piece.voices[0], notes=moved),)))
         tonics = [(reading.key.tonic - shift) % 12 == truth.key.tonic for reading in readings]
         for half in ("all", row["half"]):
             found = figures[half]
@@ -148,7 +148,7 @@ def performed(melody, chance, free):
             clock += span * period * chance.lognormvariate(0.08 * (span >= 2), 0.05)
             period *= chance.lognormvariate(0, 0.02 * span**0.5)
     notes.sort(key=lambda note: note.onset)
-    return Piece(melody.title, (Part("", tuple(notes)),), 120 if free else tempo, notated=False)
+    return Work(melody.title, (Voice("", tuple(notes)),), 120 if free else tempo, notated=False)
 
 
 def played():
@@ -184,7 +184,7 @@ def hummed():
             pairs, shift = max(
                 ((matched(m, found), s) for s, m in moved.items()), key=lambda pair: len(pair[0])
             )
-            figures["notes kept"].append(len(found.notes) / len(piece.parts[0].notes))
+            figures["notes kept"].append(len(found.notes) / len(piece.voices[0].notes))
             figures["note values"].append(values_right(truth, found, pairs))
             figures["same tonic as the reference gets"].append(
                 found.key.tonic == (truth.key.tonic + shift) % 12
@@ -227,12 +227,12 @@ def textures():
     for name, paths in groups.items():
         figures = defaultdict(list)
         for piece in map(piece_of, paths):
-            if isinstance(piece, Piece) and len(piece.parts) > 1:
+            if isinstance(piece, Work) and len(piece.voices) > 1:
                 notes = sorted(
-                    (n for part in piece.parts for n in part.notes), key=lambda n: (n.onset, n.pitch)
+                    (n for part in piece.voices for n in part.notes), key=lambda n: (n.onset, n.pitch)
                 )
                 truth = interpret(piece, Choices(part=0))
-                found = interpret(replace(piece, parts=(replace(piece.parts[0], notes=tuple(notes)),)))
+                found = interpret(replace(piece, voices=(replace(piece.voices[0], notes=tuple(notes)),)))
                 figures["recall"].append(len(matched(truth, found)) / len(truth.notes))
                 figures["precision"].append(len(matched(truth, found)) / len(found.notes))
         show(f"Merged staves, {len(figures['recall'])} {name}:", figures)

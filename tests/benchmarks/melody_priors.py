@@ -19,9 +19,9 @@ from scoreseek.melody.interpret.bars import in_written_bars
 from scoreseek.melody.interpret.key import key_features
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.priors import PRIORS
-from scoreseek.melody.interpret.voice import top_voice
+from scoreseek.melody.interpret.voice import top_line
 from scoreseek.melody.model import Metre
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 
 CORPUS = Path(common.getCorpusFilePath())
 DANCE_BOOKS = ("oneills1850", "ryansMammoth", "airdsAirs")
@@ -31,7 +31,7 @@ SAME_AS = {Metre(2, 2): Metre(4, 4), Metre(12, 8): Metre(6, 8), Metre(4, 8): Met
 def parts_in(folder):
     pieces = [piece for path in sorted((CORPUS / folder).glob("*.abc")) for piece in read_pieces(path)]
     return [
-        p.parts[0] for p in pieces if isinstance(p, Piece) and p.parts[0].key and len(p.parts[0].notes) > 15
+        p.voices[0] for p in pieces if isinstance(p, Work) and p.voices[0].key and len(p.voices[0].notes) > 15
     ]
 
 
@@ -93,7 +93,7 @@ def steady_tunes(parts):
     """(line from the first bar line, tonic, metre) of each tune whose bars are all alike."""
     for part in parts:
         if all(measure.metre for measure in part.measures):
-            layout = in_written_bars(top_voice(part, 100, exact=True).notes, part.measures)
+            layout = in_written_bars(top_line(part, 100, exact=True).notes, part.measures)
             usual = SAME_AS.get(layout.main_metre, layout.main_metre)
             if usual in metre.METRES and all(bar.metre == layout.main_metre for bar in layout.bars):
                 yield Line.of(layout.notes), part.key.tonic, usual

@@ -37,7 +37,7 @@ PLAYED_SIGNS = ("trill", "mordent", "turn", "arpeg", "fermata", "graceGrp", "exp
 
 def attacks(piece):
     """The (onset, pitch) of every note in every part."""
-    return {(float(note.onset), note.pitch) for part in piece.parts for note in part.notes}
+    return {(float(note.onset), note.pitch) for part in piece.voices for note in part.notes}
 
 
 def lacking(these, those):

@@ -29,8 +29,8 @@ from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, pitches_of
 from scoreseek.manuscript.search.query import melodic_term
 from scoreseek.melody.model import Note
-from scoreseek.melody.piece import piece_from_notes
 from scoreseek.metrics import mean_average_precision, rank_of, reliability, symbol_error_rate
+from scoreseek.notation.work import Work
 from tests.benchmarks.handwritten import labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, trained_on
 
@@ -169,7 +169,7 @@ def naming_parts(samples):
     for title, songs in ("pitches and rhythm", parts), ("pitches alone", even):
         with tempfile.TemporaryDirectory() as folder, Project(Path(folder, "parts"), create=True) as project:
             project.melodies.add_pieces(
-                [(page, page, piece_from_notes(page, notes)) for page, notes in songs.items()]
+                [(page, page, Work.of_notes(page, notes)) for page, notes in songs.items()]
             )
             ours, best = (np.mean([names_its_part(project, s) for s in each]) for each in (staves, best_only))
         print(f"  {len(staves)} staves, songs of {title}: own part first {ours:.1%}; best reading {best:.1%}")

@@ -19,8 +19,8 @@ from scoreseek.manuscript.transcription import format_transcription, read_transc
 from scoreseek.melody.files import read_pieces, read_text
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label, read_labels
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.notation.work import Work
 from tests.melody.reading import assert_well_formed, midi_file, track
 from tests.reliability.damage import damaged
 
@@ -68,7 +68,7 @@ def folder(tmp_path_factory):
 
 
 def assert_usable(piece):
-    assert Piece.from_bytes(piece.to_bytes()) == piece
+    assert Work.from_bytes(piece.to_bytes()) == piece
     with suppress(InputError):
         assert_well_formed(melody := interpret(piece))
         assert Sketch.of(melody).notes > 0
@@ -76,7 +76,7 @@ def assert_usable(piece):
 
 def usable_pieces(path, content):
     path.write_bytes(content)
-    pieces = [piece for piece in read_pieces(path) if isinstance(piece, Piece)]
+    pieces = [piece for piece in read_pieces(path) if isinstance(piece, Work)]
     for piece in pieces:
         assert_usable(piece)
     return pieces

@@ -15,8 +15,8 @@ from scoreseek.melody.files import MAX_XML_MEGABYTES, SUFFIXES, read_pieces
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label
 from scoreseek.melody.model import Melody
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.notation.work import Work
 from scoreseek.progress import Progress
 
 _MOST_BYTES = MAX_XML_MEGABYTES << 20  # a larger file will be refused unread
@@ -88,9 +88,9 @@ def file_digest(path: Path) -> str:
     return hashlib.sha256(os.fsencode(path.name) + content).hexdigest()
 
 
-def read_melodies(path: Path) -> list[tuple[Piece, Melody] | Failure]:
+def read_melodies(path: Path) -> list[tuple[Work, Melody] | Failure]:
     """Each piece of a file with its melody, or why it has none."""
-    results: list[tuple[Piece, Melody] | Failure] = []
+    results: list[tuple[Work, Melody] | Failure] = []
     pieces = read_pieces(path)
     for piece in pieces:
         if isinstance(piece, Failure):
@@ -103,7 +103,7 @@ def read_melodies(path: Path) -> list[tuple[Piece, Melody] | Failure]:
     return results
 
 
-def prepare(piece: Piece, melody: Melody) -> Prepared:
+def prepare(piece: Work, melody: Melody) -> Prepared:
     return Prepared(piece.title, piece.to_bytes(), pack_sketch(Sketch.of(melody)), melody.warnings)
 
 

@@ -20,8 +20,8 @@ from scoreseek.errors import Failure, InputError
 from scoreseek.melody.interpret import NO_CHOICES, interpret
 from scoreseek.melody.labels import read_labels
 from scoreseek.melody.model import Choices, Melody
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.store.database import Database
 
@@ -68,8 +68,8 @@ class Library:
     def variation(self, id: int) -> Variation:
         return Variation(*self._row(_VARIATIONS, id))
 
-    def piece(self, id: int) -> Piece:
-        return Piece.from_bytes(self._row("SELECT piece FROM melodies", id)[0])
+    def piece(self, id: int) -> Work:
+        return Work.from_bytes(self._row("SELECT piece FROM melodies", id)[0])
 
     def choices(self, id: int) -> Choices:
         return unpack_choices(self._row("SELECT choices FROM melodies", id)[0])
@@ -130,7 +130,7 @@ class Library:
 
     def add_pieces(
         self,
-        pieces: Iterable[tuple[str, str, Piece]],
+        pieces: Iterable[tuple[str, str, Work]],
         progress: Progress = silent,
         *,
         source: str = "",

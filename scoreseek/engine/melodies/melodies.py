@@ -11,7 +11,6 @@ from scoreseek.engine.melodies.records import unpack_sketch
 from scoreseek.errors import InputError
 from scoreseek.melody.interpret import NO_CHOICES, alternatives, interpret
 from scoreseek.melody.model import Choices, Melody
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.ranking.audit import Suspect, find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome, cross_validate, make_folds
@@ -19,11 +18,12 @@ from scoreseek.melody.ranking.explanation import Explanation, explain
 from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import Neighbour, more_like
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
 from scoreseek.store.journal import Changes
 
-Query = Melody | Piece | int
+Query = Melody | Work | int
 """A melody, a piece still to be interpreted, or the id of a variation, which is then left out of its song."""
 
 _ENTRIES = "SELECT id, song, forest, line FROM melodies JOIN sketches USING (id)"
@@ -139,7 +139,7 @@ class Melodies(Library):
                 raise InputError("the query has no notes")
             return [query]
         piece, choices = (
-            (query, NO_CHOICES) if isinstance(query, Piece) else (self.piece(query), self.choices(query))
+            (query, NO_CHOICES) if isinstance(query, Work) else (self.piece(query), self.choices(query))
         )
         return barrings(piece, choices) if method is Method.TREES else [interpret(piece, choices)]
 
@@ -150,7 +150,7 @@ class Melodies(Library):
         return Ranking(melody, method, k, candidates, none, left_out, tuple(rebarred))
 
 
-def barrings(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
+def barrings(piece: Work, choices: Choices = NO_CHOICES) -> list[Melody]:
     """The likeliest melody, and then its notes under other plausible metres and pickups."""
     melody, *others = alternatives(piece, choices)
     return [melody, *(other for other in others if other.key == melody.key)]

@@ -14,7 +14,7 @@ from scoreseek.gui.playback import Player
 from scoreseek.gui.widgets import boxed, column
 from scoreseek.melody.files import read_text
 from scoreseek.melody.model import Key, Melody, Note
-from scoreseek.melody.piece import Piece, piece_from_notes
+from scoreseek.notation.work import Work
 
 _EXAMPLES = "ABC:  C2 C2 G2 G2 | A2 A2 G4\nPlaine & Easie:  @4/4 '4CCGG/AA2G"
 
@@ -39,11 +39,11 @@ class Composer(QTabWidget):
         self._echo = Player(self)
         self.keyboard.struck.connect(self._sound)
 
-    def reader(self) -> Callable[[], Piece] | None:
+    def reader(self) -> Callable[[], Work] | None:
         """How to read what stands here now, on any thread; None while nothing does."""
         if self.currentIndex() == 0:
             notes = self.keyboard.notes
-            return partial(piece_from_notes, "Played melody", notes) if notes else None
+            return partial(Work.of_notes, "Played melody", notes) if notes else None
         text = self.text.toPlainText()
         return partial(read_text, text) if text.strip() else None
 

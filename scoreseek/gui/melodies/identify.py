@@ -19,7 +19,7 @@ from scoreseek.gui.widgets import column, sentence, splitter
 from scoreseek.melody.files import read_pieces
 from scoreseek.melody.interpret import NO_CHOICES
 from scoreseek.melody.model import Choices
-from scoreseek.melody.piece import Piece, piece_from_notes
+from scoreseek.notation.work import Work
 
 _EMPTY = (
     "Drop melody files or a folder here, or choose Add.\n\n"
@@ -71,8 +71,8 @@ class IdentifyView(QWidget):
     def show_file(self, path: Path) -> None:
         """Rank a file's melody without adding it."""
 
-        def show(results: list[Piece | Failure]) -> None:
-            pieces = [result for result in results if isinstance(result, Piece)]
+        def show(results: list[Work | Failure]) -> None:
+            pieces = [result for result in results if isinstance(result, Work)]
             if failures := [result for result in results if isinstance(result, Failure)]:
                 self.noticed.emit(f"{path.name} could not be read{' in full' * bool(pieces)}.", failures)
             if pieces:
@@ -173,7 +173,7 @@ class IdentifyView(QWidget):
         song = self.library.ask_song("Add to a song", ranking.candidates[0].song if ranking else shown.title)
         if song is None:
             return
-        piece = shown.piece or piece_from_notes(shown.title, shown.sheet.melody.notes)
+        piece = shown.piece or Work.of_notes(shown.title, shown.sheet.melody.notes)
         self._jobs.submit(
             None,
             lambda _: self._melodies.add_pieces([(song, shown.title, piece)], choices=shown.choices),

@@ -8,8 +8,8 @@ from scoreseek.gui.engraving import Sheet
 from scoreseek.melody.engraving.values import notes_between
 from scoreseek.melody.interpret import NO_CHOICES, interpret
 from scoreseek.melody.model import Bar, Choices, Melody, Note
-from scoreseek.melody.piece import Piece
 from scoreseek.melody.trees import bar_trees
+from scoreseek.notation.work import Work
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Stored:
 
 @dataclass(frozen=True)
 class Loose:
-    read: Callable[[], Piece]
+    read: Callable[[], Work]
     origin: str
     choices: Choices = NO_CHOICES
 
@@ -40,7 +40,7 @@ class Shown:
     sheet: Sheet
     title: str
     origin: str
-    piece: Piece | None = None
+    piece: Work | None = None
     choices: Choices = NO_CHOICES
     song: str | None = None  # its label
 

@@ -70,7 +70,7 @@ class Stage(QWidget):
         self.title.setText(shown.title)
         self.origin.setText(shown.origin)
         if shown.piece:
-            self.guesses.show_guesses(melody, shown.piece.part_names, shown.choices)
+            self.guesses.show_guesses(melody, shown.piece.voice_names, shown.choices)
         cut = [f"only its first {MAX_NOTES:,} notes are compared"] * (len(melody.notes) > MAX_NOTES)
         self.warnings.say([*remarks, *melody.warnings, *cut])
         self.score.show_sheet(shown.sheet)

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 
 MAX_MEGABYTES, MAX_XML_MEGABYTES = 10, 50
 MAX_TYPED_CHARACTERS = 20_000
 
-Item = tuple[str, Callable[[], Piece]]  # a piece's name within its file, and how to read it
+Item = tuple[str, Callable[[], Work]]  # a piece's name within its file, and how to read it
 
 
-def read_pieces(path: Path) -> list[Piece | Failure]:
+def read_pieces(path: Path) -> list[Work | Failure]:
     """Every piece in a file, with a `Failure` in place of each that cannot be read.
 
     A piece without a title takes the file's name.
@@ -28,7 +28,7 @@ def read_pieces(path: Path) -> list[Piece | Failure]:
             raise InputError("it holds no music")
     except InputError as error:
         return [Failure(str(path), str(error))]
-    pieces: list[Piece | Failure] = []
+    pieces: list[Work | Failure] = []
     for number, (name, read) in enumerate(items, 1):
         try:
             with _causes_named():
@@ -40,7 +40,7 @@ def read_pieces(path: Path) -> list[Piece | Failure]:
     return pieces
 
 
-def read_text(text: str) -> Piece:
+def read_text(text: str) -> Work:
     """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code."""
     if len(text) > MAX_TYPED_CHARACTERS:
         raise InputError(f"the text is longer than {MAX_TYPED_CHARACTERS:,} characters")

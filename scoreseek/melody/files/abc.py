@@ -15,7 +15,7 @@ from scoreseek.melody.files.notation import (
     transposed_signature,
     written_piece,
 )
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 
 FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])([A-Za-z+]):(.*)")  # but not a note before a repeat sign
 COMMENT = re.compile(r"(?<!\\)%.*")
@@ -60,7 +60,7 @@ def split_tunebook(text: str) -> Iterator[tuple[str, Lines]]:
         yield f"tune {tune[0][1][2:].strip()}{title}", defaults + tune
 
 
-def read_tune(lines: Lines) -> Piece:
+def read_tune(lines: Lines) -> Work:
     tune = Tune()
     for number, line in _without_prose(lines):
         try:
@@ -104,7 +104,7 @@ def _is_barred_music(line: str) -> bool:
 
 
 @dataclass
-class Voice:
+class VoiceReader:
     """One voice, and all that affects how its next note is read."""
 
     writer: PartWriter
@@ -173,13 +173,13 @@ class Tune:
         self.title = ""
         self.tempo: float | None = None
         self.header = Settings()
-        self.voices: dict[str, Voice] = {}
-        self.current: Voice | None = None  # None until the body chooses a voice
+        self.voices: dict[str, VoiceReader] = {}
+        self.current: VoiceReader | None = None  # None until the body chooses a voice
         self.last_field = ""  # its letter, if no music has followed it
         self.section_start = Fraction(0)
         self.accidental_scope = "pitch"
 
-    def piece(self) -> Piece:
+    def piece(self) -> Work:
         for voice in self.voices.values():
             voice.flush()
             voice.bar_line()
@@ -228,11 +228,11 @@ class Tune:
         if name == "K":
             self.current = None
 
-    def _voice(self, description: str) -> Voice:
+    def _voice(self, description: str) -> VoiceReader:
         identifier = description.split()[0]
         if identifier not in self.voices:
             name = re.search(r'\b(?:name|nm)="([^"]*)"', description)
-            self.voices[identifier] = voice = Voice(PartWriter(name[1] if name else ""))
+            self.voices[identifier] = voice = VoiceReader(PartWriter(name[1] if name else ""))
             voice.apply(self.header)
             voice.time = self.section_start
             voice.bar_line(opens_section=bool(voice.time))
@@ -246,7 +246,7 @@ class Tune:
                 voice.time = self.section_start
                 voice.bar_line(opens_section=True)
 
-    def _read_token(self, token: re.Match[str], voice: Voice) -> None:
+    def _read_token(self, token: re.Match[str], voice: VoiceReader) -> None:
         metre, unit = voice.settings.metre, voice.settings.unit
         if unit is None:  # the opening metre decides it
             unit = Fraction(1, 4) if metre and metre.length < 3 else Fraction(1, 2)
@@ -274,7 +274,7 @@ class Tune:
         elif token["overlay"]:
             voice.overlay()
 
-    def _pitch(self, note: re.Match[str], voice: Voice) -> tuple[Place, int]:
+    def _pitch(self, note: re.Match[str], voice: VoiceReader) -> tuple[Place, int]:
         step = note["step"].upper()
         place = step, 4 + note["step"].islower() + note["octave"].count("'") - note["octave"].count(",")
         scope = step if self.accidental_scope == "pitch" else place

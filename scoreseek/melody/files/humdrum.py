@@ -18,7 +18,7 @@ from scoreseek.melody.files.notation import (
     written_piece,
 )
 from scoreseek.melody.model import Key
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 
 PITCH = re.compile(r"([a-gA-G])\1*")
 RECIPROCAL = re.compile(r"(\d+)(?:%(\d+))?")
@@ -59,7 +59,7 @@ def split_segments(text: str) -> list[str]:
     return ["\n".join(lines) for lines in segments]
 
 
-def read_humdrum(text: str) -> Piece:
+def read_humdrum(text: str) -> Work:
     spines: list[Spine] = []
     writers: list[PartWriter] = []
     for number, line in enumerate(text.splitlines(), 1):

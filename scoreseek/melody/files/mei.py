@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from scoreseek.errors import InputError
 from scoreseek.melody.files.mei_staff import TIMED, Event, Staff, tuplet_ratio
 from scoreseek.melody.files.notation import written_piece
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 PREFERRED = ("lem", "corr", "reg", "expan", "staff", "layer")  # among an editor's readings, or in an ossia
@@ -31,7 +31,7 @@ def find_movements(root: Element) -> list[tuple[str, Element]]:
     return found
 
 
-def read_movement(title: str, content: Element) -> Piece:
+def read_movement(title: str, content: Element) -> Work:
     links = Links(content)
     scores = [Score(links, part) for part in content.findall("parts/part") or [content]]
     staves = [staff for score in scores for staff in score.staves.values()]

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from scoreseek.melody.files.notation import PartWriter
-from scoreseek.melody.piece import check_size
+from scoreseek.notation.work import check_size
 
 SHAPES = ("maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa")
 MINIM = SHAPES.index("minima")

@@ -12,7 +12,7 @@ from fractions import Fraction
 from scoreseek.errors import InputError
 from scoreseek.melody.files.notation import metre_of, modal_key, usable_tempo
 from scoreseek.melody.model import Key, Note
-from scoreseek.melody.piece import Measure, Part, Piece, check_size
+from scoreseek.notation.work import Measure, Voice, Work, check_size
 
 NOTE_OFF, NOTE_ON, PROGRAM, PRESSURE, META = 0x80, 0x90, 0xC0, 0xD0, 0xFF
 TRACK_NAME, END_OF_TRACK, TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0x03, 0x2F, 0x51, 0x58, 0x59
@@ -26,7 +26,7 @@ class Track:
     damaged: bool = False
 
 
-def read_midi(data: bytes) -> Piece:
+def read_midi(data: bytes) -> Work:
     start = data.find(b"MThd", 0, 256)  # RIFF and MacBinary wrappers come first
     if start < 0 or len(data) < start + 14:
         raise InputError("it is not a MIDI file")
@@ -51,14 +51,14 @@ def read_midi(data: bytes) -> Piece:
                 Note(Fraction(on, ticks), Fraction(max(off - on, 1), ticks), p) for on, p, off, _ in notes
             ]
             velocities = tuple(note[3] for note in notes)
-            parts.append(Part(label.strip("\0 "), tuple(timed), measures, key, None, velocities))
+            parts.append(Voice(label.strip("\0 "), tuple(timed), measures, key, None, velocities))
     damaged = any(track.damaged for track in tracks) or not tracks
     if not parts and damaged:
         raise InputError("it is damaged before its first note")
     if not parts and any(track.channels for track in tracks):
         raise InputError("it has only drums, and no pitched notes")
     warnings = ("The file is damaged; the notes before the damage are read.",) if damaged else ()
-    return Piece("", tuple(parts), 60.0 if in_frames else _tempo(meta), False, warnings)
+    return Work("", tuple(parts), 60.0 if in_frames else _tempo(meta), False, warnings)
 
 
 def _track_chunks(data: bytes, position: int) -> Iterator[bytes]:

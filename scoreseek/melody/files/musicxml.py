@@ -14,7 +14,7 @@ from scoreseek.melody.files.notation import (
     written_piece,
 )
 from scoreseek.melody.model import Metre
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 
 MAX_STAVES = 8  # of one instrument
 ROUNDING = Fraction(1, 8)  # exporters round the lengths of tuplets, so a full bar may be out by nearly this
@@ -22,7 +22,7 @@ ACCIDENTALS = {"sharp": 1, "sharp-sharp": 2, "flat": -1, "double-sharp": 2, "fla
 SECTION_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
 
 
-def read_musicxml(root: Element) -> Piece:
+def read_musicxml(root: Element) -> Work:
     measures: dict[str | None, list[Element]] = defaultdict(list)
     for part in root.iterfind("part"):
         measures[part.get("id")] += part.findall("measure")

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Key, Metre, Note
-from scoreseek.melody.piece import DEFAULT_TEMPO, Measure, Part, Piece, check_size
+from scoreseek.notation.work import DEFAULT_TEMPO, Measure, Voice, Work, check_size
 
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 FIFTHS = "FCGDAEB"
@@ -115,19 +115,19 @@ class PartWriter:
             self.signature = self.signature if signature is None else signature
             self.key = key or self.key
 
-    def part(self) -> Part:
+    def part(self) -> Voice:
         notes = tuple(sorted(self.notes, key=lambda note: (note.onset, note.pitch)))
-        return Part(self.name, notes, tuple(self.measures), self.key, self.signature)
+        return Voice(self.name, notes, tuple(self.measures), self.key, self.signature)
 
 
-def written_piece(title: str, writers: Iterable[PartWriter], tempo: float | None = None) -> Piece:
+def written_piece(title: str, writers: Iterable[PartWriter], tempo: float | None = None) -> Work:
     """The piece made of the parts that have notes, top part first."""
     sounding = [writer for writer in writers if writer.notes]
     remarks = list(dict.fromkeys(warning for writer in sounding for warning in writer.warnings))
     if graces := sum(writer.grace_notes for writer in sounding):
         remarks.append(f"Grace notes left out: {graces}.")
     parts = tuple(writer.part() for writer in sounding)
-    return Piece(" ".join(title.split()), parts, usable_tempo(tempo), warnings=tuple(remarks))
+    return Work(" ".join(title.split()), parts, usable_tempo(tempo), warnings=tuple(remarks))
 
 
 def usable_tempo(tempo: float | None) -> float:

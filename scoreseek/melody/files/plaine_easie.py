@@ -8,7 +8,7 @@ from itertools import cycle
 from scoreseek.errors import InputError
 from scoreseek.melody.files.notation import PartWriter, Place, dotted, metre_of, midi_pitch, written_piece
 from scoreseek.melody.model import Metre
-from scoreseek.melody.piece import MAX_NOTES, Piece
+from scoreseek.notation.work import MAX_NOTES, Work
 
 OPENING = re.compile(r"\s*(%[GgCF][-+]\d|[$@',\d]|\{[',\d])")  # none of which can open ABC
 LENGTHS = {code: Fraction(16, 2**halvings) for halvings, code in enumerate("0912486357")}
@@ -48,7 +48,7 @@ def split_incipits(text: str) -> list[str]:
     return incipits
 
 
-def read_incipit(code: str) -> Piece:
+def read_incipit(code: str) -> Work:
     incipit = Incipit()
     position = 0
     while position < len(code):

@@ -12,9 +12,9 @@ from scoreseek.melody.interpret.key import likely_keys
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.metre import MetreEvidence
 from scoreseek.melody.interpret.timing import Quantised, Timing, is_exact, quantise
-from scoreseek.melody.interpret.voice import melody_part, top_voice
+from scoreseek.melody.interpret.voice import melody_part, top_line
 from scoreseek.melody.model import Choices, Key, Melody, Metre
-from scoreseek.melody.piece import Measure, Piece
+from scoreseek.notation.work import Measure, Work
 
 NO_CHOICES = Choices()
 COMMON_TIME = Metre(4, 4)  # what MIDI programs write when they are told nothing
@@ -23,12 +23,12 @@ MOST_READINGS = 5
 FEW_NOTES = 12  # say little about metre, so they lean to plain 4/4; this also keeps bars still while typing
 
 
-def interpret(piece: Piece, choices: Choices = NO_CHOICES) -> Melody:
+def interpret(piece: Work, choices: Choices = NO_CHOICES) -> Melody:
     """The likeliest melody of a piece, given what the user has chosen."""
     return Interpretation(piece, choices).likeliest()
 
 
-def alternatives(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
+def alternatives(piece: Work, choices: Choices = NO_CHOICES) -> list[Melody]:
     """What `interpret` gives, then the same notes under the few other plausible tonics, metres and pickups.
 
     What the user chose is never varied, and a stated key only between major and relative minor.
@@ -55,13 +55,13 @@ def alternatives(piece: Piece, choices: Choices = NO_CHOICES) -> list[Melody]:
 class Interpretation:
     """The melody's notes in exact time, and the evidence about their key and bars."""
 
-    def __init__(self, piece: Piece, choices: Choices) -> None:
+    def __init__(self, piece: Work, choices: Choices) -> None:
         self.piece, self.choices = piece, choices
         self.index = melody_part(piece) if choices.part is None else choices.part
-        if not 0 <= self.index < len(piece.parts):
+        if not 0 <= self.index < len(piece.voices):
             raise InputError(f"“{piece.title}” has no part {self.index + 1}")
-        self.part = piece.parts[self.index]
-        voice = top_voice(self.part, piece.tempo, piece.notated or is_exact(self.part.notes))
+        self.part = piece.voices[self.index]
+        voice = top_line(self.part, piece.tempo, piece.notated or is_exact(self.part.notes))
         if piece.notated:
             self.timed = Quantised(voice.notes, piece.tempo, Timing.EXACT)
         else:
@@ -93,7 +93,7 @@ class Interpretation:
         key = self.keys[0][0]
         layout, metre_source, pickup_source = self._layout()
         sources = {
-            "part": "file" if len(self.piece.parts) == 1 else "estimated",
+            "part": "file" if len(self.piece.voices) == 1 else "estimated",
             "key": "file" if key == self.part.key else "estimated",
             "metre": metre_source,
             "pickup": pickup_source,
@@ -105,7 +105,19 @@ class Interpretation:
         if self.timed.timing is not Timing.EXACT:
             warnings.append(f"It was {self.timed.timing.value}; its note values are estimated.")
         title, tempo = self.piece.title, self.timed.tempo
-        return Melody(title, layout.notes, layout.bars, key, tempo, self.index, sources, tuple(warnings))
+        unmeasured = self.part.unmeasured and self.choices.metre is None
+        return Melody(
+            title,
+            layout.notes,
+            layout.bars,
+            key,
+            tempo,
+            self.index,
+            sources,
+            tuple(warnings),
+            self.part.signature,
+            unmeasured,
+        )
 
     def _layout(self) -> tuple[Layout, str, str]:
         """The bars, and the sources of their metre and pickup, were the user to choose neither."""
@@ -160,8 +172,8 @@ class Interpretation:
 
     def _closing_bass(self) -> int | None:
         """The lowest pitch of the last few notes, if there is any accompaniment."""
-        if len(self.piece.parts) == 1 and 2 * len(self.part.notes) < 3 * len(self.notes):
+        if len(self.piece.voices) == 1 and 2 * len(self.part.notes) < 3 * len(self.notes):
             return None
-        closing = [note for part in self.piece.parts for note in part.notes[-6:]]
+        closing = [note for part in self.piece.voices for note in part.notes[-6:]]
         last = max(note.onset for note in closing)
         return min(note.pitch for note in closing if note.end > last - 1)

@@ -9,7 +9,7 @@ from math import ceil
 
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Bar, Metre, Note
-from scoreseek.melody.piece import Measure
+from scoreseek.notation.work import Measure
 
 MAX_BARS = 5_000
 
@@ -95,8 +95,8 @@ def _cut(length: Fraction, metre: Metre, is_last: bool) -> list[Metre]:
 
 def _shifted(notes: Sequence[Note], starts: list[Fraction], shifts: list[Fraction]) -> list[Note]:
     if len(set(shifts)) == 1:
-        return [Note(n.onset + shifts[0], n.duration, n.pitch) for n in notes] if shifts[0] else list(notes)
-    return [Note(n.onset + shifts[bisect_right(starts, n.onset) - 1], n.duration, n.pitch) for n in notes]
+        return [n.at(n.onset + shifts[0]) for n in notes] if shifts[0] else list(notes)
+    return [n.at(n.onset + shifts[bisect_right(starts, n.onset) - 1]) for n in notes]
 
 
 def _trimmed(notes: list[Note], bars: list[Bar]) -> Layout:

@@ -14,7 +14,7 @@ from scoreseek.melody.interpret.beat import bass_odds
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.interpret.priors import prior
 from scoreseek.melody.model import Metre, Note
-from scoreseek.melody.piece import Measure
+from scoreseek.notation.work import Measure
 
 METRES = tuple(Metre(*m) for m in ((4, 4), (2, 4), (3, 4), (6, 8), (3, 8), (9, 8), (6, 4), (3, 2)))
 SIXTEENTHS = np.array([int(4 * metre.length) for metre in METRES])

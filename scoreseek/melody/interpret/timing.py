@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from scoreseek.melody.interpret.beat import follow_beat
-from scoreseek.melody.interpret.voice import Voice
+from scoreseek.melody.interpret.voice import TopLine
 from scoreseek.melody.model import Metre, Note
 
 PLAIN_DIVISIONS = frozenset((1, 2, 3, 4, 6, 8))  # of a quarter note
@@ -44,7 +44,7 @@ def is_exact(notes: Sequence[Note]) -> bool:
     )
 
 
-def quantise(voice: Voice, tempo: float, metre: Metre | None) -> Quantised:
+def quantise(voice: TopLine, tempo: float, metre: Metre | None) -> Quantised:
     """The voice's melody in exact time. Its accompaniment helps to find the beat.
 
     Only free timing leaves the file's own grid of beats.
@@ -115,12 +115,12 @@ def _with_rests(played: Sequence[Note], onsets: list[Fraction], exact: bool, sca
         if exact and note.duration.denominator in PLAIN_DIVISIONS:
             notes.append(note)
         elif index + 1 == len(played):
-            notes.append(Note(onset, EIGHTH * max(1, ceil(note.duration * scale * 2 - 0.25)), note.pitch))
+            notes.append(note.at(onset, EIGHTH * max(1, ceil(note.duration * scale * 2 - 0.25))))
         else:
             room, share = (
                 onsets[index + 1] - onset,
                 float(note.duration / (played[index + 1].onset - note.onset)),
             )
             length = room if share >= LEGATO or room <= 1 else min(room, EIGHTH * ceil(2 * room * share))
-            notes.append(Note(onset, length, note.pitch))
+            notes.append(note.at(onset, length))
     return notes

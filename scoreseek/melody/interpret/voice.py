@@ -9,7 +9,7 @@ import numpy as np
 
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.model import Note
-from scoreseek.melody.piece import Part, Piece
+from scoreseek.notation.work import Voice, Work
 
 MELODY_NAME = re.compile(
     r"melod|vocal|voice|voix|\bvoce|sopran|\blead\b|cant(o|us)\b|\btune|sing|gesang", re.I
@@ -23,14 +23,14 @@ NEARBY_SECONDS = 2.5
 LOOK_BACK = 24  # chords between one melody note and the next
 
 
-def melody_part(piece: Piece) -> int:
+def melody_part(piece: Work) -> int:
     """The index of the part most like a tune: named so, high, varied, busy and one note at a time."""
-    if len(piece.parts) == 1:
+    if len(piece.voices) == 1:
         return 0
-    lines = [Line.of(part.notes) for part in piece.parts]
+    lines = [Line.of(part.notes) for part in piece.voices]
     attacks = [1 + np.count_nonzero(np.diff(line.onsets) > 0.1) for line in lines]
     scores = []
-    for index, (part, line, count) in enumerate(zip(piece.parts, lines, attacks, strict=True)):
+    for index, (part, line, count) in enumerate(zip(piece.voices, lines, attacks, strict=True)):
         named = 3 * bool(MELODY_NAME.search(part.name)) - 3 * bool(BACKING_NAME.search(part.name))
         height = min(line.pitches.mean(), 76) / 6
         variety = min(len(set(line.pitches.tolist())), 6) / 2
@@ -42,7 +42,7 @@ def melody_part(piece: Piece) -> int:
 
 
 @dataclass(frozen=True)
-class Voice:
+class TopLine:
     """The top note of each of a part's chords, and the indices of those that are its melody."""
 
     tops: list[Note]
@@ -55,11 +55,11 @@ class Voice:
         return without_overlaps([self.tops[index] for index in self.melodic])
 
 
-def top_voice(part: Part, tempo: float, exact: bool) -> Voice:
+def top_line(part: Voice, tempo: float, exact: bool) -> TopLine:
     """Where a part is one line, all of it is melody. Otherwise its accompaniment is passed over."""
     line = Line.of(part.notes)
     if (line.ends[:-1] <= line.onsets[1:] + 1e-9).all():
-        return Voice(list(part.notes), list(range(len(line))))
+        return TopLine(list(part.notes), list(range(len(line))))
     timed = Line(line.onsets * 60 / tempo, line.durations * 60 / tempo, line.pitches)
     starts = _chord_starts(timed, exact)
     tops = np.array(
@@ -72,11 +72,11 @@ def top_voice(part: Part, tempo: float, exact: bool) -> Voice:
     beneath[tops] = _covered(timed[tops])
     notes = [part.notes[index] for index in tops]
     if beneath.mean() <= ACCOMPANIED:
-        return Voice(notes, np.flatnonzero(~(beneath[tops] & exact)).tolist())
+        return TopLine(notes, np.flatnonzero(~(beneath[tops] & exact)).tolist())
     lows = np.pad(np.minimum.reduceat(line.pitches, starts), 1, mode="edge")
     basses = np.flatnonzero(lows[1:-1] + 5 <= np.minimum(lows[:-2], lows[2:]))
     melodic = _melodic(timed, tops, beneath, np.array(part.velocities or [0] * len(line)))
-    return Voice(notes, melodic, tuple(basses.tolist()))
+    return TopLine(notes, melodic, tuple(basses.tolist()))
 
 
 def _chord_starts(line: Line, exact: bool) -> np.ndarray:
@@ -129,7 +129,7 @@ def _melodic(line: Line, tops: np.ndarray, beneath: np.ndarray, loudness: np.nda
 
 def without_overlaps(notes: Sequence[Note]) -> list[Note]:
     cut = [
-        note if note.end <= following.onset else Note(note.onset, following.onset - note.onset, note.pitch)
+        note if note.end <= following.onset else note.at(note.onset, following.onset - note.onset)
         for note, following in pairwise(notes)
     ]
     return [*cut, notes[-1]]

@@ -7,8 +7,8 @@ from scoreseek.engine.melodies import export_evaluations, export_outcomes, expor
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.piece import piece_from_notes
 from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.notation.work import Work
 from scoreseek.progress import Cancelled
 from tests.melody.tunes import SONGS, STRANGER, tune, write_abc, write_songs
 
@@ -67,7 +67,7 @@ def test_adding_twice_reads_nothing_again_but_takes_new_labels(melodies, tmp_pat
 
 
 def test_pieces_are_added_once(project):
-    pieces = [("Song", "first", piece_from_notes("first", tune(STRANGER).notes))]
+    pieces = [("Song", "first", Work.of_notes("first", tune(STRANGER).notes))]
     assert [len(project.melodies.add_pieces(pieces).ids) for _ in range(2)] == [1, 0]
 
 

@@ -10,7 +10,7 @@ from tests.melody.reading import metres, pitches, read, spelt
 
 
 def part(text):
-    return read_text(text).parts[0]
+    return read_text(text).voices[0]
 
 
 @pytest.mark.parametrize(
@@ -74,29 +74,29 @@ def test_lengths(text, expected):
 
 def test_grace_notes_are_left_out_and_counted():
     piece = read_text("{ga}A B")
-    assert spelt(piece.parts[0]) == "69@0+1/2 71@1/2+1/2"
+    assert spelt(piece.voices[0]) == "69@0+1/2 71@1/2+1/2"
     assert piece.warnings == ("Grace notes left out: 2.",)
 
 
 def test_voices_become_parts():
     piece = read_text('X:1\nM:2/4\nL:1/4\nV:1 name="Upper"\nV:2\nK:G\nV:1\nf g|\nV:2\nF, G,|\n[V:1] a2|')
-    assert piece.part_names == ("Upper", "Part 2")
-    assert [pitches(voice) for voice in piece.parts] == [[78, 79, 81], [54, 55]]
+    assert piece.voice_names == ("Upper", "Part 2")
+    assert [pitches(voice) for voice in piece.voices] == [[78, 79, 81], [54, 55]]
 
 
 def test_a_voice_enters_with_its_section():
     piece = read_text("M:2/4\nL:1/4\nK:C\nP:A\nC D|E F|\nP:B\nV:1\nG|A2|\nV:2\nE|F2|")
-    assert spelt(piece.parts[1]) == "64@4+1 65@5+2"
+    assert spelt(piece.voices[1]) == "64@4+1 65@5+2"
     assert spelt(interpret(piece, Choices(part=1))) == "64@1+1 65@2+2"
 
 
 def test_voices_written_one_after_the_other_start_together():
     piece = read_text("L:1/4\nK:C\nV:1\nP:A\nC2|\nP:B\nD2|\nV:2\nP:A\nE2|\nP:B\nF2|")
-    assert spelt(piece.parts[1]) == "64@0+2 65@2+2"
+    assert spelt(piece.voices[1]) == "64@0+2 65@2+2"
 
 
 def test_a_transposing_voice_gets_its_sounding_key():
-    clarinet, flute = read_text("X:1\nV:1 transpose=-2\nV:2\nK:D\n[V:1] F|\n[V:2] F|").parts
+    clarinet, flute = read_text("X:1\nV:1 transpose=-2\nV:2\nK:D\n[V:1] F|\n[V:2] F|").voices
     assert (pitches(clarinet), clarinet.key, pitches(flute), flute.key) == ([64], Key(0), [66], Key(2))
 
 
@@ -107,7 +107,7 @@ def test_a_rest_of_several_bars():
 
 def test_header():
     piece = read_text('X:1\nT:Fr\\`ere M\\"uller &amp; Co\nT:Other\nQ:3/8=60\nK:Em\nE')
-    assert (piece.title, piece.tempo, piece.parts[0].key) == ("Frère Müller & Co", 90, Key(4, True))
+    assert (piece.title, piece.tempo, piece.voices[0].key) == ("Frère Müller & Co", 90, Key(4, True))
 
 
 def test_numbered_endings_are_read_once_each():
@@ -120,15 +120,20 @@ def test_a_broken_tune_is_named_and_the_others_load(tmp_path):
     path = tmp_path / "book.abc"
     path.write_text("L:1/4\n\nX:1\nT:A\nK:C\nC\n\nA fine dance.\n\nX:2\nT:Bad\nK:C\n[CE |\n\nX:3\nK:C\nD\n")
     first, broken, last = read_pieces(path)
-    assert (first.title, spelt(first.parts[0])) == ("A", "60@0+1")
-    assert (last.title, spelt(last.parts[0])) == ("book 3", "62@0+1")
+    assert (first.title, spelt(first.voices[0])) == ("A", "60@0+1")
+    assert (last.title, spelt(last.voices[0])) == ("book 3", "62@0+1")
     assert isinstance(broken, Failure)
     assert broken.source.endswith("book.abc, tune 2 (Bad)")
     assert broken.cause.startswith("line 13: “[CE |”")
 
 
 def test_a_blank_line_inside_a_tune_loses_no_music(tmp_path):
-    assert pitches(read(tmp_path, "a.abc", "X:1\r\nK:C\r\nC D|\r\n\r\nE F|\r\n").parts[0]) == [60, 62, 64, 65]
+    assert pitches(read(tmp_path, "a.abc", "X:1\r\nK:C\r\nC D|\r\n\r\nE F|\r\n").voices[0]) == [
+        60,
+        62,
+        64,
+        65,
+    ]
 
 
 @pytest.mark.parametrize(

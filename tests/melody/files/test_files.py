@@ -7,7 +7,7 @@ import pytest
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import SUFFIXES, read_pieces, read_text
 from scoreseek.melody.interpret import alternatives, interpret
-from scoreseek.melody.piece import Piece
+from scoreseek.notation.work import Work
 from tests.melody.reading import assert_well_formed, midi_file, pitches, read, track, triples
 
 TUNE = "X:1\nM:3/4\nL:1/8\nK:G\nD2 | G3 A (3BAG | [DF]4 z2 :| {a}g2-g>f ed | G4 |]\n"
@@ -15,7 +15,7 @@ TUNE = "X:1\nM:3/4\nL:1/8\nK:G\nD2 | G3 A (3BAG | [DF]4 z2 :| {a}g2-g>f ed | G4 
 
 def test_accents_spaces_capitals_and_a_byte_order_mark(tmp_path):
     piece = read(tmp_path, "Frère Jacques.ABC", "\ufeffX:1\nK:C\nCDE")
-    assert (unicodedata.normalize("NFC", piece.title), pitches(piece.parts[0])) == (
+    assert (unicodedata.normalize("NFC", piece.title), pitches(piece.voices[0])) == (
         "Frère Jacques",
         [60, 62, 64],
     )
@@ -46,14 +46,14 @@ def test_a_missing_file(tmp_path):
 def test_a_piece_survives_storage(tmp_path):
     played = read(tmp_path, "a.mid", midi_file(track([(0.013, 0.9, 60)], meta=[(0, 0x58, b"\3\2")])))
     for piece in (read_text(TUNE), played):
-        assert Piece.from_bytes(piece.to_bytes()) == piece
+        assert Work.from_bytes(piece.to_bytes()) == piece
 
 
 def test_a_damaged_stored_piece_is_refused():
     stored = read_text("C").to_bytes()
     for damaged in (stored[:20], zlib.compress(zlib.decompress(stored).replace(b"[60]", b"[600]"))):
         with pytest.raises(InputError, match="a stored melody cannot be read"):
-            Piece.from_bytes(damaged)
+            Work.from_bytes(damaged)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_damaged_stored_piece_is_refused():
         ("a.abc", TUNE.encode()),
         ("a.pae", b"%G-2$bB@3/4 '4F({8GAB})!C^E!f/=2/2B+4B/i/"),
         ("a.krn", b"**kern\n*M3/4\n*G:\n4d\n=1\n[4.g\n8g]\n12a\n6b\n=2\n2g 2b\n*-\n"),
-        ("a.mid", midi_file(track(triples(read_text(TUNE).parts[0])))),
+        ("a.mid", midi_file(track(triples(read_text(TUNE).voices[0])))),
     ],
     ids=["abc", "pae", "krn", "mid"],
 )
@@ -74,7 +74,7 @@ def test_a_damaged_file_is_refused_or_gives_a_sound_melody(tmp_path, name, conte
             damaged[chance.randrange(len(content))] = chance.choice(content)
         (tmp_path / name).write_bytes(damaged)
         for piece in read_pieces(tmp_path / name):
-            if isinstance(piece, Piece):
+            if isinstance(piece, Work):
                 loaded += 1
                 for melody in alternatives(piece):
                     assert_well_formed(melody)

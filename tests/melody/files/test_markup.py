@@ -46,8 +46,8 @@ def test_musicxml_chords_and_staves(tmp_path):
     upper = note("E", 12) + note("B", 12, "<chord/>")
     lower = "<backup><duration>12</duration></backup><forward><duration>6</duration></forward>"
     piece = read(tmp_path, "a.xml", musicxml(OPENING + upper + lower + note("C", 6, "<staff>2</staff>")))
-    assert piece.part_names == ("Piano, staff 1", "Piano, staff 2")
-    assert [spelt(part) for part in piece.parts] == ["64@0+2 71@0+2", "60@1+1"]
+    assert piece.voice_names == ("Piano, staff 1", "Piano, staff 2")
+    assert [spelt(part) for part in piece.voices] == ["64@0+2 71@0+2", "60@1+1"]
     assert spelt(interpret(piece)) == "71@0+2"
 
 
@@ -55,27 +55,28 @@ def test_musicxml_is_read_at_sounding_pitch(tmp_path):
     clarinet = OPENING.replace(
         "</attributes>", "<transpose><chromatic>-2</chromatic></transpose></attributes>"
     )
-    part = read(tmp_path, "a.xml", musicxml(clarinet + note("E", 12))).parts[0]
+    part = read(tmp_path, "a.xml", musicxml(clarinet + note("E", 12))).voices[0]
     assert (pitches(part), part.key) == ([62], Key(2, True))
 
 
 def test_a_bar_that_is_full_but_for_rounding_is_one_bar(tmp_path):
     opening = OPENING.replace("<divisions>6", "<divisions>16")
     piece = read(tmp_path, "a.xml", musicxml(opening + note("C", 11) * 3, note("D", 32)))
-    assert piece.parts[0].notes[-1].onset == 2
+    assert piece.voices[0].notes[-1].onset == 2
     assert metres(interpret(piece)) == "2/4 2/4"
 
 
 def test_a_tie_survives_the_same_pitch_in_another_voice(tmp_path):
     voices = note("C", 12, '<tie type="start"/>') + "<backup><duration>12</duration></backup>"
     piece = read(tmp_path, "a.xml", musicxml(OPENING + voices + note("C", 6) + note("D", 6), note("C", 12)))
-    assert spelt(piece.parts[0]) == "60@0+4 60@0+1 62@1+1"
+    assert spelt(piece.voices[0]) == "60@0+4 60@0+1 62@1+1"
 
 
 def test_timewise_musicxml(tmp_path):
     bars = "".join(f'<measure><part id="P">{OPENING}{note(step, 12)}</part></measure>' for step in "CD")
     assert (
-        spelt(read(tmp_path, "a.xml", f"<score-timewise>{bars}</score-timewise>").parts[0]) == "60@0+2 62@2+2"
+        spelt(read(tmp_path, "a.xml", f"<score-timewise>{bars}</score-timewise>").voices[0])
+        == "60@0+2 62@2+2"
     )
 
 
@@ -86,7 +87,7 @@ def test_an_archive_names_its_score(tmp_path):
         "META-INF/container.xml": container,
         "b.xml": musicxml(OPENING + note("D", 6)),
     }
-    assert pitches(read(tmp_path, "a.mxl", archive(members)).parts[0]) == [62]
+    assert pitches(read(tmp_path, "a.mxl", archive(members)).voices[0]) == [62]
 
 
 def test_an_archive_may_not_unpack_past_the_limit(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ def mei_note(name, length, more=""):
 
 def bars(folder, *measures):
     """The first part of a score in 2/4 and G major."""
-    return read(folder, "a.mei", mei("".join(f"<measure>{m}</measure>" for m in measures))).parts[0]
+    return read(folder, "a.mei", mei("".join(f"<measure>{m}</measure>" for m in measures))).voices[0]
 
 
 def test_mei_accidentals_ties_and_tuplets(tmp_path):
@@ -32,14 +32,14 @@ def test_mei_accidentals_ties_and_tuplets(tmp_path):
     )
     second = layer(mei_note("c", 4) + mei_note("d", 8, 'grace="acc"') + mei_note("c", 4))
     text = mei(f'<measure>{first}<tie startid="#t"/></measure><measure>{second}</measure>')
-    assert spelt(read(tmp_path, "a.mei", text).parts[0]) == "66@0+1/3 61@1/3+1/3 61@2/3+1/3 61@1+2 60@3+1"
+    assert spelt(read(tmp_path, "a.mei", text).voices[0]) == "66@0+1/3 61@1/3+1/3 61@2/3+1/3 61@1+2 60@3+1"
 
 
 def test_mei_takes_one_reading_and_resolves_copies(tmp_path):
     readings = f"""<app><rdg>{mei_note("a", 4)}</rdg><lem>{mei_note("g", 4, 'xml:id="g"')}</lem></app>"""
     content = layer(readings + '<note copyof="#g"/>')
     text = mei(f"<measure>{layer('<mRest/>')}</measure><measure>{content}</measure>")
-    assert spelt(read(tmp_path, "a.mei", text).parts[0]) == "67@2+1 67@3+1"
+    assert spelt(read(tmp_path, "a.mei", text).voices[0]) == "67@2+1 67@3+1"
 
 
 def test_mei_that_copies_itself_is_refused(tmp_path):
@@ -52,13 +52,13 @@ def test_mensural_mei(tmp_path):
     <ligature><note loc="3" dur="semibrevis"/></ligature>
     <rest dur="minima"/><note loc="2" dur="minima"/><dot/><rest dur="semiminima"/><rest dur="minima"/>"""
     text = mei(layer(notes), 'notationtype="mensural.white" clef.shape="C" clef.line="3" keysig="1f"')
-    assert spelt(read(tmp_path, "a.mei", text).parts[0]) == "60@0+12 62@12+8 58@20+4 57@26+3"
+    assert spelt(read(tmp_path, "a.mei", text).voices[0]) == "60@0+12 62@12+8 58@20+4 57@26+3"
 
 
 def test_each_mei_movement_is_a_piece(tmp_path):
     movements = "".join(f"<mdiv><score>{layer(mei_note(name, 4))}</score></mdiv>" for name in "cd")
     (path := tmp_path / "a.mei").write_text(f"<music><body>{movements}</body></music>")
-    assert [(piece.title, pitches(piece.parts[0])) for piece in read_pieces(path)] == [
+    assert [(piece.title, pitches(piece.voices[0])) for piece in read_pieces(path)] == [
         ("a 1", [60]),
         ("a 2", [62]),
     ]
@@ -120,7 +120,7 @@ def test_an_ossia_is_not_played_after_its_bar(tmp_path):
     ids=["space", "dot inside", "dot said twice", "loose accidental", "imperfection", "alteration"],
 )
 def test_mensural_signs(tmp_path, content, expected):
-    assert spelt(read(tmp_path, "a.mei", mei(layer(content), MENSURAL)).parts[0]) == expected
+    assert spelt(read(tmp_path, "a.mei", mei(layer(content), MENSURAL)).voices[0]) == expected
 
 
 @pytest.mark.parametrize(

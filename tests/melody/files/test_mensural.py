@@ -8,7 +8,7 @@ from tests.melody.reading import read
 def minims(folder, sign, tokens):
     notes = [token if "r" in token or token == "=" else f"{token}c" for token in tokens.split()]
     piece = read(folder, "a.mns", "\n".join(["**mens", f"*met({sign})", *notes, "*-"]))
-    return [note.duration / 2 for note in piece.parts[0].notes]
+    return [note.duration / 2 for note in piece.voices[0].notes]
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_an_incipit():
     ],
 )
 def test_pitches(code, expected):
-    assert pitches(read_text(code).parts[0]) == expected
+    assert pitches(read_text(code).voices[0]) == expected
 
 
 @pytest.mark.parametrize(
@@ -41,17 +41,17 @@ def test_pitches(code, expected):
     ],
 )
 def test_lengths(code, expected):
-    assert spelt(read_text(code).parts[0]) == expected
+    assert spelt(read_text(code).voices[0]) == expected
 
 
 def test_fields_on_lines_of_their_own(tmp_path):
     piece = read(tmp_path, "a.pae", "@clef:G-2\n@keysig:xF\n@timesig:c/\n@data:'2FG/\n")
-    assert (pitches(piece.parts[0]), metres(interpret(piece))) == ([66, 67], "2/2")
+    assert (pitches(piece.voices[0]), metres(interpret(piece))) == ([66, 67], "2/2")
 
 
 def test_one_incipit_a_line(tmp_path):
     (path := tmp_path / "a.pae").write_text("%G-2 '4C\n\n%F-4 ,4D\n")
-    assert [pitches(piece.parts[0]) for piece in read_pieces(path)] == [[60], [50]]
+    assert [pitches(piece.voices[0]) for piece in read_pieces(path)] == [[60], [50]]
 
 
 def test_other_signs_are_refused():

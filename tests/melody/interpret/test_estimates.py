@@ -9,7 +9,7 @@ from scoreseek.melody.demo import demo_tunes
 from scoreseek.melody.files import read_pieces, read_text
 from scoreseek.melody.interpret import alternatives, interpret
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.piece import piece_from_notes
+from scoreseek.notation.work import Work
 from tests.melody.reading import metres, midi_file, pitches, read, spans, spelt, track, triples
 
 TUNES = {tune.title: interpret(tune) for tune in demo_tunes()}
@@ -46,7 +46,7 @@ def test_stated_signatures_are_believed(heard):
 
 @pytest.mark.parametrize("music", ["C2 E G", "C3 E", "z2 G2", "z3 G | c2 B c | d4"])
 def test_a_few_notes_keep_the_bars_of_common_time(heard, music):
-    written = read_text(f"L:1/4\n{music}").parts[0]
+    written = read_text(f"L:1/4\n{music}").voices[0]
     melody = heard(track([(note.onset, note.duration, note.pitch) for note in written.notes], meta=DEFAULTS))
     assert (melody.notes, melody.bars[0].metre) == (written.notes, Metre(4, 4))
 
@@ -70,7 +70,7 @@ def test_a_minor_tune_marked_major_gets_its_own_tonic():
 
 
 def test_alternatives_vary_only_what_is_uncertain():
-    vague = piece_from_notes("", read_text("L:1/4\nC D G A G D C D").parts[0].notes)
+    vague = Work.of_notes("", read_text("L:1/4\nC D G A G D C D").voices[0].notes)
     first, *others = alternatives(vague)
     assert first == interpret(vague)
     assert 1 <= len(others) <= 4
@@ -80,7 +80,7 @@ def test_alternatives_vary_only_what_is_uncertain():
 
 
 def test_thirty_second_notes_triplets_and_rests_stay_exact(heard):
-    written = read_text("M:2/4\nL:1/8\nC//D//E//F// G (3ABc | d3 z | c4").parts[0]
+    written = read_text("M:2/4\nL:1/8\nC//D//E//F// G (3ABc | d3 z | c4").voices[0]
     assert spelt(heard(track(triples(written)), pickup=Fraction(0))) == spelt(written)
 
 
