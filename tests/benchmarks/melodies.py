@@ -11,9 +11,9 @@ from scoreseek.engine.melodies.melodies import barrings
 from scoreseek.melody.ranking.alignment import similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import DEFAULT_K, NONE_OF_THESE, TABLE, Method, rank
 from scoreseek.melody.ranking.neighbours import more_like
-from scoreseek.melody.ranking.sketch import Sketch
 from tests.benchmarks.melody_data import collection_of, folder, fragment, hummed, library, mtc, sample
 
 
@@ -30,7 +30,7 @@ def evaluate(samples, method, k=DEFAULT_K, folds=None):
 
     def as_query(entry):
         item = samples[entry.id]
-        return Sketch.of(item.melody, barrings(item.piece)[1:]) if method is Method.TREES else item.sketch
+        return Features.of(item.melody, barrings(item.piece)[1:]) if method is Method.TREES else item.features
 
     evaluation = cross_validate(
         collection, make_folds(collection, folds, fixed), method, k, as_query=as_query
@@ -48,10 +48,10 @@ def show(form, method, k=DEFAULT_K, folds=None):
     return evaluation
 
 
-def identify(collection, sketches):
+def identify(collection, features):
     """(first candidate, probability of none) for each query."""
     scorer = Method.BEST.scorer(collection, DEFAULT_K)
-    return [(candidates[0], none) for candidates, none in (rank(scorer, [(1, s)]) for s in sketches)]
+    return [(candidates[0], none) for candidates, none in (rank(scorer, [(1, s)]) for s in features)]
 
 
 def table():
@@ -72,7 +72,7 @@ def absent():
     collection, none = collection_of(samples), np.empty(len(samples))
     for entries in collection.songs.values():
         ids = [entry.id for entry in entries]
-        answers = identify(collection.changed(removed=ids), [entry.sketch for entry in entries])
+        answers = identify(collection.changed(removed=ids), [entry.features for entry in entries])
         none[ids] = [probability for _, probability in answers]
     right = np.array([outcome.none_probability if outcome.rank == 1 else np.nan for outcome in outcomes])
     for name, limit in (
@@ -96,7 +96,7 @@ def scarce():
             samples[entries[random.integers(len(entries))].id] for entries in collection.songs.values()
         ]
         queries = [item for item in samples if not any(item is example for example in examples)]
-        answers = identify(collection_of(examples), [item.sketch for item in queries])
+        answers = identify(collection_of(examples), [item.features for item in queries])
         right += [first.song == item.song for (first, _), item in zip(answers, queries, strict=True)]
         asked += queries
     print("one example a song:", halves(right, asked))
@@ -104,7 +104,7 @@ def scarce():
     for fold in sorted({item.fold for item in samples}):
         queries = [item for item in samples if item.fold == fold]
         others = collection_of([item for item in samples if item.fold != fold])
-        answers = identify(others, [Sketch.of(fragment(item.melody, random)) for item in queries])
+        answers = identify(others, [Features.of(fragment(item.melody, random)) for item in queries])
         right += [first.song == item.song for (first, _), item in zip(answers, queries, strict=True)]
         asked += queries
     print("fragments:", halves(right, asked))
@@ -114,7 +114,7 @@ def similar():
     samples = mtc("krn")
     collection, precisions = collection_of(samples), []
     for id, item in enumerate(samples):
-        found = more_like(item.sketch, collection.changed(removed=[id]))
+        found = more_like(item.features, collection.changed(removed=[id]))
         precisions.append(
             metrics.average_precision([n.song == item.song for n in found], range(len(found), 0, -1))
         )
@@ -124,14 +124,14 @@ def similar():
 def performed():
     for kind in ("takes", "takes-noisy"):
         takes = hummed(kind)
-        answers = identify(collection_of(hummed("references")), [take.sketch for take in takes])
+        answers = identify(collection_of(hummed("references")), [take.features for take in takes])
         print(
             kind, halves([first.song == t.song for (first, _), t in zip(answers, takes, strict=True)], takes)
         )
         print("  none of these", halves([none > NONE_OF_THESE for _, none in answers], takes))
     scores = [sample(path, path.stem) for path in sorted((folder() / "piano").glob("*.musicxml"))]
     played = [sample(path, path.stem[:-4]) for path in sorted((folder() / "piano").glob("*.mid"))]
-    answers = identify(collection_of(mtc("krn") + scores), [item.sketch for item in played])
+    answers = identify(collection_of(mtc("krn") + scores), [item.features for item in played])
     for item, (first, _) in zip(played, answers, strict=True):
         print(f"{item.name}: {first.song} {first.probability:.3f}")
 
@@ -139,16 +139,16 @@ def performed():
 def scale(size=10_000, count=100):
     """Each melody is a song of its own. Half the queries are from the same books, and half from MTC-ANN."""
     melodies = library("essenFolksong", "oneills1850")
-    sketches = [Sketch.of(melodies[i]) for i in np.random.default_rng(1).permutation(len(melodies))]
-    collection = Collection(Entry(id, str(id), sketch) for id, sketch in enumerate(sketches[:size]))
+    tunes = [Features.of(melodies[i]) for i in np.random.default_rng(1).permutation(len(melodies))]
+    collection = Collection(Entry(id, str(id), features) for id, features in enumerate(tunes[:size]))
     queries = (
-        sketches[size:][: count // 2] + [item.sketch for item in mtc("krn") if not item.tuning][: count // 2]
+        tunes[size:][: count // 2] + [item.features for item in mtc("krn") if not item.tuning][: count // 2]
     )
     identify(collection, queries[:1])
     started = time.process_time()
     identify(collection, queries)
     shortlisted = time.process_time()
-    nearest = [np.argmax([similarity(query.line, s.line) for s in sketches[:size]]) for query in queries]
+    nearest = [np.argmax([similarity(query.traits, s.traits) for s in tunes[:size]]) for query in queries]
     times = np.diff([started, shortlisted, time.process_time()]) * 1000 / len(queries)
     found = sum(str(id) in collection.shortlist(query) for id, query in zip(nearest, queries, strict=True))
     print(f"the nearest melody is on the shortlist for {found} of {len(queries)} queries")

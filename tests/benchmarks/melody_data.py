@@ -13,7 +13,7 @@ from scoreseek.engine.melodies.importing import read_melodies
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.collection import Collection, Entry
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 
 TUNING_SINGERS = ("F01", "F03", "M01", "M03")
@@ -25,7 +25,7 @@ class Sample:
     song: str
     piece: Work
     melody: Melody
-    sketch: Sketch
+    features: Features
     tuning: bool
     fold: int = 0
 
@@ -43,7 +43,7 @@ def sample(path, song, tuning=False, fold=0, semitones=0):
         )
         piece = replace(piece, voices=parts)
         melody = interpret(piece)
-    return Sample(path.stem, song, piece, melody, Sketch.of(melody), tuning, fold)
+    return Sample(path.stem, song, piece, melody, Features.of(melody), tuning, fold)
 
 
 @cache
@@ -95,4 +95,4 @@ def fragment(melody, random):
 
 
 def collection_of(samples):
-    return Collection(Entry(id, item.song, item.sketch) for id, item in enumerate(samples))
+    return Collection(Entry(id, item.song, item.features) for id, item in enumerate(samples))

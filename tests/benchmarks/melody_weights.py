@@ -12,9 +12,9 @@ from scipy.special import logsumexp, softmax
 
 from scoreseek.melody.ranking.alignment import FITTED, similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
-from scoreseek.melody.ranking.line import TRAITS
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import NONE_OF_THESE, Method
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.traits import TRAITS
 from scoreseek.melody.ranking.weights import CALIBRATION, CAPS, Calibration, Weights
 from tests.benchmarks.melody_data import collection_of, fragment, hummed, library, mtc
 
@@ -38,9 +38,9 @@ def tasks():
     passage = np.array(
         [[1 if f"_{r.name}_" in t.name else -(r.song == t.song) for r in references] for t in takes]
     )
-    fragments = [Sketch.of(fragment(item.melody, random)).line for item in kern]
+    fragments = [Features.of(fragment(item.melody, random)).traits for item in kern]
     kern, midi, references, takes = (
-        [s.sketch.line for s in group] for group in (kern, midi, references, takes)
+        [s.features.traits for s in group] for group in (kern, midi, references, takes)
     )
     return [
         (kern, kern, family, 1.0, 36),
@@ -112,7 +112,7 @@ def trials(count=160, queries=24):
     random = np.random.default_rng(0)
     kern, references = tuning(mtc("krn")), hummed("references")
     takes = tuning(hummed("takes") + hummed("takes-noisy"))
-    others = [Sketch.of(melody) for melody in library("essenFolksong")[::14]]
+    others = [Features.of(melody) for melody in library("essenFolksong")[::14]]
     for trial in range(count):
         stock, asked = (references, takes) if trial % 5 == 0 else (kern, kern)
         songs = random.permutation(sorted({item.song for item in stock}))[: random.choice([1, 3, 6, 11, 11])]
@@ -122,7 +122,7 @@ def trials(count=160, queries=24):
             own = [item for item in stock if item.song == song]
             members += [own[i] for i in random.permutation(len(own))[:examples]]
         crowd = others[: random.choice([0, 0, 0, 0, 60, 600])]
-        strangers = [Entry(-1 - i, f"other {i}", sketch) for i, sketch in enumerate(crowd)]
+        strangers = [Entry(-1 - i, f"other {i}", features) for i, features in enumerate(crowd)]
         collection = Collection([*collection_of(members).entries.values(), *strangers])
         scorer = Method.BEST.scorer(collection, 3)
         names = {item.name for item in members}
@@ -133,7 +133,7 @@ def trials(count=160, queries=24):
             pool = pools[random.random() >= NONE_OF_THESE]
             item = pool[random.integers(len(pool))]
             whole = stock is references or random.random() < 0.7
-            query = item.sketch if whole else Sketch.of(fragment(item.melody, random))
+            query = item.features if whole else Features.of(fragment(item.melody, random))
             scores = scorer.scores(query)
             truth = list(scores).index(item.song) if item.song in scores else -1
             yield np.array(list(scores.values())), truth, query.notes, len(collection.songs)
@@ -153,8 +153,10 @@ def fit_sharpness(method):
     for fold in {item.fold for item in kern}:
         scorer = method.scorer(collection_of([item for item in kern if item.fold != fold]), 3)
         for item in (item for item in kern if item.fold == fold):
-            scores = scorer.scores(item.sketch)
-            log_odds = scorer.log_odds(item.sketch, np.array([scores[item.song], *scores.values()], float))[0]
+            scores = scorer.scores(item.features)
+            log_odds = scorer.log_odds(item.features, np.array([scores[item.song], *scores.values()], float))[
+                0
+            ]
             cases.append(log_odds / scorer.sharpness)
     table = np.array(cases)
     return minimize_scalar(

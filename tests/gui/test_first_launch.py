@@ -19,7 +19,7 @@ def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
 
     melodies.identify.show_variation(songs["Ode to Joy"][0].id)
     settle(window)
-    melodies.identify.stage.search.trigger()
+    melodies.identify.pane.search.trigger()
     settle(window)
     assert window.tabs.currentWidget() is manuscripts
     assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-2v"}

@@ -19,7 +19,7 @@ from scoreseek.manuscript.transcription import format_transcription, read_transc
 from scoreseek.melody.files import read_pieces, read_text
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label, read_labels
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 from tests.melody.reading import assert_well_formed, midi_file, track
 from tests.reliability.damage import damaged
@@ -71,7 +71,7 @@ def assert_usable(piece):
     assert Work.from_bytes(piece.to_bytes()) == piece
     with suppress(InputError):
         assert_well_formed(melody := interpret(piece))
-        assert Sketch.of(melody).notes > 0
+        assert Features.of(melody).notes > 0
 
 
 def usable_pieces(path, content):

@@ -8,10 +8,10 @@ from scoreseek.errors import InputError
 from scoreseek.melody.model import Melody, Note
 from scoreseek.melody.ranking.automaton import Smoothed
 from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Event, bar_events, node_events, parts, start_event
 from scoreseek.melody.ranking.methods import Candidate, Method, rank
 from scoreseek.melody.ranking.scorers import Scorer
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.trees import Node
 
 _PIANO = range(21, 109)
@@ -70,11 +70,11 @@ class Study:
 
     def ranking(self, melody: Melody, k: int, bar: Node | None = None) -> tuple[Candidate, ...]:
         """For the whole melody, or as if it had only that one of its bars."""
-        sketch = Sketch.of(melody)
-        return rank(self._scorer(k), [(1, replace(sketch, forest=(str(bar),)) if bar else sketch)])[0]
+        features = Features.of(melody)
+        return rank(self._scorer(k), [(1, replace(features, forest=(str(bar),)) if bar else features)])[0]
 
     def bar_score(self, melody: Melody, bar: Node, song: str, k: int) -> BarScore:
-        view = self._scorer(k).tree_view(Sketch.of(melody), song)
+        view = self._scorer(k).tree_view(Features.of(melody), song)
         assert view
         model = view[0]
         forks = (

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from scoreseek.engine.melodies.records import pack_sketch
+from scoreseek.engine.melodies.records import pack_features
 from scoreseek.engine.processes import process_pool
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import MAX_XML_MEGABYTES, SUFFIXES, read_pieces
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label
 from scoreseek.melody.model import Melody
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress
 
@@ -36,7 +36,7 @@ class Prepared:
 
     title: str
     piece: bytes
-    sketch: tuple[str, bytes]
+    features: tuple[str, bytes]
     warnings: tuple[str, ...]
 
 
@@ -104,7 +104,7 @@ def read_melodies(path: Path) -> list[tuple[Work, Melody] | Failure]:
 
 
 def prepare(piece: Work, melody: Melody) -> Prepared:
-    return Prepared(piece.title, piece.to_bytes(), pack_sketch(Sketch.of(melody)), melody.warnings)
+    return Prepared(piece.title, piece.to_bytes(), pack_features(Features.of(melody)), melody.warnings)
 
 
 def prepare_file(path: Path) -> list[Prepared | Failure]:

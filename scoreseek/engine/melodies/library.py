@@ -15,12 +15,12 @@ from scoreseek.engine.melodies.importing import (
     prepare,
     prepare_files,
 )
-from scoreseek.engine.melodies.records import pack_choices, pack_sketch, unpack_choices
+from scoreseek.engine.melodies.records import pack_choices, pack_features, unpack_choices
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.interpret import NO_CHOICES, interpret
 from scoreseek.melody.labels import read_labels
 from scoreseek.melody.model import Choices, Melody
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.store.database import Database
@@ -151,10 +151,10 @@ class Library:
 
     def set_choices(self, id: int, choices: Choices) -> None:
         """Read a variation with another part, key, metre or pickup."""
-        sketch = pack_sketch(Sketch.of(interpret(self.piece(id), choices)))
+        features = pack_features(Features.of(interpret(self.piece(id), choices)))
         with self.database.transaction("Change reading") as sql:
             sql.execute("UPDATE melodies SET choices = ? WHERE id = ?", [pack_choices(choices), id])
-            sql.execute("UPDATE sketches SET forest = ?, line = ? WHERE id = ?", [*sketch, id])
+            sql.execute("UPDATE sketches SET forest = ?, line = ? WHERE id = ?", [*features, id])
 
     def move(self, ids: Iterable[int], song: str) -> None:
         """To a song that exists or to a new one."""
@@ -194,7 +194,7 @@ def _insert(sql: sqlite3.Connection, fields: Sequence[object], choices: Choices,
         "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
         [*fields, pack_choices(choices), item.piece],
     ).fetchone()
-    sql.execute("INSERT INTO sketches VALUES (?, ?, ?)", [id, *item.sketch])
+    sql.execute("INSERT INTO sketches VALUES (?, ?, ?)", [id, *item.features])
     return id
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from scoreseek.engine.melodies.library import Library
-from scoreseek.engine.melodies.records import unpack_sketch
+from scoreseek.engine.melodies.records import unpack_features
 from scoreseek.errors import InputError
 from scoreseek.melody.interpret import NO_CHOICES, alternatives, interpret
 from scoreseek.melody.model import Choices, Melody
@@ -15,9 +15,9 @@ from scoreseek.melody.ranking.audit import Suspect, find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome, cross_validate, make_folds
 from scoreseek.melody.ranking.explanation import Explanation, explain
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import Neighbour, more_like
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
@@ -37,7 +37,7 @@ class Melodies(Library):
         self._lock = threading.Lock()
         self._collection: Collection | None = None
         self._stale: set[int] = set()
-        self._rebarred: WeakKeyDictionary[Sketch, tuple[Sketch, ...]] = WeakKeyDictionary()  # for every K
+        self._rebarred: WeakKeyDictionary[Features, tuple[Features, ...]] = WeakKeyDictionary()  # for every K
         database.subscribe(self._note_changes)
 
     def identify(self, query: Query, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
@@ -51,13 +51,13 @@ class Melodies(Library):
         if not usable:
             raise InputError("the query has no notes")
         scorer = Method(method).scorer(self.collection(), k)
-        candidates, none = rank(scorer, [(weight, Sketch.of(melody)) for weight, melody in usable])
+        candidates, none = rank(scorer, [(weight, Features.of(melody)) for weight, melody in usable])
         return Ranking(usable[0][1], Method(method), k, candidates, none)
 
     def more_like_this(self, query: Query, count: int = 50) -> list[Neighbour]:
         """The likest single melodies, best first. Song labels play no part."""
         others = self.collection().changed(removed=_itself(query))
-        return more_like(Sketch.of(self._readings(query, Method.BEST)[0]), others)[:count]
+        return more_like(Features.of(self._readings(query, Method.BEST)[0]), others)[:count]
 
     def evaluate(
         self,
@@ -69,15 +69,15 @@ class Melodies(Library):
         collection, method = self.collection(), Method(method)
         fixed = dict(map(tuple, self.database.rows("SELECT id, fold FROM melodies WHERE fold NOTNULL")))
 
-        def as_query(entry: Entry) -> Sketch:
+        def as_query(entry: Entry) -> Features:
             if method is not Method.TREES:
-                return entry.sketch
-            if entry.sketch not in self._rebarred:
+                return entry.features
+            if entry.features not in self._rebarred:
                 piece = self.piece(entry.id)
                 others = () if piece.barred else barrings(piece, self.choices(entry.id))[1:]
-                self._rebarred[entry.sketch] = tuple(map(Sketch.of, others))
-            rebarred = self._rebarred[entry.sketch]
-            return replace(entry.sketch, rebarred=rebarred) if rebarred else entry.sketch
+                self._rebarred[entry.features] = tuple(map(Features.of, others))
+            rebarred = self._rebarred[entry.features]
+            return replace(entry.features, rebarred=rebarred) if rebarred else entry.features
 
         return cross_validate(collection, make_folds(collection, folds, fixed), method, k, progress, as_query)
 
@@ -127,7 +127,7 @@ class Melodies(Library):
 
     def _entries(self, select: str, *parameters: str) -> list[Entry]:
         rows = self.database.rows(f"{select} ORDER BY id", parameters)
-        return [Entry(id, song, unpack_sketch(forest, line)) for id, song, forest, line in rows]
+        return [Entry(id, song, unpack_features(forest, line)) for id, song, forest, line in rows]
 
     def _note_changes(self, changes: Changes) -> None:
         self._stale.update(changes.get("melodies", ()))
@@ -146,7 +146,7 @@ class Melodies(Library):
     def _identify(self, query: Query, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
         melody, *rebarred = self._readings(query, method)
         scorer = method.scorer(self.collection().changed(removed=left_out), k)
-        candidates, none = rank(scorer, [(1.0, Sketch.of(melody, rebarred))])
+        candidates, none = rank(scorer, [(1.0, Features.of(melody, rebarred))])
         return Ranking(melody, method, k, candidates, none, left_out, tuple(rebarred))
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from scoreseek.errors import decoding, require
 from scoreseek.melody.grid import MAX_ARITY, MAX_DEPTH
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.ranking.line import BAR, ROWS
-from scoreseek.melody.ranking.sketch import MAX_NOTES, Sketch
+from scoreseek.melody.ranking.features import MAX_NOTES, Features
+from scoreseek.melody.ranking.traits import BAR, ROWS
 
 _LARGEST, _LONGEST = 1000, 1_000_000  # far beyond any real number, and any real forest's characters
 
@@ -49,17 +49,17 @@ def unpack_choices(text: str) -> Choices:
         return Choices(part, key and Key(*key), metre and Metre(*metre), pickup and Fraction(*pickup))
 
 
-def pack_sketch(sketch: Sketch) -> tuple[str, bytes]:
-    return "\n".join(sketch.forest), sketch.line.astype("<f4").tobytes()
+def pack_features(features: Features) -> tuple[str, bytes]:
+    return "\n".join(features.forest), features.traits.astype("<f4").tobytes()
 
 
-def unpack_sketch(forest: str, line: bytes) -> Sketch:
-    """Compiled loops trust a sketch, so its shape is checked here."""
+def unpack_features(forest: str, line: bytes) -> Features:
+    """Compiled loops trust a features, so its shape is checked here."""
     with decoding("melody"):
-        sketch = Sketch(
+        features = Features(
             tuple(forest.split("\n")), np.frombuffer(line, "<f4").astype(np.float32).reshape(ROWS, -1)
         )
         require(len(forest) < _LONGEST and _FOREST.fullmatch(forest + "\n"))
-        require(0 < sketch.notes <= MAX_NOTES and abs(sketch.line[:BAR]).max() < _LARGEST)
-        require(0 <= sketch.line[BAR].min() <= sketch.line[BAR].max() < len(sketch.forest))
-        return sketch
+        require(0 < features.notes <= MAX_NOTES and abs(features.traits[:BAR]).max() < _LARGEST)
+        require(0 <= features.traits[BAR].min() <= features.traits[BAR].max() < len(features.forest))
+        return features

@@ -9,21 +9,21 @@ from PySide6.QtWidgets import QSlider, QTabBar, QWidget
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
-from scoreseek.gui.lessons import melody_desk, staff_desk
+from scoreseek.gui.lessons import melody_controls, staff_controls
 from scoreseek.gui.lessons.board import Step
-from scoreseek.gui.lessons.desk import Desk
-from scoreseek.gui.lessons.melody_desk import MelodyDesk
+from scoreseek.gui.lessons.controls import Controls
+from scoreseek.gui.lessons.melody_controls import MelodyControls
 from scoreseek.gui.lessons.slide import Slide
-from scoreseek.gui.lessons.staff_desk import StaffDesk
+from scoreseek.gui.lessons.staff_controls import StaffControls
 from scoreseek.gui.widgets import action, button, column, row, sentence
 
-CHAPTERS = (*melody_desk.CHAPTERS, *staff_desk.CHAPTERS)
+CHAPTERS = (*melody_controls.CHAPTERS, *staff_controls.CHAPTERS)
 _LAST = -1
 _BUSY = "Working it out…"
 
 
 class Classroom(QWidget):
-    def __init__(self, jobs: Jobs, melodies: MelodyDesk, staves: StaffDesk) -> None:
+    def __init__(self, jobs: Jobs, melodies: MelodyControls, staves: StaffControls) -> None:
         super().__init__()
         self._jobs, self.melodies, self.staves = jobs, melodies, staves
         self.steps: list[Step] = []
@@ -45,10 +45,10 @@ class Classroom(QWidget):
 
         self.chapters.currentChanged.connect(self._open_chapter)
         self.position.valueChanged.connect(self._show_step)
-        self.slide.picked.connect(lambda target: self._desk.pick(target))
+        self.slide.picked.connect(lambda target: self._controls.pick(target))
         staves.entered.connect(self._start_over)
-        for desk in (melodies, staves):
-            desk.changed.connect(partial(self._remake_for, desk))
+        for controls in (melodies, staves):
+            controls.changed.connect(partial(self._remake_for, controls))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.slide.setFocus()
@@ -58,7 +58,7 @@ class Classroom(QWidget):
         melodies, staves = self.melodies, self.staves
         up, down = (
             (melodies.raise_note, melodies.lower_note)
-            if self._desk is melodies
+            if self._controls is melodies
             else (staves.earlier, staves.later)
         )
         if edit := {Qt.Key.Key_Up: up, Qt.Key.Key_Down: down}.get(Qt.Key(event.key())):
@@ -69,8 +69,8 @@ class Classroom(QWidget):
             super().keyPressEvent(event)
 
     @property
-    def _desk(self) -> Desk:
-        return self.melodies if self.chapters.currentIndex() < len(melody_desk.CHAPTERS) else self.staves
+    def _controls(self) -> Controls:
+        return self.melodies if self.chapters.currentIndex() < len(melody_controls.CHAPTERS) else self.staves
 
     def _stepper(self, text: str, direction: int, *keys: str) -> QAction:
         made = action(
@@ -99,15 +99,15 @@ class Classroom(QWidget):
         self._wanted = 0
         self.slide.setFocus()
 
-    def _remake_for(self, desk: Desk) -> None:
-        if desk is self._desk and self.isVisible():
+    def _remake_for(self, controls: Controls) -> None:
+        if controls is self._controls and self.isVisible():
             self._remake()
 
     def _remake(self) -> None:
-        for desk in (self.melodies, self.staves):
-            desk.setVisible(desk is self._desk)
+        for controls in (self.melodies, self.staves):
+            controls.setVisible(controls is self._controls)
         try:
-            lesson = self._desk.prepare(CHAPTERS[self.chapters.currentIndex()])
+            lesson = self._controls.prepare(CHAPTERS[self.chapters.currentIndex()])
         except InputError as error:
             self._jobs.cancel(self)
             self._refuse(error)

@@ -36,10 +36,10 @@ class LessonPanel(Panel):
 
     @cached_property
     def classroom(self) -> "Classroom":
-        from scoreseek.gui.lessons.classroom import Classroom, MelodyDesk, StaffDesk
+        from scoreseek.gui.lessons.classroom import Classroom, MelodyControls, StaffControls
 
-        melodies = MelodyDesk(self.project.melodies, self._melodies.identify)
-        classroom = Classroom(self.jobs, melodies, StaffDesk(self._manuscripts.workspace))
+        melodies = MelodyControls(self.project.melodies, self._melodies.identify)
+        classroom = Classroom(self.jobs, melodies, StaffControls(self._manuscripts.workspace))
         self._room.addWidget(classroom)
         return classroom
 

@@ -12,9 +12,9 @@ from scoreseek.errors import Failure, InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.candidates import Candidates
 from scoreseek.gui.melodies.library import Library
+from scoreseek.gui.melodies.melody_pane import MelodyPane
 from scoreseek.gui.melodies.nodes import describe_node
 from scoreseek.gui.melodies.queries import Loose, Query, Shown, Stored, load
-from scoreseek.gui.melodies.stage import Stage
 from scoreseek.gui.widgets import column, sentence, splitter
 from scoreseek.melody.files import read_pieces
 from scoreseek.melody.interpret import NO_CHOICES
@@ -40,32 +40,32 @@ class IdentifyView(QWidget):
         self._file: list[Query] = []  # the tunes of the file on show
         self.shown: Shown | None = None
         self.library = Library(melodies, jobs, add_button)
-        self.stage = Stage()
+        self.pane = MelodyPane()
         self.candidates = Candidates(melodies, jobs)
-        panes = splitter("identify", (self.library, 240), (self.stage, 750), (self.candidates, 280))
+        panes = splitter("identify", (self.library, 240), (self.pane, 750), (self.candidates, 280))
         self.setLayout(column(panes))
 
         self.library.listed.connect(self._follow_library)
         self.library.tree.picked.connect(self.show_variation)
         self.candidates.variation_wanted.connect(self.show_variation)
-        self.stage.guesses.chosen.connect(self._reinterpret)
-        self.stage.keep_wanted.connect(self._keep)
-        self.stage.composer.changed.connect(self._read_composer)
-        self.stage.tunes.activated.connect(lambda index: self.show_query(self._file[index]))
-        self.stage.score.describe = lambda sheet, bar, node: describe_node(
+        self.pane.guesses.chosen.connect(self._reinterpret)
+        self.pane.keep_wanted.connect(self._keep)
+        self.pane.composer.changed.connect(self._read_composer)
+        self.pane.tunes.activated.connect(lambda index: self.show_query(self._file[index]))
+        self.pane.score.describe = lambda sheet, bar, node: describe_node(
             sheet, bar, node, self.candidates.sides
         )
         self._show_nothing("", "Opening the project…")
 
     @property
     def composing(self) -> bool:
-        return not self.stage.composer.isHidden()
+        return not self.pane.composer.isHidden()
 
     def show_variation(self, id: int) -> None:
         self.show_query(Stored(id))
 
     def show_query(self, query: Query) -> None:
-        self.stage.composer.hide()
+        self.pane.composer.hide()
         self._load(query)
 
     def show_file(self, path: Path) -> None:
@@ -80,8 +80,8 @@ class IdentifyView(QWidget):
                     Loose(partial(replace, piece), f"From {path.name}; not in the project")
                     for piece in pieces
                 ]
-                self.stage.tunes.clear()
-                self.stage.tunes.addItems([piece.title for piece in pieces])
+                self.pane.tunes.clear()
+                self.pane.tunes.addItems([piece.title for piece in pieces])
                 self.show_query(self._file[0])
 
         self._jobs.submit((self, "file"), lambda _: read_pieces(path), show, title=f"Reading {path.name}")
@@ -89,13 +89,13 @@ class IdentifyView(QWidget):
     def compose(self) -> None:
         if not self.composing:
             self._query = None
-            self.stage.composer.show()
+            self.pane.composer.show()
             self._read_composer()
-        self.stage.composer.take_focus()
+        self.pane.composer.take_focus()
 
     def _read_composer(self) -> None:
-        self.stage.composer.problem.say([])
-        if read := self.stage.composer.reader():
+        self.pane.composer.problem.say([])
+        if read := self.pane.composer.reader():
             choices = self._query.choices if isinstance(self._query, Loose) else NO_CHOICES
             self._load(Loose(read, "Not in the project", replace(choices, part=None)))
         else:
@@ -107,7 +107,7 @@ class IdentifyView(QWidget):
         in_file = isinstance(query, Loose) and any(
             replace(query, choices=NO_CHOICES) == tune for tune in self._file
         )
-        self.stage.tunes.setVisible(in_file and len(self._file) > 1)
+        self.pane.tunes.setVisible(in_file and len(self._file) > 1)
         self._jobs.submit(
             (self, "load"), lambda _: load(query, self._melodies), self._show, refused=self._refuse
         )
@@ -115,16 +115,16 @@ class IdentifyView(QWidget):
     def _show(self, shown: Shown) -> None:
         self.shown = shown
         doubts = self.library.doubts(shown.query.id) if isinstance(shown.query, Stored) else []
-        self.stage.show_query(shown, doubts)
+        self.pane.show_query(shown, doubts)
         if self.composing:  # the newest notes are the last
-            self.stage.score.verticalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
-        self.stage.score.viewport().repaint()  # before the ranking competes for the interpreter
+            self.pane.score.verticalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
+        self.pane.score.viewport().repaint()  # before the ranking competes for the interpreter
         self.candidates.show_query(shown)
         self.changed.emit()
 
     def _refuse(self, error: InputError) -> None:
         if self.composing:  # the last melody that could be read stays, since the text is half typed
-            self.stage.composer.problem.say([str(error)])
+            self.pane.composer.problem.say([str(error)])
         elif isinstance(self._query, Loose) and self._query.choices != NO_CHOICES:
             self._refuse_choices(error)
         else:
@@ -139,8 +139,8 @@ class IdentifyView(QWidget):
         self._jobs.cancel((self, "load"))
         self._query = self.shown = None
         self.library.point_at(None)
-        self.stage.tunes.hide()
-        self.stage.show_hint(title, hint)
+        self.pane.tunes.hide()
+        self.pane.show_hint(title, hint)
         self.candidates.show_query(None)
         self.changed.emit()
 

@@ -80,11 +80,11 @@ class MelodyPanel(Panel):
         self.identify.noticed.connect(self.noticed)
         self.identify.library.deleted.connect(self.notify)
         self.identify.library.tree.files_dropped.connect(self._add)
-        self.identify.stage.find_in_manuscripts.connect(self.find_in_manuscripts)
+        self.identify.pane.find_in_manuscripts.connect(self.find_in_manuscripts)
         self.identify.candidates.explanation_wanted.connect(self._explain_ranking)
         self.evaluate.explanation_wanted.connect(self._explain)
         self.explain.variation_wanted.connect(self._show_variation)
-        for transport in (self.identify.stage.transport, self.explain.transport):
+        for transport in (self.identify.pane.transport, self.explain.transport):
             transport.failed.connect(self.notify)
 
     def start(self) -> None:
@@ -100,10 +100,10 @@ class MelodyPanel(Panel):
         self.identify.show_query(Recognised(readings))
 
     def menu_actions(self) -> Sequence[QAction | None]:
-        library, stage = self.identify.library, self.identify.stage
+        library, pane = self.identify.library, self.identify.pane
         return [
             *(self.add_files, self.add_folder, self.add_labelled, None),
-            *(self.open_file, self.write, stage.search, None),
+            *(self.open_file, self.write, pane.search, None),
             *(*library.edits, library.check, None),
             self._exports.menu().menuAction(),
         ]
@@ -198,7 +198,7 @@ class MelodyPanel(Panel):
         self._explain([case], 0)
 
     def _export_score(self) -> None:
-        view = self.explain.score if self.views.currentWidget() is self.explain else self.identify.stage.score
+        view = self.explain.score if self.views.currentWidget() is self.explain else self.identify.pane.score
         if not view.sheet:
             raise InputError("there is no melody on show to export")
         ask_and_save_figure(view, "melody")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.compiled import kernel
-from scoreseek.melody.ranking.line import INTERVAL, LENGTH, LENGTH_IN, PITCH, PULSE, TRAITS, Line
+from scoreseek.melody.ranking.traits import INTERVAL, LENGTH, LENGTH_IN, PITCH, PULSE, TRAITS, Traits
 from scoreseek.melody.ranking.weights import CAPS, Weights
 from scoreseek.metrics import Floats
 
@@ -30,17 +30,17 @@ class Alignment:
     transposition: int  # semitones from the other melody up to the query
 
 
-def note_scores(query: Line, other: Line, weights: Weights = FITTED) -> Floats:
+def note_scores(query: Traits, other: Traits, weights: Weights = FITTED) -> Floats:
     """What each query note adds to the log-score, given the notes before it."""
     return _forward(query, other, _record(weights), 2)[0]
 
 
-def similarity(query: Line, other: Line, weights: Weights = FITTED) -> float:
+def similarity(query: Traits, other: Traits, weights: Weights = FITTED) -> float:
     """The log-score for each query note."""
     return float(note_scores(query, other, weights).sum()) / query.shape[1]
 
 
-def align(query: Line, other: Line) -> Alignment:
+def align(query: Traits, other: Traits) -> Alignment:
     """One alignment to show: the pairs, in order, that the most paths go through."""
     notes = query.shape[1]
     forwards = _forward(query, other, _record(FITTED), notes + 1)[1][1:, :, _BEFORE:]
@@ -73,7 +73,9 @@ def _record(weights: Weights) -> NDArray[np.void]:
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _forward(query: Line, other: Line, record: NDArray[np.void], kept: int) -> tuple[Floats, NDArray[f32]]:
+def _forward(
+    query: Traits, other: Traits, record: NDArray[np.void], kept: int
+) -> tuple[Floats, NDArray[f32]]:
     """The notes' scores, and the last `kept` state tables, (kept, transposition, _BEFORE + other notes).
 
     The table after i notes is at index i % kept. Each is scaled so that it cannot overflow.

@@ -7,8 +7,8 @@ import numpy as np
 
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
-from scoreseek.melody.ranking.line import INTERVAL, LENGTH_IN, Line
 from scoreseek.melody.ranking.methods import DEFAULT_K, Method
+from scoreseek.melody.ranking.traits import INTERVAL, LENGTH_IN, Traits
 from scoreseek.progress import Progress
 
 MISLABELLED = 0.7
@@ -50,12 +50,12 @@ def _duplicates(collection: Collection) -> list[Suspect]:
     first_with: dict[bytes, Entry] = {}
     suspects = []
     for entry in collection.entries.values():
-        twin = first_with.setdefault(_fingerprint(entry.sketch.line), entry)
+        twin = first_with.setdefault(_fingerprint(entry.features.traits), entry)
         if twin is not entry:
             suspects.append(Suspect(entry.id, "duplicate", twin.song, 1.0, twin.id))
     return suspects
 
 
-def _fingerprint(line: Line) -> bytes:
+def _fingerprint(traits: Traits) -> bytes:
     """The intervals and the ratios of lengths, but for the last note's, which files seldom agree on."""
-    return np.rint(100 * np.append(line[INTERVAL], line[LENGTH_IN, :-1])).astype(int).tobytes()
+    return np.rint(100 * np.append(traits[INTERVAL], traits[LENGTH_IN, :-1])).astype(int).tobytes()

@@ -7,8 +7,8 @@ from itertools import islice
 from operator import attrgetter
 
 from scoreseek.melody.ranking.automaton import SongModel
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.index import Index
-from scoreseek.melody.ranking.sketch import Sketch
 
 EXHAUSTIVE = 1000
 """Up to this many variations, a query is compared closely with each."""
@@ -20,7 +20,7 @@ SHORTLIST = 300
 class Entry:
     id: int
     song: str
-    sketch: Sketch
+    features: Features
 
 
 class Collection:
@@ -35,14 +35,14 @@ class Collection:
     def model(self, song: str) -> SongModel:
         """Counted on first use. Do not change it."""
         if song not in self._models:
-            self._models[song] = _counted(*(entry.sketch for entry in self.songs[song]))
+            self._models[song] = _counted(*(entry.features for entry in self.songs[song]))
         return self._models[song]
 
-    def shortlist(self, query: Sketch) -> dict[str, list[Entry]]:
+    def shortlist(self, query: Features) -> dict[str, list[Entry]]:
         """The variations worth a close comparison, by song: all of them, unless there are many."""
         if len(self.entries) <= EXHAUSTIVE:
             return self.songs
-        ids = (id for id in self._indexed().likest(query.line) if id in self.entries)
+        ids = (id for id in self._indexed().likest(query.traits) if id in self.entries)
         return _by_song(self.entries[id] for id in islice(ids, SHORTLIST))
 
     def changed(self, removed: Iterable[int] = (), added: Iterable[Entry] = ()) -> "Collection":
@@ -63,22 +63,22 @@ class Collection:
             if song in lost or song in gained:
                 model = model.copy()
                 for entry in lost.get(song, ()):
-                    model.remove(entry.sketch.forest)
+                    model.remove(entry.features.forest)
                 for entry in gained.get(song, ()):
-                    model.add(entry.sketch.forest)
+                    model.add(entry.features.forest)
             result._models[song] = model
         return result
 
     def _indexed(self) -> Index:
         if self._index is None:
-            self._index = Index({id: entry.sketch.line for id, entry in self.entries.items()})
+            self._index = Index({id: entry.features.traits for id, entry in self.entries.items()})
         return self._index
 
 
 @lru_cache(maxsize=128)
-def _counted(*sketches: Sketch) -> SongModel:
+def _counted(*features: Features) -> SongModel:
     """Shared, since the folds of one evaluation and the next have many songs in common."""
-    return SongModel(sketch.forest for sketch in sketches)
+    return SongModel(features.forest for features in features)
 
 
 def _by_song(entries: Iterable[Entry]) -> dict[str, list[Entry]]:

@@ -11,8 +11,8 @@ import numpy as np
 from scoreseek import metrics
 from scoreseek.errors import InputError
 from scoreseek.melody.ranking.collection import Collection, Entry
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import Method, probabilities_of
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.progress import Progress, silent
 
 DEFAULT_FOLDS = 3
@@ -104,7 +104,7 @@ def cross_validate(
     method: Method,
     k: int,
     progress: Progress = silent,
-    as_query: Callable[[Entry], Sketch] = lambda entry: entry.sketch,
+    as_query: Callable[[Entry], Features] = lambda entry: entry.features,
 ) -> Evaluation:
     outcomes: list[Outcome] = []
     for number, fold in enumerate(folds):
@@ -114,10 +114,10 @@ def cross_validate(
         if not queries:
             continue
         scorer = method.scorer(collection.changed(removed=fold), k)
-        sketches, asked = tee(map(as_query, queries))
-        for query, sketch, scores in zip(queries, sketches, scorer.score_all(asked), strict=True):
+        described, asked = tee(map(as_query, queries))
+        for query, features, scores in zip(queries, described, scorer.score_all(asked), strict=True):
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")
-            *probabilities, none = probabilities_of(scorer, sketch, scores).tolist()
+            *probabilities, none = probabilities_of(scorer, features, scores).tolist()
             own = scores.get(query.song, -np.inf)
             ahead = sorted(song for song, score in scores.items() if score >= own and song != query.song)
             place = len(ahead) + 1 if query.song in scores else len(collection.songs)

@@ -10,10 +10,10 @@ from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.alignment import align, similarity
 from scoreseek.melody.ranking.automaton import Smoothed
 from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Event, node_events, start_event, subtrees
 from scoreseek.melody.ranking.methods import Ranking
 from scoreseek.melody.ranking.scorers import Scorer
-from scoreseek.melody.ranking.sketch import Sketch
 
 
 @dataclass(frozen=True)
@@ -90,16 +90,18 @@ def explain(
 ) -> Explanation:
     """Compare two songs, with the models that made the ranking. `melody_of` loads a variation by its id."""
     scorer = ranking.method.scorer(collection.changed(removed=ranking.left_out), ranking.k)
-    sketch = Sketch.of(ranking.query, ranking.rebarred)
-    first, second = (_side(scorer, sketch, len(ranking.query.bars), song, melody_of) for song in songs)
+    features = Features.of(ranking.query, ranking.rebarred)
+    first, second = (_side(scorer, features, len(ranking.query.bars), song, melody_of) for song in songs)
     return Explanation(ranking.query, first, second)
 
 
-def _side(scorer: Scorer, query: Sketch, bars: int, song: str, melody_of: Callable[[int], Melody]) -> Side:
+def _side(scorer: Scorer, query: Features, bars: int, song: str, melody_of: Callable[[int], Melody]) -> Side:
     if song not in scorer.collection.songs:
         raise InputError(f"“{song}” has no other variation to compare with")
-    nearest = max(scorer.collection.songs[song], key=lambda entry: similarity(query.line, entry.sketch.line))
-    alignment = align(query.line, nearest.sketch.line)
+    nearest = max(
+        scorer.collection.songs[song], key=lambda entry: similarity(query.traits, entry.features.traits)
+    )
+    alignment = align(query.traits, nearest.features.traits)
     bar_scores = np.pad(scorer.bar_scores(query, song), (0, bars - len(query.forest)))
     view = scorer.tree_view(query, song)
     forks = tuple(_bar_forks(view[0], bar, scorer.k) for bar in view[1]) if view else ()

@@ -10,24 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.compiled import kernel
-from scoreseek.melody.ranking import line
-from scoreseek.melody.ranking.line import Line
+from scoreseek.melody.ranking import traits
+from scoreseek.melody.ranking.traits import Traits
 
 _LANES = 256
 _NOTES = 128  # only the beginning of a longer query is compared
 
 # These were chosen to put first the melodies that the full alignment puts first.
 _COSTS = {  # trait: (cost of each unit of difference, most that it may cost)
-    line.INTERVAL: (4.5, 9),
-    line.SPAN: (1, 5),
-    line.HEIGHT: (4.5, 22),
-    line.TREND: (3, 12),
-    line.LENGTH: (6, 9),
-    line.LENGTH_IN: (5.3, 8),
-    line.LENGTH_OUT: (3.3, 5),
-    line.PULSE: (4, 8),
-    line.PHASE: (16, 5),
-    line.PLACE: (14, 4),
+    traits.INTERVAL: (4.5, 9),
+    traits.SPAN: (1, 5),
+    traits.HEIGHT: (4.5, 22),
+    traits.TREND: (3, 12),
+    traits.LENGTH: (6, 9),
+    traits.LENGTH_IN: (5.3, 8),
+    traits.LENGTH_OUT: (3.3, 5),
+    traits.PULSE: (4, 8),
+    traits.PHASE: (16, 5),
+    traits.PLACE: (14, 4),
 }
 _PAIR, _EXTRA, _SKIP, _JUMP = 50, 8, 17, 70
 _ENDS = 45  # gained by starting where the melody does, and again by ending there
@@ -42,18 +42,18 @@ i16 = np.int16
 
 
 class Index:
-    def __init__(self, lines: Mapping[int, Line]) -> None:
-        self._ids = np.array(sorted(lines, key=lambda id: lines[id].shape[1]))
-        self._lengths = np.array([lines[id].shape[1] for id in self._ids])
+    def __init__(self, melodies: Mapping[int, Traits]) -> None:
+        self._ids = np.array(sorted(melodies, key=lambda id: melodies[id].shape[1]))
+        self._lengths = np.array([melodies[id].shape[1] for id in self._ids])
         self._blocks = []
-        for start in range(0, len(lines), _LANES):
-            members = [lines[id] for id in self._ids[start : start + _LANES]]
+        for start in range(0, len(melodies), _LANES):
+            members = [melodies[id] for id in self._ids[start : start + _LANES]]
             block = np.full((members[-1].shape[1], len(_TRAITS), _LANES), _ABSENT, i16)
             for lane, member in enumerate(members):
                 block[: member.shape[1], :, lane] = _coarse(member)
             self._blocks.append((block, self._lengths[start : start + _LANES]))
 
-    def likest(self, query: Line) -> list[int]:
+    def likest(self, query: Traits) -> list[int]:
         """Every id, the most promising first."""
         notes = _coarse(query[:, :_NOTES])
         scores = np.concatenate([_best_paths(notes, *block) for block in self._blocks])
@@ -61,7 +61,7 @@ class Index:
         return self._ids[np.argsort(chances - scores, kind="stable")].tolist()
 
 
-def _coarse(melody: Line) -> NDArray[i16]:
+def _coarse(melody: Traits) -> NDArray[i16]:
     """(notes, traits), scaled so that a difference of one costs one."""
     return np.rint(melody[_TRAITS] * _SCALES).T.astype(i16, order="C")
 

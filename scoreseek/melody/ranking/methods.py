@@ -10,9 +10,9 @@ from scoreseek.errors import InputError
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.best import BestScorer
 from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import ORDERS
 from scoreseek.melody.ranking.scorers import EditScorer, PaperScorer, Scorer
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
 
 DEFAULT_K = 3
@@ -86,7 +86,7 @@ class Ranking:
         return self.none_probability > NONE_OF_THESE
 
 
-def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tuple[Candidate, ...], float]:
+def rank(scorer: Scorer, readings: Sequence[tuple[float, Features]]) -> tuple[tuple[Candidate, ...], float]:
     """The candidates and the probability of none, averaged over a query's (weight, reading) pairs.
 
     Each candidate's score is that of the first reading.
@@ -95,10 +95,10 @@ def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tupl
     scores: dict[str, float] = {}
     probabilities: dict[str, float] = {}
     none = 0.0
-    for weight, sketch in readings:
-        scored = scorer.scores(sketch)
+    for weight, features in readings:
+        scored = scorer.scores(features)
         scores = scores or scored
-        shares = probabilities_of(scorer, sketch, scored) * weight / total
+        shares = probabilities_of(scorer, features, scored) * weight / total
         none += float(shares[-1])
         for song, share in zip(scored, shares.tolist(), strict=False):
             probabilities[song] = probabilities.get(song, 0) + share
@@ -106,7 +106,7 @@ def rank(scorer: Scorer, readings: Sequence[tuple[float, Sketch]]) -> tuple[tupl
     return tuple(sorted(candidates, key=lambda c: (-c.probability, -c.score, c.song))), none
 
 
-def probabilities_of(scorer: Scorer, query: Sketch, scores: Mapping[str, float]) -> np.ndarray:
+def probabilities_of(scorer: Scorer, query: Features, scores: Mapping[str, float]) -> np.ndarray:
     """Of each song, and last of none."""
     log_odds = np.append(*scorer.log_odds(query, np.fromiter(scores.values(), float)))
     odds = np.exp(log_odds - log_odds.max())

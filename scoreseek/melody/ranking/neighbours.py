@@ -11,7 +11,7 @@ import numpy as np
 
 from scoreseek.melody.ranking.alignment import similarity
 from scoreseek.melody.ranking.collection import Collection
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.weights import IDENTICAL, UNRELATED
 from scoreseek.metrics import Floats
 
@@ -29,35 +29,35 @@ class Neighbour:
     similarity: float  # to the query directly, from 0 (as unrelated melodies) to 1 (the same notes)
 
 
-def more_like(query: Sketch, collection: Collection) -> list[Neighbour]:
+def more_like(query: Features, collection: Collection) -> list[Neighbour]:
     """The likest first. That order takes in indirect links, so `similarity` need not fall steadily."""
     entries = [entry for song in collection.shortlist(query).values() for entry in song]
-    direct = {entry.id: _likeness(query, entry.sketch) for entry in entries}
+    direct = {entry.id: _likeness(query, entry.features) for entry in entries}
     entries.sort(key=lambda entry: (-direct[entry.id], entry.id))
     pool = entries[:POOL]
     if len(pool) > 2:
-        reached = _spread([direct[entry.id] for entry in pool], [entry.sketch for entry in pool])
+        reached = _spread([direct[entry.id] for entry in pool], [entry.features for entry in pool])
         plain = np.maximum([direct[entry.id] for entry in pool], _PLAIN)
         entries[:POOL] = [pool[index] for index in np.lexsort((-reached, -plain))]
     return [Neighbour(entry.id, entry.song, min(max(direct[entry.id], 0), 1)) for entry in entries]
 
 
-def _likeness(query: Sketch, other: Sketch) -> float:
-    return (similarity(query.line, other.line) - UNRELATED) / (IDENTICAL - UNRELATED)
+def _likeness(query: Features, other: Features) -> float:
+    return (similarity(query.traits, other.traits) - UNRELATED) / (IDENTICAL - UNRELATED)
 
 
 @lru_cache(maxsize=1 << 17)
-def _remembered(first: Sketch, second: Sketch) -> float:
+def _remembered(first: Features, second: Features) -> float:
     return _likeness(first, second)
 
 
-def _spread(direct: list[float], pool: list[Sketch]) -> Floats:
+def _spread(direct: list[float], pool: list[Features]) -> Floats:
     """How much of the query reaches each melody of the pool."""
     size = len(pool) + 1
     likeness = np.full((size, size), -np.inf)
     likeness[0, 1:] = likeness[1:, 0] = direct
     for i, j in zip(*np.triu_indices(len(pool), 1), strict=True):
-        longer, shorter = sorted((pool[i], pool[j]), key=lambda sketch: -sketch.notes)
+        longer, shorter = sorted((pool[i], pool[j]), key=lambda features: -features.notes)
         likeness[i + 1, j + 1] = likeness[j + 1, i + 1] = _remembered(shorter, longer)
     nearest = likeness >= np.sort(likeness)[:, [-min(LINKS, len(pool))]]
     links = nearest * np.exp(10 * np.minimum(likeness, _NEAR))

@@ -9,8 +9,8 @@ import numpy as np
 from scoreseek.melody.ranking import selkow
 from scoreseek.melody.ranking.automaton import Smoothed, backed_off
 from scoreseek.melody.ranking.collection import Collection
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Forest, bar_events, forest_event
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.metrics import Floats
 
 
@@ -24,22 +24,22 @@ class Scorer(ABC):
         self.k = k
 
     @abstractmethod
-    def scores(self, query: Sketch) -> dict[str, float]:
+    def scores(self, query: Features) -> dict[str, float]:
         """By song. Songs too unlike the query to be worth scoring may be missing."""
 
-    def score_all(self, queries: Iterable[Sketch]) -> Iterator[dict[str, float]]:
+    def score_all(self, queries: Iterable[Features]) -> Iterator[dict[str, float]]:
         """`scores` of each query in turn. Some methods are quicker with several."""
         return map(self.scores, queries)
 
     @abstractmethod
-    def bar_scores(self, query: Sketch, song: str) -> Floats:
+    def bar_scores(self, query: Features, song: str) -> Floats:
         """The song's score, shared among the query's bars."""
 
-    def log_odds(self, query: Sketch, scores: Floats) -> tuple[Floats, float]:
+    def log_odds(self, query: Features, scores: Floats) -> tuple[Floats, float]:
         """The log-probabilities, but for a constant, of these songs and of "none of these"."""
         return scores * self.sharpness / np.sqrt(query.size), -np.inf
 
-    def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest] | None:
+    def tree_view(self, query: Features, song: str) -> tuple[Smoothed, Forest] | None:
         """The song's tree model and the query as that model reads it, if the method uses one."""
         return None
 
@@ -53,20 +53,20 @@ class PaperScorer(Scorer):
         super().__init__(collection, k)
         self._models: dict[str, Smoothed] = {}
 
-    def scores(self, query: Sketch) -> dict[str, float]:
+    def scores(self, query: Features) -> dict[str, float]:
         events = [forest_event(query.forest), *(e for bar in query.forest for e in bar_events(bar, self.k))]
         repeats, songs = Counter(events), self.collection.songs
         probabilities = [[*map(self._model(song).probability, repeats)] for song in songs]
         totals = (np.log(probabilities) * [*repeats.values()]).sum(axis=1)
         return dict(zip(songs, totals.tolist(), strict=True))
 
-    def bar_scores(self, query: Sketch, song: str) -> Floats:
+    def bar_scores(self, query: Features, song: str) -> Floats:
         model, forest = self.tree_view(query, song)
         scores = np.array([model.log_probability(bar_events(bar, self.k)) for bar in forest])
         scores[0] += model.log_probability([forest_event(forest)])
         return scores
 
-    def tree_view(self, query: Sketch, song: str) -> tuple[Smoothed, Forest]:
+    def tree_view(self, query: Features, song: str) -> tuple[Smoothed, Forest]:
         return self._model(song), query.forest
 
     def _model(self, song: str) -> Smoothed:
@@ -80,12 +80,12 @@ class EditScorer(Scorer):
 
     sharpness = 1.7
 
-    def scores(self, query: Sketch) -> dict[str, float]:
+    def scores(self, query: Features) -> dict[str, float]:
         return {
-            song: -min(selkow.distance(query.nodes, entry.sketch.nodes) for entry in entries)
+            song: -min(selkow.distance(query.nodes, entry.features.nodes) for entry in entries)
             for song, entries in self.collection.songs.items()
         }
 
-    def bar_scores(self, query: Sketch, song: str) -> Floats:
-        costs = (selkow.bar_costs(query.nodes, entry.sketch.nodes) for entry in self.collection.songs[song])
+    def bar_scores(self, query: Features, song: str) -> Floats:
+        costs = (selkow.bar_costs(query.nodes, entry.features.nodes) for entry in self.collection.songs[song])
         return -min(costs, key=np.sum)

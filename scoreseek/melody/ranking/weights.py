@@ -8,7 +8,7 @@ import numpy as np
 class Weights(NamedTuple):
     """Where a name has a suffix, it is added for each unit of that trait of the note."""
 
-    # What a pair of notes loses for each unit by which they differ, in the order of `line`'s traits.
+    # What a pair of notes loses for each unit by which they differ, in the order of `traits`'s traits.
     interval: float = 0.023
     direction: float = 0.151
     span: float = 0.071

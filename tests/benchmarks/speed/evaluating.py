@@ -17,7 +17,7 @@ def rows(folder):
     with Project(path, create=True) as project:
         project.melodies.add([data / "krn"], data / "labels.csv")
         entries = project.melodies.collection().entries
-        trees = [(project.melodies.variation(id).fold, _tree(entries[id].sketch.forest)) for id in entries]
+        trees = [(project.melodies.variation(id).fold, _tree(entries[id].features.forest)) for id in entries]
     pairs = [(query, other) for (fold, query), (its, other) in permutations(trees, 2) if fold != its]
     baseline = _edit_distances(random.Random(0).sample(pairs, PAIRS)) * len(pairs) / PAIRS
     for method in Method.PAPER, Method.TREES:

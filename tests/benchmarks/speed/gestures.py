@@ -22,7 +22,7 @@ clock = time.perf_counter
 
 def first(window):
     """From the window's first frame until the demo is ready."""
-    score, tree = window.melodies.identify.stage.score, window.melodies.identify.library.tree
+    score, tree = window.melodies.identify.pane.score, window.melodies.identify.library.tree
     for step in count():
         if window.settled:
             return
@@ -65,9 +65,9 @@ def melodies(window):
         yield "choosing a melody"
         view.library.tree.verticalScrollBar().setValue(15 * step)
         yield "scrolling"
-        _hover(view.stage.score, step)
+        _hover(view.pane.score, step)
         yield "hover"
-        view.stage.score.zoom_by(1.1 if step % 10 < 5 else 1 / 1.1)
+        view.pane.score.zoom_by(1.1 if step % 10 < 5 else 1 / 1.1)
         yield "zoom"
     for text in ("a", "am", "ama", "am", "a", ""):
         view.library.filter.setText(text)

@@ -7,7 +7,7 @@ from scoreseek.engine.melodies import export_evaluations, export_outcomes, expor
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.ranking.sketch import Sketch
+from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 from scoreseek.progress import Cancelled
 from tests.melody.tunes import SONGS, STRANGER, tune, write_abc, write_songs
@@ -119,7 +119,7 @@ def test_choices_and_names_are_kept(melodies):
     melodies.set_choices(id, choices)
     melodies.rename(id, " first ")
     assert (melodies.choices(id), melodies.variation(id).name) == (choices, "first")
-    assert melodies.collection().entries[id].sketch.forest == Sketch.of(melodies.melody(id)).forest
+    assert melodies.collection().entries[id].features.forest == Features.of(melodies.melody(id)).forest
     assert melodies.melody(id).key == Key(9, minor=True)
 
 

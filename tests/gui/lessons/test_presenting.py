@@ -12,8 +12,8 @@ def measures(window):
     return (
         window.size(),
         QApplication.font().pointSizeF(),
-        identify.stage.title.font().pointSizeF(),
-        identify.stage.score.to_viewport(QPoint(100, 0).toPointF()).x(),
+        identify.pane.title.font().pointSizeF(),
+        identify.pane.score.to_viewport(QPoint(100, 0).toPointF()).x(),
         window.manuscripts.hits.verticalHeader().defaultSectionSize(),
     )
 
@@ -73,7 +73,7 @@ def test_presentation_enlarges_everything_fits_the_screen_and_is_undone(
     assert on_songs.slide.height() > 0.7 * size[1]
 
     window.tabs.setCurrentWidget(window.melodies)
-    window.melodies.identify.stage.score.setFocus()  # which has a use of its own for Esc
+    window.melodies.identify.pane.score.setFocus()  # which has a use of its own for Esc
     on_songs.press("Escape")
     assert not window.isFullScreen()
     window.resize(before[0])
@@ -97,7 +97,7 @@ def test_the_slide_follows_the_theme_and_its_keys_stay_in_its_tab(on_songs):
         on_songs.wait()
         assert count(slide, QColor(paper), 40) > 0.7 * slide.width() * slide.height()
     on_songs.window.tabs.setCurrentWidget(on_songs.window.melodies)
-    score = on_songs.window.melodies.identify.stage.score
+    score = on_songs.window.melodies.identify.pane.score
     score.setFocus()
     on_songs.press("Right", "Right")
     assert (score.marks.selected, on_songs.room.position.value()) == (range(1, 2), 0)

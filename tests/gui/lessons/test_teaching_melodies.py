@@ -87,17 +87,17 @@ def test_a_bar_is_split_and_its_labels_rise_each_for_the_engines_reason(on_songs
 
 
 def test_any_melody_and_any_bar_can_be_followed(on_songs):
-    desk, identify = on_songs.room.melodies, on_songs.window.melodies.identify
+    controls, identify = on_songs.room.melodies, on_songs.window.melodies.identify
     on_songs.click("bar", 2)
     assert on_songs.go_to("The tree")[-1].endswith(": 4(4(4 5) 7)")
-    on_songs.choose(desk.melody, "Twinkle: twinkle1")
+    on_songs.choose(controls.melody, "Twinkle: twinkle1")
     assert identify.shown.title == "twinkle1"
-    on_songs.choose(desk.bar, "Bar 2")
+    on_songs.choose(controls.bar, "Bar 2")
     assert on_songs.go_to("The tree")[-1].endswith(": 9(9(9 9) 7)")
 
     on_songs.window.tabs.setCurrentWidget(on_songs.window.melodies)
     study(on_songs, "C4|(3CDE z2|C4|")
-    identify.stage.score.select(range(1, 2))
+    identify.pane.score.select(range(1, 2))
     on_songs.window.tabs.setCurrentWidget(on_songs.window.lesson)
     on_songs.wait()
     on_songs.room.position.setValue(0)
@@ -108,14 +108,14 @@ def test_any_melody_and_any_bar_can_be_followed(on_songs):
 
 @pytest.mark.parametrize("k", ORDERS)
 def test_the_forks_have_the_engines_counts_and_probabilities(on_songs, k):
-    melodies, desk = on_songs.project.melodies, on_songs.room.melodies
+    melodies, controls = on_songs.project.melodies, on_songs.room.melodies
     on_songs.press("2")
-    on_songs.choose(desk.bar, "Bar 5")
-    on_songs.choose(desk.k, f"K = {k}")
+    on_songs.choose(controls.bar, "Bar 5")
+    on_songs.choose(controls.k, f"K = {k}")
     explanation = melodies.explain(melodies.identify(chosen(on_songs), Method.PAPER, k), "Jacques", "Joy")
-    assert desk.song.currentText() == "Jacques"
+    assert controls.song.currentText() == "Jacques"
     for side in (explanation.first, explanation.second):
-        on_songs.choose(desk.song, side.song)
+        on_songs.choose(controls.song, side.song)
         on_songs.room.position.setValue(0)
         forks = [fork for fork in side.forks[4].nodes if fork]
         assert on_songs.read()[0].endswith(f"this bar holds {len(forks)}.")
@@ -156,7 +156,7 @@ def test_back_off_comes_to_what_a_pencil_gives(teach, tmp_path):
 
 
 def test_changing_a_note_moves_the_tree_and_the_ranking_but_not_the_project(on_songs):
-    melodies, desk = on_songs.project.melodies, on_songs.room.melodies
+    melodies, controls = on_songs.project.melodies, on_songs.room.melodies
     melody = study(on_songs, "CDEC|EEFG|")
     before = melodies.identify(melody, Method.PAPER)
     on_songs.press("3")
@@ -166,7 +166,7 @@ def test_changing_a_note_moves_the_tree_and_the_ranking_but_not_the_project(on_s
 
     on_songs.click("note", 1)
     on_songs.press("Down", "Down")
-    on_songs.choose(desk.note, "Note 3: E")
+    on_songs.choose(controls.note, "Note 3: E")
     on_songs.press("Down", "Down")
     on_songs.click("note", 3)
     on_songs.press("Up", "Up", "Up", "Up")
@@ -180,13 +180,13 @@ def test_changing_a_note_moves_the_tree_and_the_ranking_but_not_the_project(on_s
     assert any(word.startswith("▲") for word in text)
     assert count(on_songs.slide, FOCUS) > 500
 
-    on_songs.trigger(desk.halve)
-    on_songs.trigger(desk.silence)
+    on_songs.trigger(controls.halve)
+    on_songs.trigger(controls.silence)
     on_songs.press("1")
     assert on_songs.go_to("The tree")[-1].endswith(": 0(0(0 0) 2(2 4(- 4)))")
     assert on_songs.project.database.undo_label == undo
     assert on_songs.window.melodies.identify.shown.sheet.melody == melody
-    on_songs.trigger(desk.restore)
+    on_songs.trigger(controls.restore)
     on_songs.press("3", "Right")
     on_songs.click("note", 0)
     assert np.array_equal(pixels(on_songs.slide), untouched)

@@ -15,8 +15,8 @@ from tests.melody.tunes import tune
 
 def test_an_empty_project_says_what_to_do(window, settle):
     panel = window.melodies
-    assert panel.identify.stage.hint.isVisible()
-    assert "Drop melody files" in panel.identify.stage.hint.text()
+    assert panel.identify.pane.hint.isVisible()
+    assert "Drop melody files" in panel.identify.pane.hint.text()
     panel.views.setCurrentWidget(panel.evaluate)
     settle(window)
     assert panel.evaluate.hint.isVisible()
@@ -25,8 +25,8 @@ def test_an_empty_project_says_what_to_do(window, settle):
 
 def test_a_project_opens_on_a_melody_with_its_trees_and_ranking(filled):
     view = filled.melodies.identify
-    score, line = view.stage.score, view.stage.score.lines[0]
-    assert view.stage.title.text() == "jacques1"
+    score, line = view.pane.score, view.pane.score.lines[0]
+    assert view.pane.title.text() == "jacques1"
     assert view.candidates.verdict.text() == "Jacques"
     assert user.count(view.candidates.songs, theme.RIGHT) > 300
 
@@ -41,7 +41,7 @@ def test_a_project_opens_on_a_melody_with_its_trees_and_ranking(filled):
 
 
 def test_pointing_at_a_node_lights_its_notes_and_gives_its_counts(filled):
-    score = filled.melodies.identify.stage.score
+    score = filled.melodies.identify.pane.score
     line = score.lines[0]
     tip = user.point_at(score, line.trees[0].children[1].centre)
     accent = score.palette().link().color()
@@ -55,23 +55,23 @@ def test_the_tooltip_follows_the_selected_song(filled, settle):
     view = filled.melodies.identify
     user.click_row(view.candidates.songs, [entry.key for entry in view.candidates.songs.entries].index("Joy"))
     settle(filled)
-    tip = user.point_at(view.stage.score, view.stage.score.lines[0].trees[0].centre)
+    tip = user.point_at(view.pane.score, view.pane.score.lines[0].trees[0].centre)
     assert "Under “Joy”" in tip
     assert "backed off" in tip
 
 
 def test_the_tooltip_says_when_another_tonic_fits_better(filled, settle):
-    stage = filled.melodies.identify.stage
-    user.choose(stage.guesses.boxes["key"], "G major")
+    pane = filled.melodies.identify.pane
+    user.choose(pane.guesses.boxes["key"], "G major")
     settle(filled)
-    assert "adds 7 to each label" in user.point_at(stage.score, stage.score.lines[0].trees[0].centre)
+    assert "adds 7 to each label" in user.point_at(pane.score, pane.score.lines[0].trees[0].centre)
 
 
 def test_a_dropped_file_is_ranked_and_not_added(filled, settle, tmp_path, export):
     user.drop(filled, [user.write_tune(tmp_path / "<b>stray.abc", user.STRAY)])
     settle(filled)
     view = filled.melodies.identify
-    assert (view.stage.title.text(), view.candidates.verdict.text()) == ("<b>stray", "Twinkle")
+    assert (view.pane.title.text(), view.candidates.verdict.text()) == ("<b>stray", "Twinkle")
     assert len(filled.project.melodies) == 9
     with export(view.candidates.export, "ranking.csv").open(encoding="utf-8-sig") as file:
         assert next(csv.DictReader(file))["song"] == "Twinkle"
@@ -81,9 +81,9 @@ def test_a_dropped_tunebook_offers_each_tune(filled, settle, tmp_path):
     (tmp_path / "book.abc").write_text(user.abc(user.STRAY, "One") + user.abc(user.SONGS["Joy"][0], "Two"))
     user.drop(filled, [tmp_path / "book.abc"])
     settle(filled)
-    user.choose(filled.melodies.identify.stage.tunes, "Two")
+    user.choose(filled.melodies.identify.pane.tunes, "Two")
     settle(filled)
-    assert filled.melodies.identify.stage.tunes.isVisible()
+    assert filled.melodies.identify.pane.tunes.isVisible()
     assert filled.melodies.identify.candidates.verdict.text() == "Joy"
 
 
@@ -92,7 +92,7 @@ def test_an_unreadable_file_is_named_and_the_view_stays(filled, settle, tmp_path
     user.drop(filled, [tmp_path / "broken.mid"])
     settle(filled)
     assert "broken.mid" in filled.banner.details.toPlainText()
-    assert filled.melodies.identify.stage.title.text() == "jacques1"
+    assert filled.melodies.identify.pane.title.text() == "jacques1"
 
 
 def test_a_stranger_gets_none_of_these(filled, settle, tmp_path):
@@ -123,38 +123,38 @@ def test_more_like_this_leads_to_another_variation(filled, settle):
     user.click_row(view.candidates.likes, 0)
     QTest.keyClick(view.candidates.likes, Qt.Key.Key_Return)
     settle(filled)
-    assert view.stage.title.text() == names[0]
+    assert view.pane.title.text() == names[0]
 
 
 def test_a_guess_can_be_changed_and_given_back(filled, settle):
-    stage = filled.melodies.identify.stage
-    assert stage.guesses.captions["key"].text() == "Key · as written"
-    user.choose(stage.guesses.boxes["key"], "G major")
+    pane = filled.melodies.identify.pane
+    assert pane.guesses.captions["key"].text() == "Key · as written"
+    user.choose(pane.guesses.boxes["key"], "G major")
     settle(filled)
-    assert stage.guesses.captions["key"].text() == "Key · your choice"
-    assert stage.score.sheet.trees[0].children[0].children[0].label == "5"
-    user.choose(stage.guesses.boxes["metre"], "3/4")
+    assert pane.guesses.captions["key"].text() == "Key · your choice"
+    assert pane.score.sheet.trees[0].children[0].children[0].label == "5"
+    user.choose(pane.guesses.boxes["metre"], "3/4")
     settle(filled)
-    user.choose(stage.guesses.boxes["pickup"], "1 quarter")
+    user.choose(pane.guesses.boxes["pickup"], "1 quarter")
     settle(filled)
-    user.choose(stage.guesses.boxes["key"], "Automatic")
+    user.choose(pane.guesses.boxes["key"], "Automatic")
     settle(filled)
-    melody = stage.score.sheet.melody
+    melody = pane.score.sheet.melody
     assert (melody.key, melody.bars[0].metre, melody.notes[0].onset) == (Key(0), Metre(3, 4), 2)
 
 
 def test_selected_bars_are_sent_to_the_manuscripts(filled):
-    stage, sent = filled.melodies.identify.stage, []
+    pane, sent = filled.melodies.identify.pane, []
     filled.melodies.find_in_manuscripts.connect(sent.append)
-    user.click_bar(stage.score, stage.score.lines[0], 1)
-    user.click_bar(stage.score, stage.score.lines[0], 2, Qt.KeyboardModifier.ShiftModifier)
-    assert stage.search.text() == "Find bars 2–3 in manuscripts"
-    stage.search.trigger()
-    QTest.keyClick(stage.score, Qt.Key.Key_Escape)
-    stage.search.trigger()
+    user.click_bar(pane.score, pane.score.lines[0], 1)
+    user.click_bar(pane.score, pane.score.lines[0], 2, Qt.KeyboardModifier.ShiftModifier)
+    assert pane.search.text() == "Find bars 2–3 in manuscripts"
+    pane.search.trigger()
+    QTest.keyClick(pane.score, Qt.Key.Key_Escape)
+    pane.search.trigger()
     expected = tune("C D E C E F G:2")
     assert (sent[0].notes, sent[0].bars) == (expected.notes, expected.bars)
-    assert sent[1] == stage.score.sheet.melody
+    assert sent[1] == pane.score.sheet.melody
 
 
 def test_a_passage_from_a_manuscript_is_ranked_over_all_its_readings(filled, settle):
@@ -165,7 +165,7 @@ def test_a_passage_from_a_manuscript_is_ranked_over_all_its_readings(filled, set
     filled.melodies.show_query(readings)
     settle(filled)
     view = filled.melodies.identify
-    assert view.stage.score.sheet.melody == readings[0][1]
+    assert view.pane.score.sheet.melody == readings[0][1]
     shares = {entry.name: entry.share for entry in view.candidates.songs.entries}
     assert shares["Joy"] > shares["Twinkle"] > 0.1 > shares["Jacques"]
 
@@ -173,12 +173,12 @@ def test_a_passage_from_a_manuscript_is_ranked_over_all_its_readings(filled, set
 def test_warnings_are_shown(filled, settle):
     filled.melodies.show_query([(1, replace(tune("C D E"), warnings=("the clef was guessed",)))])
     settle(filled)
-    assert filled.melodies.identify.stage.warnings.isVisible()
-    assert filled.melodies.identify.stage.warnings.text() == "The clef was guessed."
+    assert filled.melodies.identify.pane.warnings.isVisible()
+    assert filled.melodies.identify.pane.warnings.text() == "The clef was guessed."
 
 
 def test_the_whole_score_is_exported_even_where_it_is_scrolled_away(filled, export):
-    score = filled.melodies.identify.stage.score
+    score = filled.melodies.identify.pane.score
     score.zoom_by(3)
     assert score.verticalScrollBar().maximum() > 0
     picture = user.pixels(QImage(export(filled.melodies.export_score, "score.png")))
@@ -193,7 +193,7 @@ def test_the_whole_score_is_exported_even_where_it_is_scrolled_away(filled, expo
 
 @pytest.mark.parametrize(("name", "light_notes"), [("dark", True), ("light", False)])
 def test_the_notes_follow_the_theme(filled, qtbot, name, light_notes):
-    score = filled.melodies.identify.stage.score
+    score = filled.melodies.identify.pane.score
     theme.apply_theme(name)
     qtbot.wait(1)
     line = score.lines[0]

@@ -80,7 +80,7 @@ def test_rename_merge_and_delete_are_undone_in_turn(filled, settle, answer):
     library.delete.trigger()
     settle(filled)
     assert user.songs_listed(filled.melodies) == {"Others": 6}
-    assert view.stage.title.text() == "joy1"
+    assert view.pane.title.text() == "joy1"
 
     for _ in range(3):
         filled.undo_action.trigger()
@@ -100,12 +100,12 @@ def test_checking_labels_finds_a_stray_and_a_copy(filled, settle, tmp_path, answ
 
     view.library.tree.setCurrentItem(view.library.tree.topLevelItem(1).child(0))
     settle(filled)
-    assert "more like “Twinkle”" in view.stage.warnings.text()
+    assert "more like “Twinkle”" in view.pane.warnings.text()
     answer("Twinkle")
     view.library.move_to.trigger()
     settle(filled)
     assert user.songs_listed(filled.melodies) == {"Jacques": 1}
-    assert not view.stage.warnings.isVisible()
+    assert not view.pane.warnings.isVisible()
 
 
 def test_long_names_lose_their_least_telling_part():

@@ -47,13 +47,13 @@ def view(qtbot):
 
 
 def test_a_bar_is_played_with_a_moving_cursor(filled, qtbot, monkeypatch):
-    speaker, stage = Speaker(), filled.melodies.identify.stage
+    speaker, pane = Speaker(), filled.melodies.identify.pane
     monkeypatch.setattr(playback, "open_output", lambda parent: speaker)
-    score, line = stage.score, stage.score.lines[0]
+    score, line = pane.score, pane.score.lines[0]
     quarter = round(60 * playback.RATE / score.sheet.melody.tempo)
     user.click_bar(score, line, 2)
     QTest.keyClick(score, Qt.Key.Key_Space)
-    assert stage.transport.action.text() == "■ Stop"
+    assert pane.transport.action.text() == "■ Stop"
 
     speaker.allowed = 2 * quarter
     qtbot.waitUntil(lambda: score.marks.cursor == 9)
@@ -61,15 +61,15 @@ def test_a_bar_is_played_with_a_moving_cursor(filled, qtbot, monkeypatch):
     assert user.colour_at(score, above_note).saturation() > 100
 
     speaker.allowed = 2 * 4 * quarter
-    qtbot.waitUntil(lambda: not stage.transport.playing)
+    qtbot.waitUntil(lambda: not pane.transport.playing)
     beats = np.frombuffer(speaker.sound, np.int16)[: 4 * quarter].reshape(4, quarter)
     heard = np.abs(np.fft.rfft(beats)).argmax(axis=1) * playback.RATE / quarter
     assert heard == pytest.approx([329.6, 349.2, 392, 392], abs=2)
-    assert (score.marks.cursor, stage.transport.action.text()) == (None, "▶ Play bar 3")
+    assert (score.marks.cursor, pane.transport.action.text()) == (None, "▶ Play bar 3")
 
 
 def test_without_a_sound_output_the_window_says_so(filled):
-    transport = filled.melodies.identify.stage.transport
+    transport = filled.melodies.identify.pane.transport
     transport.action.trigger()
     assert "no sound output" in filled.banner.message.text()
     assert not transport.playing
@@ -111,7 +111,7 @@ def test_bars_are_selected_with_the_arrow_keys(view):
 
 
 def test_the_nodes_of_a_bar_are_reached_by_keys(filled):
-    score = filled.melodies.identify.stage.score
+    score = filled.melodies.identify.pane.score
     root = score.sheet.trees[1]
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Down):
         QTest.keyClick(score, key)

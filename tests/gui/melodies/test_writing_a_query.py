@@ -17,30 +17,30 @@ def view(filled):
 
 @pytest.mark.parametrize("text", ["M:4/4\nL:1/4\nK:C\nCCGG|AAG2|FFEE|DDC2", "@4/4 '4CCGG/AA2G/4FFEE/DD2C"])
 def test_typed_text_is_engraved_and_ranked(filled, view, settle, text):
-    view.stage.composer.setCurrentIndex(1)
-    view.stage.composer.text.setPlainText(text)
+    view.pane.composer.setCurrentIndex(1)
+    view.pane.composer.text.setPlainText(text)
     settle(filled)
-    assert view.stage.score.sheet.melody.notes == tune("C C G G A A G:2 F F E E D D C:2").notes
+    assert view.pane.score.sheet.melody.notes == tune("C C G G A A G:2 F F E E D D C:2").notes
     assert view.candidates.verdict.text() == "Twinkle"
 
 
 def test_a_slip_in_typing_is_named_and_the_notes_stay(filled, view, settle):
-    composer = view.stage.composer
+    composer = view.pane.composer
     composer.setCurrentIndex(1)
     QTest.keyClicks(composer.text, "CDEF")
     settle(filled)
     QTest.keyClicks(composer.text, "^")
     settle(filled)
     assert composer.problem.isVisible()
-    assert len(view.stage.score.sheet.melody.notes) == 4
+    assert len(view.pane.score.sheet.melody.notes) == 4
     QTest.keyClicks(composer.text, "F")
     settle(filled)
     assert not composer.problem.isVisible()
-    assert view.stage.score.sheet.melody.notes[-1].pitch == 66
+    assert view.pane.score.sheet.melody.notes[-1].pitch == 66
 
 
 def test_notes_are_entered_by_mouse_and_by_letter(filled, view, settle):
-    entry = view.stage.composer.keyboard
+    entry = view.pane.composer.keyboard
     keys = entry.piano.keys()
     for point in (keys[60].bottomLeft().toPoint() + QPoint(5, -5), keys[61].center().toPoint()):
         QTest.mouseClick(entry.piano, user.LEFT, user.PLAIN, point)
@@ -48,7 +48,7 @@ def test_notes_are_entered_by_mouse_and_by_letter(filled, view, settle):
     QTest.keyClick(entry.piano, Qt.Key.Key_Backspace)
     QTest.keyClick(entry.piano, Qt.Key.Key_Up)
     settle(filled)
-    notes = view.stage.score.sheet.melody.notes
+    notes = view.pane.score.sheet.melody.notes
     assert [(note.onset - notes[0].onset, note.pitch) for note in notes] == [
         (0, 60),
         (1, 61),
@@ -60,11 +60,11 @@ def test_notes_are_entered_by_mouse_and_by_letter(filled, view, settle):
 
 
 def test_a_written_melody_can_be_kept_as_a_new_song(filled, view, settle, monkeypatch):
-    QTest.keyClicks(view.stage.composer.keyboard, "gabcdcbag")
+    QTest.keyClicks(view.pane.composer.keyboard, "gabcdcbag")
     settle(filled)
     monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("Scale", True))
-    view.stage.keep.trigger()
+    view.pane.keep.trigger()
     settle(filled)
     assert user.songs_listed(filled.melodies)["Scale"] == 1
-    assert view.stage.origin.text() == "A variation of “Scale”"
-    assert not view.stage.composer.isVisible()
+    assert view.pane.origin.text() == "A variation of “Scale”"
+    assert not view.pane.composer.isVisible()

@@ -7,11 +7,11 @@ import pytest
 from scoreseek.melody.ranking import automaton
 from scoreseek.melody.ranking.automaton import BackOff, SongModel
 from scoreseek.melody.ranking.collection import Collection, Entry
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import ARITY, BAR, FOREST, LABEL, Event, bar_events, root, split
 from scoreseek.melody.ranking.interpolated import ANYWHERE, Counts, Interpolated, Models
 from scoreseek.melody.ranking.numbering import bar_numbers, number
 from scoreseek.melody.ranking.scorers import PaperScorer
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
 from tests.melody.tunes import SONGS, songbook, tune
 
@@ -127,17 +127,17 @@ def test_back_off_by_hand():
 
 
 def test_the_likelihood_is_the_forest_label_times_the_bars():
-    sketch = Sketch.of(tune("C:2 G:2 C:2 G:2"))
-    score = PaperScorer(Collection([Entry(0, "song", sketch)]), 3).scores(sketch)["song"]
+    features = Features.of(tune("C:2 G:2 C:2 G:2"))
+    score = PaperScorer(Collection([Entry(0, "song", features)]), 3).scores(features)["song"]
     assert 2.718281828**score == pytest.approx(0.3 * (1.3 / 2) ** 4)
 
 
 def test_incremental_updates_equal_retraining():
     before = songbook()
     counts = {song: dict(before.model(song).counts) for song in SONGS}
-    moved = Entry(4, "Joy", before.entries[4].sketch)
+    moved = Entry(4, "Joy", before.entries[4].features)
     after = before.changed(
-        removed=[0, 4], added=[moved, Entry(9, "Jacques", Sketch.of(tune("C:1/3 D:2/3 A:3")))]
+        removed=[0, 4], added=[moved, Entry(9, "Jacques", Features.of(tune("C:1/3 D:2/3 A:3")))]
     )
     afresh = Collection(after.entries.values())
     for song in SONGS:
@@ -146,10 +146,10 @@ def test_incremental_updates_equal_retraining():
 
 
 def test_the_improved_trees_follow_an_edit_as_if_retrained():
-    before, query = songbook(), Sketch.of(tune(SONGS["Joy"][1]))
+    before, query = songbook(), Features.of(tune(SONGS["Joy"][1]))
     scores = TreeScorer(before, 3).scores(query)
-    after = before.changed(removed=[0, 4], added=[Entry(4, "Joy", before.entries[4].sketch)])
-    # New sketches, so that no counts are shared.
-    afresh = Collection(replace(entry, sketch=replace(entry.sketch)) for entry in after.entries.values())
+    after = before.changed(removed=[0, 4], added=[Entry(4, "Joy", before.entries[4].features)])
+    # New features, so that no counts are shared.
+    afresh = Collection(replace(entry, features=replace(entry.features)) for entry in after.entries.values())
     assert TreeScorer(after, 3).scores(query) == TreeScorer(afresh, 3).scores(query) != scores
     assert TreeScorer(before, 3).scores(query) == scores

@@ -10,9 +10,9 @@ from scoreseek.melody.ranking.audit import find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
 from scoreseek.melody.ranking.explanation import explain
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import more_like
-from scoreseek.melody.ranking.sketch import Sketch
 from scoreseek.melody.trees import bar_trees
 from scoreseek.progress import silent
 from tests.melody.tunes import SONGS, STRANGER, songbook, tune
@@ -23,7 +23,7 @@ HALF_AND_HALF = "E E F G G F E D C C D E E:3/2 D:1/2 D:2 G G F F E E D:2 G G F F
 
 def ranking_of(melody, method=Method.BEST, collection=None, rebarred=()):
     scorer = method.scorer(collection or songbook(), 3)
-    return Ranking(melody, method, 3, *rank(scorer, [(1, Sketch.of(melody, rebarred))]), rebarred=rebarred)
+    return Ranking(melody, method, 3, *rank(scorer, [(1, Features.of(melody, rebarred))]), rebarred=rebarred)
 
 
 @pytest.mark.parametrize("method", Method)
@@ -45,7 +45,7 @@ def test_a_fragment_is_named_and_a_stranger_is_not_however_few_the_examples(ids)
 def test_the_improved_trees_see_through_a_wrong_tonic():
     right = tune(SONGS["Joy"][2])
     scorer = Method.TREES.scorer(songbook().changed(removed=[2]), 3)
-    wrong = Sketch.of(replace(right, key=Key(5)))
+    wrong = Features.of(replace(right, key=Key(5)))
     assert scorer.tree_view(wrong, "Joy")[1][0] == str(bar_trees(right)[0])
     assert rank(scorer, [(1, wrong)])[0][0].song == "Joy"
 
@@ -63,13 +63,13 @@ def test_queries_scored_together_score_as_they_do_alone(monkeypatch, exhaustive)
     monkeypatch.setattr(collections, "EXHAUSTIVE", exhaustive)
     monkeypatch.setattr(collections, "SHORTLIST", 4)
     scorer = Method.TREES.scorer(songbook(), 3)
-    queries = [Sketch.of(replace(tune(text), key=Key(tonic))) for tonic, text in enumerate(TEXTS)]
-    queries.insert(1, Sketch.of(tune(TEXTS[0], "3/4"), [tune(TEXTS[0])]))
+    queries = [Features.of(replace(tune(text), key=Key(tonic))) for tonic, text in enumerate(TEXTS)]
+    queries.insert(1, Features.of(tune(TEXTS[0], "3/4"), [tune(TEXTS[0])]))
     assert list(scorer.score_all(queries)) == [pytest.approx(scorer.scores(query)) for query in queries]
 
 
 def test_readings_share_the_probability_by_weight():
-    readings = [(3, Sketch.of(tune(SONGS["Joy"][0]))), (1, Sketch.of(tune(SONGS["Twinkle"][0])))]
+    readings = [(3, Features.of(tune(SONGS["Joy"][0]))), (1, Features.of(tune(SONGS["Twinkle"][0])))]
     candidates, _ = rank(Method.BEST.scorer(songbook(), 3), readings)
     assert [(c.song, round(c.probability, 2)) for c in candidates[:2]] == [("Joy", 0.75), ("Twinkle", 0.25)]
 
@@ -78,7 +78,7 @@ def test_a_large_collection_is_ranked_from_a_shortlist_that_leaves_out_what_was_
     monkeypatch.setattr(collections, "EXHAUSTIVE", 4)
     monkeypatch.setattr(collections, "SHORTLIST", 2)
     others, query = songbook().changed(removed=[3]), tune(TEXTS[3])
-    assert sorted(entry.id for entry in others.shortlist(Sketch.of(query))["Twinkle"]) == [4, 5]
+    assert sorted(entry.id for entry in others.shortlist(Features.of(query))["Twinkle"]) == [4, 5]
     assert [c.song for c in ranking_of(query, collection=others).candidates] == ["Twinkle"]
 
 
@@ -114,8 +114,8 @@ def test_each_node_shows_its_fork_counts_and_back_off():
 
 
 def test_more_like_this_needs_no_labels():
-    unlabelled = Collection(Entry(e.id, "all", e.sketch) for e in songbook().entries.values())
-    found = more_like(Sketch.of(tune(TEXTS[3])), unlabelled)
+    unlabelled = Collection(Entry(e.id, "all", e.features) for e in songbook().entries.values())
+    found = more_like(Features.of(tune(TEXTS[3])), unlabelled)
     assert sorted(neighbour.id for neighbour in found[:3]) == [3, 4, 5]
     assert found[0].similarity > 0.9 > 0.4 > found[-1].similarity
 
@@ -134,8 +134,8 @@ def test_folds():
 
 def test_cross_validation_counts_a_mislabelled_variation_as_a_miss_and_skips_a_lone_one():
     extra = [
-        Entry(9, "Jacques", Sketch.of(tune(HALF_AND_HALF[:39]))),
-        Entry(10, "Lone", Sketch.of(tune(STRANGER))),
+        Entry(9, "Jacques", Features.of(tune(HALF_AND_HALF[:39]))),
+        Entry(10, "Lone", Features.of(tune(STRANGER))),
     ]
     folds = (frozenset({0, 3, 6, 9}), frozenset({1, 4, 7, 10}), frozenset({2, 5, 8}))
     evaluation = cross_validate(songbook().changed(added=extra), folds, Method.PAPER, 2)
@@ -148,7 +148,7 @@ def test_cross_validation_counts_a_mislabelled_variation_as_a_miss_and_skips_a_l
 
 @pytest.mark.parametrize("method", Method)
 def test_a_tie_counts_against_the_method(method):
-    twins = Collection(Entry(id, "AB"[id % 2], Sketch.of(tune(TEXTS[0]))) for id in range(4))
+    twins = Collection(Entry(id, "AB"[id % 2], Features.of(tune(TEXTS[0]))) for id in range(4))
     assert cross_validate(twins, (frozenset({0, 1}), frozenset({2, 3})), method, 3).success == 0
 
 
@@ -157,8 +157,8 @@ def test_suspects():
     changed = book.changed(
         [4],
         [
-            Entry(4, "Joy", book.entries[4].sketch),
-            Entry(9, "Jacques", Sketch.of(tune(TEXTS[7], transpose=2))),
+            Entry(4, "Joy", book.entries[4].features),
+            Entry(9, "Jacques", Features.of(tune(TEXTS[7], transpose=2))),
         ],
     )
     found = [(s.id, s.kind, s.song, s.twin) for s in find_suspects(changed, silent)]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scoreseek.melody.grid import MAX_DEPTH, Grid, arities
 from scoreseek.melody.model import Melody
 
-Line = NDArray[np.float32]
+Traits = NDArray[np.float32]
 """(ROWS, notes). The first `TRAITS` rows are compared between notes."""
 
 (
@@ -38,7 +38,7 @@ _WILD = 24  # semitones from the middle pitch
 _SMOOTHING = np.hanning(9) / np.hanning(9).sum()
 
 
-def line_of(melody: Melody) -> Line:
+def traits_of(melody: Melody) -> Traits:
     grid = Grid.of(melody)
     pitch = _tamed(np.array([note.pitch for note in melody.notes], float))
     onset, end, bar_lines = (np.array(ticks, float) for ticks in (grid.onsets, grid.ends, grid.bar_lines))
@@ -54,23 +54,23 @@ def line_of(melody: Melody) -> Line:
     padded = np.concatenate([[pitch[0]] * 5, pitch, [pitch[-1]] * 5]) - pitch[0]
     contour = np.convolve(padded, _SMOOTHING, "valid")
 
-    line = np.empty((ROWS, len(pitch)), np.float32)
-    line[INTERVAL] = padded[5:-5] - padded[4:-6]
-    line[DIRECTION] = np.sign(line[INTERVAL])
-    line[SPAN] = padded[5:-5] - padded[3:-7]
-    line[HEIGHT] = padded[5:-5] - padded[5:-5] @ gap / gap.sum()
-    line[TREND] = 1.5 * (contour[2:] - contour[:-2])
-    line[LENGTH] = length
-    line[LENGTH_IN] = np.append(-1, length[1:] - length[:-1])
-    line[LENGTH_OUT] = np.append(line[LENGTH_IN, 1:], -1)
-    line[BREATH] = end - onset < 0.7 * gap
-    line[LEVEL] = np.minimum(levels, 4)
-    line[PULSE] = np.clip(np.log2(bar_length / divisions / gap.mean()), -2, 2)
-    line[PHASE] = (onset - bar_lines[bars]) / bar_length
-    line[PLACE] = (onset - onset[0]) / gap.sum()
-    line[PITCH] = pitch
-    line[BAR] = bars
-    return line
+    traits = np.empty((ROWS, len(pitch)), np.float32)
+    traits[INTERVAL] = padded[5:-5] - padded[4:-6]
+    traits[DIRECTION] = np.sign(traits[INTERVAL])
+    traits[SPAN] = padded[5:-5] - padded[3:-7]
+    traits[HEIGHT] = padded[5:-5] - padded[5:-5] @ gap / gap.sum()
+    traits[TREND] = 1.5 * (contour[2:] - contour[:-2])
+    traits[LENGTH] = length
+    traits[LENGTH_IN] = np.append(-1, length[1:] - length[:-1])
+    traits[LENGTH_OUT] = np.append(traits[LENGTH_IN, 1:], -1)
+    traits[BREATH] = end - onset < 0.7 * gap
+    traits[LEVEL] = np.minimum(levels, 4)
+    traits[PULSE] = np.clip(np.log2(bar_length / divisions / gap.mean()), -2, 2)
+    traits[PHASE] = (onset - bar_lines[bars]) / bar_length
+    traits[PLACE] = (onset - onset[0]) / gap.sum()
+    traits[PITCH] = pitch
+    traits[BAR] = bars
+    return traits
 
 
 def _tamed(pitch: NDArray[np.float64]) -> NDArray[np.float64]:

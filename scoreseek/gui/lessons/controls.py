@@ -12,7 +12,7 @@ Lesson = Callable[[], list[Step]]
 """Makes a chapter's steps. It runs off the window's thread; an `InputError` says what is missing."""
 
 
-class Desk(QWidget):
+class Controls(QWidget):
     changed = Signal()
     """The steps must be made again."""
 

@@ -13,7 +13,7 @@ from scoreseek.gui.engraving import Sheet
 from scoreseek.gui.lessons import forks, ranking, trees
 from scoreseek.gui.lessons.bars import BarPicture
 from scoreseek.gui.lessons.board import Step, Target
-from scoreseek.gui.lessons.desk import Desk, Lesson, chooser, fill
+from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.melodies.identify import IdentifyView
 from scoreseek.gui.melodies.queries import Shown, Stored, with_trees
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, label, row
@@ -49,7 +49,7 @@ class _Choice:
         return notes_between(self.melody, bar.start, bar.end)
 
 
-class MelodyDesk(Desk):
+class MelodyControls(Controls):
     _song_settled = Signal(str)
 
     def __init__(self, melodies: Melodies, identify: IdentifyView) -> None:
@@ -92,7 +92,7 @@ class MelodyDesk(Desk):
 
     def _follow(self) -> None:
         """Take up the Melodies tab's melody and its selected bar, when they change."""
-        shown, selected, old = self._identify.shown, self._identify.stage.score.marks.selected, self._choice
+        shown, selected, old = self._identify.shown, self._identify.pane.score.marks.selected, self._choice
         if shown is None:
             self._choice = None
         elif old is None or shown is not old.shown:

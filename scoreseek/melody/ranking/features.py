@@ -6,8 +6,8 @@ from functools import cached_property
 
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.forks import Forest, node_count
-from scoreseek.melody.ranking.line import Line, line_of
 from scoreseek.melody.ranking.selkow import Nodes, flatten
+from scoreseek.melody.ranking.traits import Traits, traits_of
 from scoreseek.melody.trees import bar_trees
 
 MAX_NOTES = 2000
@@ -15,23 +15,23 @@ MAX_NOTES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch:
+class Features:
     forest: Forest
-    line: Line
-    rebarred: tuple["Sketch", ...] = ()  # a query's notes under other plausible metres and pickups
+    traits: Traits
+    rebarred: tuple["Features", ...] = ()  # a query's notes under other plausible metres and pickups
 
     @classmethod
-    def of(cls, melody: Melody, rebarred: Iterable[Melody] = ()) -> "Sketch":
+    def of(cls, melody: Melody, rebarred: Iterable[Melody] = ()) -> "Features":
         if len(melody.notes) > MAX_NOTES:
             notes = melody.notes[:MAX_NOTES]
             melody = replace(
                 melody, notes=notes, bars=tuple(b for b in melody.bars if b.start < notes[-1].end)
             )
-        return cls(tuple(map(str, bar_trees(melody))), line_of(melody), tuple(map(cls.of, rebarred)))
+        return cls(tuple(map(str, bar_trees(melody))), traits_of(melody), tuple(map(cls.of, rebarred)))
 
     @property
     def notes(self) -> int:
-        return self.line.shape[1]
+        return self.traits.shape[1]
 
     @property
     def size(self) -> int:

@@ -11,7 +11,7 @@ from scoreseek.engine.pages.records import PageStaff
 from scoreseek.errors import InputError
 from scoreseek.gui.lessons import frames, queries, recognisers
 from scoreseek.gui.lessons.board import Step, Target
-from scoreseek.gui.lessons.desk import Desk, Lesson, chooser, fill
+from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, row
 from scoreseek.manuscript.search.query import Query, unparse
@@ -26,7 +26,7 @@ _BLANK = "nothing is written on this staff. Choose another above"
 _NUDGE = 8  # columns
 
 
-class StaffDesk(Desk):
+class StaffControls(Controls):
     entered = Signal()
     """A new query was given."""
     _column_settled = Signal(float)

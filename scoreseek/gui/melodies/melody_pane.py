@@ -13,12 +13,12 @@ from scoreseek.gui.melodies.queries import Shown, bars_name, excerpt
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, row
 from scoreseek.melody.model import Melody
-from scoreseek.melody.ranking.sketch import MAX_NOTES
+from scoreseek.melody.ranking.features import MAX_NOTES
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 
 
-class Stage(QWidget):
+class MelodyPane(QWidget):
     find_in_manuscripts = Signal(Melody)
     keep_wanted = Signal()
 
