@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.melodies import Melodies
 from scoreseek.engine.pages.editing import StaffEditor
 from scoreseek.engine.pages.history import Searches
@@ -13,7 +14,6 @@ from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.searching import Search
 from scoreseek.store.database import Database
-from scoreseek.store.journal import Changes
 
 SUFFIX = ".scoreseek"
 
@@ -34,7 +34,21 @@ class Project:
         self.notes = Notes(self.database)
 
     def subscribe(self, listener: Callable[[Changes], None]) -> None:
-        self.database.subscribe(listener)
+        """Call `listener` after each change, on the thread that made it. It must not wait."""
+        self.database.subscribe(lambda rows: listener(Changes.of(rows)))
+
+    def follow_others(self) -> None:
+        """Tell the listeners if another window or a command has changed the project."""
+        self.database.follow_others()
+
+    @property
+    def undo_label(self) -> str | None:
+        """What `undo` would take back, such as "Confirm staff"."""
+        return self.database.undo_label
+
+    @property
+    def redo_label(self) -> str | None:
+        return self.database.redo_label
 
     def undo(self) -> None:
         self.database.undo()

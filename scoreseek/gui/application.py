@@ -88,7 +88,7 @@ def _spare_window() -> MainWindow:
 
 def _follow_others(window: MainWindow) -> None:
     if window.isVisible():
-        follow = window.project.database.follow_others
+        follow = window.project.follow_others
         # A refusal is dropped: the next edit will say what is wrong with the file.
         window.jobs.submit("follow", lambda progress: follow(), refused=lambda error: None, patient=True)
 

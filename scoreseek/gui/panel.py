@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
 from scoreseek.gui.jobs import Jobs
-from scoreseek.store.journal import Changes
 
 
 class Panel(QWidget):

@@ -1,6 +1,5 @@
 """The main window: three tabs over one project."""
 
-from collections import defaultdict
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +9,7 @@ from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from scoreseek.engine import demo
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
@@ -25,7 +25,6 @@ from scoreseek.gui.smoothness import Smoothness
 from scoreseek.gui.status import Activity, Banner, show_unexpected
 from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label, literal
 from scoreseek.melody.model import Melody
-from scoreseek.store.journal import Changes
 
 _Keys = QKeySequence.StandardKey
 _PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
@@ -58,7 +57,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         FocusRing(self)
 
-        self._changes: defaultdict[str, set[int]] = defaultdict(set)
+        self._changes = Changes()
         self._change_timer = QTimer(self, singleShot=True)
         self._change_timer.timeout.connect(self._pass_on_changes)
         self._project_changed.connect(self._gather_changes)
@@ -183,7 +182,7 @@ class MainWindow(QMainWindow):
         self._unstarted = []
         self._start_timer.stop()
         self._change_timer.stop()
-        self._changes.clear()
+        self._changes = Changes()
         self.tabs.clear()
         for panel in self.panels:
             panel.close()
@@ -191,25 +190,22 @@ class MainWindow(QMainWindow):
         self.project.close()
 
     def _gather_changes(self, changes: Changes) -> None:
-        for table, rows in changes.items():
-            self._changes[table] |= set(rows)
+        self._changes |= changes
         self._update_undo()
         if not self._change_timer.isActive():
             self._change_timer.start(_IMPORT_INTERVAL_MS if self.jobs.labouring else _CHANGE_INTERVAL_MS)
 
     def _pass_on_changes(self) -> None:
-        changes = dict(self._changes)
-        self._changes.clear()
+        changes, self._changes = self._changes, Changes()
         if self.tabs.count():
             for panel in self.panels:
                 if panel not in self._unstarted:
                     panel.project_changed(changes)
 
     def _update_undo(self) -> None:
-        database = self.project.database
         for entry, verb, edit in (
-            (self.undo_action, "&Undo", database.undo_label),
-            (self.redo_action, "&Redo", database.redo_label),
+            (self.undo_action, "&Undo", self.project.undo_label),
+            (self.redo_action, "&Redo", self.project.redo_label),
         ):
             entry.setText(f"{verb}: {literal(edit)}" if edit else verb)
             entry.setEnabled(edit is not None)

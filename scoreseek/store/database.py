@@ -1,5 +1,6 @@
 """An open project file: transactions, undo and change notices."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scoreseek.errors import InputError
-from scoreseek.store.file import connect, explained
+from scoreseek.store.file import connect, copy_beside, explained
 from scoreseek.store.journal import Changes, Journal
 
 UNDO_DEPTH = 500
@@ -19,6 +20,10 @@ UNDO_DEPTH = 500
 class _Edit:
     label: str
     reversal: list[str]
+    changes: Changes
+
+    def touches(self, changes: Changes) -> bool:
+        return any(not rows.isdisjoint(self.changes.get(table, ())) for table, rows in changes.items())
 
 
 class Database:
@@ -30,7 +35,7 @@ class Database:
         self._listeners: list[Callable[[Changes], None]] = []
         self._undo: list[_Edit] = []
         self._redo: list[_Edit] = []
-        self._connection = connect(path, create=create)
+        self._connection, self._refusal = connect(path, create=create)
         with explained(path):
             self._journal = Journal(self._connection)
         self._connection.row_factory = sqlite3.Row
@@ -39,6 +44,17 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self._refusal) or not all(
+            os.access(path, os.W_OK) for path in (self.path, self.path.parent)
+        )
+
+    @contextmanager
+    def copy_beside(self, path: Path) -> Iterator[Path]:
+        with self._lock, copy_beside(self._connection, path) as draft:
+            yield draft
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock, explained(self.path):
@@ -49,8 +65,13 @@ class Database:
         return next((row[0] for row in self.rows(sql, parameters)), None)
 
     @contextmanager
-    def transaction(self, undo_label: str | None = None) -> Iterator[sqlite3.Connection]:
-        """All or nothing. With a label, such as "Rename song", it can be undone. It may be nested."""
+    def transaction(
+        self, undo_label: str | None = None, *, joining: bool = False
+    ) -> Iterator[sqlite3.Connection]:
+        """All or nothing. With a label, such as "Rename song", it can be undone. It may be nested.
+
+        With `joining`, it is undone together with the last edit, if that has the same label.
+        """
         with self._lock:
             if self._connection.in_transaction:
                 yield self._connection
@@ -60,8 +81,13 @@ class Database:
                 yield self._connection
             changes = self._journal.changes
             if undo_label and changes:
-                self._undo[:] = [*self._undo, _Edit(undo_label, self._journal.reversal)][-UNDO_DEPTH:]
+                if joining and self.undo_label == undo_label:
+                    self._undo[-1].reversal.extend(self._journal.reversal)
+                else:
+                    self._undo[:] = [*self._undo, self._last_edit(undo_label)][-UNDO_DEPTH:]
                 self._redo.clear()
+            elif any(edit.touches(changes) for edit in self._redo):
+                self._redo.clear()  # it would be laid over rows that are no longer those it left
         self._announce(changes)
 
     def subscribe(self, listener: Callable[[Changes], None]) -> None:
@@ -130,9 +156,12 @@ class Database:
                     f"“{edit.label}” cannot be taken back: later work conflicts with it"
                 ) from None
             source.pop()
-            target.append(_Edit(edit.label, self._journal.reversal))
+            target.append(self._last_edit(edit.label))
             changes = self._journal.changes
         self._announce(changes)
+
+    def _last_edit(self, label: str) -> _Edit:
+        return _Edit(label, self._journal.reversal, self._journal.changes)
 
     def _announce(self, changes: Changes) -> None:
         if changes:
@@ -141,6 +170,8 @@ class Database:
 
     @contextmanager
     def _journalled(self, *, reversible: bool) -> Iterator[None]:
+        if self._refusal:
+            raise InputError(self._refusal)
         self._journal.start(reversible=reversible)
         with explained(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")

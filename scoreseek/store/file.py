@@ -1,16 +1,15 @@
-"""Making a project file, telling one from any other file, and naming what goes wrong with it."""
+"""Opening a project file, telling one from any other file, and naming what goes wrong with it."""
 
-import re
+import filecmp
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cache
+from itertools import count
 from pathlib import Path
 
 from scoreseek.errors import InputError
-
-APPLICATION_ID = 0x5C02E5EE
-SCHEMA_VERSION = 1
+from scoreseek.store import formats
+from scoreseek.writing import draft_beside
 
 _PAGE_BYTES = 32768  # a reading fills over half of the usual 4096, which would waste the rest
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
@@ -28,31 +27,46 @@ _CAUSES = {
 }
 
 
-def connect(path: Path, *, create: bool) -> sqlite3.Connection:
-    """Any file that is not a whole project of a known version is refused untouched."""
+def connect(path: Path, *, create: bool) -> tuple[sqlite3.Connection, str | None]:
+    """Any file that is not a whole project of a known version is refused untouched.
+
+    An old project is backed up and migrated. Where that cannot be written, the connection is to a migrated
+    temporary copy, and comes with the reason to give for refusing edits.
+    """
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise InputError(f"this Python has SQLite {sqlite3.sqlite_version}, and scoreseek needs 3.35")
+    refusal = None
     with explained(path):
         if not path.is_file() and (path.exists() or not create):
             raise InputError(f"there is no project at {path}")
-        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        connection = _connection(path)
         try:
             # Counting takes back what a killed program left half made. A file of one byte also has no pages.
-            if (
-                create
-                and not connection.execute("PRAGMA page_count").fetchone()[0]
-                and path.stat().st_size != 1
-            ):
+            if create and not _pragma(connection, "page_count") and path.stat().st_size != 1:
                 _create(connection, path)
-            connection.executescript(
-                "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; BEGIN"
-            )
             with connection:
-                _check(connection, path)
+                connection.execute("BEGIN")
+                version = _checked_version(connection, path)
+            if version < formats.VERSION and (refusal := _upgrade(connection, path)):
+                with closing(connection) as original:
+                    original.backup(connection := _connection(""))
+                with connection:
+                    connection.execute("BEGIN")
+                    formats.migrate(connection, version)
+            connection.execute("PRAGMA foreign_keys = ON")
         except BaseException:
             connection.close()
             raise
-    return connection
+    return connection, refusal
+
+
+@contextmanager
+def copy_beside(connection: sqlite3.Connection, path: Path) -> Iterator[Path]:
+    """A whole copy of the database under a hidden name, for the caller to rename to `path`."""
+    with explained(path), draft_beside(path) as draft:
+        with closing(_connection(draft)) as copy:
+            connection.backup(copy)
+        yield draft
 
 
 @contextmanager
@@ -67,11 +81,23 @@ def explained(path: Path) -> Iterator[None]:
         raise
 
 
+def _connection(path: Path | str) -> sqlite3.Connection:
+    """An empty name gives a temporary database."""
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON")
+    return connection
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> int:
+    return connection.execute(f"PRAGMA {name}").fetchone()[0]
+
+
 def _create(connection: sqlite3.Connection, path: Path) -> None:
     """In one transaction, which fails harmlessly if another program has just made the tables."""
     try:
         with suppress(sqlite3.OperationalError), explained(path), connection:
-            connection.executescript(f"PRAGMA page_size = {_PAGE_BYTES}; BEGIN IMMEDIATE; {_script()}")
+            connection.executescript(f"PRAGMA page_size = {_PAGE_BYTES}; BEGIN IMMEDIATE")
+            formats.create_tables(connection)
     except InputError:
         connection.close()
         with suppress(OSError):
@@ -80,36 +106,40 @@ def _create(connection: sqlite3.Connection, path: Path) -> None:
         raise
 
 
-def _check(connection: sqlite3.Connection, path: Path) -> None:
-    application, version, pages, page_size = (
-        connection.execute(f"PRAGMA {name}").fetchone()[0]
-        for name in ("application_id", "user_version", "page_count", "page_size")
-    )
-    if application != APPLICATION_ID:
+def _checked_version(connection: sqlite3.Connection, path: Path) -> int:
+    version = _pragma(connection, "user_version")
+    if _pragma(connection, "application_id") != formats.APPLICATION_ID or version < 1:
         raise InputError(f"{path} {_CAUSES[sqlite3.SQLITE_NOTADB]}")
-    if version > SCHEMA_VERSION:
+    if version > formats.VERSION:
         raise InputError(f"{path} was saved by a newer scoreseek: update to open it")
-    if path.stat().st_size < pages * page_size:  # SQLite overlooks a cut within the last page
+    # SQLite overlooks a cut within the last page.
+    if path.stat().st_size < _pragma(connection, "page_count") * _pragma(connection, "page_size"):
         raise InputError(f"{path} {_CAUSES[sqlite3.SQLITE_CORRUPT]}")
-    # A trigger, a view or a column's default would be a stranger's SQL, run by our own edits.
-    if _definitions(connection) != _own_definitions():
+    if not formats.has_tables_of(connection, version):
         raise InputError(f"{path} has had its tables changed by another program, and is not safe to open")
+    return version
 
 
-def _script() -> str:
-    scripts = sorted((Path(__file__).parent / "schema").glob("*.sql"))
-    marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
-    return marks + "".join(script.read_text(encoding="utf-8") for script in scripts)
+def _upgrade(connection: sqlite3.Connection, path: Path) -> str | None:
+    """In one transaction, so that a kill leaves the old project. Returns why it could not be written."""
+    try:
+        with explained(path), connection:
+            connection.execute("BEGIN IMMEDIATE")
+            version = _pragma(connection, "user_version")  # another program may just have migrated it
+            if version < formats.VERSION:
+                connection.execute(f"PRAGMA user_version = {version}")  # fails now if the file is read-only
+                _back_up(path, version)
+                formats.migrate(connection, version)
+    except InputError as error:
+        return str(error)
+    return None
 
 
-@cache
-def _own_definitions() -> set[str]:
-    with closing(sqlite3.connect(":memory:")) as connection:
-        connection.executescript(_script())
-        return _definitions(connection)
-
-
-def _definitions(connection: sqlite3.Connection) -> set[str]:
-    """Without their comments and layout, which may change within a version."""
-    rows = connection.execute("SELECT CAST(sql AS BLOB) FROM sqlite_master WHERE sql NOTNULL")
-    return {" ".join(re.sub("--.*", "", sql.decode("latin-1")).split()) for (sql,) in rows}
+def _back_up(path: Path, version: int) -> None:
+    """Never in place of another file."""
+    with closing(_connection(path)) as original, copy_beside(original, path) as draft:
+        for number in count(1):
+            backup = path.with_stem(f"{path.stem} (format {version} backup{f' {number}' * (number > 1)})")
+            if not backup.exists() or filecmp.cmp(draft, backup, shallow=False):
+                draft.replace(backup)
+                return

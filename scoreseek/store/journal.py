@@ -7,6 +7,8 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Set
 
+from scoreseek.store.formats import tables
+
 Changes = Mapping[str, Set[int]]
 """The ids of the rows inserted, updated or deleted, by table."""
 
@@ -16,13 +18,7 @@ class Journal:
         self.start(reversible=False)
         connection.create_function("is_reversible", 0, lambda: self._reversible)
         connection.create_function("record", 3, self._record)
-        tables = connection.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
-        ).fetchall()
-        for (table,) in tables:
-            columns = [
-                name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", [table])
-            ]
+        for table, columns in tables(connection).items():
             for trigger in _triggers(table, columns):
                 connection.execute(trigger)
 
@@ -43,13 +39,15 @@ def _triggers(table: str, columns: list[str]) -> list[str]:
     old_assignments = " || ".join(
         f"""iif(old."{name}" IS new."{name}", '', ',"{name}"=' || quote(old."{name}"))""" for name in columns
     )
+    differs = " OR ".join(f'old."{name}" IS NOT new."{name}"' for name in columns)
     reversals = {
         "INSERT": ("new", f"'DELETE FROM {table} WHERE id=' || new.id"),
         "DELETE": ("old", f"'INSERT INTO {table} VALUES (' || {old_values} || ')'"),
         "UPDATE": ("new", f"'UPDATE {table} SET id=id' || {old_assignments} || ' WHERE id=' || old.id"),
     }
     return [
-        f"CREATE TEMP TRIGGER journal_{table}_{event} AFTER {event} ON {table} BEGIN "
+        f"CREATE TEMP TRIGGER journal_{table}_{event} AFTER {event} ON {table} "
+        f"WHEN {differs if event == 'UPDATE' else 'true'} BEGIN "
         f"SELECT record('{table}', {row}.id, CASE WHEN is_reversible() THEN {reversal} END); END"
         for event, (row, reversal) in reversals.items()
     ]

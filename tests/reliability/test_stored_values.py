@@ -60,12 +60,16 @@ VALUES = {
 
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
-    return shutil.copytree(FIXTURES, tmp_path_factory.mktemp("spoiled") / "copy") / "project.scoreseek"
+    path = shutil.copytree(FIXTURES, tmp_path_factory.mktemp("spoiled") / "copy") / "project.scoreseek"
+    with Project(path) as project:  # brings it, and what is derived in it, up to date
+        use_melodies(project)
+    shutil.copy(path, path.with_stem("sound"))
+    return path
 
 
 def store(copy, place, row, spoil):
     table, column = place.split(".")
-    shutil.copy(FIXTURES / copy.name, copy)
+    shutil.copy(copy.with_stem("sound"), copy)
     with closing(sqlite3.connect(copy, isolation_level=None)) as connection:
         (value,) = connection.execute(f"SELECT {column} FROM {table} WHERE id = ?", [row]).fetchone()
         connection.execute("PRAGMA synchronous = OFF")
@@ -120,7 +124,7 @@ def damaged_model(draw, sound):
 @given(data=st.data())
 def test_a_spoiled_model(copy, kind, data):
     sound = (FIXTURES / f"{kind}.model").read_bytes()
-    shutil.copy(FIXTURES / copy.name, copy)
+    shutil.copy(copy.with_stem("sound"), copy)
     with Project(copy) as project, suppress(InputError):
         key = project.models.keep(Model.from_bytes(data.draw(damaged_model(sound))))
         project.pages.lattice(project.pages.staff(1), key).reading()

@@ -58,13 +58,13 @@ def test_programs_that_make_one_project_at_once_all_keep_their_edits(tmp_path, e
 def test_a_program_that_is_overtaken_in_making_a_project_opens_the_others(tmp_path, monkeypatch):
     path = tmp_path / "shared.scoreseek"
 
-    def overtaken():
+    def overtaken(*arguments):
         monkeypatch.undo()
         with Project(path, create=True) as other:
             other.searches.save("First", "dot")
-        return file._script()
+        file._create(*arguments)
 
-    monkeypatch.setattr(file, "_script", overtaken)
+    monkeypatch.setattr(file, "_create", overtaken)
     with Project(path, create=True) as project:
         assert [search.name for search in project.searches.saved()] == ["First"]
 

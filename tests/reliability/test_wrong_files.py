@@ -11,7 +11,7 @@ from scoreseek.engine.demo import demo_path
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.gui.application import open_window
-from scoreseek.store.file import SCHEMA_VERSION
+from scoreseek.store.formats import VERSION
 
 
 def script(sql):
@@ -31,7 +31,7 @@ FAULTS = {
     "text": (rewrite(lambda data: b"Notes on the tenor\n" * 50), "is not a scoreseek project"),
     "one byte": (rewrite(lambda data: b"S"), "is not a scoreseek project"),
     "another program's": (script("PRAGMA application_id = 7"), "is not a scoreseek project"),
-    "newer": (script(f"PRAGMA user_version = {SCHEMA_VERSION + 1}"), "saved by a newer scoreseek"),
+    "newer": (script(f"PRAGMA user_version = {VERSION + 1}"), "saved by a newer scoreseek"),
     "half": (rewrite(lambda data: data[: len(data) // 2]), "is damaged or incomplete"),
     "all but a byte": (rewrite(lambda data: data[:-1]), "is damaged or incomplete"),
     "zeroed": (rewrite(lambda data: data[:65536].ljust(len(data), b"\0")), "is damaged or incomplete"),

@@ -5,7 +5,7 @@ import pytest
 
 from scoreseek.errors import InputError
 from scoreseek.store.database import Database
-from scoreseek.store.file import SCHEMA_VERSION
+from scoreseek.store.formats import VERSION
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_listeners_hear_which_rows_changed(database):
     ("script", "cause"),
     [
         ("PRAGMA application_id = 7", "not a scoreseek project"),
-        (f"PRAGMA user_version = {SCHEMA_VERSION + 1}", "newer scoreseek"),
+        (f"PRAGMA user_version = {VERSION + 1}", "newer scoreseek"),
     ],
 )
 def test_a_database_that_is_not_ours_is_refused_untouched(database, script, cause):

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QShowEvent
 
+from scoreseek.engine.changes import Changes
 from scoreseek.errors import InputError
 from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.manuscripts.panel import ManuscriptPanel
 from scoreseek.gui.melodies.panel import MelodyPanel
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, column
-from scoreseek.store.journal import Changes
 
 if TYPE_CHECKING:
     from scoreseek.gui.lessons.classroom import Classroom

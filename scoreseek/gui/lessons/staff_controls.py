@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.lessons.queries import example, score
 from scoreseek.engine.lessons.staves import one_of_each_kind
 from scoreseek.engine.pages.records import PageStaff
@@ -15,7 +16,6 @@ from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, row
 from scoreseek.manuscript.search.query import Query, unparse
-from scoreseek.store.journal import Changes
 
 FRAMES, RECOGNISERS, QUERIES = CHAPTERS = "Reading a staff", "Two recognisers", "A query's score"
 _NO_STAFF = (
@@ -81,7 +81,7 @@ class StaffControls(Controls):
         self._look_at(target.value)
 
     def project_changed(self, changes: Changes) -> None:
-        if changes.keys() & {"books", "pages", "settings", "models"}:
+        if changes.pages or changes.models:
             self._pages = None
             self._subject.cache_clear()
             self.changed.emit()

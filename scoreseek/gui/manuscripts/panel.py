@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from scoreseek.engine import bridge
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.project import Project
 from scoreseek.gui.jobs import Jobs
@@ -27,7 +28,6 @@ from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, boxed, choice, column, label, menu_button, row, splitter
 from scoreseek.melody.model import Melody
-from scoreseek.store.journal import Changes
 
 
 class ManuscriptPanel(Panel):
@@ -125,20 +125,19 @@ class ManuscriptPanel(Panel):
 
     def project_changed(self, changes: Changes) -> None:
         self.workspace.project_changed(changes)
-        if changes.keys() & {"books", "pages"}:
+        if changes.books or changes.pages:
             self.pages.refresh()
-        if "notes" in changes:
+        if changes.notes:
             self.notes.refresh()
-        if changes.keys() & {"staves", "readings", "settings"}:
+        if changes.staves or changes.pages or changes.models:
             self.workspace.reload_vocabulary()
             self.concordances.forget()
             self.evaluate.forget()
-        if changes.keys() & {"settings", "models"} and self._list_models():
+            self.teach.forget()
+        if changes.models and self._list_models():
             self.staff.view.show_staff()
             self.intake.catch_up()
-        if changes.keys() & {"staves", "readings", "settings", "models"}:
-            self.teach.forget()
-        if "searches" in changes:
+        if changes.searches:
             self.search.start_from_history()
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages.records import Book, Page, PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
 from scoreseek.engine.project import Project
@@ -16,7 +17,6 @@ from scoreseek.manuscript.reading import Slot
 from scoreseek.manuscript.search.index import Explanation, Mark
 from scoreseek.manuscript.search.query import Query
 from scoreseek.progress import Progress
-from scoreseek.store.journal import Changes
 
 _FAINTEST_SHOWN = 0.05
 
@@ -159,9 +159,9 @@ class Workspace(QObject):
             self._reload_page(self.page)
 
     def project_changed(self, changes: Changes) -> None:
-        if self.page and self.page.id in changes.get("pages", ()):
+        if self.page and self.page.id in changes.pages:
             self._reload_page(self.page)
-        if changes.keys() & {"staves", "readings"}:
+        if changes.staves or changes.pages:
             self._fetch_staves()
             self._search(patient=True)
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget
 
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.melodies import Added, Ranking
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
@@ -34,7 +35,6 @@ from scoreseek.melody.engraving.systems import engraver
 from scoreseek.melody.files import SUFFIXES
 from scoreseek.melody.model import Melody
 from scoreseek.plurals import counted
-from scoreseek.store.journal import Changes
 
 _KINDS = f"Melodies ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 
@@ -121,7 +121,7 @@ class MelodyPanel(Panel):
             self._add(paths)
 
     def project_changed(self, changes: Changes) -> None:
-        if "melodies" in changes:
+        if changes.melodies:
             self.identify.library.refresh()
             self.evaluate.forget()
             self.explain.forget()

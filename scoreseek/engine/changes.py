@@ -1,0 +1,39 @@
+"""What an edit, an undo or an import has changed."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, fields
+
+_TABLES = {
+    "melodies": ("melodies",),
+    "books": ("books",),
+    "pages": ("pages",),
+    "staves": ("staves", "readings"),
+    "notes": ("notes",),
+    "searches": ("searches",),
+    "models": ("models", "settings", "books"),
+}
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The event that `Project.subscribe` delivers. A set holds the ids added, changed or removed."""
+
+    melodies: frozenset[int] = frozenset()
+    books: frozenset[int] = frozenset()
+    pages: frozenset[int] = frozenset()
+    staves: frozenset[int] = frozenset()  # their shapes or their readings
+    notes: frozenset[int] = frozenset()
+    searches: frozenset[int] = frozenset()
+    models: bool = False  # whether those in the project, or those in use, may be others now
+
+    @classmethod
+    def of(cls, rows: Mapping[str, Set[int]]) -> "Changes":
+        """From the changed rows of each table."""
+        ids = {
+            name: frozenset(id for table in tables for id in rows.get(table, ()))
+            for name, tables in _TABLES.items()
+        }
+        return cls(models=bool(ids.pop("models")), **ids)
+
+    def __or__(self, other: "Changes") -> "Changes":
+        return Changes(*(getattr(self, field.name) | getattr(other, field.name) for field in fields(self)))

@@ -1,0 +1,1 @@
+-- Runs after the columns that both formats have are copied. The old rows are in tables named old_*.
