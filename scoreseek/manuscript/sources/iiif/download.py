@@ -12,9 +12,10 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from scoreseek.errors import InputError
+from scoreseek.manuscript.sources.names import is_address
 
 if TYPE_CHECKING:
     from httpx import Client, Request, Response
@@ -69,11 +70,16 @@ class _Server:
 _servers: dict[bytes, _Server] = {}
 
 
-def is_address(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
+class Answer(NamedTuple):
+    body: bytes
+    redirected: bool
 
 
 def fetch(address: str, max_bytes: int) -> bytes:
+    return ask(address, max_bytes).body
+
+
+def ask(address: str, max_bytes: int) -> Answer:
     import httpx
 
     try:
@@ -96,7 +102,7 @@ def _client() -> "Client":
     return httpx.Client(headers={"User-Agent": "scoreseek"})
 
 
-def _persist(request: "Request", server: _Server, max_bytes: int) -> bytes:
+def _persist(request: "Request", server: _Server, max_bytes: int) -> Answer:
     """A request that was turned away goes before all others, or a rate limit could starve it."""
     import httpx
 
@@ -123,16 +129,16 @@ def _persist(request: "Request", server: _Server, max_bytes: int) -> bytes:
             pause = 2 * pause or FIRST_PAUSE
 
 
-def _follow(request: "Request", server: _Server, max_bytes: int) -> bytes:
+def _follow(request: "Request", server: _Server, max_bytes: int) -> Answer:
     """Redirects are followed here, since the library would read their bodies without a limit."""
     deadline = time.monotonic() + MAX_DURATION
-    for _ in range(MAX_REDIRECTS + 1):
+    for redirects in range(MAX_REDIRECTS + 1):
         if not is_address(str(request.url)):
             raise Refused("the server points to something that is not an http or https address")
         with closing(_client().send(request, stream=True)) as response:
             if response.next_request is None:
                 _check_status(response, server)
-                return _body(response, max_bytes, deadline)
+                return Answer(_body(response, max_bytes, deadline), redirects > 0)
             request = response.next_request
     raise Refused(f"the server redirects more than {MAX_REDIRECTS} times")
 

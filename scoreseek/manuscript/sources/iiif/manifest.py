@@ -1,12 +1,15 @@
 """The pages of a manifest in Presentation API 2 or 3. Listing them asks for nothing but the manifest."""
 
 import re
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from scoreseek.errors import Failure, InputError
-from scoreseek.manuscript.sources.iiif.download import fetch, is_address
-from scoreseek.manuscript.sources.iiif.service import image_addresses, version
+from scoreseek.manuscript.sources.iiif.download import fetch
+from scoreseek.manuscript.sources.iiif.links import linked_manifest, stated_manifest
+from scoreseek.manuscript.sources.iiif.regions import as_fraction, is_region, is_rotation, with_region
+from scoreseek.manuscript.sources.iiif.service import image_addresses, is_static, request_of, size_of, version
 from scoreseek.manuscript.sources.iiif.values import (
     Node,
     address,
@@ -14,12 +17,12 @@ from scoreseek.manuscript.sources.iiif.values import (
     keyword,
     kind,
     nodes,
-    number,
     parse,
     several,
     texts,
     without_markup,
 )
+from scoreseek.manuscript.sources.names import is_address
 from scoreseek.manuscript.sources.source import PageSource
 
 SUFFIX = ".json"
@@ -29,44 +32,58 @@ _MEMBERS_NAMED = 10
 _REGION = re.compile(r"xywh=(?:pixel:)?(\d+,\d+,\d+,\d+)$")
 
 
+def looks_like_manifest(start: bytes) -> bool:
+    """From the first bytes of a file."""
+    return bool(re.search(rb'"@?type"\s*:\s*"(sc:)?Manifest"', start))
+
+
 def manifest_pages(location: str) -> list[PageSource | Failure]:
     """`location` is an address or a path."""
     try:
-        stem, data = _download(location) if is_address(location) else _read(Path(location))
-        manifest = parse(data)
+        origin = linked_manifest(location) if is_address(location) else location
+        stem, manifest = _document(origin)
+        if stated := stated_manifest(manifest):
+            origin = stated
+            stem, manifest = _document(origin)
         canvases = _canvases(manifest)
     except InputError as error:
         return [Failure(location, str(error))]
-    book = {"book": _label(manifest) or stem, "credit": _credit(manifest), "rights": _rights(manifest)}
+    book = PageSource(
+        stem,
+        "",
+        book=_label(manifest) or stem,
+        credit=_credit(manifest),
+        rights=_rights(manifest),
+        manifest=origin,
+    )
     pages: list[PageSource | Failure] = []
     for index, canvas in enumerate(canvases, 1):
         try:
-            pages.append(_page(canvas, stem, index, **book))
+            pages.append(_page(canvas, index, book))
         except InputError as error:
             label = f" ({_label(canvas)})" if _label(canvas) else ""
             pages.append(Failure(location, f"canvas {index}{label} {error}"))
     return pages
 
 
-def _download(link: str) -> tuple[str, bytes]:
+def _document(location: str) -> tuple[str, Node]:
+    """The stem of its name, and its content."""
+    if not is_address(location):
+        return Path(location).stem, parse(_read(Path(location)))
     try:
-        # A library's IIIF icon, and a viewer's address, carry the manifest as a parameter.
-        parameters = parse_qs(urlsplit(link).query)
-        named = [*parameters.get("manifest", []), *parameters.get("iiif-content", [])]
-        link = next(filter(is_address, named), link)
-        stem = PurePosixPath(unquote(urlsplit(link).path)).stem
+        stem = PurePosixPath(unquote(urlsplit(location).path)).stem
     except ValueError as error:
         raise InputError(f"the address is not valid ({error})") from None
-    return stem or "manifest", fetch(link, MAX_BYTES)
+    return stem or "manifest", parse(fetch(location, MAX_BYTES))
 
 
-def _read(path: Path) -> tuple[str, bytes]:
+def _read(path: Path) -> bytes:
     if not path.is_file():
         raise InputError("no such file")
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"the manifest is over the limit of {MAX_BYTES / 10**6:g} MB")
-        return path.stem, path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be opened ({error.strerror})") from error
 
@@ -99,24 +116,34 @@ def _about_collection(collection: Node) -> str:
     return "\n".join(["this is a IIIF collection, not a manifest. Add the members that you want:", *lines])
 
 
-def _page(canvas: Node, stem: str, index: int, book: str, credit: str, rights: str) -> PageSource:
+def _page(canvas: Node, index: int, book: PageSource) -> PageSource:
     paintings = [(painting, image) for painting in _paintings(canvas) for image in _images(painting)]
     if not paintings:
         raise InputError("has no image")
     # Details, such as a miniature put back in its place, lie on top of the page itself.
-    painting, image = min(paintings, key=lambda pair: (not _location(pair[1]), bool(_region(pair[0]))))
-    if not (location := _location(image)):
+    painting, image = min(paintings, key=lambda pair: (not _addresses(pair[1]), bool(_region(pair[0]))))
+    if not (addresses := _addresses(image)):
         raise InputError("has no image with an http or https address")
-    target, width, height = keyword(canvas, "id"), number(canvas, "width"), number(canvas, "height")
+    target, (width, height) = keyword(canvas, "id"), size_of(canvas)
     if region := _region(painting):
         target += f"#xywh={region}"
         width, height = map(int, region.split(",")[2:])
-    if "selector" in image:  # the canvas shows a cut or turned image, while the page is all of it
+    selection = _selection(image)
+    if selection is None:  # the page is all of the image, and its place on the canvas is not known
         width = height = 0
-    credit = "; ".join(dict.fromkeys(filter(None, [credit, _credit(canvas), _credit(image)])))
-    rights = _rights(image) or _rights(canvas) or rights
-    return PageSource(
-        f"{stem}/{index}", location, index, _label(canvas), book, credit, rights, target, width, height
+    return replace(
+        book,
+        name=f"{book.name}/{index}",
+        location=addresses[0],
+        fallback="".join(addresses[1:]),
+        rotation=selection[1] if selection else "",
+        number=index,
+        label=_label(canvas),
+        credit="; ".join(dict.fromkeys(filter(None, [book.credit, _credit(canvas), _credit(image)]))),
+        rights=_rights(image) or _rights(canvas) or book.rights,
+        canvas=target,
+        canvas_width=width,
+        canvas_height=height,
     )
 
 
@@ -136,17 +163,55 @@ def _images(painting: Node) -> list[Node]:
 
 
 def _whole(part: Node) -> Node:
-    image = first(part.get("source") or part.get("full"))
-    return image | {"selector": part["selector"]} if image and "selector" in part else image
+    """The image that a SpecificResource is a part of, with the selector and the part's own address."""
+    whole = part.get("source") or part.get("full") or part.get("default")
+    image = {"id": whole} if isinstance(whole, str) else first(whole)
+    return image and image | {"selector": part.get("selector"), "part": address(part)}
 
 
-def _location(image: Node) -> str:
-    """The service comes before the image's own address, which may be that of a reduced copy."""
-    services = [service for service in nodes(image.get("service")) if address(service) and version(service)]
-    if not services:
-        return address(image)
-    size = {side: image.get(side) for side in ("width", "height")}
-    return image_addresses(address(services[0]).removesuffix("/info.json"), size | services[0])[0]
+def _service(image: Node) -> tuple[str, Node]:
+    """The address of the image's service, and its description. Both are empty if there is none."""
+    services = (service for service in nodes(image.get("service")) if address(service) and version(service))
+    service = next(services, {})
+    return address(service).removesuffix("/info.json").rstrip("/"), service
+
+
+def _selection(image: Node) -> tuple[str, str] | None:
+    """The region and rotation that the canvas shows, empty for the whole, upright. None if not understood."""
+    selector = first(image.get("selector"))
+    base, region = request_of(keyword(image, "part") or address(image))
+    if not base or base != _service(image)[0]:
+        region = address(image).partition("#xywh=")[2]
+    if (
+        selector
+        and not {"region", "rotation", "value"} & selector.keys()
+        and kind(selector) != "ImageApiSelector"
+    ):
+        return None
+    region = keyword(selector, "region") or keyword(selector, "value").removeprefix("xywh=") or region
+    region = region.removeprefix("pixel:").replace("percent:", "pct:").replace(" ", "")
+    region = "" if region in ("full", "default") else region
+    rotation = keyword(selector, "rotation")
+    rotation = "" if rotation == "0" else rotation
+    return (region, rotation) if (not region or is_region(region)) and is_rotation(rotation) else None
+
+
+def _addresses(image: Node) -> list[str]:
+    """A request to the image's service, then its own address, which may be that of a reduced copy."""
+    region = (_selection(image) or ("", ""))[0]
+    base, service = _service(image)
+    facts = {side: image.get(side) for side in ("width", "height")} | service
+    own, _, fragment = address(image).partition("#")
+    share = region if fragment else as_fraction(region, *size_of(facts))  # a fragment's size may be its own
+    if region and not (base and request_of(own) == (base, region)):
+        own = own and with_region(own, share)
+    if not base:
+        return [own] if own else []
+    if region and is_static(service):
+        request = with_region(image_addresses(base, facts)[0], share)
+    else:
+        request = image_addresses(base, facts, region)[0]
+    return list(dict.fromkeys(filter(None, [request, own])))
 
 
 def _region(painting: Node) -> str:

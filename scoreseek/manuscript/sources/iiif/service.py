@@ -3,13 +3,14 @@
 import math
 import re
 
+from scoreseek.manuscript.sources.iiif.regions import pixels
 from scoreseek.manuscript.sources.iiif.values import Node, first, keyword, nodes, number, several
 
 LONGEST_SIDE = 5000  # pixels asked for at most: staves need no more, and a book of full scans is gigabytes
-_PREVIEW_SIDE = 1000  # a listed size up to this is too small to read music from
+PREVIEW_SIDE = 1000  # an image up to this size may be a mere thumbnail of the page
 
 _VERSION = re.compile(r"(?:ImageService|/api/image/|/image-api/)([123])")
-_WHOLE_IMAGE = re.compile(r"(.+)/full/[^/]+/0/(?:default|native)\.jpg")
+_REQUEST = re.compile(r"(.+)/(full|(?:pct:)?[\d.]+(?:,[\d.]+){3})/[^/]+/0/(?:default|native)\.jpg")
 
 
 def version(service: Node) -> int | None:
@@ -25,31 +26,44 @@ def version(service: Node) -> int | None:
     return None
 
 
-def service_of(image_address: str) -> str | None:
-    match = _WHOLE_IMAGE.fullmatch(image_address)
-    return match[1] if match else None
+def request_of(image_address: str) -> tuple[str, str]:
+    """The service and the region that an address asks for. Each is empty if there is none."""
+    match = _REQUEST.fullmatch(image_address)
+    return (match[1], "" if match[2] == "full" else match[2]) if match else ("", "")
 
 
-def image_addresses(base: str, service: Node) -> list[str]:
+def size_of(node: Node) -> tuple[int, int]:
+    return number(node, "width"), number(node, "height")
+
+
+def is_static(service: Node) -> bool:
+    """Level 0 serves only the files that it lists."""
+    return "level0" in str(service.get("profile"))
+
+
+def image_addresses(base: str, service: Node, region: str = "") -> list[str]:
     """The best first, then others for a server that refuses it. `service` has the form of an info.json."""
     api = version(service)
     facts = first(service.get("profile")) | service  # version 2 keeps its limits inside the profile
-    width, height = number(facts, "width"), number(facts, "height")
+    width, height = size_of(facts)
+    if region:
+        width, height = pixels(region, width, height)[2:]
+        facts.pop("sizes", None)  # they are those of the whole image
     allowed = _allowed_width(facts, width, height)
     wanted = min(allowed, width * LONGEST_SIDE // max(width, height, 1))
     limited = any(number(facts, limit) for limit in ("maxWidth", "maxHeight", "maxArea"))
     whole = "max" if api == 3 or (limited and (allowed < width or not width)) else "full"
     listed_width, listed_height = _best_listed(facts)
     listed = [f"{listed_width},{listed_height if api == 3 else ''}"] if listed_width else []
-    if "level0" in str(service.get("profile")):
-        only_previews = max(listed_width, listed_height) <= _PREVIEW_SIDE and listed_width < allowed
+    if is_static(service):
+        only_previews = max(listed_width, listed_height) <= PREVIEW_SIDE and listed_width < allowed
         sizes = [whole, *listed] if only_previews else [*listed, whole]
     elif 0 < wanted < (allowed if api == 3 else width):
         sizes = [f"{wanted},", *listed, whole]
     else:
         sizes = [whole, *listed]
     quality = "native" if api == 1 else "default"
-    return [f"{base.rstrip('/')}/full/{size}/0/{quality}.jpg" for size in dict.fromkeys(sizes)]
+    return [f"{base.rstrip('/')}/{region or 'full'}/{size}/0/{quality}.jpg" for size in dict.fromkeys(sizes)]
 
 
 def _allowed_width(facts: Node, width: int, height: int) -> int:
@@ -65,6 +79,6 @@ def _allowed_width(facts: Node, width: int, height: int) -> int:
 
 def _best_listed(facts: Node) -> tuple[int, int]:
     """The smallest listed size that reaches `LONGEST_SIDE`, else the largest. Zeros if there is none."""
-    sizes = sorted((number(size, "width"), number(size, "height")) for size in nodes(facts.get("sizes")))
+    sizes = sorted(map(size_of, nodes(facts.get("sizes"))))
     sizes = [size for size in sizes if _allowed_width(facts, *size) == size[0]]
     return next((size for size in sizes if max(size) >= LONGEST_SIDE), max(sizes, default=(0, 0)))

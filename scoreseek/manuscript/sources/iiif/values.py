@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.sources.iiif.download import is_address
+from scoreseek.manuscript.sources.names import is_address
 
 Node = dict[str, Any]
 

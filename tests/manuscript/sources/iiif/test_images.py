@@ -52,7 +52,8 @@ def test_a_service_is_asked_only_for_what_it_has(library, tmp_path, info, size, 
     base = library.serve_image("/image", PAGE, {size: width}, info)
     source = source_of(library, id=library.serve("/small.jpg", b""), service=[{"id": base}])
     assert load_page(source, tmp_path).shape == (width * 3 // 2, width)
-    assert library.requests == ["/image/info.json", f"/image/full/{size}/0/default.jpg"]
+    own = ["/small.jpg"] if width * 3 // 2 <= 1000 else []
+    assert library.requests == ["/image/info.json", f"/image/full/{size}/0/default.jpg", *own]
 
 
 @pytest.mark.parametrize(
@@ -115,3 +116,50 @@ def test_a_damaged_copy_is_fetched_again(library, tmp_path):
     copy.write_bytes(copy.read_bytes()[:5000])
     assert load_page(source, tmp_path).shape == (2400, 1600)
     assert copy.read_bytes() == jpeg(PAGE)
+
+
+def drop(request):
+    request.connection.close()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [reply(status=404), reply(status=500), reply(status=503), b"<html>Sign in</html>", drop],
+    ids=["404", "500", "503", "html", "dropped"],
+)
+def test_the_images_own_address_stands_in_for_a_failing_service(library, clock, tmp_path, answer):
+    library.serve("/image/info.json", answer)
+    library.serve("/image/full/max/0/default.jpg", answer)
+    own = library.serve("/page.jpg", jpeg(PAGE))
+    source = source_of(library, id=own, service=V3 | {"id": library.url("/image")})
+    assert load_page(source, tmp_path).shape == (2400, 1600)
+
+
+@pytest.mark.parametrize(("own_width", "width"), [(1600, 1600), (100, 200)])
+def test_a_thumbnail_gives_way_to_a_larger_image_at_the_own_address(library, tmp_path, own_width, width):
+    base = library.serve_image("/image", PAGE, {"200,300": 200}, STATIC3 | listing(200))
+    own = library.serve("/page.jpg", jpeg(PAGE.resize((own_width, own_width * 3 // 2))))
+    assert load_page(source_of(library, id=own, service=STATIC3 | {"id": base}), tmp_path).shape[1] == width
+
+
+def test_a_busy_service_does_not_leave_a_thumbnail_in_the_cache(library, clock, tmp_path):
+    library.serve("/image/info.json", reply(status=503))
+    own = library.serve("/small.jpg", jpeg(PAGE.resize((100, 150))))
+    source = source_of(library, id=own, service=V3 | {"id": library.url("/image")})
+    with pytest.raises(InputError, match="busy"):
+        load_page(source, tmp_path)
+    library.serve_image("/image", PAGE, {"max": 1600}, V3)
+    assert load_page(source, tmp_path).shape == (2400, 1600)
+
+
+def test_a_redirected_info_json_names_the_service_to_use(library, tmp_path):
+    base = library.serve("/image/info.json", reply(status=302, Location="/public/info.json"))
+    library.serve("/image/full/max/0/default.jpg", reply(status=401))
+    library.serve_image("/public", PAGE, {"max": 1600}, V3 | {"id": library.url("/public")})
+    assert load_page(source_of(library, service=V3 | {"id": base}), tmp_path).shape == (2400, 1600)
+
+
+def test_without_a_redirect_the_id_of_an_info_json_is_not_followed(library, tmp_path):
+    base = library.serve_image("/image", PAGE, {"max": 1600}, V3 | {"id": library.url("/behind-the-proxy")})
+    load_page(source_of(library, service=V3 | {"id": base}), tmp_path)
+    assert library.requests == ["/image/info.json", "/image/full/max/0/default.jpg"]

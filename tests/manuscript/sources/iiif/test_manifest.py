@@ -1,4 +1,5 @@
 import json
+from base64 import urlsafe_b64encode
 from dataclasses import asdict
 from urllib.parse import quote
 
@@ -40,13 +41,14 @@ def listed(tmp_path):
     return pages
 
 
-def test_version_2_from_a_file(listed):
+def test_version_2_from_a_file(listed, tmp_path):
     service = {"@id": f"{HOST}/i", "profile": "http://iiif.io/api/image/2/level1.json"}
     resource = {"@id": f"{HOST}/small.jpg", "@type": "dctypes:Image", "service": service}
     document = manifest2(resource, attribution=["The Library", "A Fund"], license=f"{HOST}/licence")
     about = "1r", "Book", "The Library; A Fund", f"{HOST}/licence"
+    more = {"manifest": str(tmp_path / "Missa é.json"), "fallback": f"{HOST}/small.jpg"}
     assert listed(document) == [
-        PageSource("Missa é/1", f"{HOST}/i/full/full/0/default.jpg", 1, *about, f"{HOST}/c1", 30, 40)
+        PageSource("Missa é/1", f"{HOST}/i/full/full/0/default.jpg", 1, *about, f"{HOST}/c1", 30, 40, **more)
     ]
 
 
@@ -55,17 +57,66 @@ def test_version_3_by_address_takes_one_request(library):
     body = IMAGE | {"service": [{"id": f"{HOST}/i", "type": "ImageService3", "profile": "level1"}]}
     canvases = [canvas3(f"{HOST}/c{n}", body, 30, 40, f"{n}v") for n in (1, 2)]
     document = manifest3(canvases, requiredStatement=statement, rights=f"{HOST}/licence")
-    pages = page_sources(library.serve("/iiif/ms%201.json?v=3", document))
+    pages = page_sources(address := library.serve("/iiif/ms%201.json?v=3", document))
     about = "2v", "Book", "The Library", f"{HOST}/licence"
     assert pages[1:] == [
-        PageSource("ms 1/2", f"{HOST}/i/full/max/0/default.jpg", 2, *about, f"{HOST}/c2", 30, 40)
+        PageSource(
+            "ms 1/2",
+            f"{HOST}/i/full/max/0/default.jpg",
+            2,
+            *about,
+            f"{HOST}/c2",
+            30,
+            40,
+            address,
+            IMAGE["id"],
+        )
     ]
     assert len(library.requests) == 1
 
 
-def test_a_viewers_link_leads_to_its_manifest(library):
+def content_state(address):
+    canvas = {
+        "id": f"{HOST}/c1#xywh=1,2,3,4",
+        "type": "Canvas",
+        "partOf": [{"id": address, "type": "Manifest"}],
+    }
+    return {"type": "Annotation", "motivation": ["contentState"], "target": canvas}
+
+
+def encoded(state):
+    return urlsafe_b64encode(quote(json.dumps(state)).encode()).decode().rstrip("=")
+
+
+LINKS = {
+    "parameter": lambda address: f"/viewer?manifest={quote(address)}",
+    "universal viewer": lambda address: f"/uv.html#?manifest={address}&c=0&m=0&cv=3",
+    "content state": lambda address: f"/viewer?iiif-content={encoded(content_state(address))}",
+    "short content state": lambda address: f"/?iiif-content={encoded({'id': address, 'type': 'Manifest'})}",
+    "plain content state": lambda address: f"/?iiif-content={quote(json.dumps(content_state(address)))}",
+    "content state by address": lambda address: f"/?iiif-content={address.replace('book', 'state')}",
+}
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_viewers_link_leads_to_its_manifest(library, link):
     address = library.serve("/book.json", one_page(IMAGE))
-    assert page_sources(library.url(f"/viewer?manifest={quote(address)}"))[0].name == "book/1"
+    library.serve("/state.json", content_state(address))
+    assert page_sources(library.url(LINKS[link](address))) == page_sources(address)
+
+
+def test_spaces_around_an_address_are_ignored(library):
+    address = library.serve("/book.json", one_page(IMAGE))
+    assert page_sources(f" \N{NO-BREAK SPACE}{address} \r\n") == page_sources(address)
+
+
+def test_the_pages_of_a_manifest_have_its_origin_and_its_order(library):
+    from scoreseek.manuscript.sources import reading_order
+
+    canvases = [canvas3(f"{HOST}/{name}", IMAGE | {"id": f"{HOST}/{name}.jpg"}) for name in "zyxwvutsrqp"]
+    pages = page_sources(address := library.serve("/book.json", manifest3(canvases)))
+    assert sorted(set(pages), key=reading_order) == pages
+    assert {page.origin for page in pages} == {address}
 
 
 @pytest.mark.parametrize(
@@ -128,9 +179,15 @@ def test_the_page_is_preferred_to_a_detail_laid_on_it(listed):
     assert listed(document)[0].location == IMAGE["id"]
 
 
-def test_an_image_that_the_canvas_crops_has_no_known_place(listed):
+def test_an_image_that_the_canvas_cuts_to_a_shape_has_no_known_place(listed):
     (page,) = listed(
-        one_page({"type": "SpecificResource", "source": IMAGE, "selector": {"region": "1,2,3,4"}})
+        one_page(
+            {
+                "type": "SpecificResource",
+                "source": IMAGE,
+                "selector": {"type": "SvgSelector", "value": "<svg/>"},
+            }
+        )
     )
     assert (page.location, page.canvas_width) == (IMAGE["id"], 0)
 
@@ -191,10 +248,13 @@ def test_a_mistyped_address_is_named(address):
     assert "not valid" in page_sources(address)[0].cause
 
 
-def test_json_in_a_folder_is_passed_over(listed, tmp_path):
+def test_a_manifest_in_a_folder_is_named_and_other_json_is_passed_over(listed, tmp_path):
     listed(one_page(IMAGE))
+    (tmp_path / "f1.json").write_text('{"type": "Page"}')
     Image.new("L", (8, 8)).save(tmp_path / "f1.png")
-    assert [page.name for page in page_sources(tmp_path)] == ["f1"]
+    page, failure = page_sources(tmp_path)
+    assert (page.name, failure.source) == ("f1", str(tmp_path / "Missa é.json"))
+    assert "add it by itself" in failure.cause
 
 
 KEYS = ["id", "type", "label", "service", "profile", "width", "height", "items", "selector", "source"]
