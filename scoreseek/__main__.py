@@ -8,12 +8,13 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from scoreseek.engine.folders import RESOURCES, data_folder
+from scoreseek.engine.folders import data_folder
+from scoreseek.shipped import PACKAGE
 
 
 def main() -> None:
     multiprocessing.freeze_support()
-    if not os.access(RESOURCES.parent, os.W_OK):  # numba would keep compiled code beside the source
+    if not os.access(PACKAGE, os.W_OK):  # numba would keep compiled code beside the source
         os.environ.setdefault("NUMBA_CACHE_DIR", _folder_for_compiled_code())
     match sys.argv[1:]:
         case []:

@@ -29,7 +29,7 @@ def build(output: Path) -> None:
         subprocess.run([python, "-m", "PyInstaller", "--noconfirm", *places, recipe], cwd=work, check=True)
     shutil.copy(ROOT / "LICENSE", output / "scoreseek")
     if sys.platform == "linux":
-        for file in (HERE / "scoreseek.desktop", HERE / "add-to-menu", ROOT / "scoreseek/resources/icon.svg"):
+        for file in (HERE / "scoreseek.desktop", HERE / "add-to-menu", ROOT / "resources/icon.svg"):
             shutil.copy(file, output / "scoreseek")
 
 

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import platformdirs
 
-RESOURCES = Path(__file__).parents[1] / "resources"
-
 
 def data_folder() -> Path:
     """Settings, the log and the demo."""

@@ -14,12 +14,13 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from scoreseek.engine.demo import demo_path
-from scoreseek.engine.folders import RESOURCES, data_folder
+from scoreseek.engine.folders import data_folder
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui.status import UncaughtErrors, show_fatal
 from scoreseek.gui.theme import apply_theme
 from scoreseek.gui.window import MainWindow, recent_projects
+from scoreseek.shipped import RESOURCES
 
 _FOLLOW_INTERVAL_MS = 1000
 

@@ -11,8 +11,9 @@ from scoreseek.melody.files import read_pieces
 from scoreseek.melody.model import Key, Note
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
+from scoreseek.shipped import RESOURCES
 
-TUNES = Path(__file__).parents[1] / "resources" / "demo" / "tunes.abc"
+TUNES = RESOURCES / "demo" / "tunes.abc"
 PERFORMANCES = 20  # of each tune
 FEWEST_SETTINGS = 3  # of a chorale
 MAJOR_SCALE, MINOR_SCALE = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10)

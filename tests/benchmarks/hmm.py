@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.hmm                      the shipped model, on seils/test
     python -m tests.benchmarks.hmm --train chant/nevers trained on that collection's train folder
-    python -m tests.benchmarks.hmm --train seils --output scoreseek/resources/models/hmm.model
+    python -m tests.benchmarks.hmm --train seils --output resources/models/hmm.model
 
 Every symbol of a missed staff, and every symbol read on a staff that should not have been found, is an error.
 """

@@ -1,4 +1,4 @@
-"""Fit scoreseek/resources/melody/priors.npz to the folk songs in music21's corpus.
+"""Fit resources/melody/priors.npz to the folk songs in music21's corpus.
 
     python -m tests.benchmarks.melody_priors
 

@@ -6,7 +6,6 @@ Only the `guide` half of the labelled staves may be used to improve a model.
 
 import os
 from difflib import SequenceMatcher
-from importlib.resources import files
 from pathlib import Path
 
 import click
@@ -21,10 +20,11 @@ from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.metrics import edit_distance
+from scoreseek.shipped import RESOURCES
 from tests.benchmarks.handwritten import HANDWRITTEN, PRINTED, labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, report
 
-SHIPPED = files("scoreseek") / "resources/models/neural.model"
+SHIPPED = RESOURCES / "models/neural.model"
 HALVES = {"guide": ["guide"], "final": ["final"], "both": ["guide", "final"]}
 WHITE, BLACK, DURON, PRINT = "White notation but Durón", "Black notation", "Durón", "Other printers"
 GROUP_OF_HAND = {"duron": DURON, "fauvel": BLACK, "montpellier": BLACK}

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from scoreseek.engine.folders import RESOURCES
 from scoreseek.errors import InputError
 from scoreseek.manuscript.models import MAX_BYTES, Model
 from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import STRIP_HEIGHT
+from scoreseek.shipped import RESOURCES
 from scoreseek.store.database import Database
 from scoreseek.writing import write_file
 

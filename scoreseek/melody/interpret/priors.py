@@ -1,11 +1,12 @@
 """What folk songs teach about keys, metres and rhythms, as fitted by tests/benchmarks/melody_priors.py."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-PRIORS = Path(__file__).parents[2] / "resources" / "melody" / "priors.npz"
+from scoreseek.shipped import RESOURCES
+
+PRIORS = RESOURCES / "melody" / "priors.npz"
 
 
 @cache

@@ -1,0 +1,6 @@
+"""Where the shipped models, demo tunes and icon are: inside an installed package, or beside it in a clone."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+RESOURCES = (PACKAGE if (PACKAGE / "resources").is_dir() else PACKAGE.parent) / "resources"
