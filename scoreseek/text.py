@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from itertools import filterfalse
 
 import chardet
 
@@ -23,8 +24,11 @@ def decode(data: bytes, declared: str = "utf-8") -> str:
     'T:Müllerin'
     """
     # A title's few letters would be lost among the notes and tags, so only the lines beyond ASCII are judged.
-    lines = () if data.isascii() else dict.fromkeys(re.split(rb"[\0-\x1f<>]", data))
-    sample = data if b"\0" in data[:4] else b"".join(line + b"\n" for line in lines if not line.isascii())
+    lines = b"" if data.isascii() else b"\n".join(filterfalse(bytes.isascii, data.splitlines()))
+    phrases = dict.fromkeys(re.split(rb"[\0-\x1f<>]", lines))
+    sample = (
+        data if b"\0" in data[:4] else b"".join(phrase + b"\n" for phrase in phrases if not phrase.isascii())
+    )
     try:
         name = codecs.lookup(declared).name
         pages = CODE_PAGES if name.startswith(("utf", "ascii")) else (SUPERSETS.get(name, name),)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from scoreseek.melody.files.notation import FIFTHS, signature_alterations
 from scoreseek.melody.model import Key
+from scoreseek.notation.pitch import FIFTHS, signature_alterations
 
 _SIGNS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "×"}
 

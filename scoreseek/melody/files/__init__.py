@@ -8,7 +8,9 @@ from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie
+from scoreseek.melody.files.notation import one_line
 from scoreseek.notation.work import Work
+from scoreseek.text import decode
 
 MAX_MEGABYTES, MAX_XML_MEGABYTES = 10, 50
 MAX_TYPED_CHARACTERS = 20_000
@@ -34,7 +36,7 @@ def read_pieces(path: Path) -> list[Work | Failure]:
             with _causes_named():
                 piece = read()
             untitled = f"{path.stem} {number}" if len(items) > 1 else path.stem
-            pieces.append(replace(piece, title=piece.title or untitled))
+            pieces.append(_named(piece, untitled))
         except InputError as error:
             pieces.append(Failure(f"{path}, {name}" if len(items) > 1 else str(path), str(error)))
     return pieces
@@ -44,13 +46,16 @@ def read_text(text: str) -> Work:
     """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code."""
     if len(text) > MAX_TYPED_CHARACTERS:
         raise InputError(f"the text is longer than {MAX_TYPED_CHARACTERS:,} characters")
-    text = text.translate(str.maketrans("’‘“”", "''\"\""))  # as word processors change them
     _, read = next(_incipits(text) if plaine_easie.OPENING.match(text) else _tunes(text), ("", None))
     if read is None:
         raise InputError("it has no pitched notes")
     with _causes_named():
         piece = read()
-    return replace(piece, title=piece.title or "Typed melody")
+    return _named(piece, "Typed melody")
+
+
+def _named(work: Work, stand_in: str) -> Work:
+    return work if work.title else replace(work, title=one_line(stand_in), titled=False)
 
 
 @contextmanager
@@ -81,10 +86,6 @@ def _items(path: Path) -> Iterator[Item]:
     return reader(data)
 
 
-def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace")
-
-
 def _tunes(text: str) -> Iterator[Item]:
     for name, lines in abc.split_tunebook(text):
         yield name, partial(abc.read_tune, lines)
@@ -96,7 +97,7 @@ def _incipits(text: str) -> Iterator[Item]:
 
 
 def _humdrum(data: bytes) -> Iterator[Item]:
-    for number, segment in enumerate(humdrum.split_segments(_text(data)), 1):
+    for number, segment in enumerate(humdrum.split_segments(decode(data)), 1):
         yield f"piece {number}", partial(humdrum.read_humdrum, segment)
 
 
@@ -109,8 +110,8 @@ def _xml(data: bytes) -> Iterator[Item]:
     if root.tag in ("score-partwise", "score-timewise"):
         yield "", partial(musicxml.read_musicxml, root)
     elif root.tag in ("mei", "meiCorpus", "meiHead", "music") or root.find(".//staff/layer") is not None:
-        for number, (title, content) in enumerate(mei.find_movements(root), 1):
-            yield f"movement {number}", partial(mei.read_movement, title, content)
+        for number, (header, content) in enumerate(mei.find_movements(root), 1):
+            yield f"movement {number}", partial(mei.read_movement, header, content)
     else:
         raise InputError(f"it is XML, but neither MusicXML nor MEI: it starts with <{root.tag}>")
 
@@ -119,7 +120,7 @@ READERS: dict[str, Callable[[bytes], Iterator[Item]]] = {
     **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), _midi),
     **dict.fromkeys((".musicxml", ".mxl", ".xml", ".mei"), _xml),
     **dict.fromkeys((".krn", ".kern", ".mns", ".mens"), _humdrum),
-    ".abc": lambda data: _tunes(_text(data)),
-    ".pae": lambda data: _incipits(_text(data)),
+    ".abc": lambda data: _tunes(abc.decode_tunebook(data)),
+    ".pae": lambda data: _incipits(decode(data)),
 }
 SUFFIXES = tuple(READERS)

@@ -6,27 +6,37 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.abc_fields import ACCIDENTALS, Settings, changed, multiple, plain_text, tempo_of
+from scoreseek.melody.files.abc_fields import ACCIDENTAL, Settings, alteration_of, changed, multiple, tempo_of
+from scoreseek.melody.files.abc_text import FIELD_NAMES, plain_text, underlay
 from scoreseek.melody.files.notation import (
-    PartWriter,
+    MICROTONE_WARNING,
+    STRAIGHT_QUOTES,
     Place,
-    midi_pitch,
+    VoiceWriter,
     modal_key,
+    sounding,
     transposed_signature,
-    written_piece,
+    written_work,
 )
+from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.work import Work
+from scoreseek.text import decode
 
+CHARSET = re.compile(rb"^(?:I:|%%)abc-charset +([\w-]+)", re.MULTILINE)
 FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])([A-Za-z+]):(.*)")  # but not a note before a repeat sign
 COMMENT = re.compile(r"(?<!\\)%.*")
 IN_CHORD = re.compile(r'".*?"|!.*?!')  # annotations and decorations
-NOTE = r"(?P<accidental>\^\^|__|[\^_=])?(?P<step>[A-Ga-g])(?P<octave>[,']*)(?P<length>[\d/]*)"
+QUOTED = re.compile(r'"[^"]*"|![^!|]*!|\+[^+|]*\+|\[[A-Za-z]:[^\]]*\]')
+WORD_LETTER = "[h-tw\xc0-\uffff]"  # words can hardly do without these, and music has no use for them
+NOTE = rf"(?P<accidental>{ACCIDENTAL})?(?P<step>[A-Ga-g])(?P<octave>[,']*)(?P<length>[\d/]*)"
 CHORD_NOTE = re.compile(NOTE + r"(?P<tie>-?)")
 TOKEN = re.compile(
     rf"""(?P<note>{NOTE})
     |(?P<ignored>
         \[?"[^"]*"  # chord symbols and annotations
-        |![^!|\s]*! | \+(?:f+|(?![a-g]+\+)[a-z][a-z.()]*)\+ | [.~H-WYh-w]  # decorations; +ce+ is a chord
+        |![^!|\s]*! | [.~H-WYh-w]  # decorations
+        |!(?=D\.[CS]\.|[^!|"\[]*{WORD_LETTER})[^!|"\[]*!  # with spaces; but a lone ! breaks the line
+        |\+(?:f+|(?!(?:[.~(\s^_=]*[A-Ga-g][,'\d/)\s-]*+)++\+)[^+|]+)\+  # +ce+ is a chord
         |\[\d[\d,-]*  # numbered endings
         |\((?!\d) | \)  # slurs
         |y[\d/]* | [\s`\\$!\#*;?@]  # spacing, line breaks and reserved signs
@@ -40,8 +50,14 @@ TOKEN = re.compile(
     |(?P<broken>>{{1,3}}|<{{1,3}})|(?P<tie>-)|(?P<overlay>&)""",
     re.VERBOSE,
 )
+BOOK_FIELDS = ("%%", *(f"{letter}:" for letter in "ABCDFGHILMNORSZ"))  # may be given once for all tunes
 
 Lines = list[tuple[int, str]]  # each with its number in the file
+
+
+def decode_tunebook(data: bytes) -> str:
+    declared = CHARSET.search(data) if b"abc-charset" in data else None
+    return decode(data, declared[1].decode() if declared else "utf-8")
 
 
 def split_tunebook(text: str) -> Iterator[tuple[str, Lines]]:
@@ -54,9 +70,9 @@ def split_tunebook(text: str) -> Iterator[tuple[str, Lines]]:
         tunes[-1].append((number, line))
     if len(tunes) == 1:
         yield "", tunes[0]
-    defaults = [(number, line) for number, line in tunes[0] if line.startswith(("L:", "M:", "%%"))]
+    defaults = [(number, line) for number, line in tunes[0] if line.startswith(BOOK_FIELDS)]
     for tune in tunes[1:]:
-        title = next((f" ({line[2:].strip()})" for _, line in tune if line.startswith("T:")), "")
+        title = next((f" ({plain_text(line[2:].strip())})" for _, line in tune if line.startswith("T:")), "")
         yield f"tune {tune[0][1][2:].strip()}{title}", defaults + tune
 
 
@@ -69,7 +85,7 @@ def read_tune(lines: Lines) -> Work:
             elif header := FIELD.match(line):
                 tune.read_field(header[1], header[2].strip())
             else:
-                tune.read_music(line)
+                tune.read_music(line if line.isascii() else line.translate(STRAIGHT_QUOTES))
         except InputError as error:
             raise InputError(f"line {number}: {error}") from error
     return tune.piece()
@@ -92,49 +108,63 @@ def _without_prose(lines: Lines) -> Iterator[tuple[int, str]]:
         elif FIELD.match(line):
             in_header = in_header and not line.startswith("K:")
             yield number, line
+        elif after_gap and _is_prose(line):
+            return  # an empty line ends a tune, unless plain music goes on after it
         elif in_header and not _is_barred_music(line):
             continue
-        elif line and (not after_gap or "|" in line):  # prose may follow a tune's blank line
+        elif line and (not after_gap or "|" in line):
             has_music, after_gap, in_header = True, False, False
             yield number, line
 
 
 def _is_barred_music(line: str) -> bool:
-    return "|" in line and bool(CHORD_NOTE.search(line))
+    return "|" in line and bool(CHORD_NOTE.search(line)) and not _is_prose(line)
+
+
+def _is_prose(line: str) -> bool:
+    return bool(re.search(WORD_LETTER, QUOTED.sub("", line.translate(STRAIGHT_QUOTES))))
 
 
 @dataclass
 class VoiceReader:
     """One voice, and all that affects how its next note is read."""
 
-    writer: PartWriter
+    writer: VoiceWriter
     settings: Settings = field(default_factory=Settings)
     time: Fraction = Fraction(0)
     bar_end: Fraction = Fraction(0)  # how far the bar got before an overlay went back to its start
     accidentals: dict[Place | str, int] = field(default_factory=dict)  # met in this bar
     # The latest note, chord or rest waits here, since a tie or broken rhythm after it changes it.
-    waiting: dict[Place, int] = field(default_factory=dict)
+    waiting: dict[Place, Pitch] = field(default_factory=dict)
     waiting_length: Fraction = Fraction(0)
     waiting_onset: Fraction = Fraction(0)
-    held: dict[Place, int] = field(default_factory=dict)  # those of its pitches that are tied on
+    held: dict[Place, Pitch] = field(default_factory=dict)  # those of its pitches that are tied on
     stretch: Fraction | None = None  # of the second note of a broken rhythm
     tuplet_ratio: Fraction = Fraction(1)
     tuplet_notes: int = 0
+    unsung: list[Fraction | None] = field(
+        default_factory=list
+    )  # onsets since the last w:, and None for bar lines
+    line_start: int = 0  # where in those the latest line of music begins
 
     def apply(self, settings: Settings) -> None:
         self.settings = settings
         self.writer.set_metre(self.time, settings.metre)
         if settings.sharps is not None and not self.waiting:
-            sharps = transposed_signature(settings.sharps, settings.transposition % 12)
+            sharps = transposed_signature(settings.sharps, settings.transposition)
+            if settings.microtonal:
+                self.writer.warnings.append(MICROTONE_WARNING)
             self.writer.set_key(sharps, modal_key(sharps, settings.mode))
 
-    def begin(self, pitches: dict[Place, int], length: Fraction) -> None:
+    def begin(self, pitches: dict[Place, Pitch], length: Fraction) -> None:
         self.flush()
         if self.tuplet_notes:
             length, self.tuplet_notes = length * self.tuplet_ratio, self.tuplet_notes - 1
         if self.stretch:
             length, self.stretch = length * self.stretch, None
         self.waiting, self.waiting_onset, self.waiting_length, self.held = pitches, self.time, length, {}
+        if pitches:
+            self.unsung.append(self.time)
         self.time += length
 
     def flush(self) -> None:
@@ -145,7 +175,15 @@ class VoiceReader:
     def bar_line(self, opens_section: bool = False) -> None:
         self.time = max(self.time, self.bar_end)
         self.writer.bar_line(self.time, opens_section)
+        self.unsung.append(None)
         self.accidentals.clear()
+
+    def sing(self, words: str) -> None:
+        """Words go under the line above them, or, if they are too many for it, under all that has none."""
+        sung, fits = underlay(words, self.unsung[self.line_start :])
+        for onset, syllable in sung if fits else underlay(words, self.unsung)[0]:
+            self.writer.sing(onset, syllable)
+        self.unsung, self.line_start = [], 0
 
     def overlay(self) -> None:
         self.bar_end, self.time = max(self.time, self.bar_end), self.writer.measures[-1].start
@@ -170,7 +208,7 @@ class VoiceReader:
 
 class Tune:
     def __init__(self) -> None:
-        self.title = ""
+        self.said: list[tuple[str, str]] = []  # the fields that describe it
         self.tempo: float | None = None
         self.header = Settings()
         self.voices: dict[str, VoiceReader] = {}
@@ -183,15 +221,17 @@ class Tune:
         for voice in self.voices.values():
             voice.flush()
             voice.bar_line()
-        return written_piece(self.title, [voice.writer for voice in self.voices.values()], self.tempo)
+        return written_work([voice.writer for voice in self.voices.values()], self.said, self.tempo)
 
     def read_field(self, name: str, value: str) -> None:
         if name == "I":
             if value.startswith("propagate-accidentals"):
                 self.accidental_scope = value.split()[-1]
             return
-        if name == "T":
-            self.title = self.title or plain_text(value)
+        if name in FIELD_NAMES:
+            self.said.append((FIELD_NAMES[name], plain_text(value)))
+        elif name == "w" and self.current:
+            self.current.sing(value)
         elif name == "Q":
             self.tempo = self.tempo or tempo_of(value)
         elif name == "V" and value:
@@ -205,6 +245,8 @@ class Tune:
 
     def read_music(self, line: str) -> None:
         position = 0
+        for voice in self.voices.values():
+            voice.line_start = len(voice.unsung)
         while position < len(line):
             token = TOKEN.match(line, position)
             if not token:
@@ -232,7 +274,7 @@ class Tune:
         identifier = description.split()[0]
         if identifier not in self.voices:
             name = re.search(r'\b(?:name|nm)="([^"]*)"', description)
-            self.voices[identifier] = voice = VoiceReader(PartWriter(name[1] if name else ""))
+            self.voices[identifier] = voice = VoiceReader(VoiceWriter(name[1] if name else ""))
             voice.apply(self.header)
             voice.time = self.section_start
             voice.bar_line(opens_section=bool(voice.time))
@@ -274,16 +316,19 @@ class Tune:
         elif token["overlay"]:
             voice.overlay()
 
-    def _pitch(self, note: re.Match[str], voice: VoiceReader) -> tuple[Place, int]:
+    def _pitch(self, note: re.Match[str], voice: VoiceReader) -> tuple[Place, Pitch]:
         step = note["step"].upper()
         place = step, 4 + note["step"].islower() + note["octave"].count("'") - note["octave"].count(",")
         scope = step if self.accidental_scope == "pitch" else place
         if note["accidental"]:
-            alteration = ACCIDENTALS[note["accidental"]]
+            alteration = alteration_of(note["accidental"])
+            if "/" in note["accidental"]:
+                voice.writer.warnings.append(MICROTONE_WARNING)
             if self.accidental_scope != "not":
                 voice.accidentals[scope] = alteration
         elif place in voice.held:
             return place, voice.held[place]
         else:
             alteration = voice.accidentals.get(scope, voice.settings.signature.get(step, 0))
-        return place, midi_pitch(*place, alteration) + voice.settings.transposition
+        settings = voice.settings
+        return place, sounding(Pitch.of(*place, alteration), settings.sharps or 0, settings.transposition)

@@ -1,24 +1,22 @@
-"""The values of ABC's fields: keys, metres, note lengths, transpositions, tempi and text."""
+"""The values of ABC's fields: keys, metres, note lengths, transpositions and tempi."""
 
-import html
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.notation import FIFTHS, MODE_SHARPS, metre_of, signature_alterations, summed
-from scoreseek.melody.model import Metre
+from scoreseek.melody.files.notation import MODE_SHARPS, metre_of, summed
+from scoreseek.notation.pitch import FIFTHS, signature_alterations
+from scoreseek.notation.work import Metre
 
+ACCIDENTAL = r"\^\^|__|[\^_]\d*/\d*|[\^_=]"  # a fraction makes it a microtone
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 PARAMETER = re.compile(r'\b(clef|middle|m|transpose|t|octave|staff\w+|s|name|nm|subname|snm)=("[^"]*"|\S*)')
 CLEF = re.compile(r"\b(?:treble|bass|baritone|alto|tenor|perc|(?<=clef=)[GCF])\d?([+-]8)?")
 KEY = re.compile(rf"([A-G])([#b]?)\s*(?:({'|'.join(MODE_SHARPS)}|exp)[a-z]*|(m?)(?![a-z]))", re.IGNORECASE)
-EXPLICIT = re.compile(r"(\^\^|__|[\^_=])([A-Ga-g])")
-ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
-ESCAPE = re.compile(r"""\\([`'^~"c])([A-Za-z])""")
+EXPLICIT = re.compile(f"({ACCIDENTAL})([A-Ga-g])")
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,7 @@ class Settings:
     metre: Metre | None = None
     sharps: int | None = None  # of the key as written; None before the first K:
     mode: str = ""
+    microtonal: bool = False  # its signature is
     signature: Mapping[str, int] = field(default_factory=dict)  # semitones added to each step
     shifts: Mapping[str, int] = field(default_factory=dict)  # semitones, by the parameter that asks for them
 
@@ -59,10 +58,9 @@ def multiple(written: str) -> Fraction:
     return value
 
 
-def plain_text(value: str) -> str:
-    """Text with ABC's escapes, such as \\"o and &ouml;, made into letters."""
-    accented = ESCAPE.sub(lambda escape: escape[2] + ACCENTS[escape[1]], value.replace("\\ss", "ß"))
-    return unicodedata.normalize("NFC", html.unescape(accented).replace("\\", ""))
+def alteration_of(sign: str) -> int:
+    """An accidental's semitones. A microtone, such as _3/4, is taken to the nearest."""
+    return ACCIDENTALS[sign] if sign in ACCIDENTALS else ACCIDENTALS[sign[0]] * round(multiple(sign[1:]))
 
 
 def tempo_of(value: str) -> float | None:
@@ -108,5 +106,6 @@ def _with_key(settings: Settings, value: str) -> Settings:
         settings = replace(settings, sharps=sharps, mode=mode, signature=signature)
     elif text and not EXPLICIT.match(text):
         raise InputError(f"“K:{value}” is not a key")
-    explicit = {step.upper(): ACCIDENTALS[sign] for sign, step in EXPLICIT.findall(text)}
-    return replace(settings, signature={**settings.signature, **explicit})
+    explicit = {step.upper(): alteration_of(sign) for sign, step in EXPLICIT.findall(text)}
+    microtonal = any("/" in sign for sign, _ in EXPLICIT.findall(text))
+    return replace(settings, signature={**settings.signature, **explicit}, microtonal=microtonal)

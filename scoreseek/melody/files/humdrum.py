@@ -1,6 +1,8 @@
 """Humdrum files: **kern and **mens spines."""
 
+import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -9,16 +11,14 @@ from scoreseek.errors import InputError
 from scoreseek.melody.files.mensural import PROPORTION_WARNING, Figure, Mensuration, write_passage
 from scoreseek.melody.files.notation import (
     MODE_SHARPS,
-    PartWriter,
+    VoiceWriter,
     dotted,
     mensural_alteration,
     metre_of,
-    midi_pitch,
-    signature_alterations,
-    written_piece,
+    written_work,
 )
-from scoreseek.melody.model import Key
-from scoreseek.notation.work import Work
+from scoreseek.notation.pitch import Pitch, signature_alterations
+from scoreseek.notation.work import Key, Work
 
 PITCH = re.compile(r"([a-gA-G])\1*")
 RECIPROCAL = re.compile(r"(\d+)(?:%(\d+))?")
@@ -27,7 +27,9 @@ SHAPE = re.compile(f"[{SHAPE_LETTERS}]")
 METRE = re.compile(r"\*M(\d+)/(\d+)")
 KEY = re.compile(r"\*([a-gA-G])([#-]?):(\w*)")
 TEMPO = re.compile(r"^\*MM(\d+(?:\.\d+)?)", re.MULTILINE)
-TITLE = re.compile(r"^!!!OTL[^:\n]*:(.*)", re.MULTILINE)
+RECORD = re.compile(r"^!!!([^!:\s@]+)(@?@?)([^:\s]*):(.*)", re.MULTILINE)  # @@ marks the original language
+RECORD_NAMES = {"OTL": "title", "OPR": "work title", "COM": "composer", "LYR": "lyricist", "AGN": "genre"}
+WORDS = ("**text", "**silbe")
 
 
 @dataclass
@@ -35,8 +37,10 @@ class Spine:
     """One column. The columns of a split spine share a writer, and each keeps its own time."""
 
     kind: str = ""
-    writer: PartWriter | None = None  # None for lyrics, dynamics and the like
+    writer: VoiceWriter | None = None  # None for lyrics, dynamics and the like
     time: Fraction = Fraction(0)
+    onset: Fraction = Fraction(0)  # of its latest note
+    muted: bool = False  # it is a variant of the spine beside it
     signature: int = 0
     mensuration: Mensuration = field(default_factory=Mensuration)
     passage: list[Figure] = field(default_factory=list)  # **mens notes, whose lengths wait on the next ones
@@ -61,7 +65,7 @@ def split_segments(text: str) -> list[str]:
 
 def read_humdrum(text: str) -> Work:
     spines: list[Spine] = []
-    writers: list[PartWriter] = []
+    writers: list[VoiceWriter] = []
     for number, line in enumerate(text.splitlines(), 1):
         line = line.strip()
         if not line or line.startswith("!"):
@@ -76,21 +80,56 @@ def read_humdrum(text: str) -> Work:
         if line.startswith("*"):
             spines = _interpret_line(spines, tokens, writers)
             continue
+        singer = None
         for spine, token in zip(spines, tokens, strict=True):
-            if spine.writer and token != ".":
-                _read_token(spine, spine.writer, token)
+            if spine.writer:
+                singer = None if token == "." or spine.muted else spine
+                if singer:
+                    _read_token(spine, spine.writer, token)
+            elif singer and spine.kind in WORDS:
+                _sing(singer, token)
+                singer = None  # further columns are further verses
     for spine in spines:
         spine.end_passage()
     if not writers:
         raise InputError("it has no **kern or **mens spine")
-    title, tempo = TITLE.search(text), TEMPO.search(text.replace("\t", "\n"))
-    return written_piece(title[1] if title else "", reversed(writers), float(tempo[1]) if tempo else None)
+    tempo = TEMPO.search(text.replace("\t", "\n"))
+    return written_work(reversed(writers), _reference_records(text), float(tempo[1]) if tempo else None)
 
 
-def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[PartWriter]) -> list[Spine]:
+def _reference_records(text: str) -> Iterator[tuple[str, str]]:
+    """Each record under its plain name or else its code. Translations come last."""
+    for code, _, _, value in sorted(RECORD.findall(text), key=lambda record: record[1] == "@"):
+        yield RECORD_NAMES.get(code.replace("OTL1", "OTL"), code), html.unescape(value)
+
+
+def _sing(spine: Spine, token: str) -> None:
+    """Humdrum has a hyphen on both sides of a break in a word."""
+    if token == "." or token.startswith("=") or not spine.writer:
+        return
+    syllable = html.unescape(token).lstrip("-").strip("|")
+    if spine.passage:
+        spine.passage[-1].syllable = syllable
+    else:
+        spine.writer.sing(spine.onset, syllable)
+
+
+def _mute_variants(spines: list[Spine], tokens: list[str]) -> None:
+    """Of the strophes into which a spine is split, the source's own is read, or else the first."""
+    strophes = [
+        pair for pair in zip(tokens, spines, strict=True) if pair[0].startswith("*S/") and pair[0] != "*S/fin"
+    ]
+    read = set()
+    for _, spine in sorted(strophes, key=lambda pair: pair[0] != "*S/sic"):
+        spine.muted = spine.writer in read
+        read.add(spine.writer)
+
+
+def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[VoiceWriter]) -> list[Spine]:
     """Apply a line of interpretations, and return the spines that are open after it."""
     after: list[Spine] = []
     exchanged = []
+    _mute_variants(spines, tokens)
     for place, (spine, token) in enumerate(zip(spines, tokens, strict=True)):
         if token in ("*-", "*v", "*^", "*+") or token.startswith(("*M", "*met(")):
             spine.end_passage()
@@ -99,6 +138,7 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[PartWr
                 spine.writer.bar_line(spine.time)
         elif token == "*v" and place and tokens[place - 1] == "*v":
             after[-1].time = max(after[-1].time, spine.time)
+            after[-1].muted &= spine.muted
         else:
             after.append(spine)
         if token == "*^":
@@ -108,9 +148,11 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[PartWr
         elif token == "*x":
             exchanged.append(len(after) - 1)
         elif token in ("**kern", "**mens"):
-            spine.kind, spine.writer = token, PartWriter()
+            spine.kind, spine.writer = token, VoiceWriter()
             writers.append(spine.writer)
-        elif spine.writer:
+        elif token in WORDS:
+            spine.kind = token
+        elif spine.writer and not spine.muted:
             _read_interpretation(spine, spine.writer, token)
     if len(exchanged) == 2:
         left, right = exchanged
@@ -118,14 +160,14 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[PartWr
     return after
 
 
-def _read_interpretation(spine: Spine, writer: PartWriter, token: str) -> None:
+def _read_interpretation(spine: Spine, writer: VoiceWriter, token: str) -> None:
     if metre := METRE.match(token):
         writer.set_metre(spine.time, metre_of(int(metre[1]), int(metre[2])))
     elif token in ("*MX", "*M?"):
         writer.set_metre(spine.time, None)
     elif key := KEY.fullmatch(token):
         minor = MODE_SHARPS[key[3]] < -1 if key[3] in MODE_SHARPS else key[1].islower()
-        writer.set_key(key=Key(midi_pitch(key[1], 4, _alteration(key[2])) % 12, minor))
+        writer.set_key(key=Key(Pitch.of(key[1], 4, _alteration(key[2])).midi % 12, minor))
     elif token.startswith("*k["):
         spine.signature = _alteration(token)
         writer.set_key(signature=spine.signature)
@@ -137,7 +179,7 @@ def _read_interpretation(spine: Spine, writer: PartWriter, token: str) -> None:
         writer.name = token.removeprefix('*I"')
 
 
-def _read_token(spine: Spine, writer: PartWriter, token: str) -> None:
+def _read_token(spine: Spine, writer: VoiceWriter, token: str) -> None:
     if token.startswith("="):
         if not (spine.kind == "**mens" and "-" in token):  # an invisible line there marks a staff break
             spine.end_passage()
@@ -148,14 +190,15 @@ def _read_token(spine: Spine, writer: PartWriter, token: str) -> None:
         spine.passage.append(_figure(spine, SHAPE_LETTERS.index(shape[0]), token))
 
 
-def _read_chord(spine: Spine, writer: PartWriter, notes: list[str]) -> None:
+def _read_chord(spine: Spine, writer: VoiceWriter, notes: list[str]) -> None:
     """A **kern note, rest or chord. The first length moves the time on, and the others may be left out."""
-    step = None
+    step, spine.onset = None, spine.time
     for written in notes:
         length, pitch = _kern_length(written), _pitch(written)
         if pitch is not None:
             if length is None:
                 length = Fraction(1) if step is None else step  # chant is written without lengths
+                writer.unmeasured |= not writer.notes
             writer.add(spine.time, length, pitch, tied="[" in written or "_" in written)
         step = length if step is None else step
     spine.time += step or 0
@@ -179,17 +222,17 @@ def _alteration(token: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _pitch(token: str, signature: int | None = None) -> int | None:
+def _pitch(token: str, signature: int | None = None) -> Pitch | None:
     """**kern spells pitches in full. **mens has only written accidentals, so it needs the signature."""
     letters = PITCH.search(token)
     if not letters or "r" in token:
         return None
     octave = 3 + len(letters[0]) if letters[0].islower() else 4 - len(letters[0])
     if signature is None:
-        return midi_pitch(letters[1], octave, _alteration(token))
+        return Pitch.of(letters[1], octave, _alteration(token))
     written = _alteration(token) or (0 if "n" in token else None)
     usual = signature_alterations(signature)[letters[1].upper()]
-    return midi_pitch(letters[1], octave, mensural_alteration(written, usual))
+    return Pitch.of(letters[1], octave, mensural_alteration(written, usual))
 
 
 @lru_cache(maxsize=4096)

@@ -1,14 +1,17 @@
 """Opening XML, plain or in a compressed MusicXML archive."""
 
 import io
+import re
 import zipfile
 import zlib
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from scoreseek.errors import InputError
+from scoreseek.text import decode
 
 MAX_UNPACKED_BYTES = 50_000_000
+ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
 
 
 def parse_xml(data: bytes) -> Element:
@@ -16,14 +19,25 @@ def parse_xml(data: bytes) -> Element:
 
     ElementTree never fetches a DTD or an external entity, and its parser bounds the growth of internal ones.
     """
+    declared = ENCODING.match(data)
     try:
-        root = ElementTree.fromstring(data.lstrip())
+        root = ElementTree.fromstring(decode(data, declared[1].decode() if declared else "utf-8").lstrip())
     except ElementTree.ParseError as error:
         raise InputError(f"it is not well-formed XML ({error})") from error
     if "}" in root.tag:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def text_of(element: Element) -> str:
+    """An element's words, whatever markup they are in. An MEI title's subordinate parts are left out."""
+    words = [element.text or ""]
+    for child in element:
+        if child.tag != "titlePart" or child.get("type") == "main":
+            words.append(" " if child.tag == "lb" else "".join(child.itertext()))
+        words.append(child.tail or "")
+    return " ".join("".join(words).split())
 
 
 def parse_archive(data: bytes) -> Element:

@@ -6,20 +6,33 @@ from math import prod
 from xml.etree.ElementTree import Element
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.mei_staff import TIMED, Event, Staff, tuplet_ratio
-from scoreseek.melody.files.notation import written_piece
+from scoreseek.melody.files.markup import text_of
+from scoreseek.melody.files.mei_staff import TIMED, Event, Staff, states_lengths, tuplet_ratio
+from scoreseek.melody.files.notation import written_work
 from scoreseek.notation.work import Work
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 PREFERRED = ("lem", "corr", "reg", "expan", "staff", "layer")  # among an editor's readings, or in an ossia
+ROLES = {name: name for name in ("composer", "lyricist", "arranger", "editor")} | {"creator": "composer"}
+HEADER = {
+    "fileDesc/pubStmt/availability": "rights",
+    "fileDesc/sourceDesc/source//title": "source",
+    ".//work/creation/date": "date",
+    ".//work/classification//term": "genre",
+}
 MAX_ELEMENTS = 2_000_000  # visited in one movement; copies of copies could multiply without end
 
 
-def find_movements(root: Element) -> list[tuple[str, Element]]:
-    """The title and content of each movement."""
+def find_movements(root: Element) -> list[tuple[list[tuple[str, str]], Element]]:
+    """What the header says of each movement, and its content."""
     found = []
     for document in list(root.iter("mei")) or [root]:
-        title = " ".join((document.findtext(".//fileDesc/titleStmt/title") or "").split())
+        head = document if document.tag == "meiHead" else document.find("meiHead")
+        titles = (
+            [] if head is None else head.findall("fileDesc/titleStmt/title") + head.findall(".//work//title")
+        )
+        title = next(filter(None, map(text_of, titles)), "")
+        header = [] if head is None else list(_header(head))
         divisions = [
             m for m in document.iter("mdiv") if m.find(".//note") is not None and m.find("mdiv") is None
         ]
@@ -27,16 +40,27 @@ def find_movements(root: Element) -> list[tuple[str, Element]]:
         divisions = divisions or document.findall(".//incip[score]") or [document]
         for number, division in enumerate(divisions, 1):
             label = division.get("label") or str(number)
-            found.append((f"{title}, {label}" if title and len(divisions) > 1 else title, division))
+            name = f"{title}, {label}" if title and len(divisions) > 1 else title
+            found.append(([("title", name), *header], division))
     return found
 
 
-def read_movement(title: str, content: Element) -> Work:
+def _header(head: Element) -> Iterator[tuple[str, str]]:
+    for statement in head.findall("fileDesc/titleStmt") + head.findall(".//work"):
+        for element in statement.iter():
+            role = element.get("role", "") if element.tag in ("persName", "name") else element.tag
+            if role in ROLES:
+                yield ROLES[role], text_of(element)
+    for path, name in HEADER.items():
+        yield from ((name, text_of(element)) for element in head.iterfind(path))
+
+
+def read_movement(header: list[tuple[str, str]], content: Element) -> Work:
     links = Links(content)
     scores = [Score(links, part) for part in content.findall("parts/part") or [content]]
     staves = [staff for score in scores for staff in score.staves.values()]
     tempo = next((staff.tempo for staff in staves if staff.tempo), None)
-    return written_piece(title, [staff.writer for staff in staves], tempo)
+    return written_work([staff.writer for staff in staves], header, tempo)
 
 
 class Links:
@@ -49,6 +73,7 @@ class Links:
         for span in content.iter("tupletSpan"):
             self.tuplets.setdefault(self._target(span, "startid"), []).append(span)
         self.sounding_octaves = content.find(".//note[@oct.ges]") is not None
+        self.lengths_stated = any(map(states_lengths, content.iter("note")))
         self.visited = 0
 
     def children(self, parent: Element) -> Iterator[Element]:
@@ -65,7 +90,10 @@ class Links:
 
     def layers(self, parent: Element) -> Iterator[list[Event]]:
         for child in self.children(parent):
-            yield from [list(self._layer(child))] if child.tag == "layer" else self.layers(child)
+            if child.tag != "layer":
+                yield from self.layers(child)
+            elif child.get("visible") != "false":
+                yield list(self._layer(child))
 
     def _target(self, element: Element, attribute: str) -> Element | None:
         return self.by_id.get(element.get(attribute, ""))
@@ -132,21 +160,20 @@ class Score:
                     staff.define(element)
                 self._read(element)
             elif element.tag == "staffDef":
-                self._staff(element).define(element)
+                self._staff(element.get("n", "1")).define(element)
             elif element.tag == "measure":
                 self._read_measure(element)
             elif element.tag == "staff":
-                self._staff(element).read_layers(self.links.layers(element))
+                self._staff(element.get("n", "1")).read_layers(self.links.layers(element))
             elif element.tag == "octave" and not self.links.sounding_octaves:
                 for staff in self.staves.values():
                     staff.writer.warnings.append("Notes under an octave sign are read as they are written.")
             else:
                 self._read(element)
 
-    def _staff(self, element: Element) -> Staff:
-        number = element.get("n", "1")
+    def _staff(self, number: str) -> Staff:
         if number not in self.staves:
-            self.staves[number] = Staff(self.time)
+            self.staves[number] = Staff(self.time, self.links.lengths_stated)
             for definition in self.definitions:
                 self.staves[number].define(definition)
         return self.staves[number]
@@ -155,6 +182,10 @@ class Score:
         if measure.get("left") == "rptstart":
             for staff in self.staves.values():
                 staff.bar_line(opens_section=True)
+        for tie in measure.iter("tie"):
+            if "tstamp" in tie.attrib and "startid" not in tie.attrib:
+                for number in tie.get("staff", "1").split():
+                    self._staff(number).tie_at(float(tie.attrib["tstamp"]))
         self._read(measure)
         # A bar's rest, or a rest of no stated length, lasts only as long as the music beside it.
         stated = max((staff.stated_end for staff in self.staves.values()), default=self.time)
@@ -164,5 +195,6 @@ class Score:
         for staff in self.staves.values():
             staff.time = self.time
             staff.accidentals.clear()
+            staff.tie_onsets.clear()
             if right != "invis":
                 staff.bar_line(opens_section=right.startswith(("rpt", "dbl", "end")))

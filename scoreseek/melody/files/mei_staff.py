@@ -4,29 +4,32 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from xml.etree.ElementTree import Element
 
+from scoreseek.melody.files.markup import text_of
 from scoreseek.melody.files.mensural import PROPORTION_WARNING, SHAPES, Figure, Mensuration, write_passage
 from scoreseek.melody.files.notation import (
-    PartWriter,
     Place,
+    VoiceWriter,
     dotted,
     mensural_alteration,
     metre_of,
-    midi_pitch,
     modal_key,
-    signature_alterations,
+    sounding,
     summed,
     transposed_signature,
 )
-from scoreseek.melody.model import Metre
+from scoreseek.notation.pitch import LETTERS, Pitch, signature_alterations
+from scoreseek.notation.work import Metre
 
 TIMED = ("note", "nc", "chord", "rest", "space")
-STEPS = "CDEFGAB"
 ACCIDENTALS = {"s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "n": 0, "ns": 1, "nf": -1}
 CLEF_STEPS = {"G": 32, "C": 28, "F": 24}  # diatonic steps above C0
 DIVISIONS = {"maximodus": "modusmaior", "modus": "modusminor", "tempus": "tempus", "prolatio": "prolatio"}
+# A mensural note's quality, by its first letters, as MEI has spelled each in several ways.
+QUALITY_DIVISIONS, DOUBLING_QUALITIES = {"p": 3, "i": 2}, ("a", "ma", "d")  # altera, maior, duplex
+LONG_RESTS = {"2B": 2, "3B": 3}  # in breves
 SIGN_PREFIXES = {"meterSig": "meter.", "keySig": "key.", "clef": "clef.", "mensur": "", "proport": ""}
 
 
@@ -45,9 +48,17 @@ def tuplet_ratio(element: Element) -> Fraction:
     return Fraction(int(element.get("numbase", 2 if count == 3 else count)), count)
 
 
+def states_lengths(note: Element) -> bool:
+    """Whether a mensural note shows that its encoder has worked out imperfection and alteration."""
+    if note.get("dur") not in SHAPES:
+        return False
+    return _quality(note)[:1] not in ("", "p") or tuplet_ratio(note) not in (1, Fraction(3, 2))
+
+
 class Staff:
-    def __init__(self, time: Fraction) -> None:
-        self.writer = PartWriter()
+    def __init__(self, time: Fraction, lengths_stated: bool) -> None:
+        self.lengths_stated = lengths_stated  # so a mensural note that states nothing has its plain length
+        self.writer = VoiceWriter()
         self.time = time
         self.stated_end = time  # of the layers that give the length of everything in them
         self.tempo = 0.0
@@ -55,10 +66,12 @@ class Staff:
         self.bottom_line = 30  # diatonic steps above C0
         self.mensuration = Mensuration()
         self.value, self.octave = "4", "4"  # of the latest note, for the next if it has none
+        self.defaults: dict[str, str] = {}  # which go before those
+        self.tie_onsets: list[float] = []  # of the ties in this bar that name no note
         self.open_space = Fraction(0)  # how long a space of no stated length is in this layer
         self.accidentals: dict[Place, dict[Fraction, int]] = {}  # met in this bar, by their times
         self.loose_accidentals: dict[Place, int] = {}  # mensural ones that stand apart from their note
-        self.held: dict[tuple[Place, Fraction], int] = {}  # pitches tied into a note at that time
+        self.held: dict[tuple[Place, Fraction], Pitch] = {}  # pitches tied into a note at that time
         self.passage: list[Figure] = []  # mensural notes, whose lengths wait on the next ones
 
     @property
@@ -68,6 +81,10 @@ class Staff:
     def bar_line(self, opens_section: bool = False) -> None:
         self.writer.bar_line(self.time, opens_section)
 
+    def tie_at(self, beat: float) -> None:
+        """Tie on the notes at a beat, counted from 1, of the bar that is about to be read."""
+        self.tie_onsets.append(self.time + (beat - 1) * 4 / self.metre.unit)
+
     def define(self, element: Element) -> None:
         """Apply a definition. Its facts are attributes, like meter.count, or children, like <meterSig>."""
         facts = {name.removeprefix("mensur."): value for name, value in element.attrib.items()}
@@ -75,8 +92,13 @@ class Staff:
             if sign.tag in SIGN_PREFIXES:
                 facts |= {SIGN_PREFIXES[sign.tag] + name: value for name, value in sign.attrib.items()}
         if element.tag == "staffDef":
-            self.writer.name = self.writer.name or facts.get("label") or element.findtext("label") or ""
+            labels = map(text_of, element.findall("label"))
+            self.writer.name = self.writer.name or facts.get("label") or next(labels, "")
+            self.writer.unmeasured |= facts.get("notationtype", "").startswith("neume")
         self.tempo = self.tempo or float(facts.get("midi.bpm") or facts.get("mm") or 0)
+        self.defaults |= {
+            name: facts[f"{name}.default"] for name in ("dur", "oct") if f"{name}.default" in facts
+        }
         self.value = facts.get("dur.default", self.value)
         self.transposition = int(facts.get("trans.semi", self.transposition))
         if facts.get("clef.shape") in CLEF_STEPS:
@@ -152,38 +174,52 @@ class Staff:
         element = event.element
         timed = _timed(element)
         if not _is_grace(element):
-            self.value = timed.get("dur", self.value)
+            value = timed.get("dur") or self.defaults.get("dur", self.value)
+            self.value = "longa" if value in LONG_RESTS else value
         placed = [(note, place, tied) for note, tied in event.notes if (place := self._place(note))]
+        placed = [entry for entry in placed if _is_in_tune(entry[0]) and _is_in_tune(element)]
         if self.value in SHAPES:
             self.passage.append(self._figure(event, tuple(self._pitch(n, place) for n, place, _ in placed)))
             return
         self._end_passage()
         length = _length(event, self.value)
+        tied_by_beat = any(abs(onset - self.time) < 0.02 for onset in self.tie_onsets)
         for note, place, tied in placed:
             pitch = self.held.get((place, self.time)) or self._pitch(note, place)
-            self.writer.add(self.time, length, pitch, tied)
-            if tied:
+            self.writer.add(self.time, length, pitch, tied or tied_by_beat)
+            if tied or tied_by_beat:
                 self.held[place, self.time + length] = pitch
+        self.writer.sing(self.time, _syllable(element))
+        self.writer.unmeasured |= element.tag == "nc"
         self.time += length
 
-    def _figure(self, event: Event, pitches: tuple[int, ...]) -> Figure:
-        element = event.element
-        figure = Figure(SHAPES.index(self.value), self.mensuration, pitches, factor=event.ratio)
-        quality = element.get("dur.quality")
-        if quality or "num" in element.attrib:
-            usual = self.mensuration.division(figure.shape)
-            figure.division = {"perfecta": 3, "imperfecta": 2}.get(quality or "", usual)
-            if not quality or quality in ("altera", "duplex"):
-                figure.factor *= 2 if quality else tuplet_ratio(element)
+    def _figure(self, event: Event, pitches: tuple[Pitch, ...]) -> Figure:
+        element, shape = event.element, SHAPES.index(self.value)
+        figure = Figure(shape, self.mensuration, pitches, factor=event.ratio, syllable=_syllable(element))
+        quality, usual = _quality(element), self.mensuration.division(shape)
+        if "num" in element.attrib:  # the ratio is exact, and a quality beside it only gives its reason
+            figure.division, figure.factor = usual, figure.factor * tuplet_ratio(element)
+        elif quality:
+            figure.division = QUALITY_DIVISIONS.get(quality[0], usual)
+            figure.factor *= 2 if quality.startswith(DOUBLING_QUALITIES) else 1
+        elif element.get("dur") in LONG_RESTS:
+            figure.division = LONG_RESTS[element.attrib["dur"]]
         elif element.get("dots", "0") != "0":
             figure.division = 3
-        elif element.get("colored") == "true" and self.mensuration.division(figure.shape) == 3:
+        elif element.get("colored") == "true" and usual == 3:
             figure.division = 2
         for dot in element.findall("dot"):
             _add_dot(figure, dot)
         return figure
 
     def _end_passage(self) -> None:
+        if self.lengths_stated:
+            for figure, following in zip_longest(self.passage, self.passage[1:]):
+                # A dot that says nothing of itself lengthens its note only if a shorter one makes up for it.
+                added = figure.dotted and not figure.divides and following and following.shape > figure.shape
+                figure.division = figure.division or (
+                    3 if added else figure.mensuration.division(figure.shape)
+                )
         self.time, self.passage = write_passage(self.writer, self.time, self.passage), []
 
     def _repeat(self, length: Fraction) -> None:
@@ -191,20 +227,21 @@ class Staff:
         start = self.time - length
         recent = takewhile(lambda note: note.onset > start - self.metre.length, reversed(self.writer.notes))
         for note in reversed([note for note in dict.fromkeys(recent) if start <= note.onset < self.time]):
-            self.writer.add(note.onset + length, note.duration, note.pitch)
+            self.writer.add(note.onset + length, note.duration, note.spelling or Pitch.spelled(note.pitch))
         self.time += length
 
     def _place(self, element: Element) -> Place | None:
         step = element.get("pname") or element.get("ploc")
         if step:
-            self.octave = element.get("oct.ges") or element.get("oct") or element.get("oloc") or self.octave
+            written = element.get("oct.ges") or element.get("oct") or element.get("oloc")
+            self.octave = written or self.defaults.get("oct", self.octave)
             return step.upper(), int(self.octave)
         if "loc" not in element.attrib:
             return None
         octaves, steps = divmod(self.bottom_line + int(element.attrib["loc"]), 7)
-        return STEPS[steps], octaves
+        return LETTERS[steps], octaves
 
-    def _pitch(self, note: Element, place: Place) -> int:
+    def _pitch(self, note: Element, place: Place) -> Pitch:
         signs = {name: value for part in (note, *note.iter("accid")) for name, value in part.attrib.items()}
         written = ACCIDENTALS.get(signs.get("accid", ""), self.loose_accidentals.pop(place, None))
         alteration = signature_alterations(self.signature)[place[0]]
@@ -217,9 +254,27 @@ class Staff:
             # Layers are read one after another, so some of these accidentals may be yet to come.
             if earlier := [time for time in in_bar if time <= self.time]:
                 alteration = in_bar[max(earlier)]
-        return (
-            midi_pitch(*place, ACCIDENTALS.get(signs.get("accid.ges", ""), alteration)) + self.transposition
-        )
+        pitch = Pitch.of(*place, ACCIDENTALS.get(signs.get("accid.ges", ""), alteration))
+        return sounding(pitch, self.signature, self.transposition)
+
+
+def _quality(note: Element) -> str:
+    return note.get("dur.quality") or note.get("quality", "")
+
+
+def _is_in_tune(element: Element) -> bool:
+    """Hidden notes only space or play the score, and slashes only mark rhythm."""
+    return element.get("visible") != "false" and element.get("head.shape") != "slash"
+
+
+def _syllable(element: Element) -> str:
+    """That of the first verse."""
+    holder = next(element.iter("verse"), element)
+    syllable = next(holder.iter("syl"), None) if holder.get("n", "1") == "1" or holder is element else None
+    if syllable is None:
+        return element.get("syl", "")
+    goes_on = syllable.get("wordpos") in ("i", "m") or syllable.get("con") == "d"
+    return text_of(syllable).removesuffix("-") + "-" if goes_on else text_of(syllable)
 
 
 def _timed(element: Element) -> Element:

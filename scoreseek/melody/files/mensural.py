@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from scoreseek.melody.files.notation import PartWriter
+from scoreseek.melody.files.notation import VoiceWriter
+from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.work import check_size
 
 SHAPES = ("maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa")
@@ -50,11 +51,12 @@ class Figure:
 
     shape: int  # an index into SHAPES
     mensuration: Mensuration
-    pitches: tuple[int, ...]  # none for a rest
+    pitches: tuple[Pitch, ...]  # none for a rest
     division: int | None = None  # 3 if perfect, 2 if imperfect, None while the context may decide
     factor: Fraction = Fraction(1)  # 2 if altered
     dotted: bool = False
     divides: bool = False  # its dot ends a group of three, and does not lengthen it
+    syllable: str = ""
 
     @property
     def length(self) -> Fraction:
@@ -67,7 +69,7 @@ class Figure:
         return self.shape == shape and bool(self.pitches) and not stated
 
 
-def write_passage(writer: PartWriter, time: Fraction, figures: list[Figure]) -> Fraction:
+def write_passage(writer: VoiceWriter, time: Fraction, figures: list[Figure]) -> Fraction:
     """Write figures that share a mensuration and have no bar line between them. Returns their end."""
     check_size(len(figures), 0)
     for shape in reversed(range(MINIM)):
@@ -76,6 +78,7 @@ def write_passage(writer: PartWriter, time: Fraction, figures: list[Figure]) -> 
     for figure in figures:
         for pitch in figure.pitches:
             writer.add(time, figure.length, pitch)
+        writer.sing(time, figure.syllable)
         time += figure.length
     return time
 

@@ -11,8 +11,8 @@ from fractions import Fraction
 
 from scoreseek.errors import InputError
 from scoreseek.melody.files.notation import metre_of, modal_key, usable_tempo
-from scoreseek.melody.model import Key, Note
-from scoreseek.notation.work import Measure, Voice, Work, check_size
+from scoreseek.notation.work import Key, Measure, Note, Voice, Work, check_size
+from scoreseek.text import decode
 
 NOTE_OFF, NOTE_ON, PROGRAM, PRESSURE, META = 0x80, 0x90, 0xC0, 0xD0, 0xFF
 TRACK_NAME, END_OF_TRACK, TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0x03, 0x2F, 0x51, 0x58, 0x59
@@ -40,9 +40,7 @@ def read_midi(data: bytes) -> Work:
     measures, key = _measures(meta, ticks), _key(meta)
     parts = []
     for track in tracks:
-        name = next((text for _, kind, text in track.meta if kind == TRACK_NAME), b"").decode(
-            errors="replace"
-        )
+        name = _name(track)
         pitched = {channel: notes for channel, notes in track.channels.items() if channel != DRUM_CHANNEL}
         for channel, notes in sorted(pitched.items()):
             notes.sort()
@@ -51,7 +49,7 @@ def read_midi(data: bytes) -> Work:
                 Note(Fraction(on, ticks), Fraction(max(off - on, 1), ticks), p) for on, p, off, _ in notes
             ]
             velocities = tuple(note[3] for note in notes)
-            parts.append(Voice(label.strip("\0 "), tuple(timed), measures, key, None, velocities))
+            parts.append(Voice(label, tuple(timed), measures, key, None, velocities))
     damaged = any(track.damaged for track in tracks) or not tracks
     if not parts and damaged:
         raise InputError("it is damaged before its first note")
@@ -62,11 +60,22 @@ def read_midi(data: bytes) -> Work:
 
 
 def _track_chunks(data: bytes, position: int) -> Iterator[bytes]:
-    while position + 8 <= len(data):
-        kind, size = struct.unpack_from(">4sI", data, position)
-        position += 8 + size
-        if kind == b"MTrk":
-            yield data[position - size : position]
+    """Some programs miscount a track's bytes, so its length is believed only if it leads to what follows."""
+    start = data.find(b"MTrk", position)
+    while start >= 0:
+        end = start + 8 + int.from_bytes(data[start + 4 : start + 8])
+        if end != len(data) and not data.startswith(b"MTrk", end):
+            end = data.find(b"MTrk", start + 8)
+        yield data[start + 8 : end if end >= 0 else None]
+        start = end if end < len(data) else -1
+
+
+def _name(track: Track) -> str:
+    name = next((text for _, kind, text in track.meta if kind == TRACK_NAME), b"").strip(b"\0 ")
+    try:
+        return decode(name)
+    except InputError:  # the notes matter more
+        return ""
 
 
 def _read_track(data: bytes) -> Track:

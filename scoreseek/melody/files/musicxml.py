@@ -1,25 +1,35 @@
 """MusicXML scores, partwise or timewise. Each staff becomes a part, at sounding pitch."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from scoreseek.melody.files.notation import (
-    PartWriter,
+    MICROTONE_WARNING,
+    VoiceWriter,
     metre_of,
-    midi_pitch,
     modal_key,
+    sounding,
     summed,
     transposed_signature,
-    written_piece,
+    written_work,
 )
-from scoreseek.melody.model import Metre
-from scoreseek.notation.work import Work
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.work import Metre, Work
 
 MAX_STAVES = 8  # of one instrument
 ROUNDING = Fraction(1, 8)  # exporters round the lengths of tuplets, so a full bar may be out by nearly this
 ACCIDENTALS = {"sharp": 1, "sharp-sharp": 2, "flat": -1, "double-sharp": 2, "flat-flat": -2}
 SECTION_LINES = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
+HEADER = {
+    "movement-title": "title",
+    "work/work-title": "work title",
+    "work/work-number": "number",
+    "movement-number": "movement",
+    "identification/rights": "rights",
+    "identification/source": "source",
+}
 
 
 def read_musicxml(root: Element) -> Work:
@@ -30,10 +40,18 @@ def read_musicxml(root: Element) -> Work:
         measures[part.get("id")].append(part)
     names = {part.get("id"): part.findtext("part-name", "") for part in root.iter("score-part")}
     instruments = [Instrument(" ".join(names.get(key, "").split()), bars) for key, bars in measures.items()]
-    title = root.findtext("work/work-title") or root.findtext("movement-title") or ""
     sound = root.find(".//sound[@tempo]")
     staves = [staff for instrument in instruments for staff in instrument.staves]
-    return written_piece(title, staves, None if sound is None else float(sound.attrib["tempo"]))
+    return written_work(staves, _header(root), None if sound is None else float(sound.attrib["tempo"]))
+
+
+def _header(root: Element) -> Iterator[tuple[str, str]]:
+    for path, name in HEADER.items():
+        yield from ((name, element.text or "") for element in root.iterfind(path))
+    for creator in root.iterfind("identification/creator"):
+        yield creator.get("type", "creator"), creator.text or ""
+    for other in root.iterfind("identification/miscellaneous/miscellaneous-field[@name]"):
+        yield other.attrib["name"], other.text or ""
 
 
 class Instrument:
@@ -42,9 +60,11 @@ class Instrument:
     def __init__(self, name: str, measures: list[Element]) -> None:
         count = max((int(s.text or 1) for m in measures for s in m.iterfind("note/staff")), default=1)
         names = [f"{name}, staff {n + 1}".lstrip(", ") for n in range(min(count, MAX_STAVES))]
-        self.staves = [PartWriter(label) for label in (names if count > 1 else [name])]
+        self.staves = [VoiceWriter(label) for label in (names if count > 1 else [name])]
         self.divisions = Fraction(1)
-        self.transposition = 0
+        self.transpositions, self.signatures = [0] * len(self.staves), [0] * len(self.staves)
+        self.slashed = [False] * len(self.staves)
+        self.verse: str | None = None  # the number of the first one met
         self.metre: Metre | None = None
         self.time = self.onset = Fraction(0)
         for measure in measures:
@@ -85,32 +105,53 @@ class Instrument:
         duration = Fraction(0) if note.find("grace") is not None else self._duration(note)
         if note.find("chord") is None:
             self.onset, self.time = self.time, self.time + duration
-        pitch = note.find("pitch")
-        if pitch is None or note.find("cue") is not None:
+        pitch, index = note.find("pitch"), self._staff_index(note.findtext("staff"))
+        # Small cues, hidden notes that only space or play the score, and slashes are no part of the tune.
+        if pitch is None or note.find("cue") is not None or note.get("print-object") == "no":
+            return
+        if self.slashed[index] or note.findtext("notehead") == "slash":
             return
         alteration = float(pitch.findtext("alter") or ACCIDENTALS.get(note.findtext("accidental", ""), 0))
         step, octave = pitch.findtext("step", "").strip(), int(pitch.findtext("octave", ""))
         tied = any(tie.get("type") == "start" for tie in (*note.findall("tie"), *note.iter("tied")))
-        staff = self.staves[max(1, min(int(note.findtext("staff") or 1), len(self.staves))) - 1]
+        staff, written = self.staves[index], Pitch.of(step, octave, round(alteration))
         if not alteration.is_integer():
-            staff.warnings.append("Microtones are rounded to semitones.")
+            staff.warnings.append(MICROTONE_WARNING)
         staff.add(
-            self.onset, duration, midi_pitch(step, octave, round(alteration)) + self.transposition, tied
+            self.onset, duration, sounding(written, self.signatures[index], self.transpositions[index]), tied
         )
+        for lyric in note.findall("lyric"):
+            self.verse = self.verse or lyric.get("number", "1")
+            if lyric.get("number", "1") == self.verse:
+                text = " ".join(element.text or "" for element in lyric.findall("text"))
+                staff.sing(self.onset, text, lyric.findtext("syllabic") in ("begin", "middle"))
+
+    def _staff_index(self, number: str | None) -> int:
+        return max(1, min(int(number), len(self.staves))) - 1 if number else 0
+
+    def _staves_of(self, sign: Element) -> Iterable[int]:
+        """The indices of the staves that a sign holds for."""
+        return [self._staff_index(sign.get("number"))] if "number" in sign.attrib else range(len(self.staves))
 
     def _read_attributes(self, attributes: Element, bar_start: Fraction) -> None:
         self.divisions = _number(attributes.findtext("divisions")) or self.divisions
-        if (transpose := attributes.find("transpose")) is not None:
+        for transpose in attributes.findall("transpose"):
             octaves = int(transpose.findtext("octave-change") or 0)
-            self.transposition = round(_number(transpose.findtext("chromatic"))) + 12 * octaves
+            for index in self._staves_of(transpose):
+                self.transpositions[index] = round(_number(transpose.findtext("chromatic"))) + 12 * octaves
         if (time := attributes.find("time")) is not None:
             self.metre = _metre(time)
             for staff in self.staves:
                 staff.set_metre(bar_start, self.metre)
-        if fifths := attributes.findtext("key/fifths"):
-            sharps = transposed_signature(int(fifths), self.transposition)
-            for staff in self.staves:
-                staff.set_key(sharps, modal_key(sharps, attributes.findtext("key/mode", "")))
+        for key in attributes.findall("key"):
+            for index in self._staves_of(key) if key.findtext("fifths") else ():
+                self.signatures[index] = int(key.findtext("fifths", ""))
+                sharps = transposed_signature(self.signatures[index], self.transpositions[index])
+                self.staves[index].set_key(sharps, modal_key(sharps, key.findtext("mode", "")))
+        for style in attributes.findall("measure-style"):
+            for slash in style.findall("slash"):
+                for index in self._staves_of(style):
+                    self.slashed[index] = slash.get("type") == "start"
 
 
 def _metre(time: Element) -> Metre | None:

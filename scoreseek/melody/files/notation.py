@@ -1,34 +1,51 @@
-"""What the readers of notated formats share: pitch spelling, signatures, and collecting a part."""
+"""What the readers of notated formats share: signatures, titles, and collecting a voice."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
 from scoreseek.errors import InputError
-from scoreseek.melody.model import Key, Metre, Note
-from scoreseek.notation.work import DEFAULT_TEMPO, Measure, Voice, Work, check_size
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.work import (
+    DEFAULT_TEMPO,
+    Key,
+    Measure,
+    Metre,
+    Note,
+    Voice,
+    Work,
+    check_size,
+    in_order,
+)
 
-SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
-FIFTHS = "FCGDAEB"
-Place = tuple[str, int]  # on the staff, as a step and an octave
+Place = tuple[str, int]  # on the staff, as a letter and an octave
+STRAIGHT_QUOTES = str.maketrans("’‘“”", "''\"\"")  # word processors curl them
+MICROTONE_WARNING = "Microtones are rounded to semitones."
+# What programs write in place of a title.
+NO_TITLE = re.compile(
+    r"untitled( score)?|title|music21 fragment|\S*\.(mxl|xml|musicxml|mid|krn|mei|abc)", re.I
+)
 # What each mode adds to the signature of the major key on the same tonic.
 MODE_SHARPS = {"lyd": 1, "maj": 0, "ion": 0, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "phr": -4, "loc": -5}
 FINEST_DIVISION = 10**12  # of a quarter note; beyond it, exact arithmetic on nested tuplets grows slow
 
 
 def midi_pitch(step: str, octave: int, alteration: int = 0) -> int:
-    """The MIDI number of a spelt pitch. Middle C is ("C", 4)."""
-    return 12 * (octave + 1) + SEMITONES[step.upper()] + alteration
-
-
-def signature_alterations(sharps: int) -> dict[str, int]:
-    """How many semitones a key signature adds to each step."""
-    return {step: (sharps - place + 6) // 7 for place, step in enumerate(FIFTHS)}
+    return Pitch.of(step, octave, alteration).midi
 
 
 def transposed_signature(sharps: int, semitones: int) -> int:
-    return (sharps + 7 * semitones + 5) % 12 - 5 if semitones else sharps
+    return (sharps + 7 * semitones + 5) % 12 - 5 if semitones % 12 else sharps
+
+
+def sounding(written: Pitch, sharps: int, semitones: int) -> Pitch:
+    """A transposing instrument's note, spelled in the key into which its written signature goes."""
+    if not semitones:
+        return written
+    fifths = transposed_signature(sharps, semitones) - sharps
+    return written.transposed(4 * fifths + 7 * (semitones - 7 * fifths) // 12, semitones)
 
 
 def mensural_alteration(written: int | None, in_signature: int) -> int:
@@ -62,8 +79,8 @@ def dotted(duration: Fraction, dots: int) -> Fraction:
     return duration * (2 - Fraction(1, 2 ** min(dots, 8))) if dots else duration
 
 
-class PartWriter:
-    """Collects the notes, bar lines and signatures of one part, joining ties as they come."""
+class VoiceWriter:
+    """Collects the notes, bar lines and signatures of one voice, joining ties as they come."""
 
     def __init__(self, name: str = "") -> None:
         self.name = name
@@ -71,12 +88,15 @@ class PartWriter:
         self.signature: int | None = None
         self.notes: list[Note] = []
         self.measures = [Measure(Fraction(0), None)]
+        self.syllables: dict[Fraction, str] = {}  # by their onsets
+        self.unmeasured = False
         self.grace_notes = 0
         self.warnings: list[str] = []
         self._tied: dict[tuple[int, Fraction], int] = {}  # (pitch, end) -> index of the note to continue
 
-    def add(self, onset: Fraction, duration: Fraction, pitch: int, tied: bool = False) -> None:
+    def add(self, onset: Fraction, duration: Fraction, spelling: Pitch, tied: bool = False) -> None:
         """Add a note. `tied` says that it is tied to a note of its pitch that starts as it ends."""
+        pitch = spelling.midi
         if not 0 <= pitch <= 127:
             raise InputError("a note lies outside the range of any instrument")
         if onset < 0 or duration < 0:
@@ -91,10 +111,16 @@ class PartWriter:
             self.notes[index] = replace(self.notes[index], duration=self.notes[index].duration + duration)
         else:
             index = len(self.notes)
-            self.notes.append(Note(onset, duration, pitch))
+            usable = spelling if -2 <= spelling.alteration <= 2 else Pitch.spelled(pitch)
+            self.notes.append(Note(onset, duration, pitch, usable))
             check_size(index + 1, 0)
         if tied:
             self._tied[pitch, onset + duration] = index
+
+    def sing(self, onset: Fraction, syllable: str, word_goes_on: bool = False) -> None:
+        """Give a syllable to the highest note that starts then, unless it has one."""
+        if syllable := one_line(syllable):
+            self.syllables.setdefault(onset, syllable.removesuffix("-") + "-" if word_goes_on else syllable)
 
     def bar_line(self, time: Fraction, opens_section: bool = False) -> None:
         last = self.measures[-1]
@@ -115,19 +141,44 @@ class PartWriter:
             self.signature = self.signature if signature is None else signature
             self.key = key or self.key
 
-    def part(self) -> Voice:
-        notes = tuple(sorted(self.notes, key=lambda note: (note.onset, note.pitch)))
-        return Voice(self.name, notes, tuple(self.measures), self.key, self.signature)
+    def voice(self) -> Voice:
+        notes = in_order(self.notes)
+        if unsung := dict(self.syllables):
+            sung = (
+                Note(n.onset, n.duration, n.pitch, n.spelling, unsung.pop(n.onset, "")) for n in notes[::-1]
+            )
+            notes = tuple(sung)[::-1]
+        name, measures = one_line(self.name), tuple(self.measures)
+        return Voice(name, notes, measures, self.key, self.signature, unmeasured=self.unmeasured)
 
 
-def written_piece(title: str, writers: Iterable[PartWriter], tempo: float | None = None) -> Work:
-    """The piece made of the parts that have notes, top part first."""
-    sounding = [writer for writer in writers if writer.notes]
-    remarks = list(dict.fromkeys(warning for writer in sounding for warning in writer.warnings))
-    if graces := sum(writer.grace_notes for writer in sounding):
+def written_work(
+    writers: Iterable[VoiceWriter], header: Iterable[tuple[str, str]] = (), tempo: float | None = None
+) -> Work:
+    """The work made of the voices that have notes, top voice first.
+
+    `header` is what the file says, as names and texts. Its first "title" names the work, and "work title" the
+    larger work that holds it. Texts of one name are joined.
+    """
+    writers = [writer for writer in writers if writer.notes]
+    remarks = list(dict.fromkeys(warning for writer in writers for warning in writer.warnings))
+    if graces := sum(writer.grace_notes for writer in writers):
         remarks.append(f"Grace notes left out: {graces}.")
-    parts = tuple(writer.part() for writer in sounding)
-    return Work(" ".join(title.split()), parts, usable_tempo(tempo), warnings=tuple(remarks))
+    said: dict[str, dict[str, None]] = {}
+    for name, written in header:
+        if (text := one_line(written)) and not (name.endswith("title") and NO_TITLE.fullmatch(text)):
+            said.setdefault(name, {})[text] = None
+    whole = next(iter(said.pop("work title", ())), "")
+    title, *others = said.pop("title", [whole])
+    metadata = {name: "; ".join(texts) for name, texts in {"other titles": others, **said}.items() if texts}
+    voices = tuple(writer.voice() for writer in writers)
+    work_title = "" if whole == title else whole
+    return Work(title, voices, usable_tempo(tempo), True, tuple(remarks), metadata, work_title)
+
+
+def one_line(text: str) -> str:
+    """With single spaces and composed accents, so that texts which look the same are equal."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def usable_tempo(tempo: float | None) -> float:

@@ -6,11 +6,18 @@ from fractions import Fraction
 from itertools import cycle
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.notation import PartWriter, Place, dotted, metre_of, midi_pitch, written_piece
-from scoreseek.melody.model import Metre
-from scoreseek.notation.work import MAX_NOTES, Work
+from scoreseek.melody.files.notation import (
+    STRAIGHT_QUOTES,
+    Place,
+    VoiceWriter,
+    dotted,
+    metre_of,
+    written_work,
+)
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.work import MAX_NOTES, Metre, Work
 
-OPENING = re.compile(r"\s*(%[GgCF][-+]\d|[$@',\d]|\{[',\d])")  # none of which can open ABC
+OPENING = re.compile(r"\s*(%[GgCF][-+]\d|[$@'’‘,\d]|\{['’‘,\d])")  # none of which can open ABC
 LENGTHS = {code: Fraction(16, 2**halvings) for halvings, code in enumerate("0912486357")}
 ACCIDENTALS = {"xx": 2, "x": 1, "n": 0, "b": -1, "bb": -2}
 TOKEN = re.compile(
@@ -50,7 +57,8 @@ def split_incipits(text: str) -> list[str]:
 
 def read_incipit(code: str) -> Work:
     incipit = Incipit()
-    position = 0
+    # A tilde opens the cataloguer's remark on the incipit's validity.
+    code, position = code.partition("~")[0].translate(STRAIGHT_QUOTES).replace('"', "''"), 0
     while position < len(code):
         token = TOKEN.match(code, position)
         if not token:
@@ -58,14 +66,14 @@ def read_incipit(code: str) -> Work:
         incipit.read(token)
         position = token.end()
     incipit.end_bar()
-    return written_piece("", [incipit.writer])
+    return written_work([incipit.writer])
 
 
 class Incipit:
     """Reads a bar at a time, since tuplets and repeat signs act on notes that are already read."""
 
     def __init__(self) -> None:
-        self.writer = PartWriter()
+        self.writer = VoiceWriter()
         self.time = Fraction(0)
         self.mensural = False
         self.signature: dict[str, int] = {}
@@ -80,7 +88,7 @@ class Incipit:
         self.group: tuple[int, Fraction | None] = (0, None)  # where "(" stood, and the length before it
         self.figure_start: int | None = None
         self.figure: list[Event] = []
-        self.held: dict[Place, int] = {}
+        self.held: dict[Place, Pitch] = {}
 
     def read(self, token: re.Match[str]) -> None:
         if token["step"]:
@@ -122,7 +130,7 @@ class Incipit:
                 if accidental is not None and not self.mensural:
                     accidentals[place] = accidental
                 usual = accidentals.get(place, self.signature.get(step, 0))
-                pitch = midi_pitch(step, octave, usual if accidental is None else accidental)
+                pitch = Pitch.of(step, octave, usual if accidental is None else accidental)
                 pitches[place] = self.held.get(place, pitch)
                 self.writer.add(self.time, event.length, pitches[place], event.tied)
             if event.length:  # a tie reaches over a grace note

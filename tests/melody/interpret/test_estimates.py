@@ -48,12 +48,12 @@ def test_stated_signatures_are_believed(heard):
 def test_a_few_notes_keep_the_bars_of_common_time(heard, music):
     written = read_text(f"L:1/4\n{music}").voices[0]
     melody = heard(track([(note.onset, note.duration, note.pitch) for note in written.notes], meta=DEFAULTS))
-    assert (melody.notes, melody.bars[0].metre) == (written.notes, Metre(4, 4))
+    assert (spelt(melody), melody.bars[0].metre) == (spelt(written), Metre(4, 4))
 
 
 def test_a_short_first_signature_is_a_pickup(heard):
     melody = heard(track(triples(GRACE), meta=[signature(0, 1, 4), signature(1, 3, 4)]))
-    assert (melody.notes, melody.bars, melody.sources["pickup"]) == (GRACE.notes, GRACE.bars, "file")
+    assert (spelt(melody), melody.bars, melody.sources["pickup"]) == (spelt(GRACE), GRACE.bars, "file")
 
 
 def test_a_change_of_metre_is_found():
@@ -86,7 +86,7 @@ def test_thirty_second_notes_triplets_and_rests_stay_exact(heard):
 
 def test_early_releases_are_not_rests(heard):
     melody = heard(track([(onset, length * 0.947, pitch) for onset, length, pitch in triples(MINUET)]))
-    assert melody.notes == MINUET.notes
+    assert spelt(melody) == spelt(MINUET)
 
 
 def test_playing_to_a_click(heard):
@@ -132,7 +132,7 @@ def test_the_melody_is_chosen_among_tracks_and_can_be_changed(heard):
     descant = [(3 * bar, 3, pitch) for bar in range(16) for pitch in (86, 91)]
     tracks = track(waltz_accompaniment()), track(descant, 1), track(triples(MINUET), 2)
     melody = heard(*tracks)
-    assert (melody.part, melody.sources["part"], melody.notes) == (2, "estimated", MINUET.notes)
+    assert (melody.part, melody.sources["part"], spelt(melody)) == (2, "estimated", spelt(MINUET))
     chosen = heard(*tracks, part=1)
     assert (pitches(chosen), chosen.sources["part"]) == ([91] * 16, "user")
 
