@@ -38,3 +38,8 @@ def decode(data: bytes, declared: str = "utf-8") -> str:
         return unicodedata.normalize("NFC", data.decode(encoding or "utf-8").removeprefix("\ufeff"))
     except (LookupError, ValueError) as error:
         raise InputError("it is not text in a known encoding; save it as UTF-8") from error
+
+
+def one_line(text: str) -> str:
+    """With single spaces and composed accents, so that texts which look the same are equal."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))

@@ -1,58 +1,79 @@
-"""Reading a table that says which song each file is a variation of."""
+"""Reading a table that says which song each file is a variation of, and what else is known of it."""
 
 import csv
-import io
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scoreseek.errors import InputError
+from scoreseek.spreadsheet import Row, read_tables
 
 MAX_BYTES = 20_000_000
-DELIMITERS = ",;\t|"
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+COLUMNS = ("file", "song", "fold")
 
 
 @dataclass(frozen=True)
 class Label:
+    """One row of a table of labels."""
+
     file: str  # as written: a name, with or without its folders and extension
     song: str  # empty where the table leaves it open
     fold: int | None = None
+    fields: Mapping[str, str] = field(
+        default_factory=dict, compare=False
+    )  # the other cells, by their headings
+    has_fold: bool = field(
+        default=False, compare=False
+    )  # the table has that column, even if this cell is empty
 
 
 def read_labels(path: Path) -> list[Label]:
-    """The rows under the header that names the columns `file` and `song`, and perhaps `fold`."""
+    """The rows under the header that names the column `file`, and `song`, `fold` or any others.
+
+    The table is CSV or an .xlsx workbook. `read_labels(Path("labels.csv"))[0].fields` might be
+    `{"region": "Wales"}`.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES // 1_000_000} MB")
-        return _labels(path.read_text(encoding="utf-8-sig"))
+        return _labels(read_tables(path.read_bytes()))
     except OSError as error:
         raise InputError(f"{path} cannot be opened ({error.strerror}).") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8”.") from error
     except (InputError, csv.Error) as error:
         raise InputError(f"{path} cannot be used as labels: {error}.") from error
 
 
-def _labels(text: str) -> list[Label]:
-    for delimiter in DELIMITERS:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = ([" ".join(cell.split()) for cell in row] for row in reader)
-        for row in rows:
-            header = [cell.casefold() for cell in row]
-            if "file" in header and "song" in header:
-                return _distinct([(reader.line_num, header, cells) for cells in rows])
-    raise InputError("no row names the columns “file” and “song”")
+def _labels(tables: Iterator[list[Row]]) -> list[Label]:
+    without_songs = None
+    for rows in tables:
+        for index, (_, cells) in enumerate(rows):
+            names = {cell.casefold() for cell in cells if cell}
+            if {"file", "song"} <= names:
+                return _distinct(cells, rows[index + 1 :])
+            if "file" in names and len(names) > 1 and not without_songs:
+                without_songs = cells, rows[index + 1 :]
+    if not without_songs:
+        raise InputError("no row names the columns “file” and “song”")
+    return _distinct(*without_songs)
 
 
-def _distinct(rows: list[tuple[int, list[str], list[str]]]) -> list[Label]:
+def _distinct(headings: list[str], rows: list[Row]) -> list[Label]:
+    header = [name.casefold() if name.casefold() in COLUMNS else name for name in headings]
+    if repeated := [name for name in COLUMNS if header.count(name) > 1]:
+        raise InputError(f"two columns are named “{repeated[0]}”")
+    folded = [name.casefold() for name in header]
     labels: dict[str, Label] = {}
-    for line, header, cells in rows:
+    for line, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(f"line {line} has more cells than the header; put names with commas in quotes")
-        row = dict(zip(header, cells, strict=False))
-        if not row.get("file") or [cell.casefold() for cell in cells] == header:
+        row = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
+        if "file" not in row or [cell.casefold() for cell in cells] == folded:
             continue
-        label = Label(row["file"], row.get("song", ""), _fold(row.get("fold", ""), line))
+        label = Label(
+            row.pop("file"), row.pop("song", ""), _fold(row.pop("fold", ""), line), row, "fold" in header
+        )
         if labels.setdefault(label.file, label) != label:
             raise InputError(f"line {line} gives “{label.file}” a second song or fold")
     if not labels:

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie
-from scoreseek.melody.files.notation import one_line
 from scoreseek.notation.work import Work
-from scoreseek.text import decode
+from scoreseek.text import decode, one_line
 
 MAX_MEGABYTES, MAX_XML_MEGABYTES = 10, 50
 MAX_TYPED_CHARACTERS = 20_000

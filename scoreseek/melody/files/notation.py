@@ -1,7 +1,6 @@
 """What the readers of notated formats share: signatures, titles, and collecting a voice."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
@@ -19,6 +18,7 @@ from scoreseek.notation.work import (
     check_size,
     in_order,
 )
+from scoreseek.text import one_line
 
 Place = tuple[str, int]  # on the staff, as a letter and an octave
 STRAIGHT_QUOTES = str.maketrans("’‘“”", "''\"\"")  # word processors curl them
@@ -174,11 +174,6 @@ def written_work(
     voices = tuple(writer.voice() for writer in writers)
     work_title = "" if whole == title else whole
     return Work(title, voices, usable_tempo(tempo), True, tuple(remarks), metadata, work_title)
-
-
-def one_line(text: str) -> str:
-    """With single spaces and composed accents, so that texts which look the same are equal."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def usable_tempo(tempo: float | None) -> float:
