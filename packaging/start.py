@@ -6,16 +6,23 @@
 SCORESEEK_EXTRAS names further extras to install, such as `train,lint`.
 """
 
+from __future__ import annotations  # so that an old Python gets as far as the message
+
 import ctypes
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
+PYTHON = ENVIRONMENT / INTERPRETER
+# Without this option pip prefers a new source archive to an older wheel, and calls for a compiler.
+PIP_INSTALL = ("-m", "pip", "install", "--only-binary=:all:")
 
 INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")
 # What Qt's wheels leave to the system, with its packages for each installer. They bring the rest, and a font.
@@ -67,19 +74,60 @@ def install_qt_libraries() -> None:
         sys.exit(f"They could not be installed. Run this, then try again:\n    {command}")
 
 
+def suitable_python(running: tuple[int, int], system: str, machine: str, macos: int) -> tuple[int, int]:
+    """For Python 3.14, numba has no wheels for Intel Macs, and ONNX Runtime none for those or macOS 13."""
+    is_older_mac = system == "darwin" and (machine == "x86_64" or macos < 14)
+    return min(running, (3, 13)) if is_older_mac else running
+
+
+def make_environment(folder: Path) -> None:
+    """With this Python if it will do. Otherwise uv finds or downloads one that does."""
+    macos = int(platform.mac_ver()[0].partition(".")[0] or 0)
+    if 11 <= macos < 13:  # some builds of Python report 10.16 on any later macOS
+        sys.exit("scoreseek needs macOS 13 or later.")
+    version = suitable_python(sys.version_info[:2], sys.platform, platform.machine(), macos)
+    if version == sys.version_info[:2]:
+        if subprocess.run([sys.executable, "-m", "venv", folder]).returncode:
+            sys.exit(
+                "Could not make .venv. On Debian and Ubuntu, first run: sudo apt-get install python3-venv"
+            )
+        return
+    wanted = "{}.{}".format(*version)
+    print(f"On this Mac scoreseek needs Python {wanted}. uv will find or download it.", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as tools:
+        steps = (
+            [sys.executable, "-m", "venv", tools],
+            [Path(tools, INTERPRETER), *PIP_INSTALL, "uv"],
+            [
+                Path(tools, INTERPRETER),
+                "-m",
+                "uv",
+                "venv",
+                "--clear",
+                "--no-project",
+                "--python",
+                wanted,
+                folder,
+            ],
+            [folder / INTERPRETER, "-m", "ensurepip", "--default-pip"],
+        )
+        if any(subprocess.run(step, stdout=sys.stderr).returncode for step in steps):
+            sys.exit(f"That failed. Install Python {wanted}, and run this script with it.")
+
+
 def install_project(extras: set[str]) -> None:
     """Does nothing when this very project file is already installed with these extras."""
     installed, project = ENVIRONMENT / "installed.toml", (ROOT / "pyproject.toml").read_bytes()
     marks = [ENVIRONMENT / f"installed-{extra}.toml" for extra in extras]
     if all(mark.exists() and mark.read_bytes() == project for mark in [installed, *marks]):
         return
-    if not installed.exists() and subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT]).returncode:
-        sys.exit("Could not make .venv. On Debian and Ubuntu, first run: sudo apt-get install python3-venv")
+    if not installed.exists():
+        make_environment(ENVIRONMENT)
     print("Installing scoreseek and its dependencies. This takes a few minutes, once.", file=sys.stderr)
     target = f".[{','.join(sorted(extras))}]" if extras else "."
-    install = subprocess.run([PYTHON, "-m", "pip", "install", "-e", target], cwd=ROOT, stdout=sys.stderr)
+    install = subprocess.run([PYTHON, *PIP_INSTALL, "-e", target], cwd=ROOT, stdout=sys.stderr)
     if install.returncode:
-        sys.exit("The installation failed: pip's message above gives the cause.")
+        sys.exit("The installation failed: pip's message above gives the cause. See docs/install.md.")
     for mark in [installed, *marks]:
         mark.write_bytes(project)
 

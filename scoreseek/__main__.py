@@ -1,6 +1,7 @@
 """The entry point: the window for `scoreseek [PROJECT]`, otherwise a command."""
 
 import gc
+import io
 import multiprocessing
 import os
 import sys
@@ -38,7 +39,15 @@ def _run_command() -> None:
     collect_garbage_seldom()
     from scoreseek.cli.main import commands
 
+    _write_any_character()
     commands(prog_name="scoreseek")
+
+
+def _write_any_character() -> None:
+    """Files and pipes get UTF-8, where Windows would give them a code page that lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _open_window(project: Path | None) -> None:

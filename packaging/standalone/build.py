@@ -5,7 +5,6 @@
 The default folder is dist. The work is done in an environment of its own, so nothing else gets packed.
 """
 
-import os
 import runpy
 import shutil
 import subprocess
@@ -18,12 +17,13 @@ ROOT = HERE.parents[1]
 
 
 def build(output: Path) -> None:
+    start = runpy.run_path(str(HERE.parent / "start.py"))
     if sys.platform == "linux":  # those that are present get packed
-        runpy.run_path(str(HERE.parent / "start.py"))["install_qt_libraries"]()
+        start["install_qt_libraries"]()
     with tempfile.TemporaryDirectory() as work:
-        python = Path(work, "Scripts/python.exe" if os.name == "nt" else "bin/python")
-        subprocess.run([sys.executable, "-m", "venv", work], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--no-compile", f"{ROOT}[standalone]"], check=True)
+        python = Path(work, start["INTERPRETER"])
+        start["make_environment"](Path(work))
+        subprocess.run([python, *start["PIP_INSTALL"], "--no-compile", f"{ROOT}[standalone]"], check=True)
         places = ["--distpath", str(output), "--workpath", "build"]
         recipe = HERE / "scoreseek.spec"
         subprocess.run([python, "-m", "PyInstaller", "--noconfirm", *places, recipe], cwd=work, check=True)

@@ -39,7 +39,7 @@ _JOB = "learn this hand"
 _ERRORS = "Errors on staves kept aside, %"
 _OFFER = (
     "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
-    "It takes a few hundred megabytes, and on Linux up to several gigabytes."
+    "It is the build without CUDA, and takes a few hundred megabytes."
 )
 
 

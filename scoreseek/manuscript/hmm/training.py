@@ -1,8 +1,10 @@
 """Training the HMMs from staves and their transcriptions."""
 
 import itertools
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -39,6 +41,7 @@ def train_hmm(samples: Sequence[tuple[Image, Sequence[str]]], progress: Progress
     A first model is trained without the last staves, and the weights are tuned on those. Being a block, they
     share few pages with the rest. The model returned has then been trained on every staff.
     """
+    require_trainer()
     staves = ((unzoomed(strip), tokens) for strip, tokens in samples)
     usable = [(strip, tokens) for strip, tokens in staves if 0 < FIRST_LENGTH * len(tokens) <= strip.shape[1]]
     if not usable:
@@ -62,6 +65,15 @@ def train_hmm(samples: Sequence[tuple[Image, Sequence[str]]], progress: Progress
         "licence": "that of its training data",
     }
     return model_of(*_fit(examples, step), weights, provenance)
+
+
+def require_trainer() -> None:
+    """Reading needs no hmmlearn, so scoreseek installs without it where it has no wheel."""
+    if not find_spec("hmmlearn"):
+        raise InputError(
+            "training HMMs needs hmmlearn, which has no wheel for Python 3.14. Install scoreseek with Python "
+            f"3.13, or get a C++ compiler and run {sys.executable} -m pip install hmmlearn"
+        )
 
 
 def _fit(examples: Sequence[Example], step: Callable[[str], None]) -> tuple[States, Counter[Gram]]:

@@ -74,7 +74,7 @@ def test_only_staves_that_nobody_vouches_for_are_suggested(indexed):
 
 def test_a_missing_extra_is_named_with_its_command(transcribed, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r'-m pip install "onnx.*"torch'):
+    with pytest.raises(InputError, match=r'-m pip install .*"onnx.*"torch'):
         transcribed.learning.train("neural", "scribe")
 
 
@@ -86,4 +86,10 @@ def test_installing_an_extra_calls_pip_and_passes_on_its_complaint(tmp_path, mon
     monkeypatch.setattr("sys.executable", str(python))
     with pytest.raises(InputError, match=complaint) if complaint else nullcontext():
         extras.install("train")
-    assert (tmp_path / "call").read_text().split() == ["-m", "pip", "install", *extras.requirements("train")]
+    assert (tmp_path / "call").read_text().split() == [
+        "-m",
+        "pip",
+        "install",
+        "--only-binary=:all:",
+        *extras.requirements("train"),
+    ]
