@@ -74,18 +74,26 @@ def install_qt_libraries() -> None:
         sys.exit(f"They could not be installed. Run this, then try again:\n    {command}")
 
 
-def suitable_python(running: tuple[int, int], system: str, machine: str, macos: int) -> tuple[int, int]:
-    """For Python 3.14, numba has no wheels for Intel Macs, and ONNX Runtime none for those or macOS 13."""
-    is_older_mac = system == "darwin" and (machine == "x86_64" or macos < 14)
-    return min(running, (3, 13)) if is_older_mac else running
+def suitable_python(running: tuple[int, int], system: str, machine: str, release: int) -> tuple[int, int]:
+    """Older systems lack wheels for Python 3.14: of numba and ONNX Runtime on a Mac, and of Qt on Linux."""
+    is_older = {"darwin": machine == "x86_64" or release < 14, "linux": 0 < release < 34}.get(system)
+    return min(running, (3, 13)) if is_older else running
+
+
+def system_release() -> int:
+    """The version of macOS, or the minor version of glibc. 0 if neither is known."""
+    if sys.platform == "darwin":
+        return int(platform.mac_ver()[0].partition(".")[0] or 0)
+    library, version = platform.libc_ver()
+    return int(version.split(".")[1]) if library == "glibc" else 0
 
 
 def make_environment(folder: Path) -> None:
     """With this Python if it will do. Otherwise uv finds or downloads one that does."""
-    macos = int(platform.mac_ver()[0].partition(".")[0] or 0)
-    if 11 <= macos < 13:  # some builds of Python report 10.16 on any later macOS
+    release = system_release()
+    if sys.platform == "darwin" and 11 <= release < 13:  # some builds of Python report 10 on any later macOS
         sys.exit("scoreseek needs macOS 13 or later.")
-    version = suitable_python(sys.version_info[:2], sys.platform, platform.machine(), macos)
+    version = suitable_python(sys.version_info[:2], sys.platform, platform.machine(), release)
     if version == sys.version_info[:2]:
         if subprocess.run([sys.executable, "-m", "venv", folder]).returncode:
             sys.exit(
@@ -93,7 +101,7 @@ def make_environment(folder: Path) -> None:
             )
         return
     wanted = "{}.{}".format(*version)
-    print(f"On this Mac scoreseek needs Python {wanted}. uv will find or download it.", file=sys.stderr)
+    print(f"On this system scoreseek needs Python {wanted}. uv will find or download it.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as tools:
         steps = (
             [sys.executable, "-m", "venv", tools],

@@ -38,7 +38,7 @@ class System(NamedTuple):
 
 SYSTEMS = {
     "Linux x86-64 glibc-2.28": System("linux", "x86_64", 28),
-    "Linux x86-64 glibc-2.39": System("linux", "x86_64", 39),
+    "Linux x86-64 glibc-2.34": System("linux", "x86_64", 34),
     "Linux Arm glibc-2.39": System("linux", "aarch64", 39),
     "Windows x86-64": System("win32", "AMD64", 0),
     **{f"macOS {version} Intel": System("darwin", "x86_64", version) for version in (13, 14, 15)},
