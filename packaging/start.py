@@ -1,7 +1,7 @@
 """Set scoreseek up in .venv, then open its window or run its tests.
 
     python3 packaging/start.py [ARGUMENT...]    as `scoreseek [ARGUMENT...]`
-    python3 packaging/start.py test [ARGUMENT...]    as `pytest [ARGUMENT...]`
+    python3 packaging/start.py test [ARGUMENT...]    as `pytest [ARGUMENT...]`, on every core
 
 SCORESEEK_EXTRAS names further extras to install, such as `train,lint`.
 """
@@ -23,6 +23,7 @@ INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 PYTHON = ENVIRONMENT / INTERPRETER
 # Without this option pip prefers a new source archive to an older wheel, and calls for a compiler.
 PIP_INSTALL = ("-m", "pip", "install", "--only-binary=:all:")
+IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=8", "--dist=worksteal")
 
 INSTALLERS = ("apt-get install -y", "dnf install -y", "pacman -S --needed --noconfirm")
 # What Qt's wheels leave to the system, with its packages for each installer. They bring the rest, and a font.
@@ -149,7 +150,7 @@ def main(arguments: list[str]) -> int:
     extras = set(os.environ.get("SCORESEEK_EXTRAS", "").replace(",", " ").split())
     install_project(extras | {"test"} if testing else extras)
     if testing:
-        return subprocess.run([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
+        return subprocess.run([PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments[1:]], cwd=ROOT).returncode
     return subprocess.run([PYTHON, "-m", "scoreseek", *arguments]).returncode
 
 

@@ -5,7 +5,6 @@ from functools import cache
 import PIL.Image
 
 from scoreseek.manuscript.synthesis import draw_page
-from scoreseek.manuscript.transcription import format_transcription
 from scoreseek.metrics import edit_distance
 
 
@@ -43,5 +42,7 @@ def write_songbook(folder, transcribed=()):
     for name, staves in PAGES.items():
         PIL.Image.fromarray(pixels(name)).save(folder / f"{name}.png", compress_level=1)
         if name in transcribed:
-            (folder / f"{name}.agnostic").write_text(format_transcription(staves), encoding="utf-8")
+            (folder / f"{name}.agnostic").write_text(
+                "".join(" ".join(staff) + "\n" for staff in staves), encoding="utf-8"
+            )
     return folder

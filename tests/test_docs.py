@@ -23,7 +23,7 @@ def blocks(page, language):
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def example_files(tmp_path, monkeypatch):
     """The files that the examples speak of, in the working folder."""
     monkeypatch.chdir(tmp_path)
     write_songbook(Path("scans"), transcribed=["f1r"])
@@ -34,7 +34,7 @@ def desk(tmp_path, monkeypatch):
     Path("query.abc").write_text("X:1\nM:4/4\nL:1/4\nK:D\nF2GA|AGFE|DDEF|F3/2E/2E2|\n")
 
 
-def test_the_commands_run(desk):
+def test_the_commands_run(example_files):
     lines = "".join(blocks(ROOT / "docs/command-line.md", "sh")).splitlines()
     assert lines
     for line in lines:
@@ -42,7 +42,7 @@ def test_the_commands_run(desk):
         assert (line, result.exit_code) == (line, 0), result.output
 
 
-def test_the_python_example_names_the_song_and_finds_the_tune(desk, capsys):
+def test_the_python_example_names_the_song_and_finds_the_tune(example_files, capsys):
     (example,) = blocks(ROOT / "docs/command-line.md", "python")
     exec(example, {})
     assert capsys.readouterr().out.startswith("Ode to Joy False\nf1r 1 1.0 ['note.semibrevis-L3', ")
