@@ -13,6 +13,7 @@ from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.searching import Search
+from scoreseek.errors import InputError
 from scoreseek.store.database import Database
 
 SUFFIX = ".scoreseek"
@@ -27,9 +28,9 @@ class Project:
         self.melodies = Melodies(self.database)
         self.models = Models(self.database)
         self.pages = Pages(self.database, self.models)
-        self.staves = StaffEditor(self.pages, self.models)
+        self.staves = StaffEditor(self.pages)
         self.learning = Learning(self.pages, self.models)
-        self.search = Search(self.database, self.models)
+        self.search = Search(self.pages, self.models)
         self.searches = Searches(self.database)
         self.notes = Notes(self.database)
 
@@ -55,6 +56,17 @@ class Project:
 
     def redo(self) -> None:
         self.database.redo()
+
+    def save_as(self, path: str | Path) -> None:
+        """Write a copy that finds the same images. This project stays open, and no file is replaced."""
+        path = Path(path).absolute()
+        if path.exists():
+            raise InputError(f"{path} already exists and was left as it is: choose another name")
+        with self.database.copy_beside(path) as draft:
+            with Project(draft) as copy, copy.database.transaction():
+                for page, source in self.pages.sources().items():
+                    copy.pages.place(page, source)
+            draft.rename(path)
 
     def close(self) -> None:
         self.database.close()

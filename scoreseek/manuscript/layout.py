@@ -11,16 +11,34 @@ from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Box, Staff, row_of
 
 
-def keeping(kept: Sequence[Staff], found: Sequence[Staff]) -> list[Staff]:
-    """The found staves in their order, with the kept ones in place of any that they overlap."""
+def merged(
+    found: Sequence[Staff],
+    kept: Sequence[Staff],
+    present: Sequence[Staff] = (),
+    deleted: Sequence[Staff] = (),
+) -> list[Staff]:
+    """The found staves as the user would have them.
+
+    Kept staves stand in place of any that they overlap, deleted ones are left out, and those that are present
+    already stay in their order.
+    """
     staves = []
     for staff in found:
-        staves += [old for old in kept if _overlap(old.box, staff.box)] or [staff]
+        if (same := counterpart(staff, [*present, *deleted])) is None or same < len(present):
+            staves += [old for old in kept if _overlap(old.box, staff.box)] or [staff]
     staves = list(dict.fromkeys(staves))
     for staff in kept:
         if staff not in staves:
             staves = inserted(staves, staff)
-    return staves
+    ranks = {staff: rank for staff in staves if (rank := counterpart(staff, present)) is not None}
+    in_order = iter(sorted(ranks, key=ranks.__getitem__))
+    return [next(in_order) if staff in ranks else staff for staff in staves]
+
+
+def counterpart(staff: Staff, others: Sequence[Staff]) -> int | None:
+    """The index of the other staff that covers most nearly the same part of the page, if any does."""
+    shares = [_shared_area(staff.box, it.box) / max(_area(staff.box), _area(it.box), 1) for it in others]
+    return int(np.argmax(shares)) if max(shares, default=0) > 0.5 else None
 
 
 def inserted(staves: Sequence[Staff], new: Staff) -> list[Staff]:
@@ -102,6 +120,12 @@ def _turned_point(x: float, y: float, turns: int, width: int, height: int) -> tu
 
 def _overlap(a: Box, b: Box) -> bool:
     """Whether a third of the smaller box lies in the other."""
-    width, height = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
-    smaller = min((box[2] - box[0]) * (box[3] - box[1]) for box in (a, b))
-    return width > 0 and height > 0 and 3 * width * height > smaller
+    return 3 * _shared_area(a, b) > min(_area(a), _area(b))
+
+
+def _shared_area(a: Box, b: Box) -> int:
+    return _area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
+
+
+def _area(box: Box) -> int:
+    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)

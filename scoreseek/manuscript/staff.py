@@ -76,7 +76,7 @@ class Staff:
     def spacing(self) -> float:
         return float(np.median(self._knots[3]))
 
-    @property
+    @cached_property
     def box(self) -> Box:
         """The page box around the staff's lines."""
         columns = self._knots[0, 1:-1, None]

@@ -108,7 +108,7 @@ def test_a_projects_addresses_are_fetched_only_once_the_user_agrees(
         project.pages.add([library.serve_book([pixels("f1r"), pixels("f1v")])])
         project.searches.remember("note.minima")
         with project.database.transaction() as sql:
-            sql.execute("UPDATE pages SET width = NULL WHERE id = 2")
+            sql.execute("UPDATE pages SET width = NULL, to_find = 1 WHERE id = 2")
     monkeypatch.setenv("SCORESEEK_HOME", str(tmp_path / "another laptop"))
     library.requests.clear()
 

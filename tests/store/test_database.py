@@ -12,14 +12,14 @@ from scoreseek.store.formats import VERSION
 def database(tmp_path):
     with closing(Database(tmp_path / "Durón's book.scoreseek", create=True)) as database:
         with database.transaction() as sql:
-            sql.execute("INSERT INTO books VALUES (1, 'folder', 'It''s a book')")
+            sql.execute("INSERT INTO books (id, title) VALUES (1, 'It''s a book')")
             sql.execute(
-                "INSERT INTO pages (id, book, identity, name, label, source) VALUES (1, 1, '', '', '1r', '')"
+                "INSERT INTO pages (id, book, digest, name, label, source) VALUES (1, 1, '', '', '1r', '')"
             )
             sql.execute(
                 "INSERT INTO staves (id, page, position, path, lines, written) VALUES (1, 1, 1, '', 5, 1)"
             )
-            sql.execute("INSERT INTO readings VALUES (1, 'model', 0, NULL, ?)", [b"\0\xff'"])
+            sql.execute("INSERT INTO readings VALUES (1, 0, NULL, ?)", [b"\0\xff'"])
         yield database
 
 
@@ -55,11 +55,11 @@ def test_an_undo_that_conflicts_changes_nothing(database):
     with database.transaction("Delete book") as sql:
         sql.execute("DELETE FROM books")
     with database.transaction() as sql:
-        sql.execute("INSERT INTO books VALUES (2, 'folder', 'Again')")
+        sql.execute("INSERT INTO books (id, title) VALUES (1, 'Again')")
     with pytest.raises(InputError, match="cannot be taken back"):
         database.undo()
     assert contents(database) == {
-        "books": [(2, "folder", "Again")],
+        "books": [(1, "Again", None)],
         "pages": [],
         "staves": [],
         "readings": [],

@@ -1,121 +1,104 @@
 """Looking up books, pages, staves and their pixels, and the edits that leave staves alone."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import fields, replace
 from functools import lru_cache
-from pathlib import Path
-
-import numpy as np
 
 from scoreseek.engine.folders import cache_folder
-from scoreseek.engine.pages.records import HAS_TRUTH, Book, Page, PageStaff
-from scoreseek.errors import InputError, decoding, require
-from scoreseek.manuscript.sources import PageSource, load_page
-from scoreseek.manuscript.sources.iiif import cached_path, is_address
-from scoreseek.manuscript.sources.source import check_size
-from scoreseek.manuscript.staff import Image, grey, resized
+from scoreseek.engine.pages.files import is_file, is_missing, located, nearby_path, turned_page
+from scoreseek.engine.pages.records import (
+    PAGE_COLUMNS,
+    Book,
+    Page,
+    PageStaff,
+    geometry_of,
+    packed_source,
+    source_of,
+)
+from scoreseek.errors import InputError
+from scoreseek.manuscript.sources import PageSource
+from scoreseek.manuscript.sources.iiif import cached_path
+from scoreseek.manuscript.staff import Image, Staff, grey
 from scoreseek.store.database import Database
-
-_BATCH = 200  # pages fetched at once, so that the window's own look-ups never wait long
-_PAGES = "SELECT id, book, name, label, turns, width, height FROM pages"
-_STAVES = "SELECT * FROM staves LEFT JOIN readings USING (id)"
-
-
-def turned_page(source: PageSource, turns: int, width: int | None, height: int | None) -> Image:
-    """At the size that its staves were found at, if they have been: a server may send another size later."""
-    check_size(width or 0, height or 0)
-    page = np.ascontiguousarray(np.rot90(load_page(source, cache_folder()), -turns))
-    return resized(page, width, height) if width and height else page
-
-
-def is_file(source: PageSource) -> bool:
-    return not is_address(source.location)
-
-
-def _source_of(stored: str) -> PageSource:
-    with decoding("page's source"):
-        source = PageSource(**json.loads(stored))
-        require(all(type(getattr(source, field.name)) is field.type for field in fields(source)))
-        return source
+from scoreseek.store.manuscripts import ManuscriptTables
 
 
 class Catalogue:
+    """Pages that are set aside are left out of every list but `set_aside`."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.tables = ManuscriptTables(database)
         self.downloads_freely = True
         self.asked_for: set[str] = set()  # otherwise, the only addresses that may be fetched
-        self._image = lru_cache(maxsize=3)(lambda source, identity, *shape: turned_page(source, *shape))
+        self._image = lru_cache(maxsize=3)(turned_page)
 
     def __len__(self) -> int:
-        return self.database.value("SELECT count(*) FROM pages")
+        return self.tables.page_count()
 
     def written_staves(self) -> int:
-        return self.database.value("SELECT count(*) FROM readings")
+        return self.tables.written_staff_count()
 
     def books(self) -> list[Book]:
-        return [Book(*row) for row in self.database.rows("SELECT id, title FROM books ORDER BY id")]
+        return [Book(*row) for row in self.tables.books.rows("id", "title")]
+
+    def book(self, id: int) -> Book:
+        return Book(*self.tables.books.row(id, "id", "title"))
 
     def all(self) -> list[Page]:
-        """Book by book, in the order of adding."""
-        pages: list[Page] = []
-        batch = f"{_PAGES} WHERE id > ? ORDER BY id LIMIT {_BATCH}"
-        while rows := self.database.rows(batch, [pages[-1].id if pages else 0]):
-            pages += [Page(*row) for row in rows]
-        return sorted(pages, key=lambda page: page.book)
+        """Book by book, in reading order."""
+        return [Page(*row[: len(PAGE_COLUMNS)]) for row in self.listing(*PAGE_COLUMNS)]
+
+    def set_aside(self) -> list[Page]:
+        """The pages whose images were replaced, and which hold work that no present page could take."""
+        return [Page(*row) for row in self.tables.pages.rows(*PAGE_COLUMNS, aside=True)]
 
     def page(self, id: int) -> Page:
-        return Page(*self._row(_PAGES, id, "page"))
+        return Page(*self.tables.pages.row(id, *PAGE_COLUMNS))
 
-    def caption(self, page: int, *, with_book: bool = True) -> str:
-        """The book's title and the folio label; nothing once the page is removed."""
-        return (
-            self.database.value(
-                "SELECT iif(?, title || ', ', '') || iif(label = '', name, label) "
-                "FROM pages JOIN books ON books.id = book WHERE pages.id = ?",
-                [with_book, page],
-            )
-            or ""
-        )
+    def caption(self, page: int) -> str:
+        """The book's title and the folio label."""
+        found = self.page(page)
+        return f"{self.book(found.book).title}, {found.label or found.name}"
 
     def staves(self, page: int) -> list[PageStaff]:
-        rows = self.database.rows(f"{_STAVES} WHERE page = ? ORDER BY position", [page])
-        return [PageStaff.of(row) for row in rows]
+        """In reading order, the blank ones too."""
+        return [PageStaff.of(row) for row in self.tables.staves.rows(page=page, by="position")]
 
     def staff(self, id: int) -> PageStaff:
-        return PageStaff.of(self._row(_STAVES, id, "staff"))
+        return PageStaff.of(self.tables.staves.row(id))
+
+    def deleted_staves(self, page: int) -> list[Staff]:
+        return [geometry_of(row) for row in self.tables.deleted_staves.rows(page=page)]
 
     def known_staves(self) -> list[PageStaff]:
         """Those with a transcription or a confirmed reading, in reading order."""
-        rows = self.database.rows(f"{_STAVES} WHERE written AND {HAS_TRUTH} ORDER BY page, position")
-        return [PageStaff.of(row) for row in rows]
+        return [PageStaff.of(row) for row in self.tables.known_staves()]
 
     def judged_staves(self) -> list[PageStaff]:
         """The known staves, and the written ones that their page's transcription has no line for."""
-        unlisted = "corrected IS NULL AND page IN (SELECT id FROM pages WHERE transcription != '')"
-        rows = self.database.rows(
-            f"{_STAVES} WHERE written AND ({HAS_TRUTH} OR {unlisted}) ORDER BY page, position"
-        )
-        return [PageStaff.of(row) for row in rows]
+        return [PageStaff.of(row) for row in self.tables.known_staves(or_unlisted=True)]
 
     def unknown_staves(self, book: int | None = None) -> list[int]:
-        """The ids of the other written staves."""
-        rows = self.database.rows(
-            f"SELECT id FROM staves JOIN readings USING (id) WHERE NOT {HAS_TRUTH} "
-            "AND page IN (SELECT id FROM pages WHERE book = ifnull(?, book))",
-            [book],
-        )
-        return [id for (id,) in rows]
+        """The ids of the other staves that are searched."""
+        return self.tables.staves.ids(searched=True, known=False, **({"book": book} if book else {}))
+
+    def unplaced_lines(self) -> dict[int, list[list[str]]]:
+        """By page, the lines of its transcription that fit none of its staves."""
+        rows = (row for row in self.listing("unplaced") if row["unplaced"])
+        return {row["id"]: [line.split() for line in row["unplaced"].splitlines()] for row in rows}
 
     def source(self, page: int) -> PageSource:
-        """Where the page is now: a file that has left its place is looked for beside the project."""
-        return self._located(*self._row("SELECT source, nearby FROM pages", page, "page"))
+        """Where the page is now."""
+        return self.source_in(self.tables.pages.row(page, "source", "nearby"))
 
     def sources(self) -> dict[int, PageSource]:
         """The same for every page."""
-        rows = self.database.rows("SELECT id, source, nearby FROM pages ORDER BY book, id")
-        return {page: self._located(stored, nearby) for page, stored, nearby in rows}
+        return {row["id"]: self.source_in(row) for row in self.listing("source", "nearby")}
+
+    def missing(self) -> list[int]:
+        """The pages whose files are gone."""
+        return [page for page, source in self.sources().items() if is_missing(source)]
 
     def is_withheld(self, source: PageSource) -> bool:
         """Whether loading the page would call on a server that the user has not agreed to."""
@@ -125,49 +108,50 @@ class Catalogue:
 
     def withheld(self) -> list[str]:
         """The addresses of such pages."""
-        return [source.location for source in self._remote().values() if self.is_withheld(source)]
+        remote = (source_of(row["source"]) for row in self.listing("source") if "://" in row["source"])
+        return [source.location for source in remote if self.is_withheld(source)]
 
     def image(self, page: int) -> Image:
-        """The turned page, grey or RGB. Do not write to it: the last few are kept."""
-        source = self.source(page)
-        if is_file(source) and not Path(source.location).exists():
-            raise InputError(f"the image {source.location} is missing: relink it")
-        if self.is_withheld(source):
+        """The turned page: (height, width) grey or (height, width, 3) RGB. Do not write to it."""
+        row = self.tables.pages.row(page, "digest", "turns", "width", "height", "source", "nearby")
+        if self.is_withheld(source := self.source_in(row)):
             raise InputError("the page is not downloaded: choose Manuscripts › Read the remaining pages")
-        return self._image(
-            source, *self._row("SELECT identity, turns, width, height FROM pages", page, "page")
-        )
+        return self._image(source, *row[:4])
 
     def strip(self, staff: PageStaff) -> Image:
         """The staff as recognisers see it."""
         return staff.geometry.to_read(grey(self.image(staff.page)))
 
     def relabel(self, page: int, label: str) -> None:
-        with self.database.transaction("Change folio label") as sql:
-            sql.execute("UPDATE pages SET label = ? WHERE id = ?", [label.strip(), page])
+        with self.database.transaction("Change folio label"):
+            self.tables.pages.update(page, label=label.strip(), labelled=True)
 
     def rename_book(self, book: int, title: str) -> None:
-        with self.database.transaction("Rename book") as sql:
-            sql.execute("UPDATE books SET title = ? WHERE id = ?", [title.strip(), book])
+        with self.database.transaction("Rename book"):
+            self.tables.books.update(book, title=title.strip())
 
-    def remove(self, pages: Iterable[int], *, undoable: bool = True) -> None:
+    def search_anyway(self, page: int, wanted: bool = True) -> None:
+        """Let a page that cannot be read give hits, or hold it back again."""
+        with self.database.transaction("Search page anyway" if wanted else "Hold page back"):
+            self.tables.pages.update(page, searched_anyway=wanted)
+
+    def remove(self, pages: Iterable[int]) -> None:
         """From the project only: image files are never touched."""
-        with self.database.transaction("Remove pages" if undoable else None) as sql:
-            sql.executemany("DELETE FROM pages WHERE id = ?", [(page,) for page in pages])
-            sql.execute("DELETE FROM books WHERE id NOT IN (SELECT book FROM pages)")
+        with self.database.transaction("Remove pages"):
+            self.tables.pages.delete(pages)
+            self.tables.delete_empty_books()
 
-    def _located(self, stored: str, nearby: str | None) -> PageSource:
-        source = _source_of(stored)
-        if nearby and not Path(source.location).exists() and (self.database.path.parent / nearby).exists():
-            return replace(source, location=str((self.database.path.parent / nearby).resolve()))
-        return source
+    def place(self, page: int, source: PageSource) -> None:
+        """Record where the page's image lies."""
+        nearby = nearby_path(source, self.database.path.parent)
+        self.tables.pages.update(page, source=packed_source(source), nearby=nearby)
 
-    def _remote(self) -> dict[int, PageSource]:
-        rows = self.database.rows("SELECT id, source FROM pages WHERE source LIKE '%://%'")
-        return {page: source for page, stored in rows if not is_file(source := _source_of(stored))}
+    def listing(self, *columns: str) -> list[sqlite3.Row]:
+        """These columns of every page, and its id and book, in reading order."""
+        rows = self.tables.pages.all(*dict.fromkeys([*columns, "id", "book", "position", "aside"]))
+        return sorted(
+            (row for row in rows if not row["aside"]), key=lambda row: (row["book"], row["position"])
+        )
 
-    def _row(self, select: str, id: int, kind: str) -> sqlite3.Row:
-        rows = self.database.rows(f"{select} WHERE id = ?", [id])
-        if not rows:
-            raise InputError(f"that {kind} is no longer in the project")
-        return rows[0]
+    def source_in(self, row: sqlite3.Row) -> PageSource:
+        return located(source_of(row["source"]), row["nearby"], self.database.path.parent)

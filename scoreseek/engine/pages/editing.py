@@ -1,18 +1,18 @@
 """`project.staves`: the user's changes to a page's staves and to their readings. All can be undone.
 
-A change of shape reads the page again at once, so run it off the window's thread.
+A change of shape reads the page again at once, so run it off the window's thread. If another thread or
+program edits the page meanwhile, the change is worked out again from what that left.
 """
 
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scoreseek.engine.pages.models import Models
+from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
-from scoreseek.engine.pages.records import PageStaff
-from scoreseek.engine.pages.scanning import scan_page
+from scoreseek.engine.pages.records import PageStaff, packed_path
+from scoreseek.engine.pages.scanning import Task, scan_page
 from scoreseek.manuscript import correction, layout
 from scoreseek.manuscript.finder import fit_staff
 from scoreseek.manuscript.reading import Reading
@@ -20,110 +20,159 @@ from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.staff import Box, Staff
 
 
+@dataclass(frozen=True)
+class _Plan:
+    """The staves that a page is to have."""
+
+    staves: Sequence[Staff]
+    ids: Mapping[Staff, int] = field(
+        default_factory=dict
+    )  # those that go on as a stored staff of another shape
+    drawn: Sequence[Staff] = ()  # those that the user has just shaped
+    replaced: PageStaff | None = None  # the staff that they come from
+    find: bool = False
+    turns: int = 0
+    arranged: bool = False
+
+
 class StaffEditor:
-    def __init__(self, pages: Pages, models: Models) -> None:
+    """Staves and pages are given by id, boxes in page pixels, and columns in pixels of the staff's strip.
+
+    >>> staff = project.pages.staves(page)[0]
+    >>> project.staves.confirm(staff.id)
+    """
+
+    def __init__(self, pages: Pages) -> None:
         self._pages = pages
-        self._models = models
+        self._tables = pages.tables
 
     def correct(self, staff: int, reading: Reading, label: str = "Correct symbol") -> None:
         """Store a reading edited with `manuscript.correction`. A staff that was certain stays so."""
-        self._store_reading(staff, reading, self._pages.staff(staff).truth is not None, label)
+        with self._pages.database.transaction(label):
+            self._store_reading(staff, reading, self._pages.staff(staff).known)
 
     def confirm(self, staff: int) -> None:
         """Vouch for the staff's whole best reading."""
-        self._store_reading(
-            staff, correction.accept_all(self._pages.staff(staff).reading), True, "Confirm staff"
-        )
+        with self._pages.database.transaction("Confirm staff"):
+            self._store_reading(staff, correction.accept_all(self._pages.staff(staff).reading), True)
 
     def discard_corrections(self, staff: int) -> None:
-        self._store_reading(staff, None, False, "Discard corrections")
+        with self._pages.database.transaction("Discard corrections"):
+            self._store_reading(staff, None, False)
 
     def draw(self, page: int, box: Box) -> int:
         """Add the staff that lies in a box of the page, and return its id."""
-        staff = fit_staff(self._pages.image(page), box)
-        staves = layout.inserted(self._geometry(page), staff)
-        return self._reshape("Draw staff", page, staves, {staff: None})[staves.index(staff)]
+
+        def plan(staves: list[PageStaff]) -> _Plan:
+            staff = fit_staff(self._pages.image(page), box)
+            return _Plan(layout.inserted(_shapes(staves), staff), drawn=[staff])
+
+        return self._reshape("Draw staff", page, plan)[0]
 
     def change(self, id: int, staff: Staff) -> None:
         """Move or resize a staff, or change its number of lines or whether it is written on."""
-        self._replace("Change staff", id, [staff])
+        self._replace("Change staff", id, lambda old: [staff])
 
     def split(self, id: int, column: float) -> None:
-        self._replace("Split staff", id, layout.split(self._pages.staff(id).geometry, column))
+        self._replace("Split staff", id, lambda old: layout.split(old, column))
 
     def delete(self, id: int) -> None:
-        self._replace("Delete staff", id, [])
+        """Finding the staves again does not bring it back."""
+        self._replace("Delete staff", id, lambda old: [])
 
     def reorder(self, id: int, number: int) -> None:
-        moved = self._pages.staff(id)
-        staves = self._geometry(moved.page)
-        staves.insert(max(number - 1, 0), staves.pop(moved.number - 1))
-        self._reshape("Reorder staves", moved.page, staves, {})
+        def plan(staves: list[PageStaff]) -> _Plan:
+            others = _shapes([staff for staff in staves if staff.id != id])
+            others.insert(max(number - 1, 0), self._pages.staff(id).geometry)
+            return _Plan(others, arranged=True)
+
+        self._reshape("Reorder staves", self._pages.staff(id).page, plan)
 
     def find_again(self, page: int) -> None:
-        """Staves that the user has drawn or corrected stay as they are."""
-        kept = [staff.geometry for staff in self._pages.staves(page) if staff.is_users]
-        self._reshape("Find staves", page, kept, {}, find=True)
+        """Staves that the user has drawn, corrected, deleted or reordered stay so."""
+        self._reshape("Find staves", page, lambda staves: _Plan(_shapes(_work(staves)), find=True))
 
     def rotate(self, page: int, turns: int) -> None:
         """By quarter turns clockwise. The user's staves and notes turn with it; the rest are found again."""
-        task = self._pages.task(page)
-        image = self._pages.image(page)
-        height, width = image.shape[:2]
-        kept = {
-            layout.turned(staff.geometry, turns, width, height): staff.id
-            for staff in self._pages.staves(page)
-            if staff.is_users
-        }
-        task = replace(task, turns=(task.turns + turns) % 4, staves=tuple(kept), find=True)
-        scan = scan_page(task, self._models.load(), np.ascontiguousarray(np.rot90(image, -turns)))
-        with self._pages.database.transaction("Rotate page") as sql:
-            sql.execute("UPDATE pages SET turns = ? WHERE id = ?", [task.turns, page])
-            self._pages.store(page, scan, kept)
-            notes = sql.execute("SELECT id, box FROM notes WHERE page = ? AND box IS NOT NULL", [page])
-            for note, text in notes.fetchall():
-                box = layout.turned_box(json.loads(text), turns, width, height)
-                sql.execute("UPDATE notes SET box = ? WHERE id = ?", [json.dumps(box), note])
 
-    def _geometry(self, page: int) -> list[Staff]:
-        return [staff.geometry for staff in self._pages.staves(page)]
+        def plan(staves: list[PageStaff]) -> _Plan:
+            height, width = self._pages.image(page).shape[:2]
+            kept = {layout.turned(staff.geometry, turns, width, height): staff.id for staff in _work(staves)}
+            return _Plan([*kept], kept, find=True, turns=turns % 4, arranged=True)
 
-    def _replace(self, label: str, id: int, parts: Sequence[Staff]) -> None:
-        old = self._pages.staff(id)
-        staves = self._geometry(old.page)
-        staves[old.number - 1 : old.number] = parts
-        self._reshape(label, old.page, staves, dict.fromkeys(parts, old))
+        self._reshape("Rotate page", page, plan)
 
-    def _reshape(
-        self,
-        label: str,
-        page: int,
-        staves: Sequence[Staff],
-        drawn: Mapping[Staff, PageStaff | None],
-        *,
-        find: bool = False,
-    ) -> list[int]:
-        """`drawn` holds the staves that the user has just shaped, each with the one it comes from."""
-        task = self._pages.task(page)
-        task = replace(task, staves=tuple(staves), find=find or task.find)
-        scan = scan_page(task, self._models.load(), self._pages.image(page))
-        ids = {staff.geometry: staff.id for staff in self._pages.staves(page)}
-        first, origin = next(iter(drawn.items()), (None, None))
-        if first and origin:
-            ids[first] = origin.id
-        with self._pages.database.transaction(label) as sql:
-            stored = self._pages.store(page, scan, ids)
-            for staff, origin in drawn.items():
-                id = stored[scan.staves.index(staff)]
-                sql.execute("UPDATE staves SET drawn = 1 WHERE id = ?", [id])
-                if origin and origin.corrected:
-                    share = layout.share_of(origin.corrected, origin.geometry, staff, list(drawn))
-                    self._store_reading(id, share, origin.confirmed, label)
-        return stored
+    def _replace(self, label: str, id: int, parts_of: Callable[[Staff], Sequence[Staff]]) -> None:
+        def plan(staves: list[PageStaff]) -> _Plan:
+            old = self._pages.staff(id)
+            shapes, parts = _shapes(staves), parts_of(old.geometry)
+            shapes[old.number - 1 : old.number] = parts
+            return _Plan(shapes, dict.fromkeys(parts[:1], id), parts, old)
 
-    def _store_reading(self, staff: int, reading: Reading | None, confirmed: bool, label: str) -> None:
-        with self._pages.database.transaction(label) as sql:
-            sql.execute(
-                "UPDATE staves SET corrected = ?, confirmed = ? WHERE id = ?",
-                [pack(reading) if reading else None, confirmed, staff],
+        self._reshape(label, self._pages.staff(id).page, plan)
+
+    def _reshape(self, label: str, page: int, make_plan: Callable[[list[PageStaff]], _Plan]) -> list[int]:
+        """Returns the ids of the staves that were drawn."""
+        pages = self._pages
+        while True:
+            staves, task = pages.staves(page), pages.task(page)
+            plan, image = make_plan(staves), pages.image(page)
+            size = image.shape[1], image.shape[0]
+            planned = _planned(task, plan, size)
+            scan = scan_page(
+                planned, pages.model_for(page), np.ascontiguousarray(np.rot90(image, -plan.turns))
             )
+            with pages.database.transaction(label):
+                if (pages.staves(page), pages.task(page)) == (staves, task):
+                    ids = {staff.geometry: staff.id for staff in staves if not plan.turns}
+                    ids = {shape: id for shape, id in ids.items() if id not in plan.ids.values()} | {
+                        **plan.ids
+                    }
+                    stored = dict(zip(scan.staves, pages.store(page, scan, ids), strict=True))
+                    self._record(page, plan, planned, stored, size)
+                    return [stored[staff] for staff in plan.drawn]
+
+    def _record(
+        self, page: int, plan: _Plan, task: Task, ids: Mapping[Staff, int], size: tuple[int, int]
+    ) -> None:
+        """Keep what finding the staves again must respect."""
+        tables, old, notes = self._tables, plan.replaced, Notes(self._pages.database)
+        if plan.arranged:
+            tables.pages.update(page, arranged=True)
+        for staff in plan.drawn:
+            tables.staves.update(ids[staff], drawn=True)
+            if old and old.corrected:
+                share = layout.share_of(old.corrected, old.geometry, staff, plan.drawn)
+                self._store_reading(ids[staff], share, old.confirmed)
+        tables.deleted_staves.delete(tables.deleted_staves.ids(page=page))
+        for staff in task.deleted:
+            tables.deleted_staves.insert(page=page, path=packed_path(staff), lines=staff.lines)
+        for note in notes.on(page):
+            notes.move(note.id, page, note.box and layout.turned_box(note.box, plan.turns, *size))
+
+    def _store_reading(self, staff: int, reading: Reading | None, confirmed: bool) -> None:
+        self._tables.staves.update(staff, corrected=pack(reading) if reading else None, confirmed=confirmed)
+
+
+def _planned(task: Task, plan: _Plan, size: tuple[int, int]) -> Task:
+    deleted = [layout.turned(staff, plan.turns, *size) for staff in task.deleted]
+    if plan.replaced and layout.counterpart(plan.replaced.geometry, plan.drawn) is None:
+        deleted.append(plan.replaced.geometry)
+    return replace(
+        task,
+        turns=(task.turns + plan.turns) % 4,
+        staves=tuple(plan.staves),
+        find=plan.find or task.find,
+        # The order of the staves of a page that lay on its side or head says nothing.
+        present=() if plan.turns else task.present if plan.find else tuple(plan.staves),
+        deleted=tuple(deleted),
+        may_turn=False,
+    )
+
+
+def _shapes(staves: Sequence[PageStaff]) -> list[Staff]:
+    return [staff.geometry for staff in staves]
+
+
+def _work(staves: Sequence[PageStaff]) -> list[PageStaff]:
+    return [staff for staff in staves if staff.is_work]

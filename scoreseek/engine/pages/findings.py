@@ -17,7 +17,7 @@ def leaf_of(pages: Catalogue, id: int) -> Leaf:
     page = pages.page(id)
     if page.width is None or page.height is None:
         raise InputError("the page has not been read yet")
-    book = pages.database.value("SELECT title FROM books WHERE id = ?", [page.book])
+    book = pages.book(page.book).title
     return Leaf(pages.source(id), book, page.label, page.turns, page.width, page.height)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from scoreseek.store.database import Database
+from scoreseek.store.manuscripts import ManuscriptTables
 
 HISTORY_LENGTH = 30
 
@@ -18,31 +19,28 @@ class PastSearch:
 class Searches:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._table = ManuscriptTables(database).searches
 
     def history(self) -> list[PastSearch]:
         """The latest first."""
-        return self._select("WHERE name IS NULL ORDER BY id DESC")
+        return [PastSearch(*row) for row in reversed(self._table.rows(name=None))]
 
     def saved(self) -> list[PastSearch]:
-        return self._select("WHERE name IS NOT NULL ORDER BY name COLLATE NOCASE")
+        named = (PastSearch(*row) for row in self._table.rows() if row["name"] is not None)
+        return sorted(named, key=lambda search: str(search.name).casefold())
 
     def remember(self, query: str, tolerance: int = 0) -> None:
-        with self._database.transaction() as sql:
-            sql.execute("DELETE FROM searches WHERE name IS NULL AND query = ?", [query])
-            sql.execute("INSERT INTO searches (query, tolerance) VALUES (?, ?)", [query, tolerance])
-            sql.executemany(
-                "DELETE FROM searches WHERE id = ?", [[s.id] for s in self.history()[HISTORY_LENGTH:]]
-            )
+        with self._database.transaction():
+            self._table.delete(self._table.ids(name=None, query=query))
+            self._table.insert(query=query, tolerance=tolerance)
+            self._table.delete(self._table.ids(name=None)[:-HISTORY_LENGTH])
 
     def save(self, name: str, query: str, tolerance: int = 0) -> None:
         """It replaces any other of the same name."""
-        with self._database.transaction("Save search") as sql:
-            sql.execute("DELETE FROM searches WHERE name = ?", [name or query])
-            sql.execute("INSERT INTO searches VALUES (NULL, ?, ?, ?)", [query, tolerance, name or query])
+        with self._database.transaction("Save search"):
+            self._table.delete(self._table.ids(name=name or query))
+            self._table.insert(query=query, tolerance=tolerance, name=name or query)
 
     def delete(self, id: int) -> None:
-        with self._database.transaction("Delete saved search") as sql:
-            sql.execute("DELETE FROM searches WHERE id = ?", [id])
-
-    def _select(self, clauses: str) -> list[PastSearch]:
-        return [PastSearch(*row) for row in self._database.rows(f"SELECT * FROM searches {clauses}")]
+        with self._database.transaction("Delete saved search"):
+            self._table.delete([id])

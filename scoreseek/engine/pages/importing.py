@@ -1,147 +1,244 @@
-"""Entering pages in the catalogue, and finding their files again after a move. No pixels are read."""
+"""Entering pages in the catalogue. No pixels are read: a page is known by the content of its file."""
 
-import hashlib
-import json
-import os
-import sqlite3
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scoreseek.engine.pages.catalogue import Catalogue, is_file
+from scoreseek.engine.pages.catalogue import Catalogue
+from scoreseek.engine.pages.files import beside, digest_of, file_digest, is_file, is_missing
+from scoreseek.engine.pages.indexing import ADDING
+from scoreseek.engine.pages.records import source_of
 from scoreseek.errors import Failure, InputError
-from scoreseek.manuscript.sources import PageSource, page_sources
-from scoreseek.manuscript.transcription import format_transcription, read_transcription
+from scoreseek.manuscript.sources import PageSource, page_sources, reading_order, transcription_of
+from scoreseek.manuscript.transcription import Transcription
 from scoreseek.progress import Progress, tracked
 
 
 @dataclass(frozen=True)
 class Added:
+    """What came of adding pages. The numbers are ids."""
+
     new: tuple[int, ...]
-    already_there: tuple[int, ...]
+    already_there: tuple[int, ...]  # perhaps under another name, or with another image
     failures: tuple[Failure, ...]
     warnings: tuple[Failure, ...] = ()  # about pages that were added all the same
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _File:
+    """One page of a file or a manifest, as it was offered or as the project knows it."""
+
     source: PageSource
-    origin: str
-    identity: str
-    transcription: str | None
+    digest: str
+    transcription: str = ""
+
+    @property
+    def content(self) -> Hashable:
+        return (self.digest, self.source.number) if is_file(self.source) else self.digest
+
+    @property
+    def holder(self) -> str:
+        """Whatever else is offered under this name has taken the page's place."""
+        return self.source.location if is_file(self.source) else self.source.canvas or self.source.location
+
+    @property
+    def place(self) -> Hashable:
+        return (self.holder, self.source.number) if is_file(self.source) else self.holder
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Known(_File):
+    id: int
+    book: int
+    aside: bool
+    origins: frozenset[str]  # where it lies, and where it would lie had it been copied with the project
+
+    @property
+    def has_left(self) -> bool:
+        return self.aside or digest_of(self.source) != self.digest
 
 
 def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progress) -> Added:
-    """A page that is already there keeps its staves, and takes its present place and transcription."""
-    entries, failures = _entries(locations, progress)
-    catalogue.asked_for |= {entry.source.location for entry in entries}
-    new, already_there = [], []
-    with catalogue.database.transaction() as sql:
-        known: dict[object, int] = {}
-        sources = catalogue.sources()
-        for page, identity in catalogue.database.rows("SELECT id, identity FROM pages"):
-            source = sources[page]
-            known[identity] = known[source.location, source.number, source.canvas] = page
-        for entry in entries:
-            place = entry.source.location, entry.source.number, entry.source.canvas
-            page = known.get(place) or known.get(entry.identity)
-            if page is None:
-                page = known[entry.identity] = _insert(sql, entry)
-                new.append(page)
+    """A known page keeps its staves wherever it has moved. One whose image was replaced is set aside."""
+    offered, failures = _offered(locations, progress)
+    catalogue.asked_for |= {file.source.location for file in offered}
+    with catalogue.database.transaction(ADDING):
+        known = _known(catalogue)
+        same, copies = _matches(offered, known)
+        books = _books(catalogue, offered, known, same, copies)
+        holders, claimed = {file.holder for file in offered}, set(same.values())
+        replaced = [page for page in known if page.holder in holders and not (page.aside or page in claimed)]
+        freed = {page.place: page.id for page in replaced if not _set_aside(catalogue, page.id)}
+        taken = {page.place for page in replaced}
+        new, already_there, inserted = [], [], {}
+        for file in offered:
+            if page := same.get(file):
+                _refresh(catalogue, page.id, file, books[file.source.origin])
+                already_there.append(page.id)
+            elif id := copies[file].id if file in copies else inserted.get((file.content, file.source.name)):
+                if file.transcription:
+                    _transcribe(catalogue, id, file.transcription)
+                already_there.append(id)
             else:
-                already_there.append(page)
-            _refresh(sql, page, entry)
-            _set_source(catalogue, page, entry.source)
+                id = _insert(catalogue, file, books[file.source.origin], freed.pop(file.place, None))
+                inserted[file.content, file.source.name] = id
+                (already_there if file.place in taken else new).append(id)
+        catalogue.tables.delete_empty_books()
+        for book in set(books.values()):
+            put_in_order(catalogue, book)
     return Added(tuple(new), tuple(already_there), tuple(failures))
 
 
-def missing_pages(catalogue: Catalogue) -> list[int]:
-    sources = catalogue.sources().items()
-    return [page for page, source in sources if is_file(source) and not Path(source.location).exists()]
+def put_in_order(catalogue: Catalogue, book: int) -> None:
+    rows = catalogue.tables.pages.rows("id", "source", book=book, aside=False)
+    for position, (page, _) in enumerate(sorted(rows, key=lambda row: reading_order(source_of(row[1]))), 1):
+        catalogue.tables.pages.update(page, position=position)
 
 
 def relink(catalogue: Catalogue, folder: Path, progress: Progress) -> int:
     """Look under `folder` for the missing images, by their content. Returns how many pages were found."""
-    wanted = {
-        catalogue.database.value("SELECT identity FROM pages WHERE id = ?", [page]): page
-        for page in missing_pages(catalogue)
-    }
-    suffixes = {Path(catalogue.source(page).location).suffix.lower() for page in wanted.values()}
-    files = [path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file()]
-    found = {_digest(path): path for path in tracked(files, progress, "Looking for images")}
-    relinked = {
-        page: found[digest]
-        for identity, page in wanted.items()
-        if (digest := identity.partition(":")[0]) in found
-    }
+    wanted = [page for page in _known(catalogue) if is_missing(page.source) and not page.aside]
+    suffixes = {Path(page.source.location).suffix.lower() for page in wanted}
+    files = [path for path in folder.rglob("*") if path.suffix.lower() in suffixes]
+    found = {file_digest(path): path for path in tracked(files, progress, "Looking for images")}
+    relinked = [page for page in wanted if page.digest in found]
     with catalogue.database.transaction("Relink images"):
-        for page, path in relinked.items():
-            _set_source(catalogue, page, replace(catalogue.source(page), location=str(path.absolute())))
+        for page in relinked:
+            catalogue.place(page.id, replace(page.source, location=str(found[page.digest].absolute())))
     return len(relinked)
 
 
-def _entries(locations: Iterable[str | Path], progress: Progress) -> tuple[list[_Entry], list[Failure]]:
-    listed = [(str(location), item) for location in locations for item in page_sources(location)]
-    entries, failures, digest = [], [], cache(_digest)
-    for location, item in tracked(listed, progress, "Listing pages"):
+def _offered(locations: Iterable[str | Path], progress: Progress) -> tuple[list[_File], list[Failure]]:
+    listed = [item for location in locations for item in page_sources(location)]
+    files, failures = {}, []
+    for item in tracked(listed, progress, "Listing pages"):
         if isinstance(item, Failure):
             failures.append(item)
-        elif is_file(item):
-            entries.append(_file_entry(item, digest, failures))
+        elif digest := digest_of(item):
+            file = _File(item, digest, _transcription(item, failures))
+            files[file.place, file.content] = file
         else:
-            entries.append(_Entry(item, location, f"{item.canvas} {item.location}", None))
-    return entries, failures
+            failures.append(Failure(item.location, "the file cannot be opened"))
+    return list(files.values()), failures
 
 
-def _file_entry(source: PageSource, digest: Callable[[Path], str], failures: list[Failure]) -> _Entry:
-    path, transcription = Path(source.location), None
-    beside = path.parent / f"{source.name}.agnostic"
+def _transcription(source: PageSource, failures: list[Failure]) -> str:
+    cited = source.location
     try:
-        if beside.is_file():
-            transcription = format_transcription(read_transcription(beside))
-    except (InputError, OSError) as error:
-        failures.append(Failure(str(beside), str(error)))
-    origin = path if "/" in source.name else path.parent
-    return _Entry(source, str(origin), f"{digest(path)}:{source.name}", transcription)
+        if found := transcription_of(source):
+            data, cited = found
+            return str(Transcription.from_bytes(data))
+    except InputError as error:
+        failures.append(Failure(cited, str(error)))
+    return ""
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _known(catalogue: Catalogue) -> list[_Known]:
+    known, folder = [], catalogue.database.path.parent
+    for row in catalogue.tables.pages.all("id", "book", "aside", "digest", "source", "nearby"):
+        source = catalogue.source_in(row)
+        origins = frozenset(it.origin for it in (source, beside(source, row["nearby"], folder)))
+        known.append(_Known(source, row["digest"], id=row[0], book=row[1], aside=row[2], origins=origins))
+    return known
 
 
-def _insert(sql: sqlite3.Connection, entry: _Entry) -> int:
-    source = entry.source
-    sql.execute("INSERT OR IGNORE INTO books (origin, title) VALUES (?, ?)", [entry.origin, source.book])
-    return sql.execute(
-        "INSERT INTO pages (book, identity, name, label, source) "
-        "SELECT id, ?, ?, ?, '' FROM books WHERE origin = ? RETURNING id",
-        [entry.identity, source.name, source.label or source.name, entry.origin],
-    ).fetchone()[0]
+def _matches(
+    offered: Sequence[_File], known: Sequence[_Known]
+) -> tuple[dict[_File, _Known], dict[_File, _Known]]:
+    """The known page that each file is, and else the one that it is a copy of."""
+    alike: defaultdict[Hashable, list[_Known]] = defaultdict(list)
+    for page in sorted(known, key=lambda page: page.aside):
+        alike[page.content].append(page)
+    same: dict[_File, _Known] = {}
+    rules: list[Callable[[_File, _Known], bool]] = [
+        lambda file, page: page.place == file.place,
+        lambda file, page: page.source.name == file.source.name and page.has_left,
+        lambda file, page: page.has_left,
+    ]
+    claimed: set[int] = set()
+    for rule in rules:
+        for file in offered:
+            free = (page for page in alike[file.content] if page.id not in claimed)
+            if file not in same and (found := next((page for page in free if rule(file, page)), None)):
+                same[file] = found
+                claimed.add(found.id)
+    copies = {
+        file: page
+        for file in offered
+        for page in alike[file.content]
+        if file not in same
+        and page.source.name == file.source.name
+        and (page.id in claimed or not page.aside)
+    }
+    return same, copies
 
 
-def _refresh(sql: sqlite3.Connection, page: int, entry: _Entry) -> None:
-    """Have the page indexed again if its image or its transcription has changed."""
-    sql.execute(
-        "UPDATE pages SET identity = ?1, width = NULL, height = NULL WHERE id = ?2 AND identity != ?1",
-        [entry.identity, page],
-    )
-    retranscribed = sql.execute(
-        "UPDATE pages SET transcription = ?1 WHERE id = ?2 AND transcription != ?1",
-        [entry.transcription, page],
-    )
-    if retranscribed.rowcount:
-        sql.execute(
-            "UPDATE readings SET model = '' WHERE id IN (SELECT id FROM staves WHERE page = ?)", [page]
+def _books(
+    catalogue: Catalogue,
+    offered: Sequence[_File],
+    known: Sequence[_Known],
+    same: dict[_File, _Known],
+    copies: dict[_File, _Known],
+) -> dict[str, int]:
+    """Each origin's book: the one that lies there, else the one that it mostly holds, else a new one."""
+    moved = {page.id for file, page in same.items() if page.place != file.place}
+    lying = {origin: page.book for page in known[::-1] if page.id not in moved for origin in page.origins}
+    at_place = {page.place: page for page in known}
+    sizes = Counter(page.book for page in known)
+    by_origin: defaultdict[str, list[_File]] = defaultdict(list)
+    for file in offered:
+        by_origin[file.source.origin].append(file)
+    books, made = {}, {}
+    for origin, files in by_origin.items():
+        pages = (same.get(file) or copies.get(file) or at_place.get(file.place) for file in files)
+        held = Counter(page.book for page in pages if page)
+        held.update(made[key] for file in files if (key := (file.content, file.source.name)) in made)
+        mostly = (
+            book
+            for book, count in held.most_common()
+            if 2 * count > min(len(files), sizes[book] or len(files))
         )
-
-
-def _set_source(catalogue: Catalogue, page: int, source: PageSource) -> None:
-    folder = catalogue.database.path.parent
-    same_drive = is_file(source) and Path(source.location).drive == folder.drive
-    nearby = Path(os.path.relpath(source.location, folder)).as_posix() if same_drive else None
-    with catalogue.database.transaction() as sql:
-        sql.execute(
-            "UPDATE pages SET source = ?, nearby = ? WHERE id = ?", [json.dumps(asdict(source)), nearby, page]
+        book = (
+            lying.get(origin)
+            or next(mostly, None)
+            or catalogue.tables.books.insert(title=files[0].source.book)
         )
+        made |= {(file.content, file.source.name): book for file in files}
+        books[origin] = book
+    return books
+
+
+def _set_aside(catalogue: Catalogue, page: int) -> bool:
+    """Returns False if the page held none of the user's work, and was deleted instead."""
+    if has_work := catalogue.tables.pages.row(page, "has_work")[0]:
+        catalogue.tables.pages.update(page, aside=True)
+    else:
+        catalogue.tables.pages.delete([page])
+    return has_work
+
+
+def _insert(catalogue: Catalogue, file: _File, book: int, id: int | None) -> int:
+    id = catalogue.tables.pages.insert(id=id, book=book, digest=file.digest, name="", label="", source="")
+    _refresh(catalogue, id, file, book)
+    return id
+
+
+def _refresh(catalogue: Catalogue, page: int, file: _File, book: int) -> None:
+    table, source = catalogue.tables.pages, file.source
+    labelled, label, aside, to_find = table.row(page, "labelled", "label", "aside", "to_find")
+    label = label if labelled else source.label or source.name
+    # Some staves of a page that was set aside may have gone to another.
+    table.update(page, book=book, name=source.name, label=label, aside=False, to_find=to_find or aside)
+    catalogue.place(page, source)
+    _transcribe(catalogue, page, file.transcription)
+
+
+def _transcribe(catalogue: Catalogue, page: int, transcription: str) -> None:
+    """The old transcription stops being truth at once. The new one is paired when the page is read again."""
+    tables = catalogue.tables
+    if tables.pages.row(page, "transcription")[0] != transcription:
+        tables.pages.update(page, transcription=transcription, model="", warning="", unplaced="")
+        for staff, transcribed in tables.staves.rows("id", "transcribed", page=page):
+            if transcribed:
+                tables.readings.update(staff, transcribed=None)

@@ -13,6 +13,7 @@ from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import STRIP_HEIGHT
 from scoreseek.shipped import RESOURCES
 from scoreseek.store.database import Database
+from scoreseek.store.manuscripts import ManuscriptTables
 from scoreseek.writing import write_file
 
 SHIPPED = {"neural": "Neural network", "hmm": "Hidden Markov models"}
@@ -50,44 +51,58 @@ class Models:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._tables = ManuscriptTables(database)
         self._loaded: dict[str, LoadedModel] = {}
 
     def names(self) -> dict[str, str]:
         """By key."""
-        return SHIPPED | dict(map(tuple, self._database.rows("SELECT digest, name FROM models ORDER BY id")))
+        return SHIPPED | dict(map(tuple, self._tables.models.rows("digest", "name")))
 
     @property
     def key(self) -> str:
-        """Of the model in use."""
+        """Of the project's model, which reads every book that has none of its own."""
         return self._database.setting("model") or DEFAULT
 
+    def keys(self) -> dict[int, str]:
+        """Of the model that reads each book, by the book's id."""
+        common = self.key
+        return {book: own or common for book, own in self._tables.books.rows("id", "model")}
+
+    def key_for(self, book: int) -> str:
+        return self._tables.books.row(book, "model")[0] or self.key
+
     def load(self, key: str | None = None) -> LoadedModel:
-        """By default, the model in use."""
+        """By default, the project's model."""
         key = key or self.key
         if key in SHIPPED:
             return shipped(key)
         if key not in self._loaded:
-            data = self._database.value("SELECT CAST(data AS BLOB) FROM models WHERE digest = ?", [key])
-            if data is None:
+            data = next((data for (data,) in self._tables.models.rows("data", digest=key)), None)
+            if not isinstance(data, bytes):
                 raise InputError("that model is not in the project")
             self._loaded[key] = LoadedModel(data)
         return self._loaded[key]
 
-    def use(self, key: str) -> None:
-        """The pages stay searchable by their old readings until they are indexed again."""
+    def use(self, key: str, book: int | None = None) -> None:
+        """For one book, or else for all, present and to come.
+
+        The pages stay searchable by their old readings until they are indexed again.
+        """
         self.load(key)
         with self._database.transaction("Change recogniser"):
-            self._database.set_setting("model", key)
+            if book is None:
+                self._database.set_setting("model", key)
+            for id in self._tables.books.ids() if book is None else [book]:
+                self._tables.books.update(id, model=None if key == self.key else key)
 
     def keep(self, model: Model) -> str:
         """Store a model in the project, and return its key."""
         loaded = LoadedModel(model.to_bytes())
         loaded.recogniser.lattice(_BLANK_STRIP)  # a model that cannot be run is refused before it is stored
-        with self._database.transaction() as sql:
-            sql.execute(
-                "INSERT OR IGNORE INTO models (digest, name, data) VALUES (?, ?, ?)",
-                [loaded.digest, model.provenance.get("name", model.kind), loaded.data],
-            )
+        with self._database.transaction():
+            if not self._tables.models.ids(digest=loaded.digest):
+                name = model.provenance.get("name", model.kind)
+                self._tables.models.insert(digest=loaded.digest, name=name, data=loaded.data)
         self._loaded[loaded.digest] = loaded
         return loaded.digest
 

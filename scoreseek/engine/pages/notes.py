@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from scoreseek.errors import decoding
 from scoreseek.manuscript.staff import Box
 from scoreseek.store.database import Database
+from scoreseek.store.manuscripts import ManuscriptTables
 
 
 @dataclass(frozen=True)
@@ -25,21 +26,33 @@ def _box_of(stored: str) -> Box:
 class Notes:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._tables = ManuscriptTables(database)
 
     def all(self) -> list[Note]:
-        rows = self._database.rows("SELECT id, page, box, text FROM notes ORDER BY page, id")
-        return [Note(id, page, _box_of(box) if box else None, text) for id, page, box, text in rows]
+        """Page by page, without those that are set aside."""
+        aside = set(self._tables.pages.ids(aside=True))
+        return sorted((note for note in self._select() if note.page not in aside), key=lambda note: note.page)
+
+    def on(self, page: int) -> list[Note]:
+        return self._select(page=page)
 
     def add(self, page: int, box: Box | None = None, text: str = "") -> None:
-        with self._database.transaction("Add note" if text else "Add bookmark") as sql:
-            sql.execute(
-                "INSERT INTO notes (page, box, text) VALUES (?, ?, ?)", [page, box and json.dumps(box), text]
-            )
+        with self._database.transaction("Add note" if text else "Add bookmark"):
+            self._tables.pages.row(page, "id")
+            self._tables.notes.insert(page=page, box=box and json.dumps(box), text=text)
 
     def edit(self, id: int, text: str) -> None:
-        with self._database.transaction("Edit note") as sql:
-            sql.execute("UPDATE notes SET text = ? WHERE id = ?", [text, id])
+        with self._database.transaction("Edit note"):
+            self._tables.notes.update(id, text=text)
+
+    def move(self, id: int, page: int, box: Box | None) -> None:
+        with self._database.transaction("Move note"):
+            self._tables.notes.update(id, page=page, box=box and json.dumps(box))
 
     def delete(self, id: int) -> None:
-        with self._database.transaction("Delete note") as sql:
-            sql.execute("DELETE FROM notes WHERE id = ?", [id])
+        with self._database.transaction("Delete note"):
+            self._tables.notes.delete([id])
+
+    def _select(self, **equal: int) -> list[Note]:
+        rows = self._tables.notes.rows("id", "page", "box", "text", **equal)
+        return [Note(id, page, _box_of(box) if box else None, text) for id, page, box, text in rows]

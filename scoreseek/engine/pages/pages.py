@@ -1,32 +1,26 @@
 """`project.pages`: adding pages and keeping their index up to date."""
 
-import json
-import threading
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from scoreseek.engine.pages import importing
-from scoreseek.engine.pages.catalogue import Catalogue, is_file
-from scoreseek.engine.pages.crews import Crew, crew_for
+from scoreseek.engine.pages.files import is_file, is_missing
+from scoreseek.engine.pages.following import follow
 from scoreseek.engine.pages.importing import Added
-from scoreseek.engine.pages.models import Models
-from scoreseek.engine.pages.records import PageStaff, packed_path
-from scoreseek.engine.pages.scanning import Scan, Task
-from scoreseek.errors import Failure, InputError
-from scoreseek.manuscript.decoding import Lattice
-from scoreseek.manuscript.staff import Staff
+from scoreseek.engine.pages.indexing import ADDING, Indexer
+from scoreseek.errors import Failure
 from scoreseek.progress import Progress, silent
-from scoreseek.store.database import Database
+
+UNREADABLE = "this page's notation cannot be read, so it is kept out of the hits"
 
 
-class Pages(Catalogue):
-    def __init__(self, database: Database, models: Models) -> None:
-        super().__init__(database)
-        self._models = models
-        self._indexing = threading.Lock()
+class Pages(Indexer):
+    """The books, their pages and their staves.
+
+    >>> added = project.pages.add(["scans"])
+    >>> for page in project.pages.all():
+    ...     print(page.label, [staff.reading.best for staff in project.pages.staves(page.id)])
+    """
 
     def enter(self, locations: Iterable[str | Path], progress: Progress = silent) -> Added:
         """List files, folders and IIIF manifests in the project, to be indexed later."""
@@ -40,145 +34,62 @@ class Pages(Catalogue):
         workers: int = 1,
         scheduler: str | None = None,
     ) -> Added:
-        """Enter, and `index`. Adding the same again takes up an interrupted import."""
-        added = self.enter(locations, progress)
-        failures = self._index({*added.new, *added.already_there}, progress, workers, scheduler)
-        # A download may work next time; a damaged file will not.
-        unreadable = {page for page in added.new if page in failures and is_file(self.source(page))}
-        self.remove(unreadable, undoable=False)
-        new = tuple(page for page in added.new if page not in unreadable)
-        warnings = self._doubts({*new, *added.already_there} - failures.keys())
-        return Added(new, added.already_there, (*added.failures, *failures.values()), tuple(warnings))
+        """`enter` and `index`, as one edit. Adding the same again takes up an interrupted import.
 
-    def pending(self) -> list[int]:
-        """The pages that the model in use has not read."""
-        rows = self.database.rows(
-            "SELECT id FROM pages WHERE width IS NULL OR id IN ("
-            "SELECT page FROM staves JOIN readings USING (id) WHERE model < ?1 OR model > ?1"
-            ") ORDER BY book, id",
-            [self._models.load().digest],
-        )
-        return [page for (page,) in rows]
+        Corrections, labels and notes follow their music to a renamed, moved or rescanned image. Those that
+        fit no page are kept: see `set_aside`.
+        """
+        aside = self.set_aside()
+        added = self.enter(locations, progress)
+        pages = {*added.new, *added.already_there}
+        failures = self.read(pages, ADDING, progress, workers, scheduler)
+        with self.database.transaction(ADDING, joining=True):
+            # A download may work next time; a damaged file will not.
+            failed = self.tables.pages.each(failures.keys() & added.new, "id", "source", "nearby")
+            damaged = {row["id"] for row in failed if is_file(self.source_in(row))}
+            self.remove(damaged)
+        heirs = follow(self, pages, progress)
+        new = tuple(page for page in added.new if page not in damaged | heirs)
+        already_there = (*added.already_there, *(page for page in added.new if page in heirs))
+        warnings = [*self._warnings(pages - failures.keys())]
+        for page in self.set_aside():
+            if page not in aside:
+                warnings.append(
+                    Failure(page.name, "its image has changed; the work that fits no page is set aside")
+                )
+        return Added(new, already_there, (*added.failures, *failures.values()), tuple(warnings))
 
     def index(
         self, progress: Progress = silent, *, workers: int = 1, scheduler: str | None = None
     ) -> list[Failure]:
-        """Read the pending pages. Each is stored, and can be searched, as soon as it is done.
+        """Read the pending and outdated pages. Each is stored, and can be searched, as soon as it is done.
 
         With more than one worker, a long job starts processes, so a script must keep its code under
         `if __name__ == "__main__"`. `scheduler` is the address of a Dask cluster to use instead.
         """
-        return list(self._index(None, progress, workers, scheduler).values())
-
-    def forget_staves(self) -> None:
-        """Have `index` look for every page's staves again. Those drawn or corrected by the user stay."""
-        with self.database.transaction() as sql:
-            sql.execute("UPDATE pages SET width = NULL, height = NULL")
-
-    def lattice(self, staff: PageStaff, model: str | None = None) -> Lattice:
-        """Read the staff afresh, by default with the model in use."""
-        return self._models.load(model).recogniser.lattice(self.strip(staff))
-
-    def unplaced_lines(self) -> dict[int, list[list[str]]]:
-        """By page, the lines of its transcription that fit none of its staves."""
-        rows = self.database.rows("SELECT id, unplaced FROM pages WHERE unplaced != ''")
-        return {page: [line.split() for line in lines.splitlines()] for page, lines in rows}
-
-    def missing(self) -> list[int]:
-        """The pages whose files are gone."""
-        return importing.missing_pages(self)
+        unread = {page.id for page in self.all() if page.width is None}
+        failures = self.read(None, "Find staves", progress, workers, scheduler)
+        if unread:  # an import was interrupted, perhaps after it had read the page that some work belongs on
+            books = {page.book for page in self.all() if page.id in unread}
+            present = (row for row in self.listing("source", "nearby") if row["book"] in books)
+            follow(self, {row["id"] for row in present if not is_missing(self.source_in(row))}, progress)
+        return list(failures.values())
 
     def relink(self, folder: Path, progress: Progress = silent) -> int:
+        """Look under `folder` for the missing images, by their content. Returns how many pages were found."""
         return importing.relink(self, folder, progress)
 
-    def task(self, page: int) -> Task:
-        """The work that would bring this page up to date."""
-        stored, staves = self.page(page), self.staves(page)
-        transcription = self.database.value("SELECT transcription FROM pages WHERE id = ?", [page])
-        find = stored.width is None
-        kept = tuple(staff.geometry for staff in staves if staff.is_users or not find)
-        return Task(self.source(page), stored.turns, stored.width, stored.height, transcription, kept, find)
-
-    def store(self, page: int, scan: Scan, ids: Mapping[Staff, int]) -> list[int]:
-        """Make the scan's staves the page's own. Those in `ids` go on as those stored staves."""
-        with self.database.transaction() as sql:
-            sql.execute(
-                "UPDATE pages SET width = ?, height = ?, unplaced = ? WHERE id = ?",
-                [scan.width, scan.height, scan.unplaced, page],
-            )
-            stored = []
-            for position, staff in enumerate(scan.staves, 1):
-                (id,) = sql.execute(
-                    "INSERT INTO staves (id, page, position, path, lines, written) VALUES (?, ?, ?, ?, ?, ?) "
-                    "ON CONFLICT (id) DO UPDATE SET position = ?3, path = ?4, lines = ?5, written = ?6 "
-                    "RETURNING id",
-                    [ids.get(staff), page, position, packed_path(staff), staff.lines, staff.written],
-                ).fetchone()
-                # Whole rows, so that undo never leaves one model's reading under another's name.
-                sql.execute("DELETE FROM readings WHERE id = ?", [id])
-                if read := scan.readings.get(staff):
-                    values = id, scan.model, read.runs_on, read.transcribed, read.recognised
-                    sql.execute("INSERT INTO readings VALUES (?, ?, ?, ?, ?)", values)
-                stored.append(id)
-            sql.execute(
-                "DELETE FROM staves WHERE page = ? AND id NOT IN (SELECT value FROM json_each(?))",
-                [page, json.dumps(stored)],
-            )
-        return stored
-
-    def _doubts(self, pages: set[int]) -> Iterator[Failure]:
-        for page, lines in self.unplaced_lines().items():
-            if page in pages:
-                yield Failure(
-                    self.page(page).name, f"no staff fits {len(lines)} of the transcription's lines"
-                )
-        bare = "SELECT id, name FROM pages WHERE id NOT IN (SELECT page FROM staves WHERE written)"
-        yield from (
-            Failure(name, "no written staff was found")
-            for id, name in self.database.rows(bare)
-            if id in pages
-        )
-
-    def _index(
-        self, only: set[int] | None, progress: Progress, workers: int, scheduler: str | None
-    ) -> dict[int, Failure]:
-        failures = {}
-        with self._indexing:
-            pages = [page for page in self.pending() if only is None or page in only]
-            progress(0, len(pages), "Reading pages")
-            if self._remote().keys() & pages:
-                workers = 1  # the limits on requests to a server hold within one process
-            with (
-                crew_for(self._models.load(), len(pages), workers, scheduler) as crew,
-                closing(self._scans(pages, crew)) as scans,
-            ):
-                for done, (page, task, future) in enumerate(scans, 1):
-                    if isinstance(error := future.exception(), InputError):
-                        failures[page] = Failure(task.source.location, str(error))
-                    else:
-                        self._store_unless_edited(page, task, future.result())
-                    progress(done, len(pages), "Reading pages")
-        return failures
-
-    def _scans(
-        self, pages: Sequence[int], crew: Crew
-    ) -> Generator[tuple[int, Task, Future[Scan]], None, None]:
-        ahead: deque[tuple[int, Task, Future[Scan]]] = deque()
-        try:
-            for page in pages:
-                if (task := self._task_if_present(page)) and not self.is_withheld(task.source):
-                    ahead.append((page, task, crew.submit(task)))
-                if len(ahead) > crew.ahead:
-                    yield ahead.popleft()
-            yield from ahead
-        finally:
-            for _, _, future in ahead:
-                future.cancel()
-
-    def _task_if_present(self, page: int) -> Task | None:
-        return self.task(page) if self.database.rows("SELECT 1 FROM pages WHERE id = ?", [page]) else None
-
-    def _store_unless_edited(self, page: int, task: Task, scan: Scan) -> None:
-        with self.database.transaction():
-            if self._task_if_present(page) == task:
-                self.store(page, scan, {staff.geometry: staff.id for staff in self.staves(page)})
+    def _warnings(self, pages: set[int]) -> Iterator[Failure]:
+        unplaced = self.unplaced_lines()
+        written = {
+            page for page, written in self.tables.staves.each(pages, "page", "written", of="page") if written
+        }
+        for page in self.all():
+            if page.id in pages:
+                causes = [
+                    page.warning,
+                    page.id in unplaced
+                    and f"no staff fits {len(unplaced[page.id])} of the transcription's lines",
+                    "no written staff was found" if page.id not in written else page.held_back and UNREADABLE,
+                ]
+                yield from (Failure(page.name, cause) for cause in causes if cause)

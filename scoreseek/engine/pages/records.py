@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from math import dist
@@ -11,7 +11,7 @@ from math import dist
 from scoreseek.errors import decoding, require
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import unpack
-from scoreseek.manuscript.sources.source import MAX_SIDE
+from scoreseek.manuscript.sources.source import MAX_SIDE, PageSource
 from scoreseek.manuscript.staff import SPACING, Staff
 
 EMPTY = Reading((), {})
@@ -31,8 +31,16 @@ class Page:
     name: str  # the file's stem
     label: str  # the folio label, which the user can edit
     turns: int  # quarter turns clockwise
-    width: int | None  # None until the page has been indexed
+    width: int | None  # in pixels; None until the page has been read
     height: int | None
+    legible: bool  # whether it holds notation that the recogniser can read
+    held_back: (
+        bool  # whether it is kept out of the hits: it is not legible, and the user has not overruled that
+    )
+    warning: str  # about its transcription
+
+
+PAGE_COLUMNS = tuple(field.name for field in fields(Page))
 
 
 @dataclass(frozen=True)
@@ -43,43 +51,54 @@ class PageStaff:
     geometry: Staff
     drawn: bool
     confirmed: bool
-    packed_corrected: bytes | None
-    packed_transcribed: bytes | None
-    packed_recognised: bytes | None
+    known: bool  # whether the user or a transcription vouches for all of its reading
+    is_work: bool  # whether the user drew or corrected it, so that finding the staves again must keep it
+    _reading: bytes | None
+    _corrected: bytes | None
+    _recognised: bytes | None
 
     @classmethod
     def of(cls, row: sqlite3.Row) -> "PageStaff":
-        with decoding("staff"):
-            geometry = Staff(_path_of(row["path"]), int(row["lines"]), bool(row["written"]))
-        flags = bool(row["drawn"]), bool(row["confirmed"])
-        readings = row["corrected"], row["transcribed"], row["recognised"]
-        return cls(row["id"], row["page"], row["position"], geometry, *flags, *readings)
+        flags = bool(row["drawn"]), bool(row["confirmed"]), bool(row["known"]), bool(row["is_work"])
+        readings = row["reading"], row["corrected"], row["recognised"]
+        return cls(
+            row["id"], row["page"], row["position"], geometry_of(row, row["written"]), *flags, *readings
+        )
 
     @cached_property
     def recognised(self) -> Reading:
         """What the recogniser alone makes of the staff."""
-        return unpack(self.packed_recognised) if self.packed_recognised else EMPTY
+        return unpack(self._recognised) if self._recognised else EMPTY
 
     @cached_property
     def corrected(self) -> Reading | None:
-        return unpack(self.packed_corrected) if self.packed_corrected else None
+        return unpack(self._corrected) if self._corrected else None
 
     @cached_property
     def reading(self) -> Reading:
         """What is searched: the user's corrections, else the transcription, else the recogniser's reading."""
-        trusted = self.geometry.written and (self.packed_corrected or self.packed_transcribed)
-        return unpack(trusted) if trusted else self.recognised
+        return unpack(self._reading) if self._reading else EMPTY
 
     @property
     def truth(self) -> tuple[str, ...] | None:
-        """The tokens, if the user or a transcription vouches for all of them."""
-        known = self.confirmed if self.packed_corrected else self.packed_transcribed
-        return self.reading.best if known and self.geometry.written else None
+        """The tokens, if they are known."""
+        return self.reading.best if self.known else None
 
-    @property
-    def is_users(self) -> bool:
-        """Whether it holds work of the user's, which finding the staves again must keep."""
-        return self.drawn or self.packed_corrected is not None
+
+def packed_source(source: PageSource) -> str:
+    return json.dumps(asdict(source))
+
+
+def source_of(stored: str) -> PageSource:
+    with decoding("page's source"):
+        source = PageSource(**json.loads(stored))
+        require(all(type(getattr(source, field.name)) is field.type for field in fields(source)))
+        return source
+
+
+def geometry_of(row: sqlite3.Row, written: bool = True) -> Staff:
+    with decoding("staff"):
+        return Staff(_path_of(row["path"]), int(row["lines"]), bool(written))
 
 
 def packed_path(staff: Staff) -> bytes:
@@ -93,8 +112,3 @@ def _path_of(stored: bytes) -> tuple[tuple[float, float, float], ...]:
     spaces = sum(2 * dist(a[:2], b[:2]) / (a[2] + b[2]) for a, b in pairwise(path))
     require(0 < spaces * SPACING < MAX_SIDE and path[0][:2] != path[-1][:2])
     return path
-
-
-# The same two rules in SQL, over `staves JOIN readings`.
-SEARCHED = "coalesce(corrected, transcribed, recognised)"
-HAS_TRUTH = "iif(corrected IS NULL, transcribed IS NOT NULL, confirmed)"

@@ -1,31 +1,29 @@
 """`project.search`: putting queries to the index, which follows every change to the project."""
 
-import json
 import threading
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages.models import Models
-from scoreseek.engine.pages.records import EMPTY, HAS_TRUTH, SEARCHED
+from scoreseek.engine.pages.pages import Pages
+from scoreseek.engine.pages.records import EMPTY
 from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.search.parser import parse
 from scoreseek.manuscript.search.query import Query
 from scoreseek.metrics import Floats
-from scoreseek.store.database import Database
-from scoreseek.store.journal import Changes
 
 DEFAULT_THRESHOLD = 0.5
-_BATCH = 250  # readings fetched at once, so that the window's own look-ups never wait long
+_BATCH = 250  # readings held at once
 _NOTHING = pack(EMPTY)
-_LISTING = f"id, (SELECT book FROM pages WHERE pages.id = page), page, position, runs_on, {HAS_TRUTH}"
+_LISTING = "id", "book", "page_position", "page", "position", "runs_on", "known"
 
 Integers = NDArray[np.int64]
 
@@ -47,7 +45,7 @@ class _Snapshot:
     books: Integers
     pages: Integers
     numbers: Integers
-    listing: Integers  # (staves, 6), by `_LISTING`
+    listing: Integers  # a row a staff, by `_LISTING`
     known: NDArray[np.bool_]  # whether the truth about the staff is known
     recognised: Index  # of those staves alone, as the recogniser read them
 
@@ -98,13 +96,13 @@ def _likeliest_first(rows: Integers, scores: Floats) -> Integers:
 
 
 class Search:
-    def __init__(self, database: Database, models: Models) -> None:
-        self._database = database
+    def __init__(self, pages: Pages, models: Models) -> None:
+        self._pages = pages
         self._models = models
         self._building = threading.Lock()
         self._snapshot: _Snapshot | None = None
-        self._changed: deque[int] = deque()  # ids of staves; any thread may add to it
-        database.subscribe(self._note)
+        self._changed: deque[Changes] = deque()  # any thread may add to it
+        pages.database.subscribe(lambda rows: self._note(Changes.of(rows)))
 
     def __call__(
         self,
@@ -154,62 +152,58 @@ class Search:
         return self._current().index
 
     def vocabulary(self) -> frozenset[str]:
-        """What the model can read, and whatever else the transcriptions hold."""
-        return self.index().tokens.union(self._models.load().model.vocabulary)
+        """What the models in use can read, and whatever else the transcriptions hold."""
+        keys = {self._models.key, *self._models.keys().values()}
+        return self.index().tokens.union(*(self._models.load(key).model.vocabulary for key in keys))
 
     def _note(self, changes: Changes) -> None:
-        if changes.keys() & {"staves", "readings"}:
-            self._changed.extend({*changes.get("staves", ()), *changes.get("readings", ())})
+        if changes.staves or changes.pages:
+            self._changed.append(changes)
 
     def _current(self) -> _Snapshot:
-        self._database.follow_others()
+        self._pages.database.follow_others()
         with self._building:
             if self._snapshot is None or self._changed:
                 changed = list(self._changed.copy())
-                self._snapshot = self._build(set(changed))
+                self._snapshot = self._build(changed)
                 for _ in changed:  # only now, so that a failure loses no change
                     self._changed.popleft()
             return self._snapshot
 
-    def _build(self, changed: set[int]) -> _Snapshot:
-        listing = self._listing(changed)
-        ids, books, pages, numbers, runs_on, known = listing.T.copy()
+    def _build(self, changed: list[Changes]) -> _Snapshot:
+        staves = {staff for changes in changed for staff in changes.staves}
+        listing = self._listing(staves, {page for changes in changed for page in changes.pages})
+        ids, books, _, pages, numbers, runs_on, known = listing.T.copy()
         known = known.astype(bool)
         # Within a page the music is taken to run on; over a page turn, only after a custos.
         continues = (pages == np.roll(pages, 1)) | ((books == np.roll(books, 1)) & (np.roll(runs_on, 1) == 1))
-        old, stale = self._snapshot, np.array([*changed], np.int64)
+        old, stale = self._snapshot, np.array([*staves], np.int64)
         index, recognised = (old.index, old.recognised) if old else (Index.of([]), Index.of([]))
-        index = index.updated(ids, continues, stale, partial(self._readings, SEARCHED))
+        index = index.updated(ids, continues, stale, partial(self._readings, "reading"))
         both_known = (continues & np.roll(known, 1))[known]
         recognised = recognised.updated(ids[known], both_known, stale, partial(self._readings, "recognised"))
         return _Snapshot(index, books, pages, numbers, listing, known, recognised)
 
-    def _listing(self, changed: set[int]) -> Integers:
-        """The written staves in reading order. Only those that have changed are looked up again."""
+    def _listing(self, staves: set[int], pages: set[int]) -> Integers:
+        """The searched staves in reading order. Only those that have changed are looked up again."""
+        table = self._pages.tables.staves
         if old := self._snapshot:
-            ids = list(changed)
-            parts = [old.listing[~np.isin(old.index.ids, ids)]]
+            kept = old.listing[~np.isin(old.index.ids, [*staves]) & ~np.isin(old.pages, [*pages])]
+            ids = staves.union(id for (id,) in table.each(pages, "id", of="page"))
         else:
-            ids = json.loads(self._database.value("SELECT json_group_array(id) FROM readings"))
-            parts = [np.empty((0, 6), np.int64)]
-        ids.sort()
-        for start in range(0, len(ids), _BATCH):
-            rows = self._select(_LISTING, ids[start : start + _BATCH])
-            parts.append(np.array(rows, np.int64).reshape(-1, 6))
-        listing = np.concatenate(parts)
-        return listing[np.lexsort(listing.T[3:0:-1])]
+            self._pages.restore_readings()
+            kept, ids = np.empty((0, len(_LISTING)), np.int64), set(self._pages.tables.written_staff_ids())
+        rows = [
+            [cell or 0 for cell in row[1:]]
+            for row in table.each(sorted(ids), "searched", *_LISTING)
+            if row[0]
+        ]
+        listing = np.concatenate([kept, np.array(rows, np.int64).reshape(-1, len(_LISTING))])
+        return listing[np.lexsort(listing.T[4:0:-1])]
 
     def _readings(self, column: str, ids: list[int]) -> Iterator[bytes]:
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
-            packed = dict(self._select(f"id, {column}", batch))
+            packed = dict(map(tuple, self._pages.tables.staves.each(batch, "id", column)))
             # A staff deleted since the listing counts as empty, until the notice of that arrives.
-            yield from (packed.get(id, _NOTHING) for id in batch)
-
-    def _select(self, columns: str, ids: list[int]) -> list[Any]:
-        rows = self._database.rows(
-            f"SELECT {columns} FROM staves JOIN readings USING (id) "
-            "WHERE id IN (SELECT value FROM json_each(?))",
-            [json.dumps(ids)],
-        )
-        return list(map(tuple, rows))
+            yield from (packed.get(id) or _NOTHING for id in batch)

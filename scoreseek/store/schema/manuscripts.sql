@@ -1,22 +1,36 @@
 CREATE TABLE books (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    origin TEXT NOT NULL UNIQUE,  -- the folder, file or manifest that its pages came from
-    title TEXT NOT NULL
+    title TEXT NOT NULL,
+    model TEXT  -- the key of its own recogniser; NULL for the project's
 );
 
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     book INTEGER NOT NULL REFERENCES books ON DELETE CASCADE,
-    identity TEXT NOT NULL,  -- follows the content, so that a page is known again wherever it lies
+    position INTEGER NOT NULL DEFAULT 0,  -- reading order within the book
     name TEXT NOT NULL,
-    label TEXT NOT NULL,
     source TEXT NOT NULL,  -- JSON
     nearby TEXT,  -- the file's path from the project's folder, for when both have moved
+    digest TEXT NOT NULL DEFAULT '',  -- of the file, or a canvas and its image's address
     transcription TEXT NOT NULL DEFAULT '',  -- from the .agnostic file, one staff a line
-    unplaced TEXT NOT NULL DEFAULT '',  -- those of its lines that fit no staff
+    aside INTEGER NOT NULL DEFAULT 0,  -- whether its image is gone, and only the user's work is kept
+
+    label TEXT NOT NULL,
+    labelled INTEGER NOT NULL DEFAULT 0,  -- whether the user wrote the label
     turns INTEGER NOT NULL DEFAULT 0,  -- quarter turns clockwise
-    width INTEGER,  -- of the turned page; NULL until its staves have been looked for
-    height INTEGER
+    arranged INTEGER NOT NULL DEFAULT 0,  -- whether the user turned it or reordered its staves
+    searched_anyway INTEGER NOT NULL DEFAULT 0,  -- whether the user wants its hits, legible or not
+
+    -- The rest is derived.
+    to_find INTEGER NOT NULL DEFAULT 1,  -- whether its staves are still to be looked for
+    model TEXT NOT NULL DEFAULT '',  -- the digest of the model that read it
+    reader INTEGER NOT NULL DEFAULT 0,  -- the version of the code that did
+    width INTEGER,  -- of the turned page; NULL until it has been read
+    height INTEGER,
+    miniature BLOB,  -- 32 x 32 grey pixels
+    legible INTEGER NOT NULL DEFAULT 1,
+    warning TEXT NOT NULL DEFAULT '',
+    unplaced TEXT NOT NULL DEFAULT ''  -- the lines of the transcription that fit no staff
 );
 CREATE INDEX pages_by_book ON pages (book);
 
@@ -32,16 +46,25 @@ CREATE TABLE staves (
     confirmed INTEGER NOT NULL DEFAULT 0  -- whether the user vouches for all of that reading
 );
 CREATE INDEX staves_by_page ON staves (page, position);
+CREATE INDEX written_staves ON staves (written);
 
--- One row for each written staff. Everything here can be computed again.
+-- Where the user has deleted a staff, or moved one from, so that it is not found there again.
+CREATE TABLE deleted_staves (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
+    path BLOB NOT NULL,
+    lines INTEGER NOT NULL
+);
+CREATE INDEX deleted_staves_by_page ON deleted_staves (page);
+
+-- One row for each written staff. Derived.
 CREATE TABLE readings (
     id INTEGER PRIMARY KEY REFERENCES staves ON DELETE CASCADE,
-    model TEXT NOT NULL,  -- the digest of the model that read the staff
     runs_on INTEGER NOT NULL,  -- whether a custos points to more music
     transcribed BLOB,  -- the staff's line of the transcription, laid on its columns
     recognised BLOB NOT NULL
 );
-CREATE INDEX readings_by_model ON readings (model);
+CREATE INDEX reading_ids ON readings (id);  -- lists them without reading the large rows
 
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -36,19 +36,14 @@ def _repeat(sql, staves):
         "SELECT (SELECT max(id) FROM pages), (SELECT max(id) FROM staves), (SELECT count(*) FROM readings)"
     ).fetchone()
     for copy in range(1, -(-staves // written)):
-        sql.execute("INSERT INTO books VALUES (?, ?, ?)", [copy + 1, f"copy {copy}", f"Copy {copy}"])
-        sql.execute(
-            "INSERT INTO pages SELECT id + ?1 * ?2, ?1 + 1, ?1 || identity, name, label, source, nearby, "
-            "transcription, unplaced, turns, width, height FROM pages WHERE id <= ?2",
-            [copy, pages],
-        )
-        sql.execute(
-            "INSERT INTO staves SELECT id + ?1 * ?2, page + ?1 * ?3, position, path, lines, written, drawn, "
-            "corrected, confirmed FROM staves WHERE id <= ?2",
-            [copy, found, pages],
-        )
-        sql.execute(
-            "INSERT INTO readings SELECT id + ?1 * ?2, model, runs_on, transcribed, recognised "
-            "FROM readings WHERE id <= ?2",
-            [copy, found],
-        )
+        sql.execute("INSERT INTO books (id, title) VALUES (?, ?)", [copy + 1, f"Copy {copy}"])
+        _copy(sql, "pages", pages, id=copy * pages, book=copy)
+        _copy(sql, "staves", found, id=copy * found, page=copy * pages)
+        _copy(sql, "readings", found, id=copy * found)
+
+
+def _copy(sql, table, last, **shifts):
+    """The rows up to the `last` id, with `shifts` added to those columns."""
+    names = [name for (name,) in sql.execute("SELECT name FROM pragma_table_info(?)", [table])]
+    columns = ", ".join(f"{name} + {shifts[name]}" if name in shifts else name for name in names)
+    sql.execute(f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE id <= ?", [last])

@@ -126,9 +126,9 @@ def _first_times(path):
     opening, project = timed(Project, path)
     with project:
         first, later = (seconds(project.search, query) for query in ("clef.C-L1", "intervals(+2 +2 -3 -2)"))
-        with project.database.transaction() as sql:
-            sql.execute("UPDATE readings SET runs_on = runs_on WHERE id = (SELECT min(id) FROM readings)")
+        project.staves.confirm(project.search.index().ids[0].item())
         edited = seconds(project.search, "clef.C-L1")
+        project.undo()
     return {
         "Opening": opening,
         "First search, which loads the index": first,

@@ -57,9 +57,10 @@ def test_an_image_that_was_replaced_is_read_again(indexed, songbook):
     assert indexed.pages.staves(2)[1].reading.best == PAGES["f1r"][1]
 
 
-def test_staves_stay_on_their_ink_when_the_image_comes_at_another_size(indexed, songbook):
-    PIL.Image.fromarray(pixels("f1v")).reduce(2).save(songbook / "f1v.png")
-    assert indexed.pages.image(2).shape == pixels("f1v").shape
+def test_an_image_that_has_changed_is_never_shown_under_the_old_staves(indexed, songbook):
+    PIL.Image.fromarray(pixels("f1r")).save(songbook / "f1v.png")
+    with pytest.raises(InputError, match="has changed since it was added"):
+        indexed.pages.image(2)
 
 
 def test_a_negative_is_read_like_the_page(empty, tmp_path):

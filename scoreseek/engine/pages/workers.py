@@ -24,14 +24,14 @@ _process_model: LoadedModel
 
 
 @dataclass(frozen=True)
-class Crew:
+class Workers:
     submit: Callable[[Task], Future[Scan]]
-    ahead: int  # pages handed out at once: enough to keep it busy, and a bound on memory
+    ahead: int  # pages handed out at once: enough to keep them busy, and a bound on memory
 
 
-def crew_for(
+def workers_for(
     model: LoadedModel, pages: int, workers: int, scheduler: str | None
-) -> AbstractContextManager[Crew]:
+) -> AbstractContextManager[Workers]:
     if scheduler:
         return _cluster(model, scheduler)
     processes = min(workers, pages // _PAGES_A_PROCESS)
@@ -39,15 +39,15 @@ def crew_for(
 
 
 @contextmanager
-def _threads(model: LoadedModel) -> Iterator[Crew]:
+def _threads(model: LoadedModel) -> Iterator[Workers]:
     with ThreadPoolExecutor(_THREADS) as pool:
-        yield Crew(lambda task: pool.submit(scan_page, task, model), _AHEAD_A_WORKER * _THREADS)
+        yield Workers(lambda task: pool.submit(scan_page, task, model), _AHEAD_A_WORKER * _THREADS)
 
 
 @contextmanager
-def _processes(model: LoadedModel, count: int) -> Iterator[Crew]:
+def _processes(model: LoadedModel, count: int) -> Iterator[Workers]:
     with process_pool(count, partial(_keep_model, model)) as pool:
-        yield Crew(lambda task: pool.submit(_scan_with_kept_model, task), _AHEAD_A_WORKER * count)
+        yield Workers(lambda task: pool.submit(_scan_with_kept_model, task), _AHEAD_A_WORKER * count)
 
 
 def _keep_model(model: LoadedModel) -> None:
@@ -60,7 +60,7 @@ def _scan_with_kept_model(task: Task) -> Scan:
 
 
 @contextmanager
-def _cluster(model: LoadedModel, scheduler: str) -> Iterator[Crew]:
+def _cluster(model: LoadedModel, scheduler: str) -> Iterator[Workers]:
     extras.require("cluster")
     from distributed import Client, KilledWorker
 
@@ -75,7 +75,7 @@ def _cluster(model: LoadedModel, scheduler: str) -> Iterator[Crew]:
         held = client.submit(LoadedModel, model.data, pure=False)
         executor = client.get_executor(pure=False)
         try:
-            yield Crew(lambda task: executor.submit(scan_page, task, held), _AHEAD_ON_A_CLUSTER)
+            yield Workers(lambda task: executor.submit(scan_page, task, held), _AHEAD_ON_A_CLUSTER)
         except (CancelledError, KilledWorker) as error:
             raise InputError(
                 f"the cluster at {scheduler} stopped working: run the command again to read the other pages"

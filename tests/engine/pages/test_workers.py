@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from scoreseek.cli.main import commands
 from scoreseek.engine import extras
-from scoreseek.engine.pages import crews
+from scoreseek.engine.pages import workers
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.progress import Cancelled
@@ -33,7 +33,7 @@ class Cluster:
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     """Twelve pages, one of them transcribed, and a damaged file."""
-    folder = write_songbook(tmp_path_factory.mktemp("crews") / "book", transcribed=["f1r"])
+    folder = write_songbook(tmp_path_factory.mktemp("workers") / "book", transcribed=["f1r"])
     for leaf in range(2, 7):
         for side in "rv":
             shutil.copy(folder / f"f1{side}.png", folder / f"f{leaf}{side}.png")
@@ -143,7 +143,7 @@ def test_cancelling_or_losing_the_scheduler_keeps_the_pages_that_are_done(
     def cancel():
         raise Cancelled
 
-    monkeypatch.setattr(crews, "CONNECT_SECONDS", 3)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 3)
     with pytest.raises(Cancelled):
         project.pages.add([book], after(2, cancel), scheduler=cluster.address)
     with pytest.raises(InputError, match="stopped working"):
@@ -153,7 +153,7 @@ def test_cancelling_or_losing_the_scheduler_keeps_the_pages_that_are_done(
 
 def test_a_scheduler_that_is_not_there_is_named(project, monkeypatch):
     pytest.importorskip("distributed", reason="needs the cluster extra")
-    monkeypatch.setattr(crews, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         for address in (

@@ -1,0 +1,77 @@
+"""The manuscripts' tables, and the rules that span them."""
+
+import json
+import sqlite3
+
+from scoreseek.store.database import Database
+from scoreseek.store.table import Table
+
+_STAFF_IS_WORK = "(drawn OR corrected NOTNULL)"
+
+_PAGES = f"""(
+    SELECT *,
+        NOT (legible OR searched_anyway) AS held_back,
+        labelled OR arranged OR searched_anyway
+            OR EXISTS (SELECT 1 FROM staves WHERE page = pages.id AND {_STAFF_IS_WORK})
+            OR EXISTS (SELECT 1 FROM deleted_staves WHERE page = pages.id)
+            OR EXISTS (SELECT 1 FROM notes WHERE page = pages.id) AS has_work
+    FROM pages
+)"""
+
+# `reading` is what is searched and shown, `known` whether all of it is true, and `searched` whether the staff
+# can be a hit.
+_STAVES = f"""(
+    SELECT staves.*, runs_on, transcribed, recognised, book, pages.position AS page_position, aside,
+        iif(written, coalesce(corrected, transcribed, recognised), NULL) AS reading,
+        written AND iif(corrected ISNULL, transcribed NOTNULL, confirmed) AS known,
+        {_STAFF_IS_WORK} AS is_work,
+        written AND NOT aside AND (legible OR searched_anyway OR corrected NOTNULL) AS searched
+    FROM staves JOIN pages ON pages.id = page LEFT JOIN readings ON readings.id = staves.id
+)"""
+
+
+class ManuscriptTables:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.books = Table(database, "books", "book")
+        self.pages = Table(database, "pages", "page", _PAGES)
+        self.staves = Table(database, "staves", "staff", _STAVES)
+        self.deleted_staves = Table(database, "deleted_staves", "staff")
+        self.readings = Table(database, "readings", "reading")
+        self.notes = Table(database, "notes", "note")
+        self.searches = Table(database, "searches", "search")
+        self.models = Table(database, "models", "model")
+
+    def page_count(self) -> int:
+        return self._database.value("SELECT count(*) FROM pages WHERE NOT aside")
+
+    def written_staff_count(self) -> int:
+        return self._database.value(
+            "SELECT count(*) FROM staves WHERE written AND page NOT IN (SELECT id FROM pages WHERE aside)"
+        )
+
+    def written_staff_ids(self) -> list[int]:
+        return json.loads(self._database.value("SELECT json_group_array(id) FROM staves WHERE written"))
+
+    def pages_lacking_readings(self) -> set[int]:
+        rows = self._database.rows(
+            "SELECT page FROM staves WHERE id IN ("
+            "SELECT id FROM staves WHERE written EXCEPT SELECT id FROM readings INDEXED BY reading_ids)"
+        )
+        return {page for (page,) in rows}
+
+    def known_staves(self, *, or_unlisted: bool = False) -> list[sqlite3.Row]:
+        """In reading order. An unlisted staff is written, but its page's transcription has no line for it."""
+        unlisted = (
+            "written AND corrected ISNULL "
+            "AND page IN (SELECT id FROM pages WHERE transcription != '' AND warning = '')"
+        )
+        return self._database.rows(
+            f"SELECT * FROM {_STAVES} WHERE NOT aside AND (known OR ? AND {unlisted}) "
+            "ORDER BY book, page_position, position",
+            [or_unlisted],
+        )
+
+    def delete_empty_books(self) -> None:
+        with self._database.transaction() as sql:
+            sql.execute("DELETE FROM books WHERE id NOT IN (SELECT book FROM pages)")
