@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from rapidfuzz.distance import Levenshtein
 
 Floats = NDArray[np.float64]
 
@@ -29,18 +30,12 @@ def dispersion(rates: Sequence[float]) -> float:
 
 
 def edit_distance(reference: Sequence[Hashable], estimate: Sequence[Hashable]) -> int:
-    """By Myers's method: a column of the table is two sets of bits, where it rises and where it falls."""
-    places: dict[Hashable, int] = {}
-    for index, expected in enumerate(reference):
-        places[expected] = places.get(expected, 0) | 1 << index
-    column = (1 << len(reference)) - 1
-    rises, falls = column, 0
-    for found in estimate:
-        matches = places.get(found, 0) | falls
-        level = ((matches & rises) + rises ^ rises) | matches  # with the cell diagonally before
-        more, less = (falls | ~(level | rises)) << 1 | 1, (level & rises) << 1
-        rises, falls = (less | ~(level | more)) & column, more & level & column
-    return len(estimate) + rises.bit_count() - falls.bit_count()
+    """The fewest insertions, deletions and substitutions that turn one into the other (Levenshtein's).
+
+    >>> edit_distance(["clef.C-L1", "dot-S2"], ["clef.C-L1"])
+    1
+    """
+    return Levenshtein.distance(reference, estimate)
 
 
 def symbol_error_rate(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> float:
