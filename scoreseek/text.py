@@ -13,6 +13,7 @@ UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030")
 # Windows writes its own larger code page under each of these names.
 SUPERSETS = {"iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030"}
+_CONTROLS = dict.fromkeys(range(32), " ")
 
 
 def decode(data: bytes, declared: str = "utf-8") -> str:
@@ -42,4 +43,4 @@ def decode(data: bytes, declared: str = "utf-8") -> str:
 
 def one_line(text: str) -> str:
     """With single spaces and composed accents, so that texts which look the same are equal."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(text.translate(_CONTROLS).split()))

@@ -12,6 +12,7 @@ from scoreseek.spreadsheet import Row, read_tables
 MAX_BYTES = 20_000_000
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 COLUMNS = ("file", "song", "fold")
+FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ def _distinct(headings: list[str], rows: list[Row]) -> list[Label]:
         row = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
         if "file" not in row or [cell.casefold() for cell in cells] == folded:
             continue
+        if row.get("song") in FAILED_FORMULAS:  # which would make one song of all such files
+            raise InputError(f"line {line} has the spreadsheet's error {row['song']} for its song")
         label = Label(
             row.pop("file"), row.pop("song", ""), _fold(row.pop("fold", ""), line), row, "fold" in header
         )

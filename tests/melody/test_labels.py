@@ -33,6 +33,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path, content):
         ("file,song,fold\na,b,first", "line 2 has the fold “first”"),
         ("file,song\na,b\na,c", "line 3 gives “a” a second song"),
         ("file,song\na,Night, holy", "line 2 has more cells"),
+        ("file,song\na,#N/A", "line 2 has the spreadsheet's error #N/A"),
         ("file,song,Song\na,b,c", "two columns are named “song”"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "save it as .xlsx or CSV"),
     ],

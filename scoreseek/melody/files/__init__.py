@@ -1,15 +1,15 @@
-"""From a file, or typed text, to pieces. Every reader is plain Python, so no file can crash the program."""
+"""From a file, or typed text, to works. Every reader is plain Python, so no file can crash the program."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
-from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie
+from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie, streams
+from scoreseek.melody.files.notation import named
 from scoreseek.notation.work import Work
-from scoreseek.text import decode, one_line
+from scoreseek.text import decode
 
 MAX_MEGABYTES, MAX_XML_MEGABYTES = 10, 50
 MAX_TYPED_CHARACTERS = 20_000
@@ -20,7 +20,8 @@ Item = tuple[str, Callable[[], Work]]  # a piece's name within its file, and how
 def read_pieces(path: Path) -> list[Work | Failure]:
     """Every piece in a file, with a `Failure` in place of each that cannot be read.
 
-    A piece without a title takes the file's name.
+    A piece without a title takes the file's name. `read_pieces(Path("book.abc"))[0].voices[0].notes` are the
+    notes of a tunebook's first tune, timed in quarter notes.
     """
     try:
         with _causes_named():
@@ -35,14 +36,18 @@ def read_pieces(path: Path) -> list[Work | Failure]:
             with _causes_named():
                 piece = read()
             untitled = f"{path.stem} {number}" if len(items) > 1 else path.stem
-            pieces.append(_named(piece, untitled))
+            pieces.append(named(piece, untitled))
         except InputError as error:
             pieces.append(Failure(f"{path}, {name}" if len(items) > 1 else str(path), str(error)))
     return pieces
 
 
 def read_text(text: str) -> Work:
-    """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code."""
+    """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code.
+
+    >>> [note.pitch for note in read_text("K:G\\nGFG").voices[0].notes]
+    [67, 66, 67]
+    """
     if len(text) > MAX_TYPED_CHARACTERS:
         raise InputError(f"the text is longer than {MAX_TYPED_CHARACTERS:,} characters")
     _, read = next(_incipits(text) if plaine_easie.OPENING.match(text) else _tunes(text), ("", None))
@@ -50,11 +55,7 @@ def read_text(text: str) -> Work:
         raise InputError("it has no pitched notes")
     with _causes_named():
         piece = read()
-    return _named(piece, "Typed melody")
-
-
-def _named(work: Work, stand_in: str) -> Work:
-    return work if work.title else replace(work, title=one_line(stand_in), titled=False)
+    return named(piece, "Typed melody")
 
 
 @contextmanager
@@ -100,8 +101,9 @@ def _humdrum(data: bytes) -> Iterator[Item]:
         yield f"piece {number}", partial(humdrum.read_humdrum, segment)
 
 
-def _midi(data: bytes) -> Iterator[Item]:
-    yield "", partial(midi.read_midi, data)
+def _single(read: Callable[[bytes], Work]) -> Callable[[bytes], Iterator[Item]]:
+    """For a format with one piece to a file."""
+    return lambda data: iter([("", partial(read, data))])
 
 
 def _xml(data: bytes) -> Iterator[Item]:
@@ -116,10 +118,22 @@ def _xml(data: bytes) -> Iterator[Item]:
 
 
 READERS: dict[str, Callable[[bytes], Iterator[Item]]] = {
-    **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), _midi),
+    **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), _single(midi.read_midi)),
     **dict.fromkeys((".musicxml", ".mxl", ".xml", ".mei"), _xml),
     **dict.fromkeys((".krn", ".kern", ".mns", ".mens"), _humdrum),
     ".abc": lambda data: _tunes(abc.decode_tunebook(data)),
     ".pae": lambda data: _incipits(decode(data)),
+    **dict.fromkeys((".musedata", ".msd", ".md2", ".md"), _single(streams.read_musedata)),
+    **dict.fromkeys((".nwc", ".nwctxt"), _single(streams.read_noteworthy)),
+    ".capx": _single(streams.read_capella),
 }
-SUFFIXES = tuple(READERS)
+SUFFIXES = tuple(suffix for suffix in READERS if suffix != ".md")  # which is more often Markdown
+
+
+def is_melody_file(path: Path) -> bool:
+    """Whether a file that is met in a folder is meant to be read."""
+    if path.suffix.lower() != ".md":
+        return path.suffix.lower() in SUFFIXES
+    with suppress(OSError), path.open("rb") as file:
+        return streams.MUSEDATA_MARK in file.read(10_000)
+    return False

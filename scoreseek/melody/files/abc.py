@@ -22,7 +22,7 @@ from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.work import Work
 from scoreseek.text import decode
 
-CHARSET = re.compile(rb"^(?:I:|%%)abc-charset +([\w-]+)", re.MULTILINE)
+CHARSET = re.compile(rb"(?:I:|%%) *abc-charset +([\w-]+)")
 FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])([A-Za-z+]):(.*)")  # but not a note before a repeat sign
 COMMENT = re.compile(r"(?<!\\)%.*")
 IN_CHORD = re.compile(r'".*?"|!.*?!')  # annotations and decorations

@@ -176,5 +176,10 @@ def written_work(
     return Work(title, voices, usable_tempo(tempo), True, tuple(remarks), metadata, work_title)
 
 
+def named(work: Work, stand_in: str) -> Work:
+    """The work, called `stand_in` if it has no title."""
+    return work if work.title else replace(work, title=one_line(stand_in), titled=False)
+
+
 def usable_tempo(tempo: float | None) -> float:
     return float(tempo) if tempo and 10 <= tempo <= 1000 else DEFAULT_TEMPO

@@ -29,7 +29,7 @@ TOKEN = re.compile(
     |(?P<sign>qq|[-+^(gqri!f])|[{}t\s]|[^\x00-\x7f]""",
     re.VERBOSE,
 )
-KEYED_FIELD = re.compile(r"^\s*@(\w+):(.*)", re.MULTILINE)
+KEYED_FIELD = re.compile(r"\s*@(\w+):(.*)")
 
 
 @dataclass
@@ -43,10 +43,12 @@ class Event:
 
 def split_incipits(text: str) -> list[str]:
     """Each incipit on one line. A file has one a line, or @clef: and like fields on lines of their own."""
-    if not KEYED_FIELD.search(text):
-        return [line for line in text.splitlines() if line.strip()]
+    lines = [line for line in text.splitlines() if line.strip()]
+    fields = [keyed.groups() for keyed in map(KEYED_FIELD.match, lines) if keyed]
+    if not fields:
+        return lines
     incipits, opening = [], ""
-    for name, value in KEYED_FIELD.findall(text):
+    for name, value in fields:
         if name == "data":
             incipits.append(f"{opening} {value}")
             opening = ""

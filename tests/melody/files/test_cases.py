@@ -172,3 +172,9 @@ def test_abc_signs(text, expected):
 @pytest.mark.parametrize(("name", "content"), [("a.abc", "c’ G"), ("a.pae", "%G-2 ’’’4C’G")])
 def test_quotes_that_a_word_processor_curled(tmp_path, name, content):
     assert pitches(interpret(read(tmp_path, name, content))) == [84, 67]
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_keyed_incipits_with_any_line_ending(tmp_path, ending):
+    content = ending.join(["@clef:G-2", "@keysig:bB", "@data:'4AB/"])
+    assert pitches(interpret(read(tmp_path, "a.pae", content))) == [69, 70]
