@@ -1,42 +1,46 @@
-"""An invented scribe's habits, drawn at random from one of five schools. Lengths are in staff spaces."""
+"""An invented scribe's habits, drawn at random from one of six schools. Lengths are in staff spaces."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from scoreseek.manuscript.synthesis.forms import Form, Stroke, forms_of
+from scoreseek.manuscript.synthesis import invention
+from scoreseek.manuscript.synthesis.forms import Form, forms_of
 from scoreseek.manuscript.synthesis.pen import Nib
+from scoreseek.manuscript.synthesis.quirks import Quirks, random_quirks
 
 SCHOOLS = {
-    "white": 0.27,  # void lozenges and teardrops, 15th and 16th centuries
-    "round": 0.28,  # large oval heads, as in 17th-century Spain
-    "baroque": 0.26,  # small heads, beams and bar lines, about 1700
-    "black": 0.11,  # 13th and 14th centuries
-    "chant": 0.08,  # square notes on four lines
+    "white": 0.28,  # void lozenges and teardrops, 15th and 16th centuries
+    "round": 0.26,  # large oval heads, as in 17th-century Spain
+    "baroque": 0.15,  # small heads, beams and bar lines, about 1700
+    "black": 0.13,  # 13th and 14th centuries
+    "chant": 0.07,  # square notes on four lines
+    "printed": 0.11,  # movable type, 16th and 17th centuries
 }
 
-# Each habit's range in the schools white, round, baroque, and black or chant. Those in _SIZES go together.
-_SIZES = {
-    "thin": ((0.07, 0.14), (0.08, 0.24), (0.09, 0.21), (0.05, 0.11)),
-    "head_width": ((0.28, 1.0), (0.95, 2.15), (0.8, 1.4), (0.3, 0.7)),
-    "head_height": ((0.7, 1.3), (0.75, 1.35), (0.65, 1.1), (0.55, 1.1)),
-    "square_width": ((0.36, 1.05), (1.0, 1.8), (0.9, 1.5), (0.24, 0.85)),
-    "square_height": ((0.5, 0.95), (0.7, 1.2), (0.7, 1.05), (0.34, 0.85)),
-    "stem_length": ((1.7, 3.4), (2.1, 3.7), (2.3, 3.7), (1.1, 2.6)),
-    "dot": ((0.14, 0.34), (0.28, 0.5), (0.32, 0.55), (0.09, 0.25)),
-    "sign_size": ((0.55, 1.15), (0.8, 1.25), (0.8, 1.15), (0.65, 1.15)),
+# Each habit's range in the schools white, round, baroque, black or chant, and printed.
+_COLUMNS = {"white": 0, "round": 1, "baroque": 2, "black": 3, "chant": 3, "printed": 4}
+_SIZES = {  # these go together
+    "thin": ((0.07, 0.14), (0.08, 0.24), (0.09, 0.21), (0.05, 0.11), (0.1, 0.19)),
+    "head_width": ((0.28, 1.0), (0.95, 2.15), (0.8, 1.4), (0.3, 0.7), (0.8, 1.45)),
+    "head_height": ((0.7, 1.3), (0.75, 1.35), (0.65, 1.1), (0.55, 1.1), (0.95, 1.65)),
+    "square_width": ((0.36, 1.05), (1.0, 1.8), (0.9, 1.5), (0.24, 0.85), (0.85, 1.45)),
+    "square_height": ((0.5, 0.95), (0.7, 1.2), (0.7, 1.05), (0.34, 0.85), (0.8, 1.35)),
+    "stem_length": ((1.7, 3.4), (2.1, 3.7), (2.3, 3.7), (1.1, 2.6), (2.5, 3.5)),
+    "dot": ((0.14, 0.34), (0.28, 0.5), (0.32, 0.55), (0.09, 0.25), (0.3, 0.55)),
+    "sign_size": ((0.55, 1.15), (0.8, 1.25), (0.8, 1.15), (0.65, 1.15), (0.9, 1.35)),
 }
 _RANGES = {
-    "broad": ((0.06, 0.28), (0.02, 0.24), (0.02, 0.18), (0.05, 0.2)),
-    "angle": ((0.2, 1.1), (0.3, 1.9), (0.5, 1.8), (0.5, 1.1)),
-    "slant": ((-0.04, 0.1), (-0.12, 0.22), (-0.06, 0.18), (-0.04, 0.06)),
-    "shake": ((0.005, 0.03), (0.015, 0.065), (0.015, 0.05), (0.005, 0.03)),
-    "stem_width": ((0.06, 0.17), (0.1, 0.3), (0.1, 0.24), (0.04, 0.11)),
-    "gap": ((0.0, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.8)),
-    "rest_width": ((0.09, 0.22), (0.16, 0.5), (0.3, 0.72), (0.05, 0.13)),
-    "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.09)),
+    "broad": ((0.06, 0.28), (0.02, 0.24), (0.02, 0.18), (0.05, 0.2), (0.08, 0.3)),
+    "angle": ((0.2, 1.1), (0.3, 1.9), (0.5, 1.8), (0.5, 1.1), (0.6, 1.0)),
+    "slant": ((-0.04, 0.1), (-0.12, 0.22), (-0.06, 0.18), (-0.04, 0.06), (-0.01, 0.01)),
+    "shake": ((0.005, 0.03), (0.015, 0.065), (0.015, 0.05), (0.005, 0.03), (0.003, 0.02)),
+    "stem_width": ((0.06, 0.17), (0.1, 0.3), (0.1, 0.24), (0.04, 0.11), (0.12, 0.27)),
+    "gap": ((0.0, 1.1), (0.3, 1.9), (0.4, 2.6), (0.1, 1.8), (0.15, 1.3)),
+    "rest_width": ((0.09, 0.22), (0.16, 0.5), (0.3, 0.72), (0.05, 0.13), (0.15, 0.32)),
+    "aim": ((0.02, 0.07), (0.03, 0.09), (0.03, 0.08), (0.02, 0.09), (0.01, 0.05)),
 }
 
 
@@ -64,11 +68,17 @@ class Hand:
     fading: float  # how much paler the ink gets before the pen is dipped
     hairline: float  # how dark stems and bar lines are, against the heads
     seed: int
+    quirks: Quirks = field(default_factory=Quirks)
     _forms: dict[str, Form] = field(default_factory=dict, compare=False)
 
     @property
     def early(self) -> bool:
-        return self.school in ("white", "black", "chant")
+        """Whether its notes are lozenges and squares."""
+        return self.school not in ("round", "baroque")
+
+    @property
+    def printed(self) -> bool:
+        return self.school == "printed"
 
     @property
     def lines(self) -> int:
@@ -89,14 +99,18 @@ class Hand:
             forms = forms_of(table)
             form = chance.choice(forms[name]) if name in forms else self.form(name.partition(".")[0])
             if name in ("flag", "flag.down") and chance.random() < 0.3:
-                form = _invented_flag(chance)
+                form = invention.flag(chance)
+            if name == "head" and self.quirks.teardrops:
+                form = invention.teardrop(chance, self.quirks.teardrops)
+            elif self.quirks.inventive and chance.random() < self.quirks.inventive * 0.8:
+                form = invention.invented(name, self.early, chance) or form
             self._forms[name] = _bent(form, chance, 0.07 if name == "head" else 0.13)
         return self._forms[name]
 
 
 def random_hand(chance: Random, school: str | None = None) -> Hand:
     school = school or chance.choices(list(SCHOOLS), list(SCHOOLS.values()))[0]
-    column = min(list(SCHOOLS).index(school), 3)
+    column = _COLUMNS[school]
     habits: dict[str, Any] = {name: chance.uniform(*ranges[column]) for name, ranges in _RANGES.items()}
     size = chance.random()
     for name, ranges in _SIZES.items():
@@ -116,13 +130,16 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
     sides = {
         "round": ((0.0, 0.0), (0.9, 0.9), (0.9, 0.0), (0.5, 0.5), (0.9, 0.6), (0.9, -0.9)),
         "baroque": ((0.9, 0.9), (0.8, 0.6), (0.6, 0.3), (0.9, 0.5), (0.9, -0.9)),
+        "printed": ((0.0, 0.0),),
     }.get(school, ((0.0, 0.0), (0.0, 0.0), (0.4, -0.3)))
     return Hand(
         school,
         nib,
         **habits,
         stem_sides=chance.choice(sides),
-        stems_turn=chance.choice((3, 4, 4, 5) if school in ("round", "baroque") else (4, 5, 7, 9, 20)),
+        stems_turn=chance.choice(
+            (3, 4, 4, 5) if school in ("round", "baroque", "printed") else (4, 5, 7, 9, 20)
+        ),
         turns_heads=chance.random() < 0.4,
         beaming=chance.choice((0, 0.2, 0.5, 0.9, 1, 1))
         if school == "baroque"
@@ -135,18 +152,28 @@ def random_hand(chance: Random, school: str | None = None) -> Hand:
     )
 
 
-def _invented_flag(chance: Random) -> Form:
-    """Flags differ more than any other sign: almost any flick of the pen near the stem's tip is one."""
-    side, depth = chance.choice((1, 1, 1, -1)), chance.uniform(0.7, 1.6)
-    points = [
-        (0, -chance.uniform(0, 0.3)),
-        (side * chance.uniform(0.4, 0.8), -depth * chance.uniform(0.2, 0.7)),
-    ]
-    points += [
-        (side * chance.uniform(-0.2, 0.8), -depth * chance.uniform(0.7, 1.1))
-        for _ in range(chance.randint(0, 2))
-    ]
-    return (Stroke(np.array(points), curved=chance.random() < 0.7, weight=chance.uniform(0.8, 1.7)),)
+def with_quirks(hand: Hand, chance: Random) -> Hand:
+    """The same habits in a less regular scribe."""
+    quirks = random_quirks(chance, hand.school)
+    wide, tall = 1 + 0.55 * quirks.large, 1 + 0.3 * quirks.large
+    thin = min(hand.nib.thin * (1 + 0.7 * quirks.heavy), min(hand.head_width * wide, hand.head_height) * 0.3)
+    return replace(
+        hand,
+        quirks=quirks,
+        nib=replace(hand.nib, thin=max(thin, hand.nib.thin), broad=hand.nib.broad * tall),
+        head_width=hand.head_width * wide,
+        head_height=hand.head_height * tall * (1 - 0.15 * quirks.teardrops),
+        square_width=hand.square_width * wide,
+        square_height=hand.square_height * tall,
+        stem_length=hand.stem_length * tall**0.5,
+        dot=hand.dot * wide,
+        rest_width=hand.rest_width * wide,
+        sign_size=hand.sign_size * tall,
+        turns_heads=hand.turns_heads or quirks.teardrops > 0,
+        fading=min(hand.fading, 0.6),
+        hairline=max(hand.hairline, min(0.025 / hand.stem_width, 1)),
+        _forms={},
+    )
 
 
 def _bent(form: Form, chance: Random, amount: float) -> Form:

@@ -20,7 +20,7 @@ SHAPES = (
     *(f"rest.{name}" for name in DURATIONS[1:]),
     *("clef.C", "clef.F", "clef.G", "accidental.flat", "accidental.sharp", "accidental.natural"),
     *("dot", "custos", "barline", "fermata"),
-    *(f"metersign.{name}" for name in ("C", "C/", "O", "O/", "CZ", "Z")),
+    *(f"metersign.{name}" for name in ("C", "C/", "Cr", "O", "O/", "CZ", "Z")),
     *(f"digit.{number}" for number in (2, 3, 4, 6, 8, 9)),
 )
 
@@ -30,10 +30,12 @@ _RHYTHMS = {
     "round": ((0, 1, 6, 28, 55, 4, 5, 0), (0, 1, 2, 8, 20, 32, 30, 8)),
     "baroque": ((0, 0, 1, 2, 8, 18, 55, 16), (0, 0, 0, 1, 4, 8, 27, 60), (0, 0.3, 1, 6, 22, 45, 24, 3)),
     "black": ((1, 14, 30, 50, 0, 0, 0, 0), (1, 8, 25, 40, 25, 0, 1, 0)),
+    "printed": ((0, 1, 3, 14, 34, 34, 12, 2), (0.5, 3, 10, 35, 36, 12, 3, 0), (0, 0.5, 1, 5, 18, 35, 30, 10)),
     "chant": ((0, 25, 50, 25, 0, 0, 0, 0), (0, 50, 50, 2, 0, 0, 0, 0)),
 }
 _METRES = {
-    "white": ("C", "C/", "O", "O", "O/"),
+    "white": ("C", "C", "C/", "C/", "C/", "O", "O", "O", "O/", "Cr"),
+    "printed": ("C", "C", "C", "C/", "C/", "C/", "O", "O/"),
     "round": ("C", "C", "C/", "CZ", "CZ", "CZ", "Z"),
     "baroque": ("C", "C", "C", "C", "C/", "CZ", "Z"),
 }
@@ -89,17 +91,23 @@ def read_repertory() -> list[Voice]:
 
 def opening(hand: Hand, chance: Random) -> list[Sign]:
     """A clef, and perhaps a signature and a mensuration sign."""
-    clef = ("clef.G", 2) if chance.random() < (0.05 if hand.early else 0.3) else chance.choice(_CLEFS)
+    clef = (
+        ("clef.G", 2)
+        if chance.random() < (0.05 if hand.early and not hand.printed else 0.25)
+        else chance.choice(_CLEFS)
+    )
     if hand.school == "chant":
         flat = [("accidental.flat", chance.choice((3, 5, 5, 7)))] * (chance.random() < 0.15)
         return [(chance.choice(("clef.C", "clef.C", "clef.F")), chance.choice((2, 4, 6, 6))), *flat]
     signs = [clef]
-    if chance.random() < (0.3 if hand.early else 0.65):
+    if chance.random() < (0.4 if hand.early else 0.6):
         b = (clef[1] + {"clef.C": 6, "clef.F": 3, "clef.G": 2}[clef[0]]) % 7
         steps = chance.choice(([b], [b + 7], [b, b + 7])) if b < 3 else [b]
         signs += [("accidental.flat", step) for step in steps]
     if hand.school in _METRES and chance.random() < 0.4:
         signs += _metre(hand, chance)
+    if chance.random() < 0.12:  # the voice enters late
+        signs += _rests(1, chance.randint(2, 6), hand, chance) * chance.choice((1, 1, 2))
     return signs
 
 
@@ -107,13 +115,15 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
     """About `count` signs of music of the kind that the hand copies."""
     events = _events(hand, repertory, chance)
     colouring = 1 if hand.school in ("black", "chant") else chance.choice((0.02, 0.1, 0.3))
-    if hand.school == "baroque":
-        colouring = 0.01
-    void_flags = chance.random() < {"white": 0.15, "round": 0.3, "baroque": 0.04}.get(hand.school, 0)
-    binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.18, "chant": 0.5}[hand.school]
+    if hand.school in ("baroque", "printed"):
+        colouring = chance.choice((0.01, 0.01, 0.08))
+    void_flags = chance.random() < {"white": 0.15, "round": 0.35, "baroque": 0.08, "printed": 0.04}.get(
+        hand.school, 0
+    )
+    binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.18, "chant": 0.5}.get(hand.school, 0.04)
     binding *= chance.uniform(0.3, 1.5)
     barring = chance.choice((0.1, 0.14, 0.2)) if hand.school == "baroque" else chance.choice((0, 0.01, 0.04))
-    accidentals = 0.015 if hand.early else chance.choice((0.03, 0.1))
+    accidentals = chance.choice((0.01, 0.04) if hand.early and not hand.printed else (0.04, 0.12))
     signs: list[Sign] = []
     coloured = chance.random() < colouring
     while len(signs) < count:
@@ -129,14 +139,7 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
             signs += _ligature(steps, coloured)
         else:
             if chance.random() < accidentals:
-                kind = chance.choices(("sharp", "flat", "natural"), (6, 3, 0.5))[0]
-                kind = "flat" if hand.school == "chant" else kind
-                beneath = hand.school == "round" and step > 0 and kind == "sharp" and chance.random() < 0.6
-                signs.append(
-                    (f"accidental.{kind}", max(step - chance.randint(2, 6), -3) if beneath else step)
-                )
-                if hand.school == "baroque" and step < 11 and chance.random() < 0.3:
-                    signs[-1] = (signs[-1][0], min(step + chance.randint(2, 4), 13))
+                signs.append(_accidental(step, hand, chance))
             signs.append((_note_shape(duration, coloured, void_flags), step))
             if dotted and hand.school != "chant":
                 over = hand.school == "round" and duration == 2 and step < 10 and chance.random() < 0.5
@@ -154,6 +157,7 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
     low, high = chance.choice(_COMPASSES.get(hand.school, ((-1, 9), (0, 8), (-2, 10))))
     index, step = chance.randrange(len(voice)), chance.randint(low + 1, high - 1)
     duration, dotted = chance.choices(range(8), weights)[0], False
+    dotting = chance.choice((0.02, 0.1, 0.3)) if hand.school == "black" else 0.12
     while True:
         index += 1
         (before, _), (pitch, length) = voice[(index - 1) % len(voice)], voice[index % len(voice)]
@@ -172,12 +176,24 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
         elif chance.random() < (0.3 if duration > 5 else 0.6):
             duration = chance.choices(range(8), weights)[0]
         dotted = chance.random() < (
-            0.01 if duration == 7 else 0.3 if duration == 2 and not hand.early else 0.11
+            0.01 if duration == 7 else 0.3 if duration == 2 and not hand.early else dotting
         )
         if chance.random() < (0.04 if duration == 7 else 0.11):
             longest = 1 if hand.early or chance.random() < 0.3 else 3
             yield step, chance.randint(longest, 4 + (chance.random() < 0.3) + 2 * (duration > 4)), False, True
         yield step, duration, dotted, False
+
+
+def _accidental(step: int, hand: Hand, chance: Random) -> Sign:
+    """For a note at this step. Scribes also put it under or over the note."""
+    weights = {"chant": (0, 1, 0), "black": (3, 5, 2), "white": (3, 5, 0.5)}.get(hand.school, (6, 3, 0.5))
+    [kind], roll = chance.choices(("sharp", "flat", "natural"), weights), chance.random()
+    under = 0.6 if hand.school == "round" and kind == "sharp" else 0.1 * bool(hand.quirks.loose)
+    if roll < under and step > 0:
+        step = max(step - chance.randint(2, 7), -3)
+    elif roll > (0.75 if hand.school == "baroque" else 0.95) and step < 11:
+        step = min(step + chance.randint(2, 4), 13)
+    return f"accidental.{kind}", step
 
 
 def _note_shape(duration: int, coloured: bool, void_flags: bool) -> str:
@@ -223,7 +239,8 @@ def _running_down(step: int, chance: Random) -> list[Sign]:
 
 def _metre(hand: Hand, chance: Random) -> list[Sign]:
     if chance.random() > 0.2:
-        return [(f"metersign.{chance.choice(_METRES[hand.school])}", 4)]
+        proportion = [(f"digit.{chance.choice('23')}", 4)] * (hand.early and chance.random() < 0.15)
+        return [(f"metersign.{chance.choice(_METRES[hand.school])}", 4), *proportion]
     if chance.random() < 0.5:
         return [(f"digit.{chance.choice('3332')}", chance.choice((2, 4, 4, 6)))]
     return [(f"digit.{chance.choice('2248')}", 2), (f"digit.{chance.choice('33369')}", 6)]
@@ -235,7 +252,7 @@ def _interruption(hand: Hand, chance: Random, barring: float) -> list[Sign]:
     if hand.school == "chant":
         return opening(hand, chance) if roll < 0.015 else []
     if roll < barring:
-        return [("barline", 0)]
+        return [("barline", 0)] * (1 + (chance.random() < (0.3 if hand.early else 0.05)))
     if roll > 0.996 and hand.school in _METRES:
         return _metre(hand, chance)
     return []

@@ -8,6 +8,7 @@ import numpy as np
 from scoreseek.manuscript.synthesis.forms import Stroke
 from scoreseek.manuscript.synthesis.hand import Hand
 from scoreseek.manuscript.synthesis.pen import Pen
+from scoreseek.manuscript.synthesis.quirks import stray
 from scoreseek.manuscript.synthesis.specimens import Specimens
 
 Sign = tuple[str, int]  # shape and step
@@ -40,6 +41,7 @@ class NoteWriter:
         self._ledger_stretch = uniform(-0.3, 0.1)
         self._stem_hook = uniform(-0.25, 0.25) * (hand.school == "round" and self.chance.random() < 0.4)
         self._second_flag = "flag.second" if self.chance.random() < 0.3 else ""
+        self._slope = stray(self.chance, 0.2 * hand.quirks.skewed)
         self._lift = self.chance.gauss(0, 0.035)
 
     def note(self, shape: str, step: int, x: float) -> Drawn:
@@ -52,6 +54,7 @@ class NoteWriter:
         if not shape.startswith("note.semibrevis"):
             flags, way = FLAGS.get(shape, 0), 1 if rising else -1
             length = hand.stem_length * self.chance.gauss(1, 0.07) + 0.25 * (flags == 2)
+            length = max(length + stray(self.chance, 0.35 * hand.quirks.hasty), hand.head_height / 2 + 0.6)
             tip_x, tip_y = self._stem(centre, y, y + way * length)
             if self._stem_hook and not flags:
                 self.pen.line(tip_x, tip_y, tip_x + self._stem_hook, tip_y, hand.stem_width * 0.8, 0.6)
@@ -173,11 +176,13 @@ class NoteWriter:
         filled = shape in _FILLED or shape.endswith("~")
         size = gauss(1, 0.05) * (1 if filled else self._void_size)
         wide, tall, y = hand.head_width * size * gauss(1, 0.05), hand.head_height * size, self._height(step)
+        wide, tall = (length * (1 + stray(self.chance, 0.09 * hand.quirks.hasty)) for length in (wide, tall))
         if masks := self.specimens.get("head.filled" if filled else "head.void"):
             wide, tall = wide + 0.15, tall + 0.15
             pen.stamp(self.chance.choice(masks), x - wide / 2, y + tall / 2, wide, tall)
         else:
-            turn = -1 if hand.turns_heads and not rising else 1
+            upright = rising or (hand.quirks.teardrops and shape.startswith("note.semibrevis"))
+            turn = -1 if hand.turns_heads and not upright else 1
             pen.draw(self._filled_head if filled else hand.form("head"), x, y, wide * turn, tall * turn)
         reach, weight = self._ledger
         for line in (*range(-2, step - 1, -2), *range(2 * hand.lines, step + 1, 2)):
@@ -193,8 +198,11 @@ class NoteWriter:
         x = centre + side * hand.head_width / 2
         foot = y + (1 if rising else -1) * hand.head_height / 2 * (1 - side**2) ** 0.5 * 0.9
         tip_x = x + (tip_y - y) * (hand.nib.slant + self.chance.gauss(0, hand.nib.shake * 0.6))
+        quirks, width = hand.quirks, hand.stem_width * 1.1
+        taper = self.chance.uniform(0.55, 1.1) * (1 + quirks.clubbed) * (1 - 0.6 * quirks.needles)
+        width *= (1 + 0.4 * quirks.needles) * (1 - 0.2 * quirks.clubbed)
         self.pen.line(
-            x, foot, tip_x, tip_y, hand.stem_width * 1.1, self.chance.uniform(0.55, 1.1), hand.hairline
+            x, foot, tip_x, tip_y, width, taper, hand.hairline, stray(self.chance, 0.09 * quirks.hasty)
         )
         return tip_x, tip_y
 
@@ -224,11 +232,13 @@ class NoteWriter:
     def _box(self, x0: float, y0: float, x1: float, y1: float, filled: bool) -> None:
         hand, pen = self.hand, self.pen
         half, side = hand.square_height / 2, self._square_side
+        rise, sag = self._slope * min(x1 - x0, 1) / 2, stray(self.chance, 0.05 * hand.quirks.skewed)
+        y0, y1 = y0 - rise, y1 + rise
         if filled:
-            pen.bar(x0, y0, x1, y1, 2 * half)
+            pen.bar(x0, y0, x1, y1, 2 * half, sag)
         else:
             for offset in (half - side / 2, side / 2 - half):
-                pen.bar(x0, y0 + offset, x1, y1 + offset, side)
+                pen.bar(x0, y0 + offset, x1, y1 + offset, side, sag)
         reach = half + self._serif * (0.3 if filled and hand.early else 1)
         for x, y in ((x0, y0), (x1, y1)):
             lean = reach * hand.nib.slant

@@ -49,10 +49,18 @@ class Pen:
             self._trace(points, (x, y, wide, tall, nib.slant), curved, filled, tip, taper)
 
     def line(
-        self, x0: float, y0: float, x1: float, y1: float, width: float, taper: float = 1, tone: float = 1
+        self,
+        x0: float,
+        y0: float,
+        x1: float,
+        y1: float,
+        width: float,
+        taper: float = 1,
+        tone: float = 1,
+        bow: float = 0,
     ) -> None:
-        """A nearly straight stroke, `taper` times as wide at its end as at its start."""
-        points = np.array([(x0, y0), ((x0 + x1) / 2, (y0 + y1) / 2), (x1, y1)])
+        """A stroke `taper` times as wide at its end as at its start, whose middle is `bow` to the right."""
+        points = np.array([(x0, y0), ((x0 + x1) / 2 + bow, (y0 + y1) / 2), (x1, y1)])
         self._trace(points, (0, 0, 1, 1, 0), True, False, (0.0, 0.0, width), taper, tone)
 
     def bar(self, x0: float, y0: float, x1: float, y1: float, height: float, sag: float = 0) -> None:

@@ -6,6 +6,7 @@ from scoreseek.manuscript.synthesis.forms import width_of
 from scoreseek.manuscript.synthesis.hand import Hand
 from scoreseek.manuscript.synthesis.notes import FLAGS, Drawn, NoteWriter, Sign
 from scoreseek.manuscript.synthesis.pen import Pen
+from scoreseek.manuscript.synthesis.quirks import stray
 from scoreseek.manuscript.synthesis.specimens import ANCHORS, SPECIMEN_SPACING, Specimens
 
 _UNDER_A_BEAM = (*FLAGS, "dot", "accidental")
@@ -19,7 +20,7 @@ class Scribe:
         self.pen, self.hand, self.x, self.chance = pen, hand, x, pen.chance
         self.specimens = specimens or {}
         self.marks: list[tuple[Sign, float]] = []
-        self._notes = NoteWriter(pen, hand, self.specimens)
+        self.notes = NoteWriter(pen, hand, self.specimens)
         self._short_rest = self.chance.uniform(0.4, 0.65)
         self._blob_rests = hand.school == "baroque" and self.chance.random() < 0.7
         self._bar_overshoot = self.chance.uniform(-0.3, 0.8)
@@ -31,7 +32,7 @@ class Scribe:
             if self.x + self.hand.gap + len(group) * max(self.hand.head_width, 1) * 1.3 > limit:
                 return False
             self.pen.load = 1 - self.hand.fading * self.chance.random() ** 2
-            centres, end = self._draw(group, self._start(*group[0]))
+            centres, end = self._draw(group, self._start(*group[0]) + self._shift(*group[0]))
             self.marks += zip(group, centres, strict=True)
             self.x = max(self.x, end)
         return True
@@ -87,30 +88,51 @@ class Scribe:
             gap = gap * uniform(0.3, 1.1) - 0.05
         return self.x + (gap if shape.startswith("note") else max(gap, 0.25))
 
+    def _shift(self, shape: str, step: int) -> float:
+        """How far the hand's quirks move a sign from its proper place."""
+        if not self.marks:
+            return 0
+        (before, before_step), before_x = self.marks[-1]
+        quirks, apart = self.hand.quirks, abs(step - before_step)
+        if shape == "dot" and apart < 2:
+            return abs(stray(self.chance, 0.45 * quirks.loose))
+        if before.startswith("accidental") and shape.startswith("note") and apart > 1:
+            return stray(self.chance, 0.3 * quirks.loose)
+        if (
+            before.startswith("clef")
+            and shape.startswith("metersign")
+            and quirks.crowded
+            and before_step != 4
+        ):
+            return (before_x - self.x - self.hand.gap) * self.chance.uniform(
+                0, 1.3
+            )  # above or below the clef
+        if apart > 1 and before.startswith(("note", "rest", "dot")) and shape.startswith(("note", "rest")):
+            return -min(
+                abs(stray(self.chance, 0.4 * quirks.crowded)), self.hand.gap + self.hand.head_width * 0.35
+            )
+        return 0
+
     def _in_signature(self) -> bool:
         return len(self.marks) > 1 and self.marks[-2][0][0].startswith("clef")
 
     def _draw(self, group: Sequence[Sign], x: float) -> Drawn:
         shape, step = group[0]
         if shape.startswith("ligature"):
-            return self._notes.ligature(group, x)
+            return self.notes.ligature(group, x)
         if len(group) > 1:
-            centres, end = self._notes.beamed(group, x)
+            centres, end = self.notes.beamed(group, x)
             for centre, (shape, step) in zip(centres, group, strict=True):
                 if shape.startswith("accidental"):
                     self._sign(shape, centre - 0.3, step / 2, self._accidental_size * 0.8)
             return centres, end
         if shape.startswith("note"):
-            return self._notes.note(shape, step, x)
+            return self.notes.note(shape, step, x)
         y = step / 2 + self.chance.gauss(0, self.hand.aim)
         if shape.startswith("accidental") and self.chance.random() < 0.25:  # added later, in other ink
             self.pen.load *= self.chance.uniform(0.5, 1)
         if shape == "dot":
-            width = self.hand.dot * self.chance.gauss(1, 0.1)
-            y -= self.chance.uniform(-0.1, 0.25)
-            self.pen.line(
-                x + width / 2, y, x + width / 2 + 0.03, y - 0.03, width, tone=self.hand.hairline**0.5
-            )
+            width = self._dot(x, y)
         elif shape == "barline":
             width = self.barline(x)
         elif shape in _BAR_RESTS:
@@ -125,6 +147,14 @@ class Scribe:
             return [x + 0.4], x + width
         return [x + width / 2], x + width
 
+    def _dot(self, x: float, y: float) -> float:
+        chance, hand = self.chance, self.hand
+        width = hand.dot * chance.gauss(1, 0.1) * (1 - 0.25 * hand.quirks.light)
+        x, y = x + width / 2, y - chance.uniform(-0.1, 0.25)
+        run, rise = (stray(chance, 0.1 * hand.quirks.hasty) for _ in "xy")
+        self.pen.line(x, y, x + 0.03 + run, y - 0.03 + rise, width, tone=hand.hairline**0.5)
+        return width
+
     def _sign(self, shape: str, x: float, y: float, size: float = 1) -> float:
         """Draw a sign from a specimen or from the hand's own form, and return its width."""
         gauss = self.chance.gauss
@@ -136,7 +166,8 @@ class Scribe:
         form, size = self.hand.form(shape), size * self.hand.sign_size
         wide = size * gauss(1, 0.08)
         tall = (size**0.5 if shape.startswith(("clef", "rest")) else size) * gauss(1, 0.06)
-        self.pen.draw(form, x, y, wide, tall)
+        light = self.hand.quirks.light * shape.startswith(("accidental", "custos", "metersign", "fermata"))
+        self.pen.draw(form, x, y, wide, tall, 1 - 0.45 * light)
         return width_of(form) * wide
 
     def _fermata(self, x: float) -> float:
@@ -166,6 +197,12 @@ class Scribe:
         if shape == "metersign.CZ":
             width = self._sign("metersign.C", x, y + uniform(0, 0.5), uniform(0.6, 0.9)) * uniform(0.6, 1)
             return width + self._sign("metersign.Z", x + width, y)
+        if self.hand.quirks.crowded and self.marks and x < self.x:  # it stands over or under the last sign
+            y = 2 + uniform(0.7, 1.7) * (1 if self.marks[-1][0][1] < 4 else -1)
+        if shape == "metersign.Cr":
+            form, size = self.hand.form("metersign.C"), size * self.hand.sign_size
+            self.pen.draw(form, x + width_of(form) * size, y, -size, size)
+            return width_of(form) * size
         width = self._sign(shape.removesuffix("/"), x, y, size)
         middle = x + width * 0.55
         if shape.endswith("/"):
@@ -182,16 +219,19 @@ class Scribe:
             -self._bar_overshoot + gauss(0, 0.25),
         )
         lean = hand.nib.slant * 2 + gauss(0, 0.06)
-        if self.chance.random() < 0.08:  # written with a flourish
+        if not hand.early:  # a short stroke in early notation would be a rest
+            top, bottom = (end + stray(self.chance, 0.45 * hand.quirks.hasty) for end in (top, bottom))
+        if self.chance.random() < 0.08 and not hand.printed:  # written with a flourish
             top, bottom, lean = top + 1.5, bottom - 1, lean + abs(gauss(0, 0.4))
         self.pen.line(
             x + lean,
             top,
             x - lean,
             bottom,
-            hand.stem_width * gauss(1, 0.15),
+            hand.stem_width * gauss(1, 0.15) * (1 - 0.5 * hand.quirks.light),
             gauss(0.85, 0.15),
             hand.hairline,
+            stray(self.chance, 0.15 * hand.quirks.hasty),
         )
         return hand.stem_width
 
@@ -209,7 +249,7 @@ class Scribe:
         else:
             start -= shape == "rest.longa" and self.hand.early and y >= 2 and chance.random() < 0.35
             ends = (y + start + width * 0.3, y + end - width * 0.3)
-        lean = (ends[1] - ends[0]) * self.hand.nib.slant
+        lean = (ends[1] - ends[0]) * self.hand.nib.slant + stray(chance, 0.07 * self.hand.quirks.hasty)
         self.pen.line(
             middle, ends[0], middle + lean, ends[1], width, chance.uniform(0.8, 1.1), self.hand.hairline**0.5
         )

@@ -4,10 +4,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, row_of
+from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, row_of, unzoomed
 from scoreseek.manuscript.symbols import split_token
 from scoreseek.manuscript.synthesis import Synthesiser, music
-from scoreseek.manuscript.synthesis.hand import SCHOOLS, random_hand
+from scoreseek.manuscript.synthesis.hand import SCHOOLS, random_hand, with_quirks
+from scoreseek.manuscript.synthesis.leaf import Leaf
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
 from scoreseek.manuscript.synthesis.specimens import read_specimens
@@ -16,7 +17,7 @@ from scoreseek.manuscript.synthesis.specimens import read_specimens
 def written(signs, school, seed, specimens=None):
     """The ink and the marks of these signs, at the scale of a strip."""
     chance = Random(seed)
-    hand = random_hand(chance, school)
+    hand = with_quirks(random_hand(chance, school), chance)
     pen = Pen(np.zeros((STRIP_HEIGHT, 200), np.uint8), SPACING, BOTTOM_LINE, hand.nib, chance)
     scribe = Scribe(pen, hand, 5, specimens)
     scribe.write(signs)
@@ -28,6 +29,22 @@ def test_a_seed_fixes_the_strip_and_its_reading():
     assert first.strip.shape == (STRIP_HEIGHT, 300)
     assert np.array_equal(first.strip, again.strip)
     assert first.tokens == again.tokens != other.tokens
+
+
+def test_a_zoomed_strip_shows_the_same_staff_in_more_detail():
+    plain, zoomed = (Synthesiser(300, 4, zoom=zoom).sample("round") for zoom in (1, 2))
+    assert zoomed.strip.shape == (2 * STRIP_HEIGHT, 600)
+    assert (zoomed.columns, zoomed.tokens, zoomed.centres) == (300, plain.tokens, plain.centres)
+    on_staff = [unzoomed(it.strip)[BOTTOM_LINE - 4 * SPACING : BOTTOM_LINE].ravel() for it in (plain, zoomed)]
+    assert np.corrcoef(on_staff)[0, 1] > 0.6
+
+
+def test_printed_lines_break_between_the_pieces_of_type():
+    chance, centres = Random(0), range(20, 280, 20)
+    leaf = Leaf(300, 1, chance)
+    for school, broken in ("printed", True), ("white", False):
+        ink = sum(leaf.ruling(random_hand(chance, school), 5, 295, centres).sum(axis=0) for _ in range(20))
+        assert (ink[30:270:20].mean() < 0.8 * ink[20:280:20].mean()) == broken
 
 
 def test_every_shape_is_drawn_and_every_token_is_in_the_vocabulary():
