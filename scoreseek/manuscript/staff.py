@@ -25,10 +25,10 @@ def grey(page: Image) -> Image:
     return page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
 
 
-def unzoomed(strip: Image, stretch: int = 1) -> Image:
-    """A strip of any zoom with `STRIP_HEIGHT` rows, and `stretch` times its proper number of columns."""
-    size = max(strip.shape[1] * STRIP_HEIGHT // len(strip), 1) * stretch, STRIP_HEIGHT
-    shrinks = len(strip) > STRIP_HEIGHT
+def unzoomed(strip: Image, stretch: int = 1, zoom: int = 1) -> Image:
+    """A strip of any zoom brought to `zoom`, with `stretch` times its proper number of columns."""
+    size = max(strip.shape[1] * STRIP_HEIGHT // len(strip), 1) * stretch * zoom, STRIP_HEIGHT * zoom
+    shrinks = len(strip) > size[1]
     return cv2.resize(strip, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 

@@ -212,7 +212,7 @@ def main():
     neural, hmm = shipped("neural").model, shipped("hmm").model
     pages = set(data.glob("manuscripts/seils/test/*.jpg"))
     if validation:
-        from scoreseek.manuscript.neural.build import VALIDATION_MADRIGALS
+        from scoreseek.manuscript.neural.material import VALIDATION_MADRIGALS
 
         training = set(data.glob("manuscripts/seils/train/*.jpg"))
         pages = {page for page in training if page.stem.startswith(VALIDATION_MADRIGALS)}

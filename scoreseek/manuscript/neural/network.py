@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Mapping
+from dataclasses import asdict, astuple, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,48 @@ from scoreseek.manuscript.staff import STRIP_HEIGHT
 
 WEIGHTS_FILE = "weights.npz"  # for further training: the ONNX file has its normalisation folded away
 
-_FINE, _COARSE, _COLUMN, _FRAME = 48, 64, 160, 112  # channels
 _FRAMES_A_STRIDE = STRIDE // FRAME_WIDTH
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """What a model's settings record of its network. The defaults are those of a model that records none."""
+
+    zoom: int = 1  # it sees `SPACING` times this many pixels a space
+    depth: int = 0  # residual blocks at each of the three scales
+    fine: int = 48  # channels at each scale
+    coarse: int = 64
+    column: int = 160
+
+    @classmethod
+    def of(cls, model: Model) -> "Sizes":
+        return cls(**{f.name: model.settings[f.name] for f in fields(cls) if f.name in model.settings})
+
+
+def _rectifier() -> nn.Module:
+    return nn.LeakyReLU(0, inplace=True)  # a ReLU, whose own gradient is forty times slower in bfloat16
 
 
 def _convolution(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1)) -> nn.Module:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
+        nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), _rectifier()
     )
+
+
+class _Block(nn.Module):
+    """A residual block (He et al. 2016) that adds nothing at first, so it can join a trained network."""
+
+    def __init__(self, channels: int, rows: int) -> None:
+        super().__init__()
+        first, second = (
+            nn.Conv2d(channels, channels, (rows, 3), 1, (rows // 2, 1), bias=False) for _ in "12"
+        )
+        gate = nn.BatchNorm2d(channels)
+        nn.init.zeros_(gate.weight)
+        self.branch = nn.Sequential(first, nn.BatchNorm2d(channels), _rectifier(), second, gate)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.branch(features)
 
 
 class Network(nn.Module):
@@ -35,27 +70,33 @@ class Network(nn.Module):
     is learnt about a shape at one height holds at every other.
     """
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, sizes: Sizes) -> None:
         super().__init__()
-        self.vocabulary = vocabulary
+        self.vocabulary, self.sizes = vocabulary, sizes
+        zoom, depth, fine, coarse, column = astuple(sizes)
+        first, frame = fine * 2 // 3, column * 7 // 10
         self.stem = nn.Sequential(
-            nn.Conv2d(1, 32, 6, 2, 2), nn.ReLU(inplace=True), _convolution(32, _FINE, (2, 2))
+            nn.Conv2d(1, first, 6 * zoom, 2 * zoom, 2 * zoom), _rectifier(), _convolution(first, fine, (2, 2))
         )
-        self.fine = _convolution(_FINE, _FINE)
-        self.halve = _convolution(_FINE, _COARSE, (2, 1))
-        self.coarse = _convolution(_COARSE, _COARSE)
+        self.fine = _convolution(fine, fine)
+        self.halve = _convolution(fine, coarse, (2, 1))
+        self.coarse = _convolution(coarse, coarse)
         self.column = nn.Sequential(
-            _convolution(_COARSE, _COARSE, (2, 1)),
-            nn.Conv2d(_COARSE, _COLUMN, (STRIP_HEIGHT // 16, 1), bias=False),
-            nn.BatchNorm2d(_COLUMN),
-            nn.ReLU(inplace=True),
+            _convolution(coarse, coarse, (2, 1)),
+            nn.Conv2d(coarse, column, (STRIP_HEIGHT // 16, 1), bias=False),
+            nn.BatchNorm2d(column),
+            _rectifier(),
         )
-        self.context = nn.LSTM(_COLUMN, _COLUMN // 2, batch_first=True, bidirectional=True)
-        self.frames = nn.Linear(2 * _COLUMN, _FRAMES_A_STRIDE * _FRAME)
-        self.shapes = nn.Linear(_FRAME, 1 + len(vocabulary.shapes))
-        self.steps = nn.Linear(_FRAME, len(vocabulary.steps))
-        self.query = nn.Linear(_FRAME, _FINE)
-        self.size = nn.Linear(_FRAME, 1)
+        self.fine_blocks, self.coarse_blocks, self.column_blocks = (
+            nn.Sequential(*(_Block(channels, rows) for _ in range(depth)))
+            for channels, rows in ((fine, 3), (coarse, 3), (column, 1))
+        )
+        self.context = nn.LSTM(column, column // 2, batch_first=True, bidirectional=True)
+        self.frames = nn.Linear(2 * column, _FRAMES_A_STRIDE * frame)
+        self.shapes = nn.Linear(frame, 1 + len(vocabulary.shapes))
+        self.steps = nn.Linear(frame, len(vocabulary.steps))
+        self.query = nn.Linear(frame, fine)
+        self.size = nn.Linear(frame, 1)
         self.shapes.bias.data[0] = 6  # most frames are blank
         rows = [min(max(VISIBLE_STEPS[0] - step, 0), len(VISIBLE_STEPS) - 1) for step in vocabulary.steps]
         self.register_buffer("rows", torch.tensor(rows), persistent=False)
@@ -68,30 +109,38 @@ class Network(nn.Module):
         """
         batch = ink.shape[0]
         fine = self.stem(ink)
-        fine = fine + self.fine(fine)
+        fine = self.fine_blocks(fine + self.fine(fine))
         if fine.requires_grad:  # the match below returns its gradient in a layout that is ten times slower
             fine.register_hook(lambda gradient: gradient.contiguous(memory_format=torch.channels_last))
         coarse = self.halve(fine)
-        columns = self.column(coarse + self.coarse(coarse))[:, :, 0].transpose(1, 2)
+        coarse = self.coarse_blocks(coarse + self.coarse(coarse))
+        columns = self.column_blocks(self.column(coarse))[:, :, 0].transpose(1, 2)
         both = torch.cat([columns, self.context(columns)[0]], dim=2)
-        frames = nn.functional.leaky_relu(self.frames(both)).reshape(batch, -1, _FRAME)
-        queries = self.query(frames).reshape(batch, -1, _FRAMES_A_STRIDE, _FINE)
+        frames = nn.functional.leaky_relu(self.frames(both)).reshape(batch, -1, self.shapes.in_features)
+        queries = self.query(frames).reshape(batch, -1, _FRAMES_A_STRIDE, self.sizes.fine)
         matches = (queries @ fine.permute(0, 3, 1, 2)).reshape(batch, -1, len(VISIBLE_STEPS))
         shapes = self.shapes(frames)
         inked = 1 - shapes.detach().float().softmax(2)[:, :, :1]
         size = (inked * self.size(frames)).sum((1, 2)) / (inked.sum((1, 2)) + 0.5)
-        return shapes, self.steps(frames) + matches[:, :, self.rows] / _FINE**0.5, size
+        return shapes, self.steps(frames) + matches[:, :, self.rows] / self.sizes.fine**0.5, size
 
 
-def network_of(model: Model, vocabulary: Vocabulary) -> Network:
-    """The model's network, with new outputs for what `vocabulary` adds to the model's own."""
-    network = Network(vocabulary)
+def network_of(model: Model, vocabulary: Vocabulary, sizes: Sizes | None = None) -> Network:
+    """The model's network, with new outputs for what `vocabulary` adds to the model's own.
+
+    `sizes` may ask for more depth or a multiple of its zoom. It then reads as before, until it is trained.
+    """
+    own = Sizes.of(model)
+    sizes = sizes or own
     try:
-        weights = np.load(io.BytesIO(model.files[WEIGHTS_FILE]))
-        for name, value in network.state_dict().items():
+        weights = dict(np.load(io.BytesIO(model.files[WEIGHTS_FILE])))
+        network, finer = Network(vocabulary, sizes), sizes.zoom // own.zoom
+        weights["stem.0.weight"] = weights["stem.0.weight"].repeat(finer, 2).repeat(finer, 3) / finer**2
+        values = network.state_dict()
+        for name in Network(vocabulary, own).state_dict():
             stored = torch.from_numpy(weights[name])
-            (value[: len(stored)] if value.ndim else value).copy_(stored)
-    except (KeyError, ValueError, RuntimeError):
+            (values[name][: len(stored)] if stored.ndim else values[name]).copy_(stored)
+    except (KeyError, TypeError, ValueError, RuntimeError):
         raise InputError("this model cannot be trained further: it holds no weights of our network") from None
     return network
 
@@ -104,7 +153,7 @@ def model_of(network: Network, settings: Mapping[str, Any], provenance: Mapping[
         warnings.simplefilter("ignore")
         torch.onnx.export(
             network,
-            (torch.zeros(1, 1, STRIP_HEIGHT, 64),),
+            (torch.zeros(1, 1, STRIP_HEIGHT * network.sizes.zoom, 64),),
             graph,
             input_names=["ink"],
             output_names=["shapes", "steps", "size"],
@@ -113,4 +162,6 @@ def model_of(network: Network, settings: Mapping[str, Any], provenance: Mapping[
             dynamo=False,
         )
     files = {NETWORK_FILE: graph.getvalue(), WEIGHTS_FILE: weights.getvalue()}
-    return Model("neural", network.vocabulary.tokens, settings, provenance, files)
+    return Model(
+        "neural", network.vocabulary.tokens, {**settings, **asdict(network.sizes)}, provenance, files
+    )

@@ -26,6 +26,7 @@ class NeuralRecogniser:
         options.intra_op_num_threads = 1  # pages are read in parallel instead
         try:
             self._temperature = float(model.settings["temperature"])
+            self.zoom = int(model.settings.get("zoom", 1))
             self._session = onnxruntime.InferenceSession(
                 model.files[NETWORK_FILE], options, providers=["CPUExecutionProvider"]
             )
@@ -34,15 +35,16 @@ class NeuralRecogniser:
             raise InputError("the model's network is damaged: export or train the model again") from error
 
     def lattice(self, strip: Image) -> Lattice:
-        scores, note_width = self.look(unzoomed(strip))
+        scores, note_width = self.look(strip)
         if note_width < SMALL_NOTE:
-            return self._widened_decoder.lattice(self.look(unzoomed(strip, WIDENING))[0])
+            return self._widened_decoder.lattice(self.look(strip, WIDENING)[0])
         return self._decoder.lattice(scores)
 
-    def look(self, strip: Image) -> tuple[Scores, float]:
+    def look(self, strip: Image, stretch: int = 1) -> tuple[Scores, float]:
         """(frames, 1 + tokens) log probabilities with CTC's blank first, and the notes' width in columns."""
-        width = strip.shape[1]
-        ink = padded(ink_of(strip), width + -width % STRIDE)
+        strip = unzoomed(strip, stretch, self.zoom)
+        width = strip.shape[1] // self.zoom
+        ink = padded(ink_of(strip), (width + -width % STRIDE) * self.zoom)
         *outputs, size = self._session.run(["shapes", "steps", "size"], {"ink": ink[None, None]})
         shapes, steps = (logits[0, : -(-width // FRAME_WIDTH)] / self._temperature for logits in outputs)
         return token_scores(shapes, steps, self._factored), SPACING * float(np.exp(size[0]))

@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, distorted, ink_of, padded
 from scoreseek.manuscript.neural.network import Network
-from scoreseek.manuscript.staff import SPACING
+from scoreseek.manuscript.staff import SPACING, unzoomed
 from scoreseek.manuscript.synthesis.strips import Sample
 
 _REACH = 5  # columns from its known centre within which a symbol must be read
@@ -26,7 +27,7 @@ class Trainer:
 
     def __init__(self, network: Network, memory: int, seed: int) -> None:
         self.network, self.average = network.train(), copy.deepcopy(network).eval()
-        self._memory, self._steps, self._chance = memory, 0, Random(seed)
+        self._memory, self.steps, self._chance = memory, 0, Random(seed)
         outer = {network.stem[0].weight, network.shapes.weight, network.steps.weight, network.size.weight}
         self._momenta = {
             p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1 and p not in outer
@@ -41,10 +42,10 @@ class Trainer:
 
     def step(self, samples: Sequence[Sample], width: int, rate: float) -> float:
         """Learn from the samples, distorted to fit `width` columns. Returns the loss for each symbol."""
-        chance = self._chance
-        stretches = [min(chance.lognormvariate(0, 0.07), width / sample.strip.shape[1]) for sample in samples]
+        chance, zoom = self._chance, self.network.sizes.zoom
+        stretches = [min(chance.lognormvariate(0, 0.07), width / sample.columns) for sample in samples]
         inks = [
-            padded(ink_of(distorted(sample.strip, stretch, chance)), width)
+            padded(ink_of(distorted(unzoomed(sample.strip, 1, zoom), stretch, chance)), width * zoom)
             for sample, stretch in zip(samples, stretches, strict=True)
         ]
         with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
@@ -60,6 +61,24 @@ class Trainer:
             return 0.0
         self._update(rate)
         return loss.item()
+
+    def state(self) -> dict[str, Any]:
+        """All that `restore` needs to go on as if there had been no pause."""
+        parts = {"network": self.network, "average": self.average, "adam": self._adam}
+        rest = {
+            "momenta": list(self._momenta.values()),
+            "steps": self.steps,
+            "chance": self._chance.getstate(),
+        }
+        return {name: part.state_dict() for name, part in parts.items()} | rest
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.network.load_state_dict(state["network"])
+        self.average.load_state_dict(state["average"])
+        self._adam.load_state_dict(state["adam"])
+        self._momenta = dict(zip(self._momenta, state["momenta"], strict=True))
+        self.steps = state["steps"]
+        self._chance.setstate(state["chance"])
 
     def _loss(
         self, shapes: Tensor, steps: Tensor, samples: Sequence[Sample], stretches: Sequence[float]
@@ -99,8 +118,8 @@ class Trainer:
             direction = _orthogonal(direction.bfloat16() if self._halved else direction)
             size = 0.2 * max(direction.shape) ** 0.5  # about that of an AdamW step
             weight.mul_(1 - rate * _WEIGHT_DECAY).sub_(direction.reshape(weight.shape), alpha=rate * size)
-        self._steps += 1
-        share = max(1 / self._memory, 8 / (7 + self._steps))
+        self.steps += 1
+        share = max(1 / self._memory, 8 / (7 + self.steps))
         for average, current in self._pairs:
             if average.is_floating_point():
                 average.lerp_(current, share)

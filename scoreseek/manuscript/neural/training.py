@@ -42,6 +42,10 @@ class Budget:
         """For this many transcribed staves."""
         return cls(min(1000 + 20 * staves, 7000) if staves else 600, min(120 + 3 * staves, 1020))
 
+    def spent(self, steps: int, seconds: float) -> float:
+        """The share, from 0 to 1, that is gone after so many steps and seconds."""
+        return min(max(steps / self.steps, seconds / self.seconds), 1)
+
 
 @dataclass(frozen=True)
 class CurvePoint:
@@ -68,7 +72,7 @@ def learn(
         raise InputError("only a neural model can learn a hand: choose one first")
     staves = [(strip, tokens) for strip, tokens in samples if _fits(strip, tokens)]
     reader = NeuralRecogniser(base)
-    views = list(views_of(staves or _surest(unlabelled, reader), reader))
+    views = list(views_of(staves or surest(unlabelled, reader), reader))
     if not views:
         raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
     budget = budget or Budget.suiting(len(staves))
@@ -91,11 +95,11 @@ def learn(
         progress(int(100 * done), 100, "Learning the hand")
         if unlabelled and done >= _SELF_TRAINING_FROM:
             reader = NeuralRecogniser(learnt())
-            own = list(views_of(_surest(unlabelled, reader), reader))
+            own = list(views_of(surest(unlabelled, reader), reader))
             supply, unlabelled = batches(views, own) if staves else batches(own or views), ()
         step += 1
         losses.append(trainer.step(*next(supply), rate * min(step / 20, 1, 1.5 * (1 - done))))
-        done = min(max(step / budget.steps, (time.monotonic() - started) / budget.seconds), 1)
+        done = budget.spent(step, time.monotonic() - started)
         if done * _CURVE_POINTS >= points + 1:
             watch(CurvePoint(done, fmean(losses), symbol_error(learnt(), held_out) if held_out else None))
             losses, points = [], int(done * _CURVE_POINTS)
@@ -107,7 +111,7 @@ def symbol_error(model: Model, staves: Sequence[Transcribed]) -> float:
     return symbol_error_rate((truth, recogniser.lattice(strip).reading().best) for strip, truth in staves)
 
 
-def _surest(strips: Sequence[Image], recogniser: NeuralRecogniser) -> list[Transcribed]:
+def surest(strips: Sequence[Image], recogniser: NeuralRecogniser) -> list[Transcribed]:
     """The two thirds that hold the least doubt for each symbol, with their best readings."""
     read = [(strip, recogniser.lattice(strip).reading()) for strip in strips]
     read.sort(key=lambda pair: sum(1 - confidence(slot) for slot in pair[1].slots) / (1 + len(pair[1].best)))

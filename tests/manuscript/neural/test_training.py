@@ -1,3 +1,4 @@
+import zlib
 from dataclasses import replace
 
 import cv2
@@ -8,7 +9,7 @@ torch = pytest.importorskip("torch")
 
 from scoreseek.errors import InputError  # noqa: E402
 from scoreseek.manuscript.neural.batches import nearest_school  # noqa: E402
-from scoreseek.manuscript.neural.network import network_of  # noqa: E402
+from scoreseek.manuscript.neural.network import Network, Sizes, model_of, network_of  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
 from scoreseek.manuscript.neural.trainer import Trainer, ctc_loss  # noqa: E402
 from scoreseek.manuscript.neural.training import Budget, learn  # noqa: E402
@@ -76,6 +77,31 @@ def test_growing_the_vocabulary_keeps_the_old_scores(shipped):
     for before, after in zip(old[:2], new[:2], strict=True):
         assert after.shape[2] == before.shape[2] + 1
         assert torch.allclose(after[:, :, :-1], before, atol=1e-4)
+
+
+def test_more_depth_and_zoom_keep_the_old_scores(shipped):
+    vocabulary, ink, sizes = Vocabulary(shipped.vocabulary), torch.rand(1, 1, 80, 32), Sizes.of(shipped)
+    old = network_of(shipped, vocabulary).eval()(ink)
+    grown = network_of(shipped, vocabulary, replace(sizes, zoom=2, depth=sizes.depth + 1)).eval()
+    new = grown(ink.repeat_interleave(2, 2).repeat_interleave(2, 3))
+    assert all(torch.allclose(after, before, atol=1e-3) for before, after in zip(old, new, strict=True))
+
+
+def test_a_model_of_the_first_release_still_learns(shipped, staves):
+    network = Network(Vocabulary(shipped.vocabulary), Sizes()).eval()
+    inner = {name: value for name, value in network.state_dict().items() if not name.startswith("shapes")}
+    layout = str(sorted((name, tuple(value.shape)) for name, value in inner.items()))
+    assert zlib.crc32(layout.encode()) == 394800441  # of the names and shapes in that release's weights
+    old = replace(model_of(network, {}, {}), settings={"temperature": 1.0})
+    assert Sizes.of(learn(old, staves[:2], budget=Budget(1, 600))) == Sizes()
+
+
+def test_a_model_with_more_pixels_a_space_learns(shipped, staves):
+    sizes = Sizes(zoom=2, fine=6, coarse=8, column=10)
+    model = model_of(Network(Vocabulary(shipped.vocabulary), sizes).eval(), shipped.settings, {})
+    learnt = learn(model, staves[:2], budget=Budget(2, 600))
+    assert Sizes.of(learnt) == sizes
+    assert learnt.files[NETWORK_FILE] != model.files[NETWORK_FILE]
 
 
 def test_the_loss_over_some_labels_has_the_gradient_of_the_loss_over_all():
