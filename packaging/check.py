@@ -18,7 +18,7 @@ from pathlib import Path
 ODE_TO_JOY = "X:1\nM:4/4\nL:1/4\nK:D\nFFGA|AGFE|DDEF|F>EE2|FFGA|AGFE|DDEF|E>DD2|\n"
 ITS_OPENING = "intervals(1 +2 +2 1 -2 -2 -2 -2 1 +2 +2)"
 ITS_PAGES = {"simulated-1r", "simulated-2v"}
-PATIENCE = 600  # seconds
+TIMEOUT = 600  # seconds
 
 
 def expect(condition: bool, failure: str) -> None:
@@ -33,7 +33,7 @@ def is_filled(demo: Path) -> bool:
 
 
 def check_window(program: Path, home: Path) -> None:
-    deadline, log = time.monotonic() + PATIENCE, home / "scoreseek.log"
+    deadline, log = time.monotonic() + TIMEOUT, home / "scoreseek.log"
     with subprocess.Popen([program], cwd=home) as window:
         try:
             while not is_filled(home / "Demo.scoreseek"):

@@ -15,7 +15,7 @@ from scoreseek.shipped import PACKAGE
 
 def main() -> None:
     multiprocessing.freeze_support()
-    if not os.access(PACKAGE, os.W_OK):  # numba would keep compiled code beside the source
+    if not os.access(PACKAGE, os.W_OK):  # numba caches compiled code beside the source unless told
         os.environ.setdefault("NUMBA_CACHE_DIR", _folder_for_compiled_code())
     match sys.argv[1:]:
         case []:

@@ -16,7 +16,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print only J
 
 
 def check_output(output: Path, project: Path) -> None:
-    """Before the work begins, which may be long."""
+    """Refuse a bad output path before any long work begins."""
     if not output.absolute().parent.is_dir():
         raise click.UsageError(f"there is no folder {output.parent}")
     if output.resolve() == project.resolve():
@@ -35,7 +35,7 @@ def say(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    # A measure of nothing is NaN, which JSON cannot hold.
+    # A measure with no data is NaN, which JSON cannot hold.
     strict = json.loads(json.dumps(value), parse_constant=lambda _: None)
     click.echo(json.dumps(strict, indent=1))
 

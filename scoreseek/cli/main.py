@@ -13,7 +13,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly when the reader has left
+            raise  # click ends quietly when the pipe is closed
         except (InputError, OSError) as error:
             say(f"error: {error}")
             ctx.exit(1)

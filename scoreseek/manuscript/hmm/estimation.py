@@ -20,12 +20,12 @@ MOST_EXAMPLES = 200  # of one symbol in Baum-Welch: more would only take longer
 class Smoothing:
     dimensions: int  # kept by the discriminant analysis
     ridge: float  # added to the shared covariance, as a part of its mean variance
-    shape_frames: float  # a state counts what its shape looks like at other positions as this many frames
+    shape_frames: float  # the weight, in frames, of the same shape at other staff positions
     gap_components: int
 
 
 COARSE = Smoothing(24, 3, 200, 4)
-"""Too stiff to learn the mistakes of a first guess."""
+"""Strong smoothing for the first rounds, so that the states do not fit a wrong first alignment."""
 FINE = Smoothing(64, 0.005, 8, 16)
 
 
@@ -140,7 +140,8 @@ def _shapes(chains: Chains) -> list[tuple[list[int], np.ndarray]]:
 def _from_other_positions(means: Floats, frames: Floats, steps: list[int], projection: Features) -> Floats:
     """What one shape should look like at each of its steps, judging by its examples moved there.
 
-    Near positions count most, since stems turn over in mid-staff, and a line teaches a space little.
+    Near positions count most, since stems change direction in mid-staff. Lines and spaces look different, so
+    an odd distance counts less.
     """
     shared, total = np.zeros((*frames.shape, projection.shape[1])), np.full(frames.shape, 1e-12)
     for target, step in enumerate(steps):

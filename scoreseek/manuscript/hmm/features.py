@@ -19,7 +19,7 @@ Features = NDArray[np.float32]
 
 
 def frame_features(strip: Image) -> Features:
-    """(frames, BANDS, CHANNELS), less the staff's usual look: blank staff is near zero. Channel 0 is ink."""
+    """(frames, BANDS, CHANNELS), less their median, so blank staff is near zero. Channel 0 is ink."""
     grey = strip.astype(np.float32) + 1
     paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((2 * SPACING + 1,) * 2)), (15, 15))
     ink = np.maximum(1 - grey / paper, 0)[ROWS]

@@ -15,7 +15,7 @@ from scoreseek.manuscript.hmm.states import Chains, States
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.staff import Image, unzoomed
 
-BEAM = 1e-10  # wide, because an HMM is sure of its mistakes and the right symbol lies far behind
+BEAM = 1e-10  # wide, because an HMM often scores the right symbol far below a wrong one
 ORDER = 2  # of the n-gram
 MOST_SYMBOLS = 3000  # the n-gram's table grows with their square
 STATE_ARRAYS = ("projection", "means", "leave", "gap_means", "gap_shares")

@@ -47,10 +47,10 @@ class States:
 
         The first of `states` must be the gap.
         """
-        scores = _closeness(points, self.means[states])
-        scores[:, 0] = (_closeness(points, self.gap_means) + np.log(self.gap_shares)).max(axis=1)
+        scores = _log_likelihoods(points, self.means[states])
+        scores[:, 0] = (_log_likelihoods(points, self.gap_means) + np.log(self.gap_shares)).max(axis=1)
         return scores
 
 
-def _closeness(points: Features, means: Features) -> Features:
+def _log_likelihoods(points: Features, means: Features) -> Features:
     return points @ means.T - (means**2).sum(axis=1) / 2

@@ -28,7 +28,7 @@ COARSE_ROUNDS = 3
 LENGTH_ROUNDS = (4, 6)  # before these, the number of states is fitted again
 
 CANDIDATES = [Weights(*pair) for pair in itertools.product((0.02, 0.03, 0.045, 0.07), (0, 1, 2))]
-ERROR_NOISE = 0.05  # added to the symbol error, so that a few lucky symbols do not choose the scale
+ERROR_NOISE = 0.05  # added to the symbol error, so that a few symbols cannot decide the scale
 UNTUNED = Weights(0.045, 1)
 HELD_OUT = range(3, 61)  # staves: an eighth of all, within these bounds
 
@@ -115,7 +115,7 @@ def _vocabulary(seen: set[str]) -> tuple[str, ...]:
 def _tune(
     states: States, grams: Counter[Gram], examples: Sequence[Example], step: Callable[[str], None]
 ) -> Weights:
-    """The weights that read best and doubt most honestly, by the product of the two losses."""
+    """The weights with the lowest product of symbol error and cross-entropy."""
     ngram = NGram.from_counts(grams, len(states.chains.vocabulary))
     truths = [tokens for _, tokens in examples]
     scores = [states.scores(windows(features) @ states.projection) for features, _ in examples]
@@ -125,13 +125,13 @@ def _tune(
         decoder = decoder_of(states, ngram, weights)
         readings = [decoder.lattice(staff * weights.scale).reading() for staff in scores]
         error = symbol_error_rate(zip(truths, (reading.best for reading in readings), strict=True))
-        return (error + ERROR_NOISE) * sum(map(_surprise, truths, readings))
+        return (error + ERROR_NOISE) * sum(map(_cross_entropy, truths, readings))
 
     return min(CANDIDATES, key=loss)
 
 
-def _surprise(truth: Sequence[str], reading: Reading) -> float:
-    """The cross-entropy of a staff's index. It is capped, so that slips in a transcription do not rule."""
+def _cross_entropy(truth: Sequence[str], reading: Reading) -> float:
+    """Of a staff's index. Each term is capped, so that errors in a transcription do not dominate."""
     probabilities = dict.fromkeys(truth, 0.0) | {
         token: spot.probability for token, spot in reading.spots.items()
     }

@@ -61,7 +61,7 @@ def _best(source: PageSource) -> _Download:
         served = _from_service(source.location)
     except InputError as error:
         own = _own(source)
-        # A trouble that may pass must not leave a thumbnail in the cache for good.
+        # A temporary error must not leave a thumbnail in the cache for good.
         if own is None or (own.side <= PREVIEW_SIDE and not isinstance(error, Refused)):
             raise
         return own
@@ -95,7 +95,7 @@ def _candidates(address: str) -> list[str]:
         return [address]
     with suppress(InputError):
         if all(size := size_of(info := values.parse(answer.body))):
-            # A redirect leads to the service that this user may have. Otherwise `id` may be a proxy's slip.
+            # After a redirect, `id` is the service open to this user. Otherwise it may be internal.
             base = (answer.redirected and values.address(info)) or base
             region = region or requested
             addresses = [] if region and is_static(info) else image_addresses(base, info, region)

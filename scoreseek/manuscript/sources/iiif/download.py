@@ -1,7 +1,7 @@
 """Fetching from other people's servers: politely, and within limits of size and time.
 
-A download cannot be cancelled, so no wait is long. A server that wants a longer rest gets it: its pages fail
-without being asked for, and stay in the project to be fetched later.
+A download cannot be cancelled, so no wait is long. If a server asks for a longer pause, its pages fail
+without a request, and stay in the project to be fetched later.
 """
 
 import math
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 # Seconds
 TIMEOUT = 20.0  # of silence; an image server may need most of it to scale a large scan
 MAX_DURATION = 120.0  # of one transfer
-PATIENCE = 10.0  # of pauses, in all, for one address
+MAX_PAUSES = 10.0  # of pauses, in all, for one address
 FIRST_PAUSE = 0.25
-MAX_REST = 3600.0
+MAX_RETRY_AFTER = 3600.0
 
 MAX_REDIRECTS = 10
 CONNECTIONS = 2  # to one server
@@ -37,8 +37,8 @@ class Refused(InputError):
     """The server has answered, and asking again would change nothing."""
 
 
-class _Passing(Exception):
-    """A trouble that may be over in a moment."""
+class _Temporary(Exception):
+    """An error that may be over in a moment, so the request is repeated."""
 
 
 @dataclass
@@ -46,13 +46,13 @@ class _Server:
     connections: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(CONNECTIONS))
     retrying: threading.Lock = field(default_factory=threading.Lock)
     # Moments by `time.monotonic`
-    rests_until: float = -math.inf
+    retry_after: float = -math.inf
     served: float = -math.inf
     failed: float = -math.inf
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Those that queue for a failing server give up together, rather than each wait in its turn."""
+        """Take one of the connections. If a request failed while this one queued, this one fails at once."""
         queued = time.monotonic()
         with self.connections:
             if self.served < queued < self.failed:
@@ -86,7 +86,7 @@ def ask(address: str, max_bytes: int) -> Answer:
         request = _client().build_request("GET", address, timeout=TIMEOUT)
         server = _servers.setdefault(request.url.netloc, _Server())
         with server.turn():
-            return _persist(request, server, max_bytes)
+            return _with_retries(request, server, max_bytes)
     except httpx.TimeoutException:
         raise InputError(f"the server was silent for {TIMEOUT:g} seconds: try again later") from None
     except (httpx.InvalidURL, UnicodeError) as error:
@@ -102,28 +102,28 @@ def _client() -> "Client":
     return httpx.Client(headers={"User-Agent": "scoreseek"})
 
 
-def _persist(request: "Request", server: _Server, max_bytes: int) -> Answer:
-    """A request that was turned away goes before all others, or a rate limit could starve it."""
+def _with_retries(request: "Request", server: _Server, max_bytes: int) -> Answer:
+    """New requests wait while one is being retried, or a rate limit could refuse it every time."""
     import httpx
 
-    patience, pause, trouble = PATIENCE, 0.0, ""
+    time_left, pause, cause = MAX_PAUSES, 0.0, ""
     with server.retrying:
         pass
     with ExitStack() as held:
         while True:
-            rest = server.rests_until - time.monotonic()
-            if rest > patience:
+            rest = server.retry_after - time.monotonic()
+            if rest > time_left:
                 raise InputError(f"the server asks for a rest: try again in {math.ceil(rest)} seconds")
-            if pause > patience:
-                raise InputError(f"{trouble}: try again later")
+            if pause > time_left:
+                raise InputError(f"{cause}: try again later")
             time.sleep(max(rest, pause))
-            patience -= max(rest, pause)
+            time_left -= max(rest, pause)
             try:
                 return _follow(request, server, max_bytes)
-            except _Passing as error:
-                trouble = str(error)
+            except _Temporary as error:
+                cause = str(error)
             except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
-                trouble = "the server dropped the connection"
+                cause = "the server dropped the connection"
             if not pause:
                 held.enter_context(server.retrying)
             pause = 2 * pause or FIRST_PAUSE
@@ -146,9 +146,9 @@ def _follow(request: "Request", server: _Server, max_bytes: int) -> Answer:
 def _check_status(response: "Response", server: _Server) -> None:
     status = f"{response.status_code} {response.reason_phrase}".strip()
     if response.status_code in _BUSY:
-        rest = min(_seconds(response.headers.get("Retry-After", "")), MAX_REST)
-        server.rests_until = max(server.rests_until, time.monotonic() + rest)
-        raise _Passing(f"the server is busy ({status})")
+        rest = min(_seconds(response.headers.get("Retry-After", "")), MAX_RETRY_AFTER)
+        server.retry_after = max(server.retry_after, time.monotonic() + rest)
+        raise _Temporary(f"the server is busy ({status})")
     if not response.is_success:
         raise Refused(f"the server answers {status}")
 
