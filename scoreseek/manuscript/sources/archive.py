@@ -1,14 +1,15 @@
 """The files in a zip archive. Nothing is unpacked onto the disk."""
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.sources.names import is_hidden
+from scoreseek.manuscript.sources.names import folded, is_hidden
 
 SUFFIXES = (".zip", ".cbz")
 MAX_MEMBERS = 50_000
@@ -40,6 +41,26 @@ def members(archive: ZipFile) -> dict[PurePosixPath, str]:
     """The files that are not hidden: each one's relative path, and its name as the zip spells it."""
     paths = {path_of(name): name for name in archive.namelist() if not name.endswith(("/", "\\"))}
     return {path: name for path, name in paths.items() if path.parts and not any(map(is_hidden, path.parts))}
+
+
+def is_unpacked(path: Path, files: Iterable[Path]) -> bool:
+    """Whether each file of the zip is among `files`, by its name, size and checksum."""
+    by_name = defaultdict(list)
+    for file in files:
+        by_name[folded(file.name)].append(file)
+    with suppress(InputError, OSError), opened(path) as archive:
+        packed = {inner: archive.getinfo(name) for inner, name in members(archive).items()}
+        return bool(packed) and all(
+            any(_is_copy(file, member) for file in by_name[folded(inner.name)])
+            for inner, member in packed.items()
+        )
+    return False
+
+
+def _is_copy(file: Path, member: ZipInfo) -> bool:
+    if not file.stat().st_size == member.file_size <= MAX_MEMBER_BYTES:
+        return False
+    return zlib.crc32(file.read_bytes()) == member.CRC
 
 
 def path_of(member: str) -> PurePosixPath:

@@ -56,6 +56,8 @@ def _in_folder(folder: Path) -> Listed:
     listed: Listed = []
     files = sorted(_files_under(folder, listed, set()), key=natural_path)
     for file in files:
+        if file.suffix.lower() in archive.SUFFIXES and archive.is_unpacked(file, files):
+            continue
         if file.suffix.lower() in (*_PAGE_SUFFIXES, *archive.SUFFIXES):
             listed += _in_file(file)
         elif file.is_file() and (cause := _why_unread(file, partial(io.FileIO, file))):

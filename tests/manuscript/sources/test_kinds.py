@@ -130,6 +130,13 @@ def test_a_zip_is_one_book_in_natural_order(tmp_path):
     assert page_sources(tmp_path) == sources
 
 
+@pytest.mark.parametrize(("page", "names"), [(PAGE, ["f1"]), (PAGE[::-1], ["book/f1", "f1"])])
+def test_a_zip_that_lies_beside_its_own_files_is_not_read_again(tmp_path, page, names):
+    write_zip(tmp_path / "book.zip", {"scans/f1.bmp": saved(format="BMP")})
+    (tmp_path / "f1.bmp").write_bytes(saved(page, "BMP"))
+    assert [source.name for source in page_sources(tmp_path)] == names
+
+
 def test_a_zips_names_may_be_utf_8_without_saying_so(tmp_path):
     path = write_zip(tmp_path / "a.zip", {"Dur__n.png": saved()})
     path.write_bytes(path.read_bytes().replace(b"Dur__n", "Durón".encode()))
