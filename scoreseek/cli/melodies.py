@@ -21,11 +21,13 @@ from scoreseek.engine.melodies import (
     ORDERS,
     Evaluation,
     Method,
+    Outcome,
     Ranking,
     export_evaluations,
     export_rankings,
 )
-from scoreseek.engine.melodies.importing import find_files, read_melodies
+from scoreseek.engine.melodies.folders import find_files
+from scoreseek.engine.melodies.importing import read_melodies
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
@@ -56,18 +58,21 @@ def melodies() -> None:
 @project_argument
 @paths_argument
 @click.option("--labels", type=_FILE, help="A CSV file with the columns file, song and, optionally, fold.")
-def add(project_path: Path, paths: Sequence[str], labels: Path | None) -> None:
+@click.option("--no-songs", is_flag=True, help="Make no songs from folders or titles.")
+def add(project_path: Path, paths: Sequence[str], labels: Path | None, no_songs: bool) -> None:
     """Add melody files or folders, creating the project if need be.
 
     Without --labels, each sub-folder is a song, and a loose file is filed under its title.
     """
     with Project(project_path, create=True) as project:
-        added = project.melodies.add(paths, labels, show_progress, workers=CORES)
+        added = project.melodies.add(paths, labels, show_progress, no_songs=no_songs, workers=CORES)
         counts = len(added.ids), added.already_there, len(project.melodies), len(project.melodies.songs())
-    for warning in added.warnings:
+    for warning in (*added.warnings, *added.notices):
         say(f"warning: {warning}")
     for name in added.unmatched_labels:
         say(f"warning: the labels name “{name}”, which matches no file")
+    if added.updated:
+        say(f"updated from their files or labels: {len(added.updated):,} of those already there")
     print_table(("added", "already there", "melodies", "songs"), [counts])
     finish(added.failures)
 
@@ -127,7 +132,7 @@ def similar(project_path: Path, paths: Sequence[str], top: int, as_json: bool) -
         print_json([{"file": path, "title": title, "melodies": found} for path, title, found in results])
     else:
         rows = (
-            (path, f"{n['similarity']:.3f}", n["name"], n["song"])
+            (path, f"{n['similarity']:.3f}", n["name"], n["song"] or "")
             for path, _, found in results
             for n in found
         )
@@ -156,22 +161,28 @@ def _fold_count(context: click.Context, option: click.Parameter, text: str | Non
 def evaluate(
     project_path: Path, method: str, k: int, folds: FoldCount, as_json: bool, csv_path: Path | None
 ) -> None:
-    """Cross-validate a method, or all of them, on the project's songs."""
+    """Cross-validate a method, or all of them, on the project's songs.
+
+    Success and misses count first places. "None of these" counts abstentions, whichever song came first.
+    """
     if csv_path:
         check_output(csv_path, project_path)
     with Project(project_path) as project:
-        names = {v.id: v.name for song in project.melodies.songs() for v in song.variations}
+        names = {v.id: v.name for v in project.melodies.variations()}
         if method == "all":
             table = project.melodies.evaluate_all(folds, show_progress)
         else:
             table = [project.melodies.evaluate(method, k, folds, show_progress)]
     if table[0].untested:
         say(f"warning: {counted(table[0].untested, 'variation')} untested: no other fold holds the song")
+    if table[0].twins:
+        say(f"warning: {counted(table[0].twins, 'variation')} tested without the twin that each has")
     if as_json:
         records = [_evaluation_json(evaluation, names) for evaluation in table]
         print_json(records if method == "all" else records[0])
     else:
-        print_table(("method", "success", "dispersion", "misses", "of"), map(_evaluation_row, table))
+        header = "method", "success", "dispersion", "misses", "of", "none of these"
+        print_table(header, map(_evaluation_row, table))
     if csv_path:
         export_evaluations(csv_path, table)
 
@@ -270,14 +281,18 @@ def _evaluation_json(evaluation: Evaluation, names: dict[int, str]) -> dict[str,
         "success": evaluation.success,
         "dispersion": evaluation.dispersion,
         "top_n": evaluation.top_n.tolist(),
-        "misses": [
-            {"name": names[miss.id], "song": miss.song, "chosen": miss.chosen, "rank": miss.rank}
-            for miss in evaluation.misses
-        ],
+        "twins": evaluation.twins,
+        "misses": [_outcome_json(outcome, names) for outcome in evaluation.misses],
+        "abstentions": [_outcome_json(outcome, names) for outcome in evaluation.abstentions],
     }
+
+
+def _outcome_json(outcome: Outcome, names: dict[int, str]) -> dict[str, object]:
+    fields = "song", "chosen", "rank", "fold", "probability", "none_probability", "none_of_these"
+    return {"name": names[outcome.id]} | {field: getattr(outcome, field) for field in fields}
 
 
 def _evaluation_row(evaluation: Evaluation) -> tuple[object, ...]:
     dispersion = "" if isnan(evaluation.dispersion) else f"± {100 * evaluation.dispersion:.1f}"
-    counts = len(evaluation.misses), len(evaluation.outcomes)
+    counts = len(evaluation.misses), len(evaluation.outcomes), len(evaluation.abstentions)
     return evaluation.caption, f"{evaluation.success:.1%}", dispersion, *counts

@@ -12,7 +12,7 @@ from scoreseek.melody.ranking.alignment import similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.methods import DEFAULT_K, NONE_OF_THESE, TABLE, Method, rank
+from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, rank
 from scoreseek.melody.ranking.neighbours import more_like
 from tests.benchmarks.melody_data import collection_of, folder, fragment, hummed, library, mtc, sample
 
@@ -42,7 +42,8 @@ def show(form, method, k=DEFAULT_K, folds=None):
     evaluation = evaluate(mtc(form), method, k, folds)
     print(
         f"{form} {folds or 'folds'} {evaluation.caption}: {100 * evaluation.success:.1f}",
-        f"± {100 * evaluation.dispersion:.1f}, {len(evaluation.misses)} misses;",
+        f"± {100 * evaluation.dispersion:.1f}, {len(evaluation.misses)} misses,",
+        f"{len(evaluation.abstentions)} none of these, {evaluation.twins} twins;",
         halves([outcome.rank == 1 for outcome in evaluation.outcomes], mtc(form)),
     )
     return evaluation
@@ -69,20 +70,13 @@ def absent():
     """Leave one out; then leave each song out, and see whether its variations get "none of these"."""
     samples, outcomes = mtc("krn"), show("krn", Method.BEST, folds="loo").outcomes
     print("  missed:", [samples[outcome.id].name for outcome in outcomes if outcome.rank > 1])
-    collection, none = collection_of(samples), np.empty(len(samples))
+    collection, rejected = collection_of(samples), np.empty(len(samples))
     for entries in collection.songs.values():
         ids = [entry.id for entry in entries]
         answers = identify(collection.changed(removed=ids), [entry.features for entry in entries])
-        none[ids] = [probability for _, probability in answers]
-    right = np.array([outcome.none_probability if outcome.rank == 1 else np.nan for outcome in outcomes])
-    for name, limit in (
-        ("the default", NONE_OF_THESE),
-        ("keeping 95%", np.nanquantile(right, 0.95, method="higher")),
-    ):
-        print(
-            f"{name} ({limit:.2f}): kept", halves(np.where(np.isnan(right), np.nan, right <= limit), samples)
-        )
-        print("  rejected", halves(none > limit, samples))
+        rejected[ids] = [none > first.probability for first, none in answers]
+    print("kept", halves([np.nan if o.rank > 1 else not o.none_of_these for o in outcomes], samples))
+    print("rejected", halves(rejected, samples))
     curve = metrics.reliability([o.rank == 1 for o in outcomes], [o.probability for o in outcomes])
     print("probability, right, count:", curve.score.round(2), curve.right.round(2), curve.count)
 
@@ -128,7 +122,7 @@ def performed():
         print(
             kind, halves([first.song == t.song for (first, _), t in zip(answers, takes, strict=True)], takes)
         )
-        print("  none of these", halves([none > NONE_OF_THESE for _, none in answers], takes))
+        print("  none of these", halves([none > first.probability for first, none in answers], takes))
     scores = [sample(path, path.stem) for path in sorted((folder() / "piano").glob("*.musicxml"))]
     played = [sample(path, path.stem[:-4]) for path in sorted((folder() / "piano").glob("*.mid"))]
     answers = identify(collection_of(mtc("krn") + scores), [item.features for item in played])

@@ -13,7 +13,7 @@ from scipy.special import logsumexp, softmax
 from scoreseek.melody.ranking.alignment import FITTED, similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.methods import NONE_OF_THESE, Method
+from scoreseek.melody.ranking.methods import Method
 from scoreseek.melody.ranking.traits import TRAITS
 from scoreseek.melody.ranking.weights import CALIBRATION, CAPS, Calibration, Weights
 from tests.benchmarks.melody_data import collection_of, fragment, hummed, library, mtc
@@ -130,7 +130,7 @@ def trials(count=160, queries=24):
             [s for s in asked if (s.song in songs) == present and s.name not in names] for present in (0, 1)
         ]
         for _ in range(queries):
-            pool = pools[random.random() >= NONE_OF_THESE]
+            pool = pools[random.random() >= 0.5]
             item = pool[random.integers(len(pool))]
             whole = stock is references or random.random() < 0.7
             query = item.features if whole else Features.of(fragment(item.melody, random))

@@ -61,7 +61,7 @@ def test_evaluate(project):
     )
     assert (result["success"], result["dispersion"], result["variations"], result["k"]) == (1, None, 9, 2)
     table = melodies("evaluate", project, "--method", "all").stdout.splitlines()
-    assert (len(table), table[-1].split()) == (9, ["Best", "100.0%", "±", "0.0", "0", "9"])
+    assert (len(table), table[-1].split()) == (9, ["Best", "100.0%", "±", "0.0", "0", "9", "0"])
 
 
 def test_tree(tmp_path):

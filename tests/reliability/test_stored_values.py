@@ -49,8 +49,8 @@ def damaged_packed_json(data):
 VALUES = {
     "melodies.piece": (1, damaged_packed_json, use_melodies),
     "melodies.choices": (1, damaged_json, use_melodies),
-    "sketches.forest": (1, damaged_text, use_melodies),
-    "sketches.line": (1, damaged, use_melodies),
+    "features.forest": (1, damaged_text, use_melodies),
+    "features.traits": (1, damaged, use_melodies),
     "staves.corrected": (4, damaged, use_readings),
     "staves.path": (4, damaged_packed_json, use_page),
     "pages.source": (2, damaged_json, use_page),
@@ -90,13 +90,11 @@ def test_a_spoiled_value_in_a_project(copy, place, data):
 @pytest.mark.parametrize(
     ("place", "value"),
     [
-        ("sketches.forest", f"0({' '.join('7' * 5000)})"),  # wider than the table of the compiled distance
-        ("sketches.line", b""),
         ("melodies.piece", zlib.compress(b"[" * 10**6)),
         ("staves.path", zlib.compress(b"[[0, 0, 0.001], [900000, 0, 0.001]]")),
         ("pages.width", 10**9),
     ],
-    ids=range(5),
+    ids=range(3),
 )
 def test_sizes_that_would_exhaust_or_overrun_memory_are_refused(copy, place, value):
     row, _, use = VALUES.get(place, VALUES["pages.source"])

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import exp, prod
 
+from scoreseek.engine.melodies.melodies import Melodies, Subject
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Melody, Note
 from scoreseek.melody.ranking.automaton import Smoothed
-from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Event, bar_events, node_events, parts, start_event
 from scoreseek.melody.ranking.methods import Candidate, Method, rank
@@ -64,8 +64,8 @@ class BarScore:
 class Study:
     """Ranks by `Method.PAPER`. It keeps the songs' models, so that trying an edit is quick."""
 
-    def __init__(self, collection: Collection, left_out: int | None = None) -> None:
-        self._collection = collection.changed(removed=() if left_out is None else [left_out])
+    def __init__(self, melodies: Melodies, subject: Subject) -> None:
+        self._collection = melodies.collection().in_songs.changed(removed=melodies.left_out(subject))
         self._scorers: dict[int, Scorer] = {}
 
     def ranking(self, melody: Melody, k: int, bar: Node | None = None) -> tuple[Candidate, ...]:

@@ -1,7 +1,13 @@
 """A project's melodies: `project.melodies`, and the results that it returns."""
 
-from scoreseek.engine.melodies.exports import export_evaluations, export_outcomes, export_rankings
-from scoreseek.engine.melodies.library import Added, Song, Variation
+from scoreseek.engine.melodies.adding import Added
+from scoreseek.engine.melodies.exports import (
+    export_evaluations,
+    export_neighbours,
+    export_outcomes,
+    export_rankings,
+)
+from scoreseek.engine.melodies.library import Song, Variation
 from scoreseek.engine.melodies.melodies import Melodies
 from scoreseek.melody.model import Bar, Choices, Melody
 from scoreseek.melody.ranking.audit import Suspect
@@ -35,6 +41,7 @@ __all__ = [
     "Suspect",
     "Variation",
     "export_evaluations",
+    "export_neighbours",
     "export_outcomes",
     "export_rankings",
 ]

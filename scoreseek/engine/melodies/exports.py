@@ -6,16 +6,41 @@ from pathlib import Path
 
 from scoreseek.melody.ranking.evaluation import Evaluation
 from scoreseek.melody.ranking.methods import Ranking
+from scoreseek.melody.ranking.neighbours import Neighbour
 from scoreseek.spreadsheet import write_csv
 
 
 def export_rankings(path: Path, rankings: Iterable[Ranking]) -> None:
+    """One row a candidate song."""
     rows = (
-        (r.query.title, r.method.caption(r.k), place, c.song, c.probability, c.score, r.none_probability)
+        (
+            r.query.title,
+            r.method.caption(r.k),
+            place,
+            c.song,
+            c.probability,
+            c.score,
+            r.none_probability,
+            r.none_of_these,
+        )
         for r in rankings
         for place, c in enumerate(r.candidates, 1)
     )
-    write_csv(path, ("query", "method", "rank", "song", "probability", "score", "none_probability"), rows)
+    write_csv(
+        path,
+        ("query", "method", "rank", "song", "probability", "score", "none_probability", "none_of_these"),
+        rows,
+    )
+
+
+def export_neighbours(
+    path: Path, query: str, neighbours: Iterable[Neighbour], names: Mapping[int, str]
+) -> None:
+    """One row a similar melody. `query` is the query's title, and `names` gives the melodies' names by id."""
+    rows = (
+        (query, place, names.get(n.id, ""), n.song, n.similarity) for place, n in enumerate(neighbours, 1)
+    )
+    write_csv(path, ("query", "rank", "melody", "song", "similarity"), rows)
 
 
 def export_evaluations(path: Path, evaluations: Iterable[Evaluation]) -> None:
@@ -28,16 +53,29 @@ def export_evaluations(path: Path, evaluations: Iterable[Evaluation]) -> None:
             e.success,
             "" if isnan(e.dispersion) else e.dispersion,
             *(e.top_n[min(n, len(e.songs)) - 1] for n in places),
+            len(e.misses),
+            len(e.abstentions),
         )
         for e in evaluations
     )
-    write_csv(path, ("method", "variations", "success", "dispersion", *(f"top_{n}" for n in places)), rows)
+    tops = (f"top_{n}" for n in places)
+    write_csv(path, ("method", "variations", "success", "dispersion", *tops, "misses", "none_of_these"), rows)
 
 
 def export_outcomes(path: Path, evaluation: Evaluation, names: Mapping[int, str]) -> None:
     """One row a variation. `names` gives the variations' names by id."""
     rows = (
-        (names.get(o.id, ""), o.song, o.chosen, o.rank, o.probability, o.fold + 1)
+        (
+            names.get(o.id, ""),
+            o.song,
+            o.chosen,
+            o.rank,
+            o.probability,
+            o.fold,
+            o.none_probability,
+            o.none_of_these,
+        )
         for o in evaluation.outcomes
     )
-    write_csv(path, ("variation", "song", "chosen", "rank_of_song", "probability_of_chosen", "fold"), rows)
+    header = "variation", "song", "chosen", "rank_of_song", "probability_of_chosen", "fold"
+    write_csv(path, (*header, "none_probability", "none_of_these"), rows)

@@ -1,22 +1,17 @@
-"""The stored variations: adding, listing and editing them. Every edit can be undone."""
+"""The stored melodies: adding, listing and editing them. Every edit can be undone."""
 
 import hashlib
-import sqlite3
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from scoreseek.engine.melodies.importing import (
-    Prepared,
-    file_digest,
-    find_files,
-    match_labels,
-    prepare,
-    prepare_files,
-)
-from scoreseek.engine.melodies.records import pack_choices, pack_features, unpack_choices
-from scoreseek.errors import Failure, InputError
+from scoreseek.engine.melodies.adding import Added, Addition
+from scoreseek.engine.melodies.importing import READER_VERSION, prepare
+from scoreseek.engine.melodies.loading import Loader
+from scoreseek.engine.melodies.records import pack_choices, pack_features, plain, unpack_choices
+from scoreseek.errors import InputError
 from scoreseek.melody.interpret import NO_CHOICES, interpret
 from scoreseek.melody.labels import read_labels
 from scoreseek.melody.model import Choices, Melody
@@ -24,58 +19,66 @@ from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.store.database import Database
+from scoreseek.store.melodies import MelodyTables
 
-_VARIATIONS = "SELECT id, song, name, source, fold FROM melodies"
+_COLUMNS = "id", "song", "name", "source", "fold"
 
 
 @dataclass(frozen=True)
 class Variation:
+    """A melody of the project, as it is listed."""
+
     id: int
-    song: str
+    song: str | None  # None if it belongs to no song
     name: str
-    source: str
-    fold: int | None
+    source: str  # the file that it came from, or a remark such as "typed"
+    fold: int | None  # from the labels
 
 
 @dataclass(frozen=True)
 class Song:
+    """A name, and the melodies that are variations of it."""
+
     name: str
     variations: tuple[Variation, ...]
 
 
-@dataclass(frozen=True)
-class Added:
-    ids: tuple[int, ...]
-    already_there: int = 0  # files or pieces that the project held before
-    failures: tuple[Failure, ...] = ()
-    unmatched_labels: tuple[str, ...] = ()  # names in the labels that match no file
-    warnings: tuple[str, ...] = ()  # each begins with the name of its melody
-
-
 class Library:
     def __init__(self, database: Database) -> None:
-        self.database = database
+        self._tables = MelodyTables(database)
+        self._rows, self._edit = self._tables.melodies, database.transaction
+        self._loader = Loader(self._tables)
 
     def __len__(self) -> int:
-        return self.database.value("SELECT count(*) FROM melodies")
+        return self._tables.count()
+
+    def variations(self) -> list[Variation]:
+        """Every melody, in the order of adding."""
+        return [Variation(*row) for row in self._rows.all(*_COLUMNS)]
 
     def songs(self) -> list[Song]:
-        """By name, and within a song in the order of adding."""
-        rows = self.database.rows(f"{_VARIATIONS} ORDER BY song COLLATE NOCASE, song, id")
-        variations = (Variation(*row) for row in rows)
-        return [Song(name, tuple(group)) for name, group in groupby(variations, lambda v: v.song)]
+        """By name, and within a song in the order of adding. Melodies that belong to none are left out."""
+        return [song for song in self.groups() if song.name]
+
+    def groups(self) -> list[Song]:
+        """The songs, and before them any melodies that belong to none, under the name ""."""
+        ordered = sorted(self.variations(), key=lambda v: ((v.song or "").casefold(), v.song or ""))
+        return [Song(name or "", tuple(group)) for name, group in groupby(ordered, lambda v: v.song)]
 
     def variation(self, id: int) -> Variation:
-        return Variation(*self._row(_VARIATIONS, id))
+        return Variation(*self._rows.row(id, *_COLUMNS))
 
-    def piece(self, id: int) -> Work:
-        return Work.from_bytes(self._row("SELECT piece FROM melodies", id)[0])
+    def work(self, id: int) -> Work:
+        """All the parts, as their file gave them."""
+        return Work.from_bytes(self._rows.row(id, "piece")[0])
 
     def choices(self, id: int) -> Choices:
-        return unpack_choices(self._row("SELECT choices FROM melodies", id)[0])
+        """The part, key, metre and pickup that the user has chosen."""
+        return unpack_choices(self._rows.row(id, "choices")[0])
 
     def melody(self, id: int) -> Melody:
-        return interpret(self.piece(id), self.choices(id))
+        """The one voice that is ranked, in whole bars."""
+        return interpret(self.work(id), self.choices(id))
 
     def add(
         self,
@@ -84,121 +87,90 @@ class Library:
         progress: Progress = silent,
         *,
         song: str | None = None,
+        no_songs: bool = False,
         workers: int = 1,
     ) -> Added:
         """Add files and folders. The song comes from `labels`, else `song`, its sub-folder or its title.
 
-        A file that is already there is not read again, but takes its new labels. With more than one worker, a
-        long job starts processes, so a script must keep its code under `if __name__ == "__main__"`.
-        """
-        rows = read_labels(Path(labels)) if labels else []
-        files, failures = find_files(paths)
-        stored = {digest for (digest,) in self.database.rows("SELECT digest FROM melodies")}
-        matches = match_labels([file.path for file in files], rows)
-        new, relabelled, already_there = {}, [], 0
-        for file, label in zip(files, matches, strict=True):
-            try:
-                digest = file_digest(file.path)
-            except OSError as error:
-                failures.append(Failure(str(file.path), error.strerror or str(error)))
-                continue
-            if digest in stored or digest in new:
-                already_there += 1
-                relabelled += [(label.song or None, label.fold, digest)] if label else []
-            else:
-                new[digest] = file, label
+        With `no_songs`, folders and titles give none. A file that is there already, even if edited or moved,
+        takes its old self's place. With more than one worker, a long job starts processes, so a script must
+        keep its code under `if __name__ == "__main__"`.
 
-        results = prepare_files([file.path for file, _ in new.values()], workers, progress)
-        ids, warnings = [], []
-        with self.database.transaction("Add melodies") as sql:
-            sql.executemany(
-                "UPDATE melodies SET song = ifnull(?, song), fold = ? WHERE digest = ?", relabelled
-            )
-            for (digest, (file, label)), items in zip(new.items(), results, strict=True):
-                for item in items:
-                    if isinstance(item, Failure):
-                        failures.append(item)
-                        continue
-                    name = file.path.stem if len(items) == 1 else item.title
-                    its_song = (label and label.song) or song or file.sub_folder or item.title
-                    fields = its_song, name, str(file.path.absolute()), digest, label and label.fold
-                    ids.append(_insert(sql, fields, NO_CHOICES, item))
-                    warnings += [f"{name}: {warning}" for warning in item.warnings]
-        matched = set(matches)
-        unmatched = tuple(row.file for row in rows if row not in matched)
-        return Added(tuple(ids), already_there, tuple(failures), unmatched, tuple(warnings))
+        >>> added = project.melodies.add(["tunes"], labels="labels.csv")  # doctest: +SKIP
+        >>> len(added.ids), added.failures  # doctest: +SKIP
+        (360, ())
+        """
+        addition = Addition(self._tables, self._loader, paths, read_labels(Path(labels)) if labels else [])
+        return addition.run(song and self._song(song), no_songs, workers, progress)
 
     def add_pieces(
         self,
-        pieces: Iterable[tuple[str, str, Work]],
+        pieces: Iterable[tuple[str | None, str, Work]],
         progress: Progress = silent,
         *,
         source: str = "",
         choices: Choices = NO_CHOICES,
     ) -> Added:
-        """Add (song, name, piece) triples that come from no file."""
+        """Add (song, name, work) triples that come from no file. The song may be None."""
         items = [
-            (_named(song), name, prepare(piece, interpret(piece, choices)))
-            for song, name, piece in tracked(list(pieces), progress, "Adding melodies")
+            (song if song is None else _named(song), name, prepare(work, interpret(work, choices)))
+            for song, name, work in tracked(list(pieces), progress, "Adding melodies")
         ]
-        ids = []
-        with self.database.transaction("Add melodies") as sql:
+        ids, chosen = [], pack_choices(choices)
+        with self._edit("Add melodies"):
             for song, name, item in items:
                 digest = hashlib.sha256(f"{song}\n{name}\n".encode() + item.piece).hexdigest()
-                if not self.database.rows("SELECT id FROM melodies WHERE digest = ?", [digest]):
-                    ids.append(_insert(sql, (song, name, source, digest, None), choices, item))
+                if not self._rows.ids(digest=digest):
+                    origin = {"source": source, "digest": digest, "reader": READER_VERSION}
+                    ids.append(
+                        self._rows.insert(song=song, name=name, choices=chosen, piece=item.piece, **origin)
+                    )
+                    self._loader.save(ids[-1], item.piece, chosen, item.features)
         return Added(tuple(ids), len(items) - len(ids))
 
     def set_choices(self, id: int, choices: Choices) -> None:
-        """Read a variation with another part, key, metre or pickup."""
-        features = pack_features(Features.of(interpret(self.piece(id), choices)))
-        with self.database.transaction("Change reading") as sql:
-            sql.execute("UPDATE melodies SET choices = ? WHERE id = ?", [pack_choices(choices), id])
-            sql.execute("UPDATE sketches SET forest = ?, line = ? WHERE id = ?", [*features, id])
+        """Take another part, key, metre or pickup for a melody."""
+        piece, chosen = self._rows.row(id, "piece")[0], pack_choices(choices)
+        features = pack_features(Features.of(interpret(Work.from_bytes(piece), choices)))
+        with self._edit("Change part, key or bars"):
+            self._rows.update(id, choices=chosen)
+            self._loader.save(id, piece, chosen, features)
 
-    def move(self, ids: Iterable[int], song: str) -> None:
-        """To a song that exists or to a new one."""
-        self._edit(
-            "Move to song", "UPDATE melodies SET song = ? WHERE id = ?", [(_named(song), i) for i in ids]
-        )
+    def move(self, ids: Iterable[int], song: str | None) -> None:
+        """To a song that exists, to a new one, or with None out of any."""
+        name = None if song is None else self._song(song)
+        with self._edit("Move to song" if name else "Remove from song"):
+            for id in ids:
+                self._rows.update(id, song=name)
 
     def rename(self, id: int, name: str) -> None:
-        self._edit("Rename variation", "UPDATE melodies SET name = ? WHERE id = ?", [(_named(name), id)])
+        with self._edit("Rename variation"):
+            self._rows.update(id, name=_named(name))
 
     def rename_song(self, song: str, name: str) -> None:
         """Taking the name of another song merges the two."""
-        self._edit("Rename song", "UPDATE melodies SET song = ? WHERE song = ?", [(_named(name), song)])
+        with self._edit("Rename song"):
+            self.merge([song], name)
 
     def merge(self, songs: Iterable[str], into: str) -> None:
-        self._edit(
-            "Merge songs", "UPDATE melodies SET song = ? WHERE song = ?", [(_named(into), s) for s in songs]
-        )
+        """`into` is one of the songs, or a new name."""
+        with self._edit("Merge songs"):
+            name = self._song(into)
+            for song in songs:
+                self._tables.rename_song(song if self._rows.ids(song=song) else self._song(song), name)
 
     def delete(self, ids: Iterable[int]) -> None:
-        self._edit("Delete melodies", "DELETE FROM melodies WHERE id = ?", [(id,) for id in ids])
+        with self._edit("Delete melodies"):
+            self._rows.delete(ids)
 
-    def _edit(self, label: str, statement: str, parameters: Sequence[Sequence[object]]) -> None:
-        with self.database.transaction(label) as sql:
-            sql.executemany(statement, parameters)
-
-    def _row(self, select: str, id: int) -> sqlite3.Row:
-        rows = self.database.rows(f"{select} WHERE id = ?", [id])
-        if not rows:
-            raise InputError("that melody is no longer in the project")
-        return rows[0]
-
-
-def _insert(sql: sqlite3.Connection, fields: Sequence[object], choices: Choices, item: Prepared) -> int:
-    (id,) = sql.execute(
-        "INSERT INTO melodies (song, name, source, digest, fold, choices, piece) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        [*fields, pack_choices(choices), item.piece],
-    ).fetchone()
-    sql.execute("INSERT INTO sketches VALUES (?, ?, ?)", [id, *item.features])
-    return id
+    def _song(self, name: str) -> str:
+        """As the project spells it: format 1 kept accents in whichever form they came."""
+        name = _named(name)
+        decomposed = unicodedata.normalize("NFD", name)
+        return decomposed if decomposed != name and self._rows.ids(song=decomposed) else name
 
 
 def _named(name: str) -> str:
-    if not name.strip():
+    if not plain(name):
         raise InputError("a name cannot be empty")
-    return name.strip()
+    return plain(name)

@@ -1,13 +1,10 @@
 """Ranking, evaluating and explaining over the stored variations."""
 
-import json
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from scoreseek.engine.melodies.library import Library
-from scoreseek.engine.melodies.records import unpack_features
 from scoreseek.errors import InputError
 from scoreseek.melody.interpret import NO_CHOICES, alternatives, interpret
 from scoreseek.melody.model import Choices, Melody
@@ -18,15 +15,13 @@ from scoreseek.melody.ranking.explanation import Explanation, explain
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import Neighbour, more_like
+from scoreseek.melody.ranking.twins import twin_groups
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
-from scoreseek.store.journal import Changes
 
-Query = Melody | Work | int
-"""A melody, a piece still to be interpreted, or the id of a variation, which is then left out of its song."""
-
-_ENTRIES = "SELECT id, song, forest, line FROM melodies JOIN sketches USING (id)"
+Subject = Melody | Work | int
+"""A melody, a work still to be interpreted, or the id of a variation, which is then left out of its song."""
 
 
 class Melodies(Library):
@@ -34,14 +29,10 @@ class Melodies(Library):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
-        self._lock = threading.Lock()
-        self._collection: Collection | None = None
-        self._stale: set[int] = set()
         self._rebarred: WeakKeyDictionary[Features, tuple[Features, ...]] = WeakKeyDictionary()  # for every K
-        database.subscribe(self._note_changes)
 
-    def identify(self, query: Query, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
-        return self._identify(query, Method(method), k, _itself(query))
+    def identify(self, query: Subject, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
+        return self._identify(query, Method(method), k, self.left_out(query))
 
     def identify_readings(
         self, readings: Sequence[tuple[float, Melody]], method: Method | str = Method.BEST, k: int = DEFAULT_K
@@ -50,14 +41,14 @@ class Melodies(Library):
         usable = sorted((r for r in readings if r[0] > 0 and r[1].notes), key=lambda reading: -reading[0])
         if not usable:
             raise InputError("the query has no notes")
-        scorer = Method(method).scorer(self.collection(), k)
+        scorer = Method(method).scorer(self._in_songs(), k)
         candidates, none = rank(scorer, [(weight, Features.of(melody)) for weight, melody in usable])
         return Ranking(usable[0][1], Method(method), k, candidates, none)
 
-    def more_like_this(self, query: Query, count: int = 50) -> list[Neighbour]:
+    def more_like_this(self, query: Subject, count: int = 50) -> list[Neighbour]:
         """The likest single melodies, best first. Song labels play no part."""
-        others = self.collection().changed(removed=_itself(query))
-        return more_like(Features.of(self._readings(query, Method.BEST)[0]), others)[:count]
+        others = self.collection().changed(removed=[query] if isinstance(query, int) else [])
+        return more_like(Features.of(self._melodies(query, Method.BEST)[0]), others)[:count]
 
     def evaluate(
         self,
@@ -66,15 +57,15 @@ class Melodies(Library):
         folds: FoldCount = None,
         progress: Progress = silent,
     ) -> Evaluation:
-        collection, method = self.collection(), Method(method)
-        fixed = dict(map(tuple, self.database.rows("SELECT id, fold FROM melodies WHERE fold NOTNULL")))
+        collection, method = self._in_songs(progress), Method(method)
+        fixed = {v.id: v.fold for v in self.variations() if v.fold is not None}
 
         def as_query(entry: Entry) -> Features:
             if method is not Method.TREES:
                 return entry.features
             if entry.features not in self._rebarred:
-                piece = self.piece(entry.id)
-                others = () if piece.barred else barrings(piece, self.choices(entry.id))[1:]
+                work = self.work(entry.id)
+                others = () if work.barred else barrings(work, self.choices(entry.id))[1:]
                 self._rebarred[entry.features] = tuple(map(Features.of, others))
             rebarred = self._rebarred[entry.features]
             return replace(entry.features, rebarred=rebarred) if rebarred else entry.features
@@ -94,11 +85,13 @@ class Melodies(Library):
 
     def fold_ranking(self, evaluation: Evaluation, outcome: Outcome) -> Ranking:
         """The whole ranking behind an outcome, from the models of its fold."""
-        return self._identify(outcome.id, evaluation.method, evaluation.k, evaluation.folds[outcome.fold])
+        return self._identify(
+            outcome.id, evaluation.method, evaluation.k, evaluation.fold_of(outcome).left_out
+        )
 
     def explain(self, ranking: Ranking, first: str, second: str) -> Explanation:
         """Compare two songs, with the models that made the ranking."""
-        return explain(ranking, self.collection(), (first, second), self.melody)
+        return explain(ranking, self._in_songs(), (first, second), self.melody)
 
     def explain_outcome(self, evaluation: Evaluation, outcome: Outcome) -> Explanation:
         """The true song against its strongest rival, which for a miss is the chosen song."""
@@ -108,53 +101,45 @@ class Melodies(Library):
 
     def suspects(self, progress: Progress = silent) -> list[Suspect]:
         """Variations that are probably mislabelled, the likeliest first, and then duplicates."""
-        return find_suspects(self.collection(), progress)
+        return find_suspects(self.collection(progress), progress)
 
-    def collection(self) -> Collection:
-        """The variations as they now stand. Only those changed since the last call are loaded."""
-        self.database.follow_others()
-        with self._lock:
-            stale = self._stale.copy()
-            self._stale -= stale
-            if self._collection is None:
-                self._collection = Collection(self._entries(_ENTRIES))
-            elif stale:
-                select = f"{_ENTRIES} WHERE id IN (SELECT value FROM json_each(?))"
-                self._collection = self._collection.changed(
-                    stale, self._entries(select, json.dumps([*stale]))
-                )
-            return self._collection
+    def collection(self, progress: Progress = silent) -> Collection:
+        """The features of all the melodies, as they now stand."""
+        return self._loader.collection(progress)
 
-    def _entries(self, select: str, *parameters: str) -> list[Entry]:
-        rows = self.database.rows(f"{select} ORDER BY id", parameters)
-        return [Entry(id, song, unpack_features(forest, line)) for id, song, forest, line in rows]
+    def left_out(self, query: Subject) -> frozenset[int]:
+        """What a query is not ranked against: for a variation, itself and its twins in its own song."""
+        if not isinstance(query, int):
+            return frozenset()
+        collection = self.collection().in_songs
+        entry = collection.entries.get(query)
+        return twin_groups(collection.songs[entry.song])[query] if entry else frozenset([query])
 
-    def _note_changes(self, changes: Changes) -> None:
-        self._stale.update(changes.get("melodies", ()))
+    def _in_songs(self, progress: Progress = silent) -> Collection:
+        collection = self.collection(progress)
+        if collection.entries and not collection.in_songs.entries:
+            raise InputError("no melody belongs to a song yet: look for similar melodies instead")
+        return collection.in_songs
 
-    def _readings(self, query: Query, method: Method) -> list[Melody]:
+    def _melodies(self, query: Subject, method: Method) -> list[Melody]:
         """The query's melody. For the tree models, which hang on the bars, its other barrings follow."""
         if isinstance(query, Melody):
             if not query.notes:
                 raise InputError("the query has no notes")
             return [query]
-        piece, choices = (
-            (query, NO_CHOICES) if isinstance(query, Work) else (self.piece(query), self.choices(query))
+        work, choices = (
+            (query, NO_CHOICES) if isinstance(query, Work) else (self.work(query), self.choices(query))
         )
-        return barrings(piece, choices) if method is Method.TREES else [interpret(piece, choices)]
+        return barrings(work, choices) if method is Method.TREES else [interpret(work, choices)]
 
-    def _identify(self, query: Query, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
-        melody, *rebarred = self._readings(query, method)
-        scorer = method.scorer(self.collection().changed(removed=left_out), k)
+    def _identify(self, query: Subject, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
+        melody, *rebarred = self._melodies(query, method)
+        scorer = method.scorer(self._in_songs().changed(removed=left_out), k)
         candidates, none = rank(scorer, [(1.0, Features.of(melody, rebarred))])
         return Ranking(melody, method, k, candidates, none, left_out, tuple(rebarred))
 
 
-def barrings(piece: Work, choices: Choices = NO_CHOICES) -> list[Melody]:
+def barrings(work: Work, choices: Choices = NO_CHOICES) -> list[Melody]:
     """The likeliest melody, and then its notes under other plausible metres and pickups."""
-    melody, *others = alternatives(piece, choices)
+    melody, *others = alternatives(work, choices)
     return [melody, *(other for other in others if other.key == melody.key)]
-
-
-def _itself(query: Query) -> frozenset[int]:
-    return frozenset([query] if isinstance(query, int) else [])

@@ -1,7 +1,9 @@
-"""How choices and sketches are written in the project file."""
+"""How names, choices and features are written in the project file."""
 
 import json
 import re
+import unicodedata
+import zlib
 from fractions import Fraction
 
 import numpy as np
@@ -9,10 +11,11 @@ import numpy as np
 from scoreseek.errors import decoding, require
 from scoreseek.melody.grid import MAX_ARITY, MAX_DEPTH
 from scoreseek.melody.model import Choices, Key, Metre
-from scoreseek.melody.ranking.features import MAX_NOTES, Features
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.traits import BAR, ROWS
+from scoreseek.notation.work import MAX_NOTES
 
-_LARGEST, _LONGEST = 1000, 1_000_000  # far beyond any real number, and any real forest's characters
+_LARGEST, _LONGEST = 1000, 10_000_000  # far beyond any real number, and any real forest's characters
 
 
 def _tree_pattern(depth: int) -> str:
@@ -25,6 +28,16 @@ def _tree_pattern(depth: int) -> str:
 
 
 _FOREST = re.compile(rf"(?:{_tree_pattern(MAX_DEPTH)}\n)++")
+
+
+def storable(text: str) -> str:
+    """A file name may hold bytes that are no text. They become escapes."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def plain(name: str) -> str:
+    """One spelling for names that look the same."""
+    return unicodedata.normalize("NFC", storable(name).strip())
 
 
 def pack_choices(choices: Choices) -> str:
@@ -49,15 +62,20 @@ def unpack_choices(text: str) -> Choices:
         return Choices(part, key and Key(*key), metre and Metre(*metre), pickup and Fraction(*pickup))
 
 
+def checksum(piece: bytes, choices: str, forest: str, traits: bytes) -> int:
+    with decoding("melody"):
+        return zlib.crc32(piece + traits + (choices + forest).encode())
+
+
 def pack_features(features: Features) -> tuple[str, bytes]:
     return "\n".join(features.forest), features.traits.astype("<f4").tobytes()
 
 
-def unpack_features(forest: str, line: bytes) -> Features:
-    """Compiled loops trust a features, so its shape is checked here."""
+def unpack_features(forest: str, traits: bytes) -> Features:
+    """Compiled loops trust features, so their shape is checked here."""
     with decoding("melody"):
         features = Features(
-            tuple(forest.split("\n")), np.frombuffer(line, "<f4").astype(np.float32).reshape(ROWS, -1)
+            tuple(forest.split("\n")), np.frombuffer(traits, "<f4").astype(np.float32).reshape(ROWS, -1)
         )
         require(len(forest) < _LONGEST and _FOREST.fullmatch(forest + "\n"))
         require(0 < features.notes <= MAX_NOTES and abs(features.traits[:BAR]).max() < _LARGEST)

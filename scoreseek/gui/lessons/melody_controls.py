@@ -96,8 +96,7 @@ class MelodyControls(Controls):
         if shown is None:
             self._choice = None
         elif old is None or shown is not old.shown:
-            left_out = shown.query.id if isinstance(shown.query, Stored) else None
-            study = cache(lambda: Study(self._melodies.collection(), left_out))
+            study = cache(lambda: Study(self._melodies, shown.subject))
             if old and old.shown.sheet.melody == shown.sheet.melody:
                 self._choice = replace(old, shown=shown, study=study)
             else:
@@ -114,7 +113,7 @@ class MelodyControls(Controls):
         if songs is not self._songs:
             self._songs, self._ids = songs, [v.id for song in songs for v in song.variations]
             fill(self.melody, [_caption(v) for song in songs for v in song.variations], -1)
-            fill(self.song, [song.name for song in songs], -1)
+            fill(self.song, [song.name for song in songs if song.name], -1)
         self.setEnabled(chosen is not None)
         self.k.setVisible(chapter != TREES)
         self._scoring.setVisible(chapter == FORKS)
@@ -164,9 +163,8 @@ class MelodyControls(Controls):
 
 
 def _caption(variation: Variation) -> str:
-    return (
-        variation.name if variation.name.startswith(variation.song) else f"{variation.song}: {variation.name}"
-    )
+    song = variation.song or ""
+    return variation.name if variation.name.startswith(song) else f"{song}: {variation.name}"
 
 
 def _telling_bar(sheet: Sheet) -> int:

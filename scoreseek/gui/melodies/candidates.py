@@ -3,12 +3,22 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
-from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Method, Ranking, Side, export_rankings
+from scoreseek.engine.melodies import (
+    DEFAULT_K,
+    ORDERS,
+    Melodies,
+    Method,
+    Neighbour,
+    Ranking,
+    Side,
+    export_neighbours,
+    export_rankings,
+)
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided, tooltip
 from scoreseek.gui.melodies.queries import Shown
-from scoreseek.gui.melodies.ranked import Entry, RankedList, percent, short_name
+from scoreseek.gui.melodies.ranked import NO_SONG, Entry, RankedList, percent, short_name
 from scoreseek.gui.widgets import (
     STRETCH,
     action,
@@ -40,6 +50,7 @@ class Candidates(QTabWidget):
         self._melodies, self._jobs = melodies, jobs
         self._shown: Shown | None = None
         self.ranking: Ranking | None = None
+        self._likes: tuple[list[Neighbour], dict[int, str]] = [], {}  # with their names by id
         self.sides: list[Side] = []  # the case for the selected song, once it is known
 
         self.method = choice("Method", [method.caption() for method in _METHODS])
@@ -88,7 +99,7 @@ class Candidates(QTabWidget):
         self.method.setToolTip(tooltip(_METHODS[method]))
         self.k.setEnabled(method.uses_k)
         self.ranking = None
-        self.export.setEnabled(False)
+        self._offer_export()
         self._examine()
         if shown is None:
             self._jobs.cancel((self, "rank"))
@@ -128,7 +139,7 @@ class Candidates(QTabWidget):
         self.songs.show_entries(sorted(entries, key=lambda entry: -entry.share))
         self.songs.setEnabled(True)
         self.songs.choose(entries[0])
-        self.export.setEnabled(True)
+        self._offer_export()
         self.verdict.setText("None of these" if ranking.none_of_these else entries[0].name)
         self.remark.setText(_remark(ranking, own))
 
@@ -155,35 +166,51 @@ class Candidates(QTabWidget):
             rival = next(other.song for other in self.ranking.candidates if other.song != song)
             self.explanation_wanted.emit(self.ranking, song, rival)
 
+    def _offer_export(self) -> None:
+        """Of the list on show."""
+        self.export.setText("Similar melodies as CSV…" if self.currentIndex() else "Ranking as CSV…")
+        self.export.setEnabled(bool(self._likes[0] if self.currentIndex() else self.ranking))
+
     def _export(self) -> None:
-        if self.ranking and (path := ask_save_path(self, "Export ranking", "ranking.csv", "CSV (*.csv)")):
-            export_rankings(path, [self.ranking])
+        ranking, shown, likes = self.ranking, self._shown, self._likes
+        if shown and self.currentIndex():
+            if path := ask_save_path(self, "Export similar melodies", "similar.csv", "CSV (*.csv)"):
+                export_neighbours(path, shown.title, *likes)
+        elif ranking and (path := ask_save_path(self, "Export ranking", "ranking.csv", "CSV (*.csv)")):
+            export_rankings(path, [ranking])
 
     def _find_likes(self) -> None:
         shown = self._shown
-        self.likes.show_entries([])
+        self._show_likes(([], {}))
         self.likes_remark.setText("Searching…" if shown else "Choose, drop or write a melody first.")
         if shown is None or self.currentIndex() == 0:
             self._jobs.cancel((self, "likes"))
             return
 
-        def search(_: object) -> list[Entry]:
-            return [
-                Entry(
-                    like.id,
-                    short_name(self._melodies.variation(like.id).name, like.song),
-                    like.similarity,
-                    like.song == shown.song,
-                    (like.song,),
-                    "Double-click to open it.",
-                )
-                for like in self._melodies.more_like_this(shown.subject, _LISTED)
-            ]
+        def search(_: object) -> tuple[list[Neighbour], dict[int, str]]:
+            found = self._melodies.more_like_this(shown.subject, _LISTED)
+            return found, {like.id: self._melodies.variation(like.id).name for like in found}
 
-        self._jobs.submit((self, "likes"), search, self._show_likes, refused=lambda _: self._show_likes([]))
+        self._jobs.submit(
+            (self, "likes"), search, self._show_likes, refused=lambda _: self._show_likes(([], {}))
+        )
 
-    def _show_likes(self, entries: list[Entry]) -> None:
+    def _show_likes(self, likes: tuple[list[Neighbour], dict[int, str]]) -> None:
+        found, names = self._likes = likes
+        own = self._shown and self._shown.song
+        entries = [
+            Entry(
+                like.id,
+                short_name(names[like.id], like.song),
+                like.similarity,
+                bool(own) and like.song == own,
+                (like.song or NO_SONG,),
+                "Double-click to open it.",
+            )
+            for like in found
+        ]
         self.likes.show_entries(entries)
+        self._offer_export()
         self.likes_remark.setText(
             "Single melodies, whatever their songs. The order also counts likeness through other variants; "
             "the figure is direct likeness."
@@ -203,6 +230,7 @@ def _remark(ranking: Ranking, own: str | None) -> str:
             return "Its song is probably not in this project. The nearest songs follow."
         return f"The likeliest of {len(songs):,} songs, at {percent(ranking.candidates[0].probability)}."
     if own not in songs:
-        return "It is its song's only variation, so only the other songs are ranked."
+        return "Its song has no other variation that could be ranked, so only other songs are listed."
     place = "first" if songs[0] == own else f"in place {songs.index(own) + 1}"
-    return f"Ranked as if it were new. Its own song (✓) comes {place}."
+    among = " among the songs" * ranking.none_of_these
+    return f"Ranked as if it were new. Its own song (✓) comes {place}{among}."

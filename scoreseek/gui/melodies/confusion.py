@@ -21,6 +21,9 @@ _ARROWS = {
     Qt.Key.Key_Right: (0, 1),
 }
 
+NONE_OF_THESE = ""
+"""In place of a song, as an answer. Its column is the last."""
+
 Cell = tuple[int, int]
 
 
@@ -33,6 +36,7 @@ class ConfusionMatrix(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._songs: Sequence[str] = ()
+        self._answers: Sequence[str] = ()
         self._counts: Counter[Cell] = Counter()
         self._totals: Counter[int] = Counter()
         self._current: Cell | None = None
@@ -42,11 +46,13 @@ class ConfusionMatrix(QWidget):
     def show_answers(self, answers: Iterable[tuple[str, str]]) -> None:
         """The true song and the answer for each melody."""
         pairs = list(answers)
-        self._songs = sorted({song for pair in pairs for song in pair}, key=str.casefold)
-        number = {song: index for index, song in enumerate(self._songs)}
+        named = {song for pair in pairs for song in pair}
+        self._songs = sorted(named - {NONE_OF_THESE}, key=str.casefold)
+        self._answers = [*self._songs, *named & {NONE_OF_THESE}]
+        number = {song: index for index, song in enumerate(self._answers)}
         self._counts = Counter((number[truth], number[answer]) for truth, answer in pairs)
         self._totals = Counter(number[truth] for truth, _ in pairs)
-        count = len(self._songs)
+        count = len(self._answers)
         self.setMinimumSize(
             _NAMES + _LEAST_WIDTH * count + _MARGIN, _NUMBERS + _LEAST_HEIGHT * count + _MARGIN
         )
@@ -57,7 +63,7 @@ class ConfusionMatrix(QWidget):
         self.update()
 
     def cell_rect(self, truth: int, answer: int) -> QRectF:
-        count = max(len(self._songs), 1)
+        count = max(len(self._answers), 1)
         width = min((self.width() - _NAMES - _MARGIN) / count, _MOST_CELL)
         height = min(
             (self.height() - _NUMBERS - _MARGIN) / count, max(1.3 * width, _LEAST_HEIGHT), _MOST_CELL
@@ -80,8 +86,9 @@ class ConfusionMatrix(QWidget):
             return super().event(event)
         cell, text = self._cell_at(QPointF(event.pos())), ""
         if self._holds(cell):
-            truth, answer = (escape(self._songs[index]) for index in cell)
+            truth, answer = (escape(self._answers[index]) for index in cell)
             outcome = "named rightly" if cell[0] == cell[1] else f"taken for <b>{answer}</b>"
+            outcome = outcome if answer else "“none of these”"
             text = (
                 f"<p>{self._counts[cell]} of {self._totals[cell[0]]} variations of <b>{truth}</b>: {outcome}"
             )
@@ -91,10 +98,8 @@ class ConfusionMatrix(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, area = Ink.of(self.palette()), QRectF(event.rect())
         (top, left), (bottom, right) = self._cell_at(area.topLeft()), self._cell_at(area.bottomRight())
-        rows, columns = (
-            range(max(first, 0), min(last + 1, len(self._songs)))
-            for first, last in ((top, bottom), (left, right))
-        )
+        rows = range(max(top, 0), min(bottom + 1, len(self._songs)))
+        columns = range(max(left, 0), min(right + 1, len(self._answers)))
         with QPainter(self) as painter:
             painter.fillRect(area, ink.paper)
             painter.setFont(ink.font(min(max(round(0.65 * self.cell_rect(0, 0).width()), 10), 13)))
@@ -116,12 +121,13 @@ class ConfusionMatrix(QWidget):
             painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name + number)
         painter.setPen(ink.quiet)
         for index in columns:
-            if self.cell_rect(0, 0).width() >= _LEAST_HEIGHT or index % 5 == 4:
+            is_song = index < len(self._songs)
+            if self.cell_rect(0, 0).width() >= _LEAST_HEIGHT or index % 5 == 4 or not is_song:
                 room = self.cell_rect(0, index).adjusted(-20, 0, 20, 0)
                 painter.drawText(
                     QRectF(room.left(), 0, room.width(), _NUMBERS),
                     Qt.AlignmentFlag.AlignCenter,
-                    str(index + 1),
+                    str(index + 1) if is_song else "?",
                 )
 
     def _paint_cell(self, painter: QPainter, ink: Ink, cell: Cell) -> None:
@@ -129,7 +135,9 @@ class ConfusionMatrix(QWidget):
         if not count:
             painter.fillRect(rect, ink.wash(0.04, ink.text))
             return
-        colour = theme.RIGHT if cell[0] == cell[1] else theme.WRONG
+        colour = (
+            theme.RIGHT if cell[0] == cell[1] else theme.WRONG if self._answers[cell[1]] else theme.ORANGE
+        )
         strength = (0.1 if cell[0] == cell[1] else 0.5) + 0.35 * count / self._totals[cell[0]]
         painter.fillRect(rect, ink.wash(strength, colour))
         painter.setPen(ink.text)
@@ -142,10 +150,10 @@ class ConfusionMatrix(QWidget):
         )
 
     def _holds(self, cell: Cell) -> bool:
-        return all(0 <= index < len(self._songs) for index in cell)
+        return 0 <= cell[0] < len(self._songs) and 0 <= cell[1] < len(self._answers)
 
     def _pick(self, cell: Cell) -> None:
         if self._holds(cell):
             self._current = cell
             self.update()
-            self.picked.emit(*(self._songs[index] for index in cell))
+            self.picked.emit(*(self._answers[index] for index in cell))

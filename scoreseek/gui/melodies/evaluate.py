@@ -22,10 +22,10 @@ from scoreseek.gui import theme
 from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job, Jobs
-from scoreseek.gui.labels import Elided
+from scoreseek.gui.labels import Elided, tooltip
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.explain import Case
-from scoreseek.gui.melodies.outcomes import Outcomes
+from scoreseek.gui.melodies.outcomes import Outcomes, answer_of
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import (
     Table,
@@ -48,6 +48,12 @@ _FOLDS: dict[str, FoldCount] = {"Standard folds": None, "5 folds": 5, "10 folds"
 _ROWS = sorted(TABLE, key=lambda row: list(Method).index(row[0]))
 _K_COLOURS = dict(zip(ORDERS, (theme.GREEN, theme.ORANGE, theme.PURPLE), strict=True))
 _PLACES = 10
+_COLUMNS = (
+    "First: how often the true song is in first place.\n"
+    "±: a quarter of the gap between the best fold and the worst.\n"
+    "Misses: how many have another song in first place.\n"
+    "None: how many are answered “none of these”, whichever song is first."
+)
 _IDLE = (
     "Cross-validation hides each variation in turn, and asks every method to name its song.\n"
     "Press Run to start."
@@ -72,10 +78,10 @@ class EvaluateView(QWidget):
         )
         self.run = action(self, "Run", self._start, tip="Cross-validate every method")
         self.summary = Elided(muted=True)
-        self.table = Table(["Method", "Right", "Dispersion", "Misses"])
+        self.table = Table(["Method", "First", "±", "Misses", "None"])
         self.table.horizontalHeader().setStretchLastSection(False)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.setToolTip("Dispersion is a quarter of the gap between the best fold and the worst")
+        self.table.setToolTip(tooltip(_COLUMNS))
         self.table.setFixedHeight(
             self.table.horizontalHeader().sizeHint().height()
             + len(_ROWS) * self.table.verticalHeader().defaultSectionSize()
@@ -150,7 +156,7 @@ class EvaluateView(QWidget):
         done, folds = len(self.evaluations), _FOLDS[self.folds.currentText()]
 
         def work(progress: Progress) -> tuple[Evaluation, dict[int, str]]:
-            names = {v.id: v.name for song in self._melodies.songs() for v in song.variations}
+            names = {v.id: v.name for v in self._melodies.variations()}
             return self._melodies.evaluate(*_ROWS[done], folds, progress), names
 
         title = f"Cross-validating method {done + 1} of {len(_ROWS)}"
@@ -160,7 +166,7 @@ class EvaluateView(QWidget):
     def _fill_table(self, state: str) -> None:
         """`state` is that of the first method that has not ended."""
         waiting = [method.caption(k) for method, k in _ROWS[len(self.evaluations) :]]
-        rows = [[name, state * (index == 0), "", ""] for index, name in enumerate(waiting)]
+        rows = [[name, state * (index == 0), "", "", ""] for index, name in enumerate(waiting)]
         self.table.show_rows([*map(_table_row, self.evaluations), *rows], disabled=len(rows))
 
     def _refuse(self, error: InputError) -> None:
@@ -189,8 +195,9 @@ class EvaluateView(QWidget):
     def _show_selected(self) -> None:
         if self.evaluations:
             evaluation = self.selected
-            self._matrix_title.setText(f"{evaluation.caption}: true songs in rows, answers in columns")
-            self.matrix.show_answers((outcome.song, outcome.chosen) for outcome in evaluation.outcomes)
+            none = "; ? is “none of these”" * bool(evaluation.abstentions)
+            self._matrix_title.setText(f"{evaluation.caption}: true songs in rows, answers in columns{none}")
+            self.matrix.show_answers((outcome.song, answer_of(outcome)) for outcome in evaluation.outcomes)
             self.outcomes.show_outcomes(evaluation.outcomes, self._names)
             self._draw_curves()
 
@@ -218,12 +225,13 @@ class EvaluateView(QWidget):
         unseen = (
             "this variation"
             if evaluation.leave_one_out
-            else f"fold {outcome.fold + 1}, which holds this variation"
+            else f"fold {outcome.fold}, which holds this variation"
         )
+        answer = f"was taken for “{outcome.chosen}”" if missed else "was named rightly"
         return Case(
-            f"{name} was taken for “{outcome.chosen}”" if missed else f"{name} was named rightly",
+            f"{name} {'got “none of these”' if outcome.none_of_these else answer}",
             f"{evaluation.caption}, trained without {unseen}. The true song came in place {outcome.rank}.",
-            ("the true song", "the chosen song" if missed else "the runner-up"),
+            ("the true song", "the song in first place" if missed else "the runner-up"),
             partial(self._melodies.explain_outcome, evaluation, outcome),
             outcome.id,
         )
@@ -239,8 +247,9 @@ class EvaluateView(QWidget):
 
 
 def _table_row(evaluation: Evaluation) -> list[str]:
-    dispersion = "–" if isnan(evaluation.dispersion) else f"± {100 * evaluation.dispersion:.1f}"
-    return [evaluation.caption, f"{evaluation.success:.1%}", dispersion, str(len(evaluation.misses))]
+    dispersion = "–" if isnan(evaluation.dispersion) else f"{100 * evaluation.dispersion:.1f}"
+    none = str(len(evaluation.abstentions)) if evaluation.method is Method.BEST else "–"
+    return [evaluation.caption, f"{evaluation.success:.1%}", dispersion, str(len(evaluation.misses)), none]
 
 
 def _summary(evaluation: Evaluation) -> str:
@@ -249,4 +258,6 @@ def _summary(evaluation: Evaluation) -> str:
     text = f"{variations} of {songs}, {folds}."
     if evaluation.untested:
         text += f" Not asked, because no other fold holds their song: {evaluation.untested:,}."
+    if evaluation.twins:
+        text += f" Asked without their twins: {evaluation.twins:,}."
     return text

@@ -20,7 +20,7 @@ class Library(QWidget):
     def __init__(self, melodies: Melodies, jobs: Jobs, add_button: QWidget) -> None:
         super().__init__()
         self._melodies, self._jobs = melodies, jobs
-        self.songs: Sequence[Song] = ()
+        self.songs: Sequence[Song] = ()  # one without a name holds the melodies that are in no song
         self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
         self._shown: int | None = None
         self._checking: Job | None = None
@@ -36,9 +36,10 @@ class Library(QWidget):
         )
         self.rename = action(self.tree, "&Rename…", self._rename, "F2")
         self.move_to = action(self.tree, "&Move to song…", self._move)
+        self.release = action(self.tree, "Remove from s&ong", self._release)
         self.merge = action(self.tree, "Mer&ge songs…", self._merge)
         self.delete = action(self.tree, "&Delete", self._delete, "Del")
-        self.edits = [self.rename, self.move_to, self.merge, self.delete]
+        self.edits = [self.rename, self.move_to, self.release, self.merge, self.delete]
         for edit in self.edits:
             edit.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.setLayout(
@@ -53,14 +54,14 @@ class Library(QWidget):
 
         jobs.ended.connect(self._note_cancelling)
         self.filter.textChanged.connect(self._narrow)
-        self.tree.dragged.connect(lambda ids, song: self._edit(lambda: melodies.move(ids, song)))
+        self.tree.dragged.connect(lambda ids, song: self._edit(lambda: melodies.move(ids, song or None)))
         self.tree.selectionModel().selectionChanged.connect(self._offer_edits)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.tree.customContextMenuRequested.connect(lambda point: pop_up(self.tree, point, self.edits))
         self._offer_edits()
 
     def refresh(self) -> None:
-        self._jobs.submit((self, "songs"), lambda _: self._melodies.songs(), self._take_songs)
+        self._jobs.submit((self, "songs"), lambda _: self._melodies.groups(), self._take_songs)
         if self.check.isChecked():
             self._find_suspects()
 
@@ -74,7 +75,7 @@ class Library(QWidget):
         return [suspect.reason for suspect in self.suspects or () if suspect.id == id]
 
     def ask_song(self, title: str, suggestion: str) -> str | None:
-        names = [song.name for song in self.songs]
+        names = [song.name for song in self.songs if song.name]
         current = names.index(suggestion) if suggestion in names else 0
         name, accepted = QInputDialog.getItem(
             self, title, "Choose a song, or type a new name:", names or [suggestion], current
@@ -113,7 +114,8 @@ class Library(QWidget):
         songs, checking = self.songs, self.suspects is not None
         if text or checking:
             songs = _kept(
-                songs, lambda v: text in f"{v.song}\n{v.name}".casefold() and (not checking or v.id in flags)
+                songs,
+                lambda v: text in f"{v.song or ''}\n{v.name}".casefold() and (not checking or v.id in flags),
             )
         self.tree.show_songs(songs, flags, narrowed=bool(text) or checking)
         self.tree.point_at(self._shown)
@@ -129,21 +131,22 @@ class Library(QWidget):
         elif checking:
             self.summary.setText(f"{variations} to look at. Choose one to see why.")
         else:
-            self.summary.setText(f"{counted(len(songs), 'song')}, {variations}")
+            self.summary.setText(f"{counted(sum(bool(song.name) for song in songs), 'song')}, {variations}")
 
     def _offer_edits(self) -> None:
         selected = len(self.tree.selectedItems())
-        self.rename.setEnabled(selected == 1)
+        self.rename.setEnabled(selected == 1 and "" not in self.tree.selected_songs())
+        self.release.setEnabled(any(variation.song for variation in self.tree.selected_variations()))
         self.move_to.setEnabled(selected > 0)
         self.delete.setEnabled(selected > 0)
-        self.merge.setEnabled(len(self.tree.selected_songs()) > 1)
+        self.merge.setEnabled(len(self.tree.selected_songs()) > 1 and "" not in self.tree.selected_songs())
 
     def _edit(self, edit: Callable[[], object]) -> None:
         self._jobs.submit(None, lambda _: edit())
 
     def _rename(self) -> None:
         songs, variation = self.tree.selected_songs(), self.tree.selected_variations()[0]
-        kind, old = ("song", variation.song) if songs else ("variation", variation.name)
+        kind, old = ("song", songs[0]) if songs else ("variation", variation.name)
         name, accepted = QInputDialog.getText(self, f"Rename {kind}", "New name:", text=old)
         if accepted and songs:
             self._edit(lambda: self._melodies.rename_song(old, name))
@@ -154,10 +157,14 @@ class Library(QWidget):
         variations = self.tree.selected_variations()
         likelier = (suspect.song for suspect in self.suspects or () if suspect.id == variations[0].id)
         song = self.ask_song(
-            f"Move {counted(len(variations), 'variation')}", next(likelier, variations[0].song)
+            f"Move {counted(len(variations), 'variation')}", next(likelier, variations[0].song or "")
         )
         if song is not None:
             self._edit(lambda: self._melodies.move([variation.id for variation in variations], song))
+
+    def _release(self) -> None:
+        ids = [variation.id for variation in self.tree.selected_variations()]
+        self._edit(lambda: self._melodies.move(ids, None))
 
     def _merge(self) -> None:
         songs = self.tree.selected_songs()

@@ -9,11 +9,10 @@ from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.composer import Composer
 from scoreseek.gui.melodies.guesses import Guesses
-from scoreseek.gui.melodies.queries import Shown, bars_name, excerpt
+from scoreseek.gui.melodies.queries import Shown, Stored, bars_name, excerpt
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, row
 from scoreseek.melody.model import Melody
-from scoreseek.melody.ranking.features import MAX_NOTES
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 
@@ -71,8 +70,7 @@ class MelodyPane(QWidget):
         self.origin.setText(shown.origin)
         if shown.piece:
             self.guesses.show_guesses(melody, shown.piece.voice_names, shown.choices)
-        cut = [f"only its first {MAX_NOTES:,} notes are compared"] * (len(melody.notes) > MAX_NOTES)
-        self.warnings.say([*remarks, *melody.warnings, *cut])
+        self.warnings.say([*remarks, *melody.warnings])
         self.score.show_sheet(shown.sheet)
         self._arrange(shown)
 
@@ -87,7 +85,7 @@ class MelodyPane(QWidget):
     def _arrange(self, shown: Shown | None) -> None:
         self._pages.setCurrentWidget(self.score if shown else self.hint)
         self.guesses.setVisible(bool(shown and shown.piece))
-        self._keep_button.setVisible(bool(shown and shown.song is None))
+        self._keep_button.setVisible(bool(shown and not isinstance(shown.query, Stored)))
         self._legend.setText(_LEGEND if shown else "")
         self.search.setEnabled(bool(shown))
 

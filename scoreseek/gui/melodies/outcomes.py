@@ -6,9 +6,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.melodies import Outcome
+from scoreseek.gui.melodies.confusion import NONE_OF_THESE
 from scoreseek.gui.melodies.ranked import Entry, RankedList, short_name
 from scoreseek.gui.widgets import action, button, column, label, row
 from scoreseek.plurals import counted
+
+
+def answer_of(outcome: Outcome) -> str:
+    """Its column in the confusion matrix."""
+    return NONE_OF_THESE if outcome.none_of_these else outcome.chosen
 
 
 class Outcomes(QWidget):
@@ -36,15 +42,15 @@ class Outcomes(QWidget):
         self.show_outcomes([], {})
         self.heading.setText("")
 
-    def narrow(self, song: str, chosen: str) -> None:
-        self._list([outcome for outcome in self._all if (outcome.song, outcome.chosen) == (song, chosen)])
+    def narrow(self, song: str, answer: str) -> None:
+        self._list([outcome for outcome in self._all if (outcome.song, answer_of(outcome)) == (song, answer)])
         self.heading.setText(f"{counted(len(self.listed), 'variation')} in this cell")
         self.all_misses.show()
 
     def _widen(self) -> None:
         self._list([outcome for outcome in self._all if outcome.rank > 1])
         self.heading.setText(
-            f"{len(self.listed):,} missed, the surest first. Click to see why."
+            f"{len(self.listed):,} with another song in first place. Click to see why."
             if self.listed
             else "No misses. Choose another method, or click a cell."
         )
@@ -57,10 +63,18 @@ class Outcomes(QWidget):
 
     def _entry(self, outcome: Outcome) -> Entry:
         right = outcome.rank == 1
-        details = (outcome.song,) if right else (outcome.song, f"taken for {outcome.chosen}")
+        if outcome.none_of_these:
+            answer, share = (
+                f"none of these; first: {'its own song' if right else outcome.chosen}",
+                outcome.none_probability,
+            )
+        else:
+            answer, share = "named rightly" if right else f"taken for {outcome.chosen}", outcome.probability
         tip = f"The bar shows how sure the answer was. The true song came in place {outcome.rank}."
         name = short_name(self._names.get(outcome.id, ""), outcome.song)
-        return Entry(outcome.id, name, outcome.probability, right, details, tip)
+        return Entry(
+            outcome.id, name, share, right and not outcome.none_of_these, (outcome.song, answer), tip
+        )
 
     def _open(self) -> None:
         self.opened.emit(self.listed, self.list.currentIndex().row())

@@ -18,7 +18,7 @@ from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.evaluate import EvaluateView
 from scoreseek.gui.melodies.explain import Case, ExplainView
 from scoreseek.gui.melodies.identify import IdentifyView
-from scoreseek.gui.melodies.queries import Recognised
+from scoreseek.gui.melodies.queries import Recognised, Stored
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import (
     action,
@@ -33,6 +33,7 @@ from scoreseek.gui.widgets import (
 )
 from scoreseek.melody.engraving.systems import engraver
 from scoreseek.melody.files import SUFFIXES
+from scoreseek.melody.labels import SUFFIXES as LABEL_SUFFIXES
 from scoreseek.melody.model import Melody
 from scoreseek.plurals import counted
 
@@ -47,9 +48,7 @@ class MelodyPanel(Panel):
         super().__init__(project, jobs)
         self.add_files = action(self, "Add &files…", self._ask_files)
         self.add_folder = action(self, "Add f&older…", self._ask_folder)
-        self.add_labelled = action(
-            self, "Add folder with a &labels CSV…", partial(self._ask_folder, labelled=True)
-        )
+        self.add_labelled = action(self, "Add folder with &labels…", partial(self._ask_folder, labelled=True))
         self.open_file = action(
             self, "&Identify a file…", self._ask_query, "Ctrl+I", "Rank a file's melody without adding it"
         )
@@ -135,7 +134,9 @@ class MelodyPanel(Panel):
         if folder and not labelled:
             self._add([folder])
         elif folder and (
-            labels := ask_file(self, "Labels, with “file” and “song” columns", "CSV (*.csv);;All files (*)")
+            labels := ask_file(
+                self, "Labels, with “file” and “song” columns", "Tables (*.csv *.tsv *.xlsx);;All files (*)"
+            )
         ):
             self._import([folder], labels)
 
@@ -146,7 +147,7 @@ class MelodyPanel(Panel):
     def _add(self, paths: Sequence[Path]) -> None:
         music, labels = [path for path in paths if not _is_labels(path)], list(filter(_is_labels, paths))
         if len(labels) > 1 or not music:
-            raise InputError("drop one labels CSV together with the files or the folder that it names")
+            raise InputError("drop one table of labels together with the files or the folder that it names")
         self._import(music, labels[0] if labels else None)
 
     def _import(self, paths: Sequence[Path], labels: Path | None) -> None:
@@ -157,14 +158,18 @@ class MelodyPanel(Panel):
         sentences = [f"Added {counted(len(added.ids), 'variation')}."]
         if added.already_there:
             sentences.append(f"Already in the project: {added.already_there:,}.")
+        if added.updated:
+            sentences.append(f"Of those, updated: {len(added.updated):,}.")
         if added.failures:
             sentences.append(f"Could not be read: {len(added.failures):,}.")
         if added.unmatched_labels:
             sentences.append(f"Labels that match no file: {len(added.unmatched_labels):,}.")
+        if added.notices:
+            sentences.append(f"To check: {len(added.notices):,}.")
         unmatched = [
             Failure(name, "is in the labels, but no file has that name") for name in added.unmatched_labels
         ]
-        self.notify(" ".join(sentences), [*added.failures, *unmatched])
+        self.notify(" ".join(sentences), [*added.failures, *unmatched, *added.notices])
         if added.ids:
             self.identify.show_variation(added.ids[0])
 
@@ -193,7 +198,7 @@ class MelodyPanel(Panel):
             ranking.method.caption(ranking.k) + ", trained without this variation" * bool(ranking.left_out),
             (f"in place {place}", f"in place {2 if place == 1 else 1}"),
             partial(self.project.melodies.explain, ranking, song, rival),
-            next(iter(ranking.left_out), None),
+            shown.query.id if isinstance(shown.query, Stored) else None,
         )
         self._explain([case], 0)
 
@@ -205,4 +210,4 @@ class MelodyPanel(Panel):
 
 
 def _is_labels(path: Path) -> bool:
-    return path.suffix.lower() == ".csv"
+    return path.suffix.lower() in LABEL_SUFFIXES

@@ -57,8 +57,9 @@ class Shown:
 def load(query: Query, melodies: Melodies) -> Shown:
     match query:
         case Stored(id):
-            variation, piece, choices = melodies.variation(id), melodies.piece(id), melodies.choices(id)
-            sheet, origin = with_trees(interpret(piece, choices)), f"A variation of “{variation.song}”"
+            variation, piece, choices = melodies.variation(id), melodies.work(id), melodies.choices(id)
+            sheet = with_trees(interpret(piece, choices))
+            origin = f"A variation of “{variation.song}”" if variation.song else "In no song"
             return Shown(query, sheet, variation.name, origin, piece, choices, variation.song)
         case Loose(read, origin, choices):
             piece = read()

@@ -12,6 +12,8 @@ from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.labels import elision, tooltip
 from scoreseek.gui.lists import Index
 
+NO_SONG = "(no song)"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -28,7 +30,7 @@ def percent(share: float) -> str:
     return "< 1%" if share < 0.005 else "> 99%" if share >= 0.995 else f"{share:.0%}"
 
 
-def short_name(variation: str, song: str) -> str:
+def short_name(variation: str, song: str | None) -> str:
     """A name such as "Song (BWV 270)" need not repeat the song that it stands beside."""
     inside = variation.removeprefix(f"{song} (")
     return inside.removesuffix(")") if inside != variation else inside

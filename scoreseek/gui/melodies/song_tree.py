@@ -19,7 +19,7 @@ from scoreseek.engine.melodies import Song, Variation
 from scoreseek.engine.project import SUFFIX
 from scoreseek.gui.labels import elision, tooltip
 from scoreseek.gui.lists import Index
-from scoreseek.gui.melodies.ranked import short_name
+from scoreseek.gui.melodies.ranked import NO_SONG, short_name
 
 _OPENED_BY_FILTER = 200  # variations
 
@@ -60,7 +60,7 @@ class SongTree(QTreeWidget):
         with QSignalBlocker(self):
             self.clear()
             self.songs, self._flags = songs, flags
-            items = [QTreeWidgetItem([song.name, str(len(song.variations))]) for song in songs]
+            items = [QTreeWidgetItem([song.name or NO_SONG, str(len(song.variations))]) for song in songs]
             for item in items:
                 item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             self.addTopLevelItems(items)

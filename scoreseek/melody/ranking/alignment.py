@@ -1,10 +1,12 @@
 """How well one melody accounts for another, note by note.
 
-The query is read through a hidden Markov model whose state is a note of the other melody and a transposition.
+The query runs through a hidden Markov model whose state is a note of the other melody and a transposition.
 It may step on, add or skip notes, drift in pitch, or jump, so ornaments, repeats and fragments all find their
-place. The forward algorithm sums over every such path, in all twelve transpositions at once.
+place. The forward algorithm sums over every such path, in all twelve transpositions at once
+(Rabiner, "A tutorial on hidden Markov models", 1989).
 """
 
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,6 +23,7 @@ FITTED = Weights()
 
 _BEFORE = 3  # columns of a state table that precede the first note; the last of them is the start
 _SURE = 0.2  # the least probability at which two notes are shown as a pair
+_CELLS = 2_000_000  # pairs of notes that are aligned at once, each of which takes about 120 bytes
 f32 = np.float32
 
 
@@ -42,6 +45,19 @@ def similarity(query: Traits, other: Traits, weights: Weights = FITTED) -> float
 
 def align(query: Traits, other: Traits) -> Alignment:
     """One alignment to show: the pairs, in order, that the most paths go through."""
+    stretch = max(_CELLS // other.shape[1], 1)
+    pairs = _rising(
+        [
+            (start + i, j)
+            for start in range(0, query.shape[1], stretch)
+            for i, j in _pairs(query[:, start : start + stretch].copy(), other)
+        ]
+    )
+    shifts = Counter(int(query[PITCH, i] - other[PITCH, j]) for i, j in pairs)
+    return Alignment(pairs, shifts.most_common(1)[0][0] if shifts else 0)
+
+
+def _pairs(query: Traits, other: Traits) -> list[tuple[int, int]]:
     notes = query.shape[1]
     forwards = _forward(query, other, _record(FITTED), notes + 1)[1][1:, :, _BEFORE:]
     backwards = _forward(query[:, ::-1].copy(), other[:, ::-1].copy(), _record(FITTED), notes + 1)[1]
@@ -61,8 +77,21 @@ def align(query: Traits, other: Traits) -> Alignment:
         else:
             i, j = i - 1, j - 1
             pairs.append((i, j))
-    shifts = Counter(int(query[PITCH, i] - other[PITCH, j]) for i, j in pairs)
-    return Alignment(tuple(pairs[::-1]), shifts.most_common(1)[0][0] if shifts else 0)
+    return pairs[::-1]
+
+
+def _rising(pairs: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    """The most pairs whose second notes are in order too: a longest increasing subsequence."""
+    ends: list[int] = []  # the lowest last note of a subsequence of each length
+    places = []
+    for _, note in pairs:
+        places.append(place := bisect_left(ends, note))
+        ends[place : place + 1] = [note]
+    kept: list[tuple[int, int]] = []
+    for pair, place in zip(pairs[::-1], places[::-1], strict=True):
+        if place == len(ends) - 1 - len(kept):
+            kept.append(pair)
+    return tuple(kept[::-1])
 
 
 @lru_cache(maxsize=1)

@@ -9,17 +9,21 @@ from operator import attrgetter
 from scoreseek.melody.ranking.automaton import SongModel
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.index import Index
+from scoreseek.melody.ranking.interpolated import CountCache
 
 EXHAUSTIVE = 1000
 """Up to this many variations, a query is compared closely with each."""
 SHORTLIST = 300
 """Beyond that, with this many."""
+MOST_NUMBERED = 1_000_000
+"""Every new query adds to the numbering of tree events. Past this size it is begun afresh."""
+NO_SONG = ""
 
 
 @dataclass(frozen=True)
 class Entry:
     id: int
-    song: str
+    song: str  # or NO_SONG
     features: Features
 
 
@@ -31,6 +35,20 @@ class Collection:
         self.songs = _by_song(self.entries.values())
         self._models: dict[str, SongModel] = {}
         self._index: Index | None = None
+        self._count_cache = CountCache()
+        self._in_songs: Collection | None = None
+
+    @property
+    def in_songs(self) -> "Collection":
+        """Without the melodies that belong to no song."""
+        if NO_SONG in self.songs and self._in_songs is None:
+            self._in_songs = self.changed(removed=[entry.id for entry in self.songs[NO_SONG]])
+        return self._in_songs or self
+
+    def count_cache(self) -> CountCache:
+        if self._count_cache.numbering.size > MOST_NUMBERED:
+            self._count_cache = CountCache()
+        return self._count_cache
 
     def model(self, song: str) -> SongModel:
         """Counted on first use. Do not change it."""
@@ -55,6 +73,7 @@ class Collection:
         for entry in old:
             del entries[entry.id]
         result = Collection(sorted([*entries.values(), *new], key=attrgetter("id")))
+        result._count_cache = self.count_cache()
         if not new and len(entries) > EXHAUSTIVE:
             result._index = self._indexed()
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import tee
+from itertools import cycle, tee
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from scoreseek.errors import InputError
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import Method, probabilities_of
+from scoreseek.melody.ranking.twins import twin_groups
 from scoreseek.progress import Progress, silent
 
 DEFAULT_FOLDS = 3
@@ -22,24 +23,52 @@ FoldCount = int | Literal["loo"] | None
 
 
 @dataclass(frozen=True)
+class Fold:
+    """Variations that are tested together."""
+
+    number: int  # as in the labels, or else counted from 1
+    members: frozenset[int]  # ids
+    left_out: frozenset[int]  # what the models may not see: the members and their twins
+    twins: int = 0  # how many members have a twin
+
+    def testable(self, collection: Collection) -> list[Entry]:
+        """The members whose song the models still know."""
+        hidden = Counter(collection.entries[id].song for id in self.left_out)
+        entries = (collection.entries[id] for id in sorted(self.members))
+        return [entry for entry in entries if hidden[entry.song] < len(collection.songs[entry.song])]
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What became of one variation. In a tie the true song comes last."""
 
     id: int
     song: str
-    chosen: str
+    chosen: str  # the song in first place, even if the answer was "none of these"
     rank: int  # of the true song, from 1
-    probability: float  # of the chosen song
+    probability: float  # of the chosen song, from 0 to 1
     none_probability: float
-    fold: int  # index into `Evaluation.folds`
+    fold: int  # its `Fold.number`
+
+    @property
+    def none_of_these(self) -> bool:
+        """Whether the method abstained, finding "none of these" likelier than any song."""
+        return self.none_probability > self.probability
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One method's cross-validation. `success` counts first places, and `abstentions` stand apart.
+
+    >>> evaluation = project.melodies.evaluate("best", folds="loo")  # doctest: +SKIP
+    >>> evaluation.success, len(evaluation.misses), len(evaluation.abstentions)  # doctest: +SKIP
+    (0.989, 4, 11)
+    """
+
     method: Method
     k: int
     songs: tuple[str, ...]
-    folds: tuple[frozenset[int], ...]
+    folds: tuple[Fold, ...]
     outcomes: tuple[Outcome, ...]
 
     @property
@@ -48,12 +77,17 @@ class Evaluation:
 
     @property
     def leave_one_out(self) -> bool:
-        return all(len(fold) == 1 for fold in self.folds)
+        return all(len(fold.members) == 1 for fold in self.folds)
 
     @property
     def untested(self) -> int:
-        """How many variations were not asked, because no other fold holds their song."""
-        return sum(map(len, self.folds)) - len(self.outcomes)
+        """How many variations were not asked, because no other fold holds their song, twins aside."""
+        return sum(len(fold.members) for fold in self.folds) - len(self.outcomes)
+
+    @property
+    def twins(self) -> int:
+        """How many variations have a twin, which the models did not see while those were asked."""
+        return sum(fold.twins for fold in self.folds)
 
     @property
     def fold_rates(self) -> list[float]:
@@ -63,7 +97,7 @@ class Evaluation:
 
     @property
     def success(self) -> float:
-        """The mean over the folds, from 0 to 1."""
+        """How often the true song comes first: the mean over the folds, from 0 to 1."""
         return float(np.mean(self.fold_rates))
 
     @property
@@ -78,51 +112,67 @@ class Evaluation:
 
     @property
     def misses(self) -> tuple[Outcome, ...]:
+        """Where another song came first."""
         return tuple(outcome for outcome in self.outcomes if outcome.rank > 1)
 
+    @property
+    def abstentions(self) -> tuple[Outcome, ...]:
+        """Where the answer was "none of these", whichever song came first."""
+        return tuple(outcome for outcome in self.outcomes if outcome.none_of_these)
 
-def make_folds(
-    collection: Collection, count: FoldCount, fixed: Mapping[int, int]
-) -> tuple[frozenset[int], ...]:
+    def fold_of(self, outcome: Outcome) -> Fold:
+        return next(fold for fold in self.folds if fold.number == outcome.fold)
+
+
+def make_folds(collection: Collection, count: FoldCount, fixed: Mapping[int, int]) -> tuple[Fold, ...]:
     """The `fixed` folds, unless another number is asked for. Other variations are dealt out song by song."""
     ids = [entry.id for song in sorted(collection.songs) for entry in collection.songs[song]]
+    twins = twin_groups(collection.entries.values())
     if count == "loo":
-        return tuple(frozenset([id]) for id in ids)
+        return tuple(_fold(number, {id}, twins) for number, id in enumerate(ids, 1))
     if count is not None and count < 2:
         raise InputError("cross-validation needs at least two folds")
-    names = sorted(set(fixed.values()))
-    if len(names) < 2 or count not in (None, len(names)):
-        fixed, names = {}, list(range(min(count or DEFAULT_FOLDS, len(ids))))
-    dealt = {id: names[turn % len(names)] for turn, id in enumerate(id for id in ids if id not in fixed)}
-    fold_of = dealt | dict(fixed)
-    return tuple(frozenset(id for id in ids if fold_of[id] == name) for name in names)
+    fixed = {id: fixed[id] for id in ids if id in fixed}
+    numbers = sorted(set(fixed.values()))
+    if len(numbers) < 2 or count not in (None, len(numbers)):
+        fixed, numbers = {}, list(range(1, 1 + min(count or DEFAULT_FOLDS, len(set(twins.values())))))
+
+    members: dict[int, set[int]] = {number: set() for number in numbers}
+    group_folds, turns = {twins[id]: number for id, number in fixed.items()}, cycle(numbers)
+    for id in ids:
+        if twins[id] not in group_folds:
+            group_folds[twins[id]] = next(turns)
+        members[fixed.get(id, group_folds[twins[id]])].add(id)
+    return tuple(_fold(number, own, twins) for number, own in members.items())
+
+
+def _fold(number: int, members: set[int], twins: Mapping[int, frozenset[int]]) -> Fold:
+    left_out = frozenset(twin for id in members for twin in twins[id])
+    return Fold(number, frozenset(members), left_out, sum(len(twins[id]) > 1 for id in members))
 
 
 def cross_validate(
     collection: Collection,
-    folds: tuple[frozenset[int], ...],
+    folds: tuple[Fold, ...],
     method: Method,
     k: int,
     progress: Progress = silent,
     as_query: Callable[[Entry], Features] = lambda entry: entry.features,
 ) -> Evaluation:
     outcomes: list[Outcome] = []
-    for number, fold in enumerate(folds):
-        held_out = Counter(collection.entries[id].song for id in fold)
-        entries = [collection.entries[id] for id in sorted(fold)]
-        queries = [entry for entry in entries if held_out[entry.song] < len(collection.songs[entry.song])]
-        if not queries:
+    for fold in folds:
+        if not (queries := fold.testable(collection)):
             continue
-        scorer = method.scorer(collection.changed(removed=fold), k)
+        scorer = method.scorer(collection.changed(removed=fold.left_out), k)
         described, asked = tee(map(as_query, queries))
         for query, features, scores in zip(queries, described, scorer.score_all(asked), strict=True):
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")
-            *probabilities, none = probabilities_of(scorer, features, scores).tolist()
+            *shares, none = probabilities_of(scorer, features, scores).tolist()
             own = scores.get(query.song, -np.inf)
             ahead = sorted(song for song, score in scores.items() if score >= own and song != query.song)
             place = len(ahead) + 1 if query.song in scores else len(collection.songs)
             chosen = max(ahead, key=scores.__getitem__, default=query.song)
-            outcomes.append(Outcome(query.id, query.song, chosen, place, max(probabilities), none, number))
+            outcomes.append(Outcome(query.id, query.song, chosen, place, max(shares), none, fold.number))
     if not outcomes:
-        raise InputError("there is nothing to evaluate: no song has variations in two folds")
+        raise InputError("there is nothing to evaluate: no song has different variations in two folds")
     return Evaluation(method, k, tuple(sorted(collection.songs)), folds, tuple(outcomes))

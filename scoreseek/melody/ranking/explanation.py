@@ -56,6 +56,7 @@ class Explanation:
     query: Melody
     first: Side
     second: Side
+    none_of_these: bool = False  # the ranking named no song
 
     @property
     def difference(self) -> float:
@@ -68,6 +69,10 @@ class Explanation:
 
     @property
     def sentence(self) -> str:
+        """The explanation in words."""
+        return "The answer is “none of these”. Among the songs, " * self.none_of_these + self._comparison()
+
+    def _comparison(self) -> str:
         if np.isclose(self.difference, 0):
             return f"“{self.first.song}” and “{self.second.song}” fit this melody equally well."
         winner, loser = (self.first, self.second) if self.difference > 0 else (self.second, self.first)
@@ -91,18 +96,18 @@ def explain(
     """Compare two songs, with the models that made the ranking. `melody_of` loads a variation by its id."""
     scorer = ranking.method.scorer(collection.changed(removed=ranking.left_out), ranking.k)
     features = Features.of(ranking.query, ranking.rebarred)
-    first, second = (_side(scorer, features, len(ranking.query.bars), song, melody_of) for song in songs)
-    return Explanation(ranking.query, first, second)
+    first, second = (_side(scorer, features, song, melody_of) for song in songs)
+    return Explanation(ranking.query, first, second, ranking.none_of_these)
 
 
-def _side(scorer: Scorer, query: Features, bars: int, song: str, melody_of: Callable[[int], Melody]) -> Side:
+def _side(scorer: Scorer, query: Features, song: str, melody_of: Callable[[int], Melody]) -> Side:
     if song not in scorer.collection.songs:
         raise InputError(f"“{song}” has no other variation to compare with")
     nearest = max(
         scorer.collection.songs[song], key=lambda entry: similarity(query.traits, entry.features.traits)
     )
     alignment = align(query.traits, nearest.features.traits)
-    bar_scores = np.pad(scorer.bar_scores(query, song), (0, bars - len(query.forest)))
+    bar_scores = scorer.bar_scores(query, song)
     view = scorer.tree_view(query, song)
     forks = tuple(_bar_forks(view[0], bar, scorer.k) for bar in view[1]) if view else ()
     return Side(

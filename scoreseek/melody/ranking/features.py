@@ -1,7 +1,7 @@
 """All that ranking needs of a melody, small enough to keep for a whole library."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from scoreseek.melody.model import Melody
@@ -10,23 +10,20 @@ from scoreseek.melody.ranking.selkow import Nodes, flatten
 from scoreseek.melody.ranking.traits import Traits, traits_of
 from scoreseek.melody.trees import bar_trees
 
-MAX_NOTES = 2000
-"""A longer melody is compared by its beginning: time and memory grow with the product of two lengths."""
+VERSION = 1
+"""Raise it when the same stored work would give other features. Projects then compute theirs again."""
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """A melody's bar trees, and the traits of its notes."""
+
     forest: Forest
     traits: Traits
     rebarred: tuple["Features", ...] = ()  # a query's notes under other plausible metres and pickups
 
     @classmethod
     def of(cls, melody: Melody, rebarred: Iterable[Melody] = ()) -> "Features":
-        if len(melody.notes) > MAX_NOTES:
-            notes = melody.notes[:MAX_NOTES]
-            melody = replace(
-                melody, notes=notes, bars=tuple(b for b in melody.bars if b.start < notes[-1].end)
-            )
         return cls(tuple(map(str, bar_trees(melody))), traits_of(melody), tuple(map(cls.of, rebarred)))
 
     @property

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from scoreseek.compiled import kernel
 from scoreseek.melody.ranking import traits
 from scoreseek.melody.ranking.traits import Traits
+from scoreseek.metrics import Floats
 
 _LANES = 256
-_NOTES = 128  # only the beginning of a longer query is compared
+_NOTES = 128  # of a query, compared at once
+_WINDOW = 2000  # notes; a longer melody takes several lanes, which overlap by a query's length
 
 # These were chosen to put first the melodies that the full alignment puts first.
 _COSTS = {  # trait: (cost of each unit of difference, most that it may cost)
@@ -43,22 +45,32 @@ i16 = np.int16
 
 class Index:
     def __init__(self, melodies: Mapping[int, Traits]) -> None:
-        self._ids = np.array(sorted(melodies, key=lambda id: melodies[id].shape[1]))
-        self._lengths = np.array([melodies[id].shape[1] for id in self._ids])
+        windows = [
+            (id, traits[:, start : start + _WINDOW])
+            for id, traits in melodies.items()
+            for start in range(0, max(traits.shape[1] - _NOTES, 1), _WINDOW - _NOTES)
+        ]
+        windows.sort(key=lambda window: window[1].shape[1])
+        self._ids = np.array([id for id, _ in windows])
+        self._lengths = np.array([traits.shape[1] for _, traits in windows])
         self._blocks = []
-        for start in range(0, len(melodies), _LANES):
-            members = [melodies[id] for id in self._ids[start : start + _LANES]]
+        for start in range(0, len(windows), _LANES):
+            members = [traits for _, traits in windows[start : start + _LANES]]
             block = np.full((members[-1].shape[1], len(_TRAITS), _LANES), _ABSENT, i16)
             for lane, member in enumerate(members):
                 block[: member.shape[1], :, lane] = _coarse(member)
             self._blocks.append((block, self._lengths[start : start + _LANES]))
 
     def likest(self, query: Traits) -> list[int]:
-        """Every id, the most promising first."""
-        notes = _coarse(query[:, :_NOTES])
+        """Every id, the most promising first. The opening stands for a query, unless that is very long."""
+        starts = range(0, query.shape[1], _NOTES) if query.shape[1] > _WINDOW else [0]
+        scores = np.max([self._scores(query[:, start : start + _NOTES]) for start in starts], axis=0)
+        return list(dict.fromkeys(self._ids[np.argsort(-scores, kind="stable")].tolist()))
+
+    def _scores(self, query: Traits) -> Floats:
+        notes = _coarse(query)
         scores = np.concatenate([_best_paths(notes, *block) for block in self._blocks])
-        chances = _CHANCES * len(notes) * np.log(self._lengths)
-        return self._ids[np.argsort(chances - scores, kind="stable")].tolist()
+        return scores - _CHANCES * len(notes) * np.log(self._lengths)
 
 
 def _coarse(melody: Traits) -> NDArray[i16]:

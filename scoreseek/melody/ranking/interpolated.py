@@ -2,28 +2,22 @@
 
 Every event takes a share of the next simpler model: that of the whole song, and then of each lower order.
 A lower order counts in how many different forks an event occurs, not how often, because it is asked mostly
-about forks that the song has never had.
+about forks that the song has never had (Kneser and Ney, "Improved backing-off for m-gram language
+modeling", 1995).
 """
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from scoreseek.melody.ranking.automaton import DISCOUNT, OUTCOMES, Smoothed
+from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Event, Forest
-from scoreseek.melody.ranking.numbering import (
-    CERTAIN,
-    CONDITION,
-    PARTS,
-    K,
-    Numbers,
-    bar_numbers,
-    event_numbered,
-    facts,
-)
+from scoreseek.melody.ranking.numbering import CERTAIN, CONDITION, PARTS, K, Numbering, Numbers
 from scoreseek.metrics import Floats
 
 SECTIONS = 6
@@ -54,23 +48,37 @@ class Counts(NamedTuple):
     times: Numbers
 
     @classmethod
-    def of(cls, forests: Sequence[Forest], k: int) -> "Counts":
-        bars = [bar_numbers(bar, k) for forest in forests for bar in forest]
+    def of(cls, forests: Sequence[Forest], k: int, numbering: Numbering) -> "Counts":
+        bars = [numbering.of_bar(bar, k) for forest in forests for bar in forest]
         seen = np.fromiter(chain.from_iterable(bars), np.intp)
         place = np.repeat([*chain.from_iterable(map(places, forests))], [*map(len, bars)])
         which, section = np.nonzero(abs(place[:, None] - 0.5 - np.arange(SECTIONS)) <= REACH)
         keys = [seen[which] * _SLOTS + section + 1]
         while len(seen):
             keys.append(seen * _SLOTS + ANYWHERE)
-            seen = _parts(np.unique(seen))
+            seen = _parts(np.unique(seen), numbering)
         events, times = np.unique(np.concatenate(keys), return_counts=True)
-        return cls(events, _conditions(events), times)
+        return cls(events, _conditions(events, numbering), times)
+
+
+class CountCache:
+    """Songs' counts, kept for the next query or fold, and the numbering that they are written in."""
+
+    def __init__(self) -> None:
+        numbering = self.numbering = Numbering()
+
+        @lru_cache(maxsize=1024)
+        def counts(k: int, *melodies: Features) -> Counts:
+            return Counts.of([melody.forest for melody in melodies], k, numbering)
+
+        self.counts = counts
 
 
 class Models:
     """Several songs' models, asked about many events at once."""
 
-    def __init__(self, songs: Sequence[Counts]) -> None:
+    def __init__(self, songs: Sequence[Counts], numbering: Numbering) -> None:
+        self.numbering = numbering
         self._count = len(songs)
         self._song = np.repeat(np.arange(len(songs)), [len(song.times) for song in songs])
         self._seen = Counts(*map(np.concatenate, zip(*songs, strict=True)))
@@ -83,17 +91,17 @@ class Models:
     def anywhere(self, numbers: Numbers) -> Floats:
         """The same, whatever the section. The events are of one order, or `CERTAIN`."""
         numbers, asked = np.unique(numbers, return_inverse=True)
-        known = facts(numbers)
+        known = self.numbering.facts(numbers)
         if known[-1, K] > 1:
             parts = known[:, PARTS][:, known[:, PARTS].any(axis=0)].T
             lower = self.anywhere(parts.ravel()).reshape(*parts.shape, -1).prod(axis=0)
         else:
-            givens = (event_numbered(number).given for number in numbers.tolist())
+            givens = (self.numbering.events[number].given for number in numbers.tolist())
             lower = np.array([[1 / OUTCOMES.get(given, 1)] for given in givens])
         return self._smoothed(numbers * _SLOTS + ANYWHERE, lower)[asked]
 
     def _smoothed(self, keys: Numbers, lower: Floats) -> Floats:
-        conditions, of_key = np.unique(_conditions(keys), return_inverse=True)
+        conditions, of_key = np.unique(_conditions(keys, self.numbering), return_inverse=True)
         counts, _ = self._tally(keys, self._seen.events)
         totals, kinds = self._tally(conditions, self._seen.conditions)
         return interpolate(counts, kinds[of_key], totals[of_key], lower)
@@ -112,10 +120,10 @@ class Models:
 class Interpolated(Smoothed):
     """One song's model, whatever the section, opened up for an explanation."""
 
-    def __init__(self, song: Counts) -> None:
+    def __init__(self, song: Counts, numbering: Numbering) -> None:
         entries = zip(song.events.tolist(), song.times.tolist(), strict=True)
         super().__init__(
-            Counter({event_numbered(key // _SLOTS): n for key, n in entries if key % _SLOTS == ANYWHERE})
+            Counter({numbering.events[key // _SLOTS]: n for key, n in entries if key % _SLOTS == ANYWHERE})
         )
 
     def _estimate(self, event: Event) -> float:
@@ -123,11 +131,11 @@ class Interpolated(Smoothed):
         return interpolate(self.counts[event], kinds, self.total(event), self._lower(event))
 
 
-def _parts(numbers: Numbers) -> Numbers:
-    parts = facts(numbers)[:, PARTS]
+def _parts(numbers: Numbers, numbering: Numbering) -> Numbers:
+    parts = numbering.facts(numbers)[:, PARTS]
     return parts[parts != CERTAIN]
 
 
-def _conditions(keys: Numbers) -> Numbers:
+def _conditions(keys: Numbers, numbering: Numbering) -> Numbers:
     numbers, sections = np.divmod(keys, _SLOTS)
-    return facts(numbers)[:, CONDITION] * _SLOTS + sections
+    return numbering.facts(numbers)[:, CONDITION] * _SLOTS + sections

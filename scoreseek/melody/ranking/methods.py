@@ -16,8 +16,6 @@ from scoreseek.melody.ranking.scorers import EditScorer, PaperScorer, Scorer
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
 
 DEFAULT_K = 3
-NONE_OF_THESE = 0.25
-"""How often calibration expects an unknown song. A query that makes one likelier than that names no song."""
 
 
 class Method(StrEnum):
@@ -83,19 +81,22 @@ class Ranking:
 
     @property
     def none_of_these(self) -> bool:
-        return self.none_probability > NONE_OF_THESE
+        """Whether that is the answer: it is likelier than the first candidate."""
+        return self.none_probability > self.candidates[0].probability
 
 
-def rank(scorer: Scorer, readings: Sequence[tuple[float, Features]]) -> tuple[tuple[Candidate, ...], float]:
-    """The candidates and the probability of none, averaged over a query's (weight, reading) pairs.
+def rank(
+    scorer: Scorer, alternatives: Sequence[tuple[float, Features]]
+) -> tuple[tuple[Candidate, ...], float]:
+    """The candidates and the probability of none, averaged over a query's (weight, features) pairs.
 
-    Each candidate's score is that of the first reading.
+    Each candidate's score is that of the first pair.
     """
-    total = sum(weight for weight, _ in readings)
+    total = sum(weight for weight, _ in alternatives)
     scores: dict[str, float] = {}
     probabilities: dict[str, float] = {}
     none = 0.0
-    for weight, features in readings:
+    for weight, features in alternatives:
         scored = scorer.scores(features)
         scores = scores or scored
         shares = probabilities_of(scorer, features, scored) * weight / total

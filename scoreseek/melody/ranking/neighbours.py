@@ -1,7 +1,8 @@
 """The single melodies that are most like a query, whatever their songs.
 
 Two variants of a tune may have drifted far apart and still be linked by others in between. So likeness is
-spread from the query through the graph of near neighbours among its best matches.
+spread from the query through the graph of near neighbours among its best matches (Zhou and others,
+"Ranking on data manifolds", 2003).
 """
 
 from dataclasses import dataclass
@@ -24,43 +25,46 @@ _PLAIN = 0.5  # a likeness so plain that it comes first, whatever the links
 
 @dataclass(frozen=True)
 class Neighbour:
+    """A melody of the project that is like the query."""
+
     id: int
-    song: str
+    song: str | None
     similarity: float  # to the query directly, from 0 (as unrelated melodies) to 1 (the same notes)
 
 
 def more_like(query: Features, collection: Collection) -> list[Neighbour]:
     """The likest first. That order takes in indirect links, so `similarity` need not fall steadily."""
     entries = [entry for song in collection.shortlist(query).values() for entry in song]
-    direct = {entry.id: _likeness(query, entry.features) for entry in entries}
+    direct = {entry.id: likeness(query, entry.features) for entry in entries}
     entries.sort(key=lambda entry: (-direct[entry.id], entry.id))
     pool = entries[:POOL]
     if len(pool) > 2:
         reached = _spread([direct[entry.id] for entry in pool], [entry.features for entry in pool])
         plain = np.maximum([direct[entry.id] for entry in pool], _PLAIN)
         entries[:POOL] = [pool[index] for index in np.lexsort((-reached, -plain))]
-    return [Neighbour(entry.id, entry.song, min(max(direct[entry.id], 0), 1)) for entry in entries]
+    return [Neighbour(entry.id, entry.song or None, min(max(direct[entry.id], 0), 1)) for entry in entries]
 
 
-def _likeness(query: Features, other: Features) -> float:
+def likeness(query: Features, other: Features) -> float:
+    """About 0 for unrelated melodies, and 1 for the same notes."""
     return (similarity(query.traits, other.traits) - UNRELATED) / (IDENTICAL - UNRELATED)
 
 
 @lru_cache(maxsize=1 << 17)
 def _remembered(first: Features, second: Features) -> float:
-    return _likeness(first, second)
+    return likeness(first, second)
 
 
 def _spread(direct: list[float], pool: list[Features]) -> Floats:
     """How much of the query reaches each melody of the pool."""
     size = len(pool) + 1
-    likeness = np.full((size, size), -np.inf)
-    likeness[0, 1:] = likeness[1:, 0] = direct
+    table = np.full((size, size), -np.inf)
+    table[0, 1:] = table[1:, 0] = direct
     for i, j in zip(*np.triu_indices(len(pool), 1), strict=True):
         longer, shorter = sorted((pool[i], pool[j]), key=lambda features: -features.notes)
-        likeness[i + 1, j + 1] = likeness[j + 1, i + 1] = _remembered(shorter, longer)
-    nearest = likeness >= np.sort(likeness)[:, [-min(LINKS, len(pool))]]
-    links = nearest * np.exp(10 * np.minimum(likeness, _NEAR))
+        table[i + 1, j + 1] = table[j + 1, i + 1] = _remembered(shorter, longer)
+    nearest = table >= np.sort(table)[:, [-min(LINKS, len(pool))]]
+    links = nearest * np.exp(10 * np.minimum(table, _NEAR))
     links += links.T
     scale = links.sum(axis=1) ** -0.5
     return np.linalg.solve(np.eye(size) - SPREAD * links * scale * scale[:, None], np.eye(size)[0])[1:]

@@ -2,7 +2,6 @@
 
 import threading
 from array import array
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +19,15 @@ K, CONDITION, PARTS = 0, 1, slice(2, None)
 _WIDTH = 3 + MAX_ARITY
 
 
-class _Numbering(dict[Event, int]):
-    """One serves the whole program, so that any song's counts fit any query. Any thread may add to it."""
+class Numbering(dict[Event, int]):
+    """Numbers an event when it is first looked up. Any thread may do so."""
 
     def __init__(self) -> None:
         self.events = [Event(0, "", "")]
         self._conditions = {self.events[CERTAIN].condition: CERTAIN}
         self._facts = array("i", [CERTAIN] * _WIDTH)
+        self._bars: dict[tuple[str, int], tuple[int, ...]] = {}
+        self._nodes: dict[tuple[str, int], tuple[int, ...]] = {}
         self._lock = threading.RLock()
 
     def __missing__(self, event: Event) -> int:
@@ -39,21 +40,26 @@ class _Numbering(dict[Event, int]):
                 self[event] = len(self.events) - 1
             return self[event]
 
+    @property
+    def size(self) -> int:
+        """How many events and trees it remembers."""
+        return len(self) + len(self._bars) + len(self._nodes)
+
     def facts(self, numbers: Numbers) -> Numbers:
+        """A row for each event: its order, its condition's number, and the numbers of its parts."""
         with self._lock:  # an array cannot grow while it is viewed
             return np.frombuffer(self._facts, np.intc).reshape(-1, _WIDTH)[numbers].astype(np.intp)
 
+    def of_bar(self, tree: str, k: int) -> tuple[int, ...]:
+        """The numbers of `bar_events`. Keeping the events instead would slow the garbage collector."""
+        numbers = self._bars.get((tree, k))
+        if numbers is None:
+            start = (self[start_event(tree, k)],)
+            numbers = self._bars[tree, k] = sum([self._of_node(node, k) for node in subtrees(tree)], start)
+        return numbers
 
-_numbering = _Numbering()
-number, event_numbered, facts = _numbering.__getitem__, _numbering.events.__getitem__, _numbering.facts
-
-
-@lru_cache(maxsize=1 << 17)
-def bar_numbers(tree: str, k: int) -> tuple[int, ...]:
-    """Of `bar_events`. Keeping numbers and not events spares the garbage collector a quarter of the time."""
-    return sum([_node_numbers(node, k) for node in subtrees(tree)], (number(start_event(tree, k)),))
-
-
-@lru_cache(maxsize=1 << 17)
-def _node_numbers(tree: str, k: int) -> tuple[int, ...]:
-    return tuple(map(number, node_events(tree, k)))
+    def _of_node(self, tree: str, k: int) -> tuple[int, ...]:
+        numbers = self._nodes.get((tree, k))
+        if numbers is None:
+            numbers = self._nodes[tree, k] = tuple(map(self.__getitem__, node_events(tree, k)))
+        return numbers

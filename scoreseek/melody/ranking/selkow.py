@@ -1,4 +1,4 @@
-"""Selkow's top-down edit distance between forests, with unit costs.
+"""Top-down edit distance between forests, at unit costs (Selkow, "The tree-to-tree editing problem", 1977).
 
 Only whole subtrees are inserted or deleted, at the cost of their size, so a node is only ever matched with a
 node of the same depth. The distances are therefore filled in level by level, from the leaves up.
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.compiled import kernel
+from scoreseek.errors import InputError
 from scoreseek.melody.grid import MAX_ARITY
 from scoreseek.melody.ranking.forks import Forest, node_count, root, split
 from scoreseek.melody.trees import LABELS
@@ -16,6 +17,7 @@ Nodes = NDArray[np.int32]
 """(nodes, 4) in breadth-first order from the forest's root: label, size, first child, end of children."""
 
 _LABEL, _SIZE, _FIRST, _END = range(4)
+MOST_PAIRS = 400_000_000  # of nodes, one from each forest; memory grows with it
 
 
 def flatten(forest: Forest) -> Nodes:
@@ -29,6 +31,8 @@ def flatten(forest: Forest) -> Nodes:
 
 
 def distance(first: Nodes, second: Nodes) -> int:
+    if len(first) * len(second) > MOST_PAIRS:
+        raise InputError("the melodies are too long for tree edit distance: choose another method")
     return int(_edit_table(first, second)[0][-1, -1])
 
 

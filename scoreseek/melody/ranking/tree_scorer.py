@@ -1,13 +1,13 @@
 """Scoring by the improved tree models: against the average song, and over a query's plausible barrings."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby, islice
 
 import numpy as np
 
 from scoreseek.melody.ranking import tonics
 from scoreseek.melody.ranking.automaton import Smoothed
+from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Forest, moved
 from scoreseek.melody.ranking.interpolated import Counts, Interpolated, Models
@@ -26,6 +26,10 @@ class TreeScorer(Scorer):
 
     sharpness = 2.6
 
+    def __init__(self, collection: Collection, k: int) -> None:
+        super().__init__(collection, k)
+        self._cache = collection.count_cache()
+
     def scores(self, query: Features) -> dict[str, float]:
         return next(self.score_all([query]))
 
@@ -40,9 +44,9 @@ class TreeScorer(Scorer):
         return self.compare(query, list(songs))[song]
 
     def tree_view(self, query: Features, song: str) -> tuple[Smoothed, Forest]:
-        counts = self._counts(song)
-        (reading,) = tonics.read([query.forest], self.k, Models([counts]))
-        return Interpolated(counts), tuple(moved(bar, reading.shifts.item()) for bar in query.forest)
+        counts, numbering = self._counts(song), self._cache.numbering
+        (fit,) = tonics.fit([query.forest], self.k, Models([counts], numbering))
+        return Interpolated(counts, numbering), tuple(moved(bar, fit.shifts.item()) for bar in query.forest)
 
     def compare(self, query: Features, songs: Sequence[str]) -> dict[str, Floats]:
         """The scores of the query's bars under each song, against the average of these songs."""
@@ -51,7 +55,8 @@ class TreeScorer(Scorer):
     def _compare_all(self, queries: Sequence[Features], songs: Sequence[str]) -> Iterator[Floats]:
         """For each query, by bar and song. Where its bars are a guess, the mean over its barrings."""
         forests = [features.forest for query in queries for features in (query, *query.rebarred)]
-        gains = map(_gains, tonics.read(forests, self.k, Models([*map(self._counts, songs)])))
+        models = Models([*map(self._counts, songs)], self._cache.numbering)
+        gains = map(_gains, tonics.fit(forests, self.k, models))
         for query in queries:
             bars = next(gains)
             for other in query.rebarred:
@@ -59,19 +64,13 @@ class TreeScorer(Scorer):
             yield bars / (1 + len(query.rebarred))
 
     def _counts(self, song: str) -> Counts:
-        return _counted(self.k, *(entry.features for entry in self.collection.songs[song]))
+        return self._cache.counts(self.k, *(entry.features for entry in self.collection.songs[song]))
 
 
-@lru_cache(maxsize=1024)
-def _counted(k: int, *features: Features) -> Counts:
-    """Kept for the next query or fold, which shares most songs with the last."""
-    return Counts.of([features.forest for features in features], k)
-
-
-def _gains(reading: tonics.Reading) -> Floats:
+def _gains(fit: tonics.Fit) -> Floats:
     """By bar and song."""
-    ratios = reading.probabilities / reading.probabilities.mean(axis=1, keepdims=True)
-    return np.add.reduceat(reading.weights[:, None] * np.log(0.5 + 0.5 * ratios), reading.bar_starts)
+    ratios = fit.probabilities / fit.probabilities.mean(axis=1, keepdims=True)
+    return np.add.reduceat(fit.weights[:, None] * np.log(0.5 + 0.5 * ratios), fit.bar_starts)
 
 
 def _in_bars_of(query: Features, other: Features, scores: Floats) -> Floats:

@@ -57,11 +57,14 @@ CAPS = np.array([5, 2, 5, 6, 4, 1.5, 1.5, 1.5, 1, 2, 2, 0.3, 0.25], np.float32)
 
 
 class Calibration(NamedTuple):
-    """From the default method's score for a song to its log-odds against "none of these"."""
+    """From the default method's score for a song to its log-odds against "none of these".
+
+    The constants suit a collection that lacks the query's song as often as it holds it.
+    """
 
     sharpness: float = 2.456
     threshold: float = 1.084  # the score that a long query has to reach
-    head_start: float = 3.056  # which matters most to a short query
+    head_start: float = 1.957  # which matters most to a short query
     crowding: float = 1.092  # lost for each factor of e in the number of songs
     leniency: float = 0.965  # how far the threshold follows a query that scores low with every song
 

@@ -1,19 +1,30 @@
 CREATE TABLE melodies (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    song TEXT NOT NULL,
+    song TEXT,  -- NULL if it belongs to none
     name TEXT NOT NULL,
     source TEXT NOT NULL,  -- the file that it came from, or a remark such as "typed"
-    digest TEXT NOT NULL,  -- follows the content, so a file added twice is recognised
+    digest TEXT NOT NULL,  -- of that file's bytes; empty once the file no longer holds the melody
+    reader INTEGER NOT NULL DEFAULT 1,  -- the version of the readers that made the piece
+    label TEXT,  -- the song that the labels last gave, which tells new labels from the same ones again
     fold INTEGER,  -- from the labels
     choices TEXT NOT NULL,  -- JSON
-    piece BLOB NOT NULL
+    piece BLOB NOT NULL  -- the whole work
 );
 CREATE INDEX melodies_by_song ON melodies (song);
 CREATE INDEX melodies_by_digest ON melodies (digest);
 
+-- Folders, labels and titles go on using a song's old name after it is renamed or merged.
+CREATE TABLE former_songs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE,
+    song TEXT NOT NULL
+);
+
 -- Everything here can be computed again.
-CREATE TABLE sketches (
+CREATE TABLE features (
     id INTEGER PRIMARY KEY REFERENCES melodies ON DELETE CASCADE,
+    version INTEGER NOT NULL,  -- of the code that made them
+    checksum INTEGER NOT NULL,  -- of the piece and choices that they were made from, and of themselves
     forest TEXT NOT NULL,  -- one bar tree a line
-    line BLOB NOT NULL  -- little-endian float32, one row a trait
+    traits BLOB NOT NULL  -- little-endian float32, one row a trait
 );

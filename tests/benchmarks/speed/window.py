@@ -108,7 +108,7 @@ def _many_melodies(folder):
             with project.database.transaction() as sql:
                 for copy in range(1, 25):
                     _copy_rows(sql, "melodies", copy, song=f"song || ' {copy}'")
-                    _copy_rows(sql, "sketches", copy)
+                    _copy_rows(sql, "features", copy)
     return path
 
 

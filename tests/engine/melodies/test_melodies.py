@@ -10,27 +10,8 @@ from scoreseek.melody.model import Choices, Key, Metre
 from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.work import Work
 from scoreseek.progress import Cancelled
+from tests.engine.melodies.listing import id_of, listing
 from tests.melody.tunes import SONGS, STRANGER, tune, write_abc, write_songs
-
-
-@pytest.fixture
-def project(tmp_path):
-    with Project(tmp_path / "test.scoreseek", create=True) as project:
-        yield project
-
-
-@pytest.fixture
-def melodies(project, tmp_path):
-    project.melodies.add([write_songs(tmp_path / "songs")])
-    return project.melodies
-
-
-def listing(melodies):
-    return {song.name: [variation.name for variation in song.variations] for song in melodies.songs()}
-
-
-def id_of(melodies, name):
-    return next(v.id for song in melodies.songs() for v in song.variations if v.name == name)
 
 
 def test_the_song_comes_from_the_labels_else_the_sub_folder_else_the_title(project, tmp_path):
@@ -143,7 +124,7 @@ def test_an_edit_by_another_program_is_noticed(project, melodies):
 def test_a_stored_query_is_left_out_of_its_song(melodies, tmp_path):
     (id,) = melodies.add([write_abc(tmp_path / "lone.abc", STRANGER, "Lone")]).ids
     assert melodies.identify(id).none_of_these
-    assert melodies.identify(melodies.piece(id)).candidates[0].song == "Lone"
+    assert melodies.identify(melodies.work(id)).candidates[0].song == "Lone"
     assert id not in [neighbour.id for neighbour in melodies.more_like_this(id)]
 
 
@@ -155,7 +136,7 @@ def test_a_miss_is_explained_by_the_models_of_its_fold(melodies):
     explanation = melodies.explain_outcome(evaluation, miss)
     assert (explanation.first.song, explanation.second.song) == ("Joy", "Twinkle")
     assert explanation.difference < 0
-    assert not {explanation.first.variation, explanation.second.variation} & evaluation.folds[miss.fold]
+    assert not {explanation.first.variation, explanation.second.variation} & evaluation.fold_of(miss).left_out
     assert (
         explanation.first.forks[0].nodes[0].count == 0
     )  # only the query has this bar, in the song it was put in
@@ -188,21 +169,3 @@ def test_real_folk_variants_and_humming(project, real_data, tmp_path):
     takes = sorted((real_data / "melodies/hummed/takes").glob("F04_*.mid"))[::4]
     named = [melodies.identify(importing.read_melodies(take)[0][0]).candidates[0].song for take in takes]
     assert named == [f"song-{take.name.split('_')[1]}" for take in takes]
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "forest = '0(0 0 0 0 0 0 0 0 0 0 0 0 0 0)' || char(10) || forest",
-        "forest = '0(0 12)' || char(10) || forest",
-        "forest = '0'",
-        "line = x''",
-        "line = substr(line, 5)",
-        "line = CAST(x'0000c07f' || substr(line, 5) AS BLOB)",
-    ],
-)
-def test_a_damaged_sketch_is_refused(project, melodies, damage):
-    with project.database.transaction() as sql:
-        sql.execute(f"UPDATE sketches SET {damage}")
-    with pytest.raises(InputError, match="damaged"):
-        melodies.identify(1)

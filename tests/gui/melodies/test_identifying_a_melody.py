@@ -96,8 +96,7 @@ def test_an_unreadable_file_is_named_and_the_view_stays(filled, settle, tmp_path
 
 
 def test_a_stranger_gets_none_of_these(filled, settle, tmp_path):
-    notes = "^F,/_e3/2 B,/^c/_A,/g/|=F,3/4_b/4 ^D3|a/_B,/ ^f3/2=A,/ _d|^G,/4=e/4_E/ b2 =C|" * 3
-    user.drop(filled, [user.write_tune(tmp_path / "row.abc", notes)])
+    user.drop(filled, [user.write_tune(tmp_path / "row.abc", user.ROW)])
     settle(filled)
     assert filled.melodies.identify.candidates.verdict.text() == "None of these"
 
@@ -199,3 +198,13 @@ def test_the_notes_follow_the_theme(filled, qtbot, name, light_notes):
     line = score.lines[0]
     assert (user.colour_at(score, line.centre(line.heads[0])).lightness() > 128) == light_notes
     assert (user.colour_at(score, QPointF(2, 2)).lightness() > 128) != light_notes
+
+
+def test_more_like_this_exports_its_own_list(filled, settle, export):
+    candidates = filled.melodies.identify.candidates
+    candidates.setCurrentIndex(1)
+    settle(filled)
+    with export(candidates.export, "similar.csv").open(encoding="utf-8-sig") as file:
+        assert [row.get("melody") for row in csv.DictReader(file)] == [
+            e.name for e in candidates.likes.entries
+        ]

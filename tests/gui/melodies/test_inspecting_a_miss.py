@@ -22,9 +22,9 @@ def panel(filled, settle, tmp_path):
 def test_the_table_the_curves_and_the_matrix_are_drawn(panel):
     view = panel.evaluate
     rows = [
-        [view.table.item(row, column).text() for column in range(4)] for row in range(view.table.rowCount())
+        [view.table.item(row, column).text() for column in range(5)] for row in range(view.table.rowCount())
     ]
-    assert rows[0] == ["Best", "91.7%", "± 6.2", "1"]  # folds of 4, 3 and 3, with the miss in the first
+    assert rows[0] == ["Best", "91.7%", "6.2", "1", "0"]  # folds of 4, 3 and 3, with the miss in the first
     assert [row[0] for row in rows[-4:]] == [
         *(f"Trees as published, K = {k}" for k in (2, 3, 4)),
         "Tree edit distance",
@@ -63,9 +63,7 @@ def test_a_miss_is_shown_between_both_songs_with_shares_that_add_up(panel, fille
     assert view.isVisible()
     assert view.title.text() == "stray was taken for “Twinkle”"
     assert view.sentence.text().startswith("“Twinkle” comes before “Joy”")
-    fold = next(
-        fold for fold in panel.evaluate.selected.folds if panel.evaluate.selected.misses[0].id in fold
-    )
+    fold = panel.evaluate.selected.fold_of(panel.evaluate.selected.misses[0]).members
     assert not fold & {explanation.first.variation, explanation.second.variation}
 
     shown = [float(remark.text.replace("−", "-")) for remark in score.comparison.remarks.values()]
@@ -132,3 +130,17 @@ def test_every_method_has_its_row_while_it_waits(filled, settle):
     assert waiting[:2] == [["Best", "running…"], ["Trees, K = 2", ""]]
     settle(filled)
     assert [evaluation.caption for evaluation in view.evaluations] == [name for name, _ in waiting]
+
+
+def test_none_of_these_is_not_shown_as_a_song(filled, settle, tmp_path):
+    filled.project.melodies.add([user.write_tune(tmp_path / "row.abc", user.ROW)], song="Joy")
+    settle(filled)
+    panel, view = filled.melodies, filled.melodies.evaluate
+    panel.views.setCurrentWidget(view)
+    settle(filled)
+    assert "taken for" not in str(view.outcomes.list.entries)
+    assert view.table.item(0, 4).text() == "1"
+    QTest.mouseClick(view.matrix, user.LEFT, user.PLAIN, view.matrix.cell_rect(1, 3).center().toPoint())
+    user.click_row(view.outcomes.list, 0)
+    settle(filled)
+    assert panel.explain.title.text() == "row got “none of these”"

@@ -112,3 +112,12 @@ def test_long_names_lose_their_least_telling_part():
     assert short_name("Jesu, meine Freude (BWV 227.1)", "Jesu, meine Freude") == "BWV 227.1"
     assert elision("Jesu, meine Freude") == Qt.TextElideMode.ElideRight
     assert elision("Daar_ging_een_heer_1") == Qt.TextElideMode.ElideMiddle
+
+
+def test_a_melody_removed_from_its_song_is_listed_and_ranked(filled, settle):
+    view = filled.melodies.identify
+    view.library.release.trigger()
+    settle(filled)
+    assert user.songs_listed(filled.melodies) == {"(no song)": 1, "Jacques": 2, "Joy": 3, "Twinkle": 3}
+    assert (view.pane.origin.text(), view.candidates.verdict.text()) == ("In no song", "Jacques")
+    assert view.library.summary.text() == "3 songs, 9 variations"

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -20,7 +21,8 @@ def test_typed_text_is_engraved_and_ranked(filled, view, settle, text):
     view.pane.composer.setCurrentIndex(1)
     view.pane.composer.text.setPlainText(text)
     settle(filled)
-    assert view.pane.score.sheet.melody.notes == tune("C C G G A A G:2 F F E E D D C:2").notes
+    notes = tuple(replace(note, spelling=None) for note in view.pane.score.sheet.melody.notes)
+    assert notes == tune("C C G G A A G:2 F F E E D D C:2").notes
     assert view.candidates.verdict.text() == "Twinkle"
 
 

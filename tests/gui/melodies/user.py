@@ -27,6 +27,7 @@ SONGS = {
     ],
 }
 STRAY = "CCGG|AAG2|FFEE|DDC2|G2F2|E2D2|G2F2|E2D2|"  # Twinkle again
+ROW = "^F,/_e3/2 B,/^c/_A,/g/|=F,3/4_b/4 ^D3|a/_B,/ ^f3/2=A,/ _d|^G,/4=e/4_E/ b2 =C|" * 3  # like no song
 
 
 def abc(notes, title="Tune"):

@@ -4,9 +4,8 @@ from math import exp, log
 import numpy as np
 import pytest
 
-from scoreseek.melody.ranking import traits
+from scoreseek.melody.ranking import alignment, traits
 from scoreseek.melody.ranking.alignment import FITTED, align, note_scores, similarity
-from scoreseek.melody.ranking.features import MAX_NOTES, Features
 from scoreseek.melody.ranking.index import Index
 from scoreseek.melody.ranking.traits import traits_of
 from scoreseek.melody.ranking.weights import CAPS, IDENTICAL
@@ -42,9 +41,9 @@ def test_a_melody_is_likest_itself_then_its_variations():
 
 def test_the_alignment_passes_over_an_ornament_and_finds_the_transposition():
     plain = traits_of(tune("C E G c A F D:2 G E C:2"))
-    alignment = align(traits_of(tune("C E G c:3/4 B:1/4 A F D:2 G E C:2", transpose=14)), plain)
-    assert alignment.pairs == tuple((note + (note > 3), note) for note in range(10))
-    assert alignment.transposition == 14
+    found = align(traits_of(tune("C E G c:3/4 B:1/4 A F D:2 G E C:2", transpose=14)), plain)
+    assert found.pairs == tuple((note + (note > 3), note) for note in range(10))
+    assert found.transposition == 14
 
 
 def test_a_fragment_finds_its_place():
@@ -59,10 +58,20 @@ def test_a_note_that_a_pitch_tracker_lost_is_put_between_its_neighbours():
     assert traits_of(lost)[traits.PITCH].tolist() == [60, 62, 64, 65]
 
 
-def test_a_very_long_melody_is_compared_by_its_beginning():
-    features = Features.of(tune("C E G E " * 600))
-    assert (features.notes, len(features.forest)) == (MAX_NOTES, MAX_NOTES // 4)
-    assert np.isfinite(similarity(features.traits, traits_of(tune(STRANGER))))
+def test_long_melodies_are_aligned_a_stretch_at_a_time(monkeypatch):
+    monkeypatch.setattr(alignment, "_CELLS", 60 * 20)
+    melody = traits_of(tune(" ".join(np.random.default_rng(0).choice(list("CDEFGAB"), 60))))
+    assert align(melody, melody).pairs == tuple((note, note) for note in range(60))
+    assert alignment._rising([(0, 1), (1, 9), (2, 2), (3, 3), (4, 0)]) == ((0, 1), (2, 2), (3, 3))
+
+
+def test_the_index_sees_the_end_of_a_long_melody_and_of_a_long_query():
+    random = np.random.default_rng(0)
+    texts = [" ".join(random.choice(list("CDEFGAB"), length)) for length in (2000, 200, 200, 2100)]
+    long, end = traits_of(tune(f"{texts[0]} {texts[1]}")), traits_of(tune(texts[1]))
+    others = {id: traits_of(tune(text)) for id, text in enumerate(texts[2:])}
+    assert Index({**others, 2: long}).likest(end)[0] == 2
+    assert Index({**others, 2: end}).likest(long)[0] == 2
 
 
 def test_the_index_puts_the_variations_before_hundreds_of_random_tunes():

@@ -1,16 +1,17 @@
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pytest
 
-from scoreseek.melody.ranking import automaton
+from scoreseek.melody.ranking import automaton, collection
 from scoreseek.melody.ranking.automaton import BackOff, SongModel
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import ARITY, BAR, FOREST, LABEL, Event, bar_events, root, split
 from scoreseek.melody.ranking.interpolated import ANYWHERE, Counts, Interpolated, Models
-from scoreseek.melody.ranking.numbering import bar_numbers, number
+from scoreseek.melody.ranking.numbering import Numbering
 from scoreseek.melody.ranking.scorers import PaperScorer
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
 from tests.melody.tunes import SONGS, songbook, tune
@@ -61,8 +62,12 @@ def distributions(k):
             yield [Event(k, given, outcome) for outcome in outcomes[given]]
 
 
+NUMBERING = Numbering()
+counts_of, models_of = partial(Counts.of, numbering=NUMBERING), partial(Models, numbering=NUMBERING)
+
+
 def numbers(events):
-    return np.array([number(event) for event in events])
+    return np.array([NUMBERING[event] for event in events])
 
 
 @pytest.mark.parametrize("k", [2, 3, 4])
@@ -77,7 +82,7 @@ def test_every_back_off_distribution_sums_to_one(small_alphabet, k):
 @pytest.mark.parametrize("k", [2, 3, 4])
 @pytest.mark.parametrize("section", [ANYWHERE, 1, 4])
 def test_every_interpolated_distribution_sums_to_one(small_alphabet, k, section):
-    models = Models([Counts.of(FORESTS, k), Counts.of(FORESTS[1:], k)])
+    models = models_of([counts_of(FORESTS, k), counts_of(FORESTS[1:], k)])
     for events in distributions(k):
         if section == ANYWHERE:
             probabilities = models.anywhere(numbers(events))
@@ -89,22 +94,22 @@ def test_every_interpolated_distribution_sums_to_one(small_alphabet, k, section)
 
 @pytest.mark.parametrize("k", [2, 3, 4])
 def test_an_explanation_shows_the_probabilities_that_scored(k):
-    songs = [Counts.of([forest], k) for forest in FORESTS]
+    songs = [counts_of([forest], k) for forest in FORESTS]
     events = [event for bar in (*FORESTS[0], "4(- 7(0 1 1))") for event in bar_events(bar, k)]
-    shown = [[Interpolated(song).probability(event) for song in songs] for event in events]
-    assert Models(songs).anywhere(numbers(events)) == pytest.approx(np.array(shown))
+    shown = [[Interpolated(song, NUMBERING).probability(event) for song in songs] for event in events]
+    assert models_of(songs).anywhere(numbers(events)) == pytest.approx(np.array(shown))
 
 
 @pytest.mark.parametrize("k", [2, 3, 4])
 def test_a_bars_numbers_are_those_of_its_events(k):
     for bar in (*FORESTS[0], "4(- 7(0 1(1 -) 1))"):
-        assert bar_numbers(bar, k) == tuple(map(number, bar_events(bar, k)))
+        assert NUMBERING.of_bar(bar, k) == tuple(map(NUMBERING.__getitem__, bar_events(bar, k)))
 
 
 def test_a_bar_is_likelier_where_the_song_has_it():
-    song = Counts.of([("0(0 7)", "4", "4", "4", "4", "2(2 0)")], 2)
-    opening, cadence = Models([song]).probabilities(numbers([Event(2, BAR, "0")] * 2), np.array([1, 6]))
-    anywhere = Interpolated(song).probability(Event(2, BAR, "0"))
+    song = counts_of([("0(0 7)", "4", "4", "4", "4", "2(2 0)")], 2)
+    opening, cadence = models_of([song]).probabilities(numbers([Event(2, BAR, "0")] * 2), np.array([1, 6]))
+    anywhere = Interpolated(song, NUMBERING).probability(Event(2, BAR, "0"))
     assert opening == pytest.approx((0.3 + 1.7 * anywhere) / 2)
     assert cadence == pytest.approx(1.7 * anywhere / 2)
 
@@ -153,3 +158,15 @@ def test_the_improved_trees_follow_an_edit_as_if_retrained():
     afresh = Collection(replace(entry, features=replace(entry.features)) for entry in after.entries.values())
     assert TreeScorer(after, 3).scores(query) == TreeScorer(afresh, 3).scores(query) != scores
     assert TreeScorer(before, 3).scores(query) == scores
+
+
+def test_the_numbering_belongs_to_its_collection_and_does_not_grow_for_ever(monkeypatch):
+    monkeypatch.setattr(collection, "MOST_NUMBERED", 600)
+    book, query = songbook(), Features.of(tune(SONGS["Joy"][1]))
+    scores, sizes, random = TreeScorer(book, 3).scores(query), [], np.random.default_rng(0)
+    for _ in range(20):
+        TreeScorer(book, 3).scores(Features.of(tune(" ".join(random.choice(list("CDEFGAB"), 32)))))
+        sizes.append(book.count_cache().numbering.size)
+    assert min(sizes) == 0 and max(sizes) <= 600
+    assert TreeScorer(book, 3).scores(query) == pytest.approx(scores)
+    assert songbook().count_cache().numbering.size == 0

@@ -8,7 +8,7 @@ from scoreseek.melody.ranking import collection as collections
 from scoreseek.melody.ranking import tree_scorer
 from scoreseek.melody.ranking.audit import find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
-from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
+from scoreseek.melody.ranking.evaluation import Fold, cross_validate, make_folds
 from scoreseek.melody.ranking.explanation import explain
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import Method, Ranking, rank
@@ -120,16 +120,19 @@ def test_more_like_this_needs_no_labels():
     assert found[0].similarity > 0.9 > 0.4 > found[-1].similarity
 
 
+def folds_of(*members):
+    return tuple(Fold(number, frozenset(ids), frozenset(ids)) for number, ids in enumerate(members, 1))
+
+
 def test_folds():
-    collection, fixed = songbook(), {id: id % 2 for id in range(9)}
-    assert all(sorted(id // 3 for id in fold) == [0, 1, 2] for fold in make_folds(collection, None, {}))
-    assert (
-        make_folds(collection, None, fixed)
-        == make_folds(collection, 2, fixed)
-        == ({0, 2, 4, 6, 8}, {1, 3, 5, 7})
-    )
-    assert [len(fold) for fold in make_folds(collection, 4, fixed)] == [3, 2, 2, 2]
-    assert [len(fold) for fold in make_folds(collection, "loo", fixed)] == [1] * 9
+    def members(count, fixed):
+        return [fold.members for fold in make_folds(songbook(), count, fixed)]
+
+    fixed = {id: id % 2 for id in range(9)}
+    assert all(sorted(id // 3 for id in fold) == [0, 1, 2] for fold in members(None, {}))
+    assert members(None, fixed) == members(2, fixed) == [{0, 2, 4, 6, 8}, {1, 3, 5, 7}]
+    assert [len(fold) for fold in members(4, fixed)] == [3, 2, 2, 2]
+    assert [len(fold) for fold in members("loo", fixed)] == [1] * 9
 
 
 def test_cross_validation_counts_a_mislabelled_variation_as_a_miss_and_skips_a_lone_one():
@@ -137,9 +140,9 @@ def test_cross_validation_counts_a_mislabelled_variation_as_a_miss_and_skips_a_l
         Entry(9, "Jacques", Features.of(tune(HALF_AND_HALF[:39]))),
         Entry(10, "Lone", Features.of(tune(STRANGER))),
     ]
-    folds = (frozenset({0, 3, 6, 9}), frozenset({1, 4, 7, 10}), frozenset({2, 5, 8}))
+    folds = folds_of({0, 3, 6, 9}, {1, 4, 7, 10}, {2, 5, 8})
     evaluation = cross_validate(songbook().changed(added=extra), folds, Method.PAPER, 2)
-    assert [(miss.id, miss.chosen, miss.fold) for miss in evaluation.misses] == [(9, "Joy", 0)]
+    assert [(miss.id, miss.chosen, miss.fold) for miss in evaluation.misses] == [(9, "Joy", 1)]
     assert (evaluation.fold_rates, evaluation.untested) == ([0.75, 1, 1], 1)
     assert (evaluation.success, evaluation.dispersion) == pytest.approx((2.75 / 3, 0.25 / 4))
     assert (evaluation.top_n[0], evaluation.top_n[-1]) == (0.9, 1)
@@ -149,7 +152,7 @@ def test_cross_validation_counts_a_mislabelled_variation_as_a_miss_and_skips_a_l
 @pytest.mark.parametrize("method", Method)
 def test_a_tie_counts_against_the_method(method):
     twins = Collection(Entry(id, "AB"[id % 2], Features.of(tune(TEXTS[0]))) for id in range(4))
-    assert cross_validate(twins, (frozenset({0, 1}), frozenset({2, 3})), method, 3).success == 0
+    assert cross_validate(twins, folds_of({0, 1}, {2, 3}), method, 3).success == 0
 
 
 def test_suspects():
@@ -172,4 +175,4 @@ def test_impossible_requests_are_refused():
     with pytest.raises(InputError, match="K must be"):
         Method.PAPER.scorer(songbook(), 9)
     with pytest.raises(InputError, match="nothing to evaluate"):
-        cross_validate(songbook(), (frozenset(range(3)), frozenset(range(3, 9))), Method.BEST, 3)
+        cross_validate(songbook(), folds_of(range(3), range(3, 9)), Method.BEST, 3)

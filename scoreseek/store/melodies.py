@@ -1,0 +1,33 @@
+"""The tables of a project's melodies."""
+
+from scoreseek.store.database import Database
+from scoreseek.store.table import Table
+
+
+class MelodyTables:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.melodies = Table(database, "melodies", "melody")
+        self.with_features = Table(database, "melodies", "melody", "melodies LEFT JOIN features USING (id)")
+        self.former_songs = Table(database, "former_songs", "song")
+
+    def count(self) -> int:
+        return self.database.value("SELECT count(*) FROM melodies")
+
+    def rename_song(self, song: str, name: str) -> None:
+        """Remembers the old name."""
+        with self.database.transaction() as sql:
+            moved = sql.execute("UPDATE melodies SET song = ? WHERE song = ?", [name, song]).rowcount
+            if moved and song != name:
+                sql.execute("UPDATE former_songs SET song = ? WHERE song = ?", [name, song])
+                sql.execute("DELETE FROM former_songs WHERE name IN (?, ?)", [song, name])
+                sql.execute("INSERT INTO former_songs (name, song) VALUES (?, ?)", [song, name])
+
+    def keep_features(self, id: int, version: int, checksum: int, forest: str, traits: bytes) -> None:
+        """Does nothing if the melody has gone meanwhile."""
+        with self.database.transaction() as sql:
+            sql.execute("DELETE FROM features WHERE id = ?", [id])
+            sql.execute(
+                "INSERT INTO features SELECT id, ?, ?, ?, ? FROM melodies WHERE id = ?",
+                [version, checksum, forest, traits, id],
+            )
