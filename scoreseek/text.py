@@ -3,7 +3,6 @@
 import codecs
 import re
 import unicodedata
-from itertools import filterfalse
 
 import chardet
 
@@ -25,7 +24,7 @@ def decode(data: bytes, declared: str = "utf-8") -> str:
     'T:Müllerin'
     """
     # A title's few letters would be lost among the notes and tags, so only the lines beyond ASCII are judged.
-    lines = b"" if data.isascii() else b"\n".join(filterfalse(bytes.isascii, data.splitlines()))
+    lines = b"" if data.isascii() else b"\n".join(line for line in data.splitlines() if not line.isascii())
     phrases = dict.fromkeys(re.split(rb"[\0-\x1f<>]", lines))
     sample = (
         data if b"\0" in data[:4] else b"".join(phrase + b"\n" for phrase in phrases if not phrase.isascii())

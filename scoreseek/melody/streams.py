@@ -81,9 +81,9 @@ def _score(work: Work, part_of: Callable[[Voice, Fraction], Stream]) -> Stream:
         else:
             score.metadata.addCustom(name, text)
     ends = [note.end for voice in work.voices for note in voice.notes]
-    end = max(*ends, *(measure.start for voice in work.voices for measure in voice.measures[-1:]), 0)
+    end = max(ends + [measure.start for voice in work.voices for measure in voice.measures[-1:]])
     for voice in work.voices:
-        score.insert(0, part_of(voice, Fraction(end)))
+        score.insert(0, part_of(voice, end))
     opening = score["Measure"].first() or score.parts[0]
     opening.insert(0, tempo.MetronomeMark(number=round(work.tempo, 2)))
     return score

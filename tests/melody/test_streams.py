@@ -131,8 +131,10 @@ def test_a_cut_noteworthy_file_is_refused(tmp_path):
 
 
 def test_what_music21_passes_over_is_a_warning_and_is_not_printed(tmp_path, capsys):
-    text = (SAMPLES / "noteworthy/cuthbert_test1.nwctxt").read_text().replace("Dur:Whole", "Dur:Whose", 1)
-    assert "Whose" in read(tmp_path, "a.nwctxt", text).warnings[-1]
+    content = (
+        (SAMPLES / "musedata/testPrimitive/test01/01.md").read_bytes().replace(b"C5     3", b"C5  0  3", 1)
+    )
+    assert "C5 0 3" in read(tmp_path, "a.md", content).warnings[-1]
     assert not capsys.readouterr().out
 
 

@@ -84,6 +84,8 @@ def read_tune(lines: Lines) -> Work:
                 tune.read_field("I", line[2:])
             elif header := FIELD.match(line):
                 tune.read_field(header[1], header[2].strip())
+            elif "|" not in line and _is_prose(line, letters=2):
+                tune.warnings.append(f"Line {number} holds words, and is not read as music.")
             else:
                 tune.read_music(line if line.isascii() else line.translate(STRAIGHT_QUOTES))
         except InputError as error:
@@ -121,8 +123,9 @@ def _is_barred_music(line: str) -> bool:
     return "|" in line and bool(CHORD_NOTE.search(line)) and not _is_prose(line)
 
 
-def _is_prose(line: str) -> bool:
-    return bool(re.search(WORD_LETTER, QUOTED.sub("", line.translate(STRAIGHT_QUOTES))))
+def _is_prose(line: str, letters: int = 1) -> bool:
+    """Whether so many letters in a row can only belong to a word."""
+    return bool(re.search(WORD_LETTER * letters, QUOTED.sub("", line.translate(STRAIGHT_QUOTES))))
 
 
 @dataclass
@@ -209,6 +212,7 @@ class VoiceReader:
 class Tune:
     def __init__(self) -> None:
         self.said: list[tuple[str, str]] = []  # the fields that describe it
+        self.warnings: list[str] = []
         self.tempo: float | None = None
         self.header = Settings()
         self.voices: dict[str, VoiceReader] = {}
@@ -221,6 +225,7 @@ class Tune:
         for voice in self.voices.values():
             voice.flush()
             voice.bar_line()
+            voice.writer.warnings += self.warnings
         return written_work([voice.writer for voice in self.voices.values()], self.said, self.tempo)
 
     def read_field(self, name: str, value: str) -> None:

@@ -178,3 +178,12 @@ def test_quotes_that_a_word_processor_curled(tmp_path, name, content):
 def test_keyed_incipits_with_any_line_ending(tmp_path, ending):
     content = ending.join(["@clef:G-2", "@keysig:bB", "@data:'4AB/"])
     assert pitches(interpret(read(tmp_path, "a.pae", content))) == [69, 70]
+
+
+def test_words_are_not_read_as_notes(tmp_path):
+    assert read(tmp_path, "a.abc", "no tune").cause == "it has no pitched notes"
+    work = read(tmp_path, "a.abc", "X:1\nK:C\nCD|\nsecond time\nEF|")
+    assert (pitches(interpret(work)), work.warnings) == (
+        SCALE,
+        ("Line 4 holds words, and is not read as music.",),
+    )
