@@ -14,10 +14,10 @@ from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, LETTERS, bott
 from scoreseek.manuscript.search.query import Query
 from scoreseek.manuscript.symbols import DURATIONS, GAP, is_note, split_token
 from scoreseek.melody.engraving.spelling import spell
-from scoreseek.melody.files.mensural import Mensuration
 from scoreseek.melody.files.notation import midi_pitch
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Choices, Melody, Metre, Note
+from scoreseek.notation.mensuration import Mensuration
 from scoreseek.notation.work import Voice, Work
 
 RHYTHM_ASSUMPTION = (

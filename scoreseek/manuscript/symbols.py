@@ -1,68 +1,23 @@
-"""Symbol tokens, `SHAPE-POSITION`.
+"""Tokens are spelled in `scoreseek.notation.tokens`."""
 
-A step counts lines and spaces upwards from the bottom line: L1 is 0, S1 is 1, L2 is 2 and S0 is -1.
-"""
+from scoreseek.notation.tokens import (
+    DURATIONS,
+    GAP,
+    canonical_shape,
+    canonical_token,
+    is_note,
+    position_name,
+    split_token,
+    token_of,
+)
 
-import re
-from functools import lru_cache
-
-from scoreseek.errors import InputError
-
-GAP = ""
-"""The label of a stretch of staff that holds no symbol."""
-
-DURATIONS = ("maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa")
-
-_TOKEN = re.compile(r"(?P<shape>.+?)[-:](?P<kind>[LS])(?P<number>-?\d{1,2})")
-_STEM = re.compile(r"(_up|_down|[\\/])$")
-_MURET_DURATIONS = {
-    "quadrupleWhole": "maxima",
-    "doubleWhole": "longa",
-    "breve": "brevis",
-    "breveBlack": "brevis~",
-    "longaBlack": "longa~",
-    "whole": "semibrevis",
-    "wholeBlack": "semibrevis~",
-    "half": "minima",
-    "quarter": "semiminima",
-    "seminima": "semiminima",
-    "eighth": "fusa",
-    "sixteenth": "semifusa",
-}
-_MURET_SHAPES = {"metersign.Ccut": "metersign.C/", "verticalLine": "barline"}
-
-
-def position_name(step: int) -> str:
-    return f"{'LS'[step % 2]}{step // 2 + 1}"
-
-
-def token_of(shape: str, step: int) -> str:
-    return f"{shape}-{position_name(step)}"
-
-
-@lru_cache(maxsize=8192)
-def split_token(token: str) -> tuple[str, int]:
-    """The shape and the step of a token."""
-    match = _TOKEN.fullmatch(token)
-    if match is None:
-        raise InputError(f"“{token}” is not a symbol: write SHAPE-POSITION, such as note.minima-S3")
-    return match["shape"], 2 * (int(match["number"]) - 1) + (match["kind"] == "S")
-
-
-def canonical_shape(shape: str) -> str:
-    """Our spelling of a shape written by SEILS or MuRET."""
-    family, _, name = shape.partition(".")
-    if family not in ("note", "rest") or not name:
-        return _MURET_SHAPES.get(shape, shape)
-    name = _STEM.sub("", name)
-    return f"{family}.{_MURET_DURATIONS.get(name, name)}"
-
-
-def canonical_token(token: str) -> str:
-    shape, step = split_token(token)
-    return token_of(canonical_shape(shape), step)
-
-
-def is_note(shape: str) -> bool:
-    """Whether the shape sounds a pitch, alone or as a member of a ligature."""
-    return shape.startswith(("note.", "ligature"))
+__all__ = [
+    "DURATIONS",
+    "GAP",
+    "canonical_shape",
+    "canonical_token",
+    "is_note",
+    "position_name",
+    "split_token",
+    "token_of",
+]

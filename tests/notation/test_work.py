@@ -53,7 +53,8 @@ def test_spellings_and_syllables_reach_the_melody_through_storage(tmp_path, name
     work = read(tmp_path, name, content)
     assert Work.from_bytes(work.to_bytes()) == work
     sung = [(str(note.spelling), note.syllable) for note in interpret(work).notes]
-    assert sung == [("A♯4", "Ky-"), ("B♭4", "ri-"), ("C♭4", "e")]
+    mensural = name == "a.mns" or MENSURAL in content  # where a flat on C only says "fa"
+    assert sung == [("A♯4", "Ky-"), ("B♭4", "ri-"), ("C4" if mensural else "C♭4", "e")]
 
 
 @pytest.mark.parametrize(

@@ -3,21 +3,35 @@
 import html
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.mensural import PROPORTION_WARNING, Figure, Mensuration, write_passage
+from scoreseek.melody.files.mensural import MensuralVoice
 from scoreseek.melody.files.notation import (
     MODE_SHARPS,
     VoiceWriter,
     dotted,
-    mensural_alteration,
     metre_of,
     written_work,
 )
-from scoreseek.notation.pitch import Pitch, signature_alterations
+from scoreseek.notation.mensuration import TimeSign
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.staff_pitches import ASSUMED_CLEF
+from scoreseek.notation.symbols import (
+    BarLine,
+    Digit,
+    Dot,
+    Ink,
+    MensurationSign,
+    NoteSymbol,
+    Rest,
+    Signature,
+    Stated,
+    Value,
+)
 from scoreseek.notation.work import Key, Work
 
 PITCH = re.compile(r"([a-gA-G])\1*")
@@ -41,13 +55,11 @@ class Spine:
     time: Fraction = Fraction(0)
     onset: Fraction = Fraction(0)  # of its latest note
     muted: bool = False  # it is a variant of the spine beside it
-    signature: int = 0
-    mensuration: Mensuration = field(default_factory=Mensuration)
-    passage: list[Figure] = field(default_factory=list)  # **mens notes, whose lengths wait on the next ones
+    mensural: MensuralVoice = field(default_factory=MensuralVoice)
 
     def end_passage(self) -> None:
         if self.writer:
-            self.time, self.passage = write_passage(self.writer, self.time, self.passage), []
+            self.time = self.mensural.write(self.writer, self.time)
 
 
 def split_segments(text: str) -> list[str]:
@@ -108,8 +120,8 @@ def _sing(spine: Spine, token: str) -> None:
     if token == "." or token.startswith("=") or not spine.writer:
         return
     syllable = html.unescape(token).lstrip("-").strip("|")
-    if spine.passage:
-        spine.passage[-1].syllable = syllable
+    if spine.mensural.waiting:
+        spine.mensural.sing(syllable)
     else:
         spine.writer.sing(spine.onset, syllable)
 
@@ -131,7 +143,7 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[VoiceW
     exchanged = []
     _mute_variants(spines, tokens)
     for place, (spine, token) in enumerate(zip(spines, tokens, strict=True)):
-        if token in ("*-", "*v", "*^", "*+") or token.startswith(("*M", "*met(")):
+        if token in ("*-", "*v", "*^", "*+") or token.startswith("*M"):
             spine.end_passage()
         if token == "*-":
             if spine.writer:
@@ -142,7 +154,7 @@ def _interpret_line(spines: list[Spine], tokens: list[str], writers: list[VoiceW
         else:
             after.append(spine)
         if token == "*^":
-            after.append(replace(spine, passage=[]))
+            after.append(replace(spine, mensural=deepcopy(spine.mensural)))
         elif token == "*+":
             after.append(Spine(time=spine.time))
         elif token == "*x":
@@ -169,12 +181,12 @@ def _read_interpretation(spine: Spine, writer: VoiceWriter, token: str) -> None:
         minor = MODE_SHARPS[key[3]] < -1 if key[3] in MODE_SHARPS else key[1].islower()
         writer.set_key(key=Key(Pitch.of(key[1], 4, _alteration(key[2])).midi % 12, minor))
     elif token.startswith("*k["):
-        spine.signature = _alteration(token)
-        writer.set_key(signature=spine.signature)
-    elif token.startswith("*met("):
-        spine.mensuration = Mensuration.of_sign(token.removeprefix("*met("))
-        if spine.kind == "**mens" and re.search(r"\d", token):
-            writer.warnings.append(PROPORTION_WARNING)
+        if not spine.mensural.waiting:
+            writer.set_key(signature=_alteration(token))
+        if spine.kind == "**mens":
+            spine.mensural.add(Signature(_alteration(token)))
+    elif token.startswith("*met(") and spine.kind == "**mens":
+        spine.mensural.add(*_time_signs(token.removeprefix("*met(")))
     elif token.startswith('*I"'):
         writer.name = token.removeprefix('*I"')
 
@@ -182,12 +194,14 @@ def _read_interpretation(spine: Spine, writer: VoiceWriter, token: str) -> None:
 def _read_token(spine: Spine, writer: VoiceWriter, token: str) -> None:
     if token.startswith("="):
         if not (spine.kind == "**mens" and "-" in token):  # an invisible line there marks a staff break
-            spine.end_passage()
+            if spine.mensural.waiting:
+                spine.mensural.add(BarLine())
+                spine.end_passage()
             writer.bar_line(spine.time, opens_section=":" in token or "||" in token)
     elif spine.kind == "**kern":
         _read_chord(spine, writer, token.split())
     elif shape := SHAPE.search(token):
-        spine.passage.append(_figure(spine, SHAPE_LETTERS.index(shape[0]), token))
+        _read_mensural(spine.mensural, Value(SHAPE_LETTERS.index(shape[0])), token)
 
 
 def _read_chord(spine: Spine, writer: VoiceWriter, notes: list[str]) -> None:
@@ -204,17 +218,32 @@ def _read_chord(spine: Spine, writer: VoiceWriter, notes: list[str]) -> None:
     spine.time += step or 0
 
 
-def _figure(spine: Spine, shape: int, token: str) -> Figure:
+def _read_mensural(voice: MensuralVoice, value: Value, token: str) -> None:
     """A **mens note or rest: p is perfect, i imperfect, ~ coloured, + altered, and : a dot."""
-    pitches = (_pitch(written, spine.signature) for written in token.split())
-    return Figure(
-        shape,
-        spine.mensuration,
-        tuple(pitch for pitch in pitches if pitch is not None),
-        division=3 if "p" in token else 2 if "i" in token or ("~" in token and ":" not in token) else None,
-        factor=Fraction(2 if "+" in token else 1),
-        dotted=":" in token,
-    )
+    division = 3 if "p" in token else 2 if "i" in token else None
+    stated = Stated(division, Fraction(2 if "+" in token else 1)) if division or "+" in token else None
+    ink = Ink.COLOURED if "~" in token else Ink.PLAIN
+    notes = [
+        NoteSymbol(
+            pitch.degree - ASSUMED_CLEF.bottom_line,
+            value,
+            ink,
+            accidental=pitch.alteration or (0 if "n" in written else None),  # only written ones are encoded
+            stated=stated,
+        )
+        for written in token.split()
+        if (pitch := _pitch(written))
+    ]
+    voice.add_timed(notes[0] if notes else Rest(0, value, stated), *notes[1:])
+    if ":" in token:
+        voice.add(Dot())
+
+
+def _time_signs(text: str) -> Iterator[TimeSign]:
+    """From a sign such as O, C., C|, Cr or C3/2."""
+    if (letter := text[:1].upper()) in ("C", "O"):
+        yield MensurationSign(letter, "." in text or "·" in text, "|" in text, "r" in text)
+    yield from map(Digit, map(int, re.findall(r"[1-9]\d?", text)), (6, 2))
 
 
 def _alteration(token: str) -> int:
@@ -222,17 +251,12 @@ def _alteration(token: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _pitch(token: str, signature: int | None = None) -> Pitch | None:
-    """**kern spells pitches in full. **mens has only written accidentals, so it needs the signature."""
+def _pitch(token: str) -> Pitch | None:
     letters = PITCH.search(token)
     if not letters or "r" in token:
         return None
     octave = 3 + len(letters[0]) if letters[0].islower() else 4 - len(letters[0])
-    if signature is None:
-        return Pitch.of(letters[1], octave, _alteration(token))
-    written = _alteration(token) or (0 if "n" in token else None)
-    usual = signature_alterations(signature)[letters[1].upper()]
-    return Pitch.of(letters[1], octave, mensural_alteration(written, usual))
+    return Pitch.of(letters[1], octave, _alteration(token))
 
 
 @lru_cache(maxsize=4096)

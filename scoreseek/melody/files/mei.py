@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element
 
 from scoreseek.errors import InputError
 from scoreseek.melody.files.markup import text_of
-from scoreseek.melody.files.mei_staff import TIMED, Event, Staff, states_lengths, tuplet_ratio
+from scoreseek.melody.files.mei_mensural import states_lengths, tuplet_ratio
+from scoreseek.melody.files.mei_staff import TIMED, Event, Staff
 from scoreseek.melody.files.notation import written_work
 from scoreseek.notation.work import Work
 
@@ -187,6 +188,8 @@ class Score:
                 for number in tie.get("staff", "1").split():
                     self._staff(number).tie_at(float(tie.attrib["tstamp"]))
         self._read(measure)
+        for staff in self.staves.values():
+            staff.end_passage()
         # A bar's rest, or a rest of no stated length, lasts only as long as the music beside it.
         stated = max((staff.stated_end for staff in self.staves.values()), default=self.time)
         ends = [stated] if stated > self.time else [staff.time for staff in self.staves.values()]

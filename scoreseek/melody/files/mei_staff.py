@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 from xml.etree.ElementTree import Element
 
 from scoreseek.melody.files.markup import text_of
-from scoreseek.melody.files.mensural import PROPORTION_WARNING, SHAPES, Figure, Mensuration, write_passage
+from scoreseek.melody.files.mei_mensural import LONG_RESTS, dot_of, stated_length, time_signs
+from scoreseek.melody.files.mensural import MensuralVoice
 from scoreseek.melody.files.notation import (
     Place,
     VoiceWriter,
     dotted,
-    mensural_alteration,
     metre_of,
     modal_key,
     sounding,
@@ -21,16 +21,22 @@ from scoreseek.melody.files.notation import (
     transposed_signature,
 )
 from scoreseek.notation.pitch import LETTERS, Pitch, signature_alterations
+from scoreseek.notation.symbols import (
+    CLEF_DEGREES,
+    VALUES,
+    Accidental,
+    BarLine,
+    Clef,
+    Ink,
+    NoteSymbol,
+    Rest,
+    Signature,
+)
 from scoreseek.notation.work import Metre
 
 TIMED = ("note", "nc", "chord", "rest", "space")
 ACCIDENTALS = {"s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "n": 0, "ns": 1, "nf": -1}
-CLEF_STEPS = {"G": 32, "C": 28, "F": 24}  # diatonic steps above C0
-DIVISIONS = {"maximodus": "modusmaior", "modus": "modusminor", "tempus": "tempus", "prolatio": "prolatio"}
-# A mensural note's quality, by its first letters, as MEI has spelled each in several ways.
-QUALITY_DIVISIONS, DOUBLING_QUALITIES = {"p": 3, "i": 2}, ("a", "ma", "d")  # altera, maior, duplex
-LONG_RESTS = {"2B": 2, "3B": 3}  # in breves
-SIGN_PREFIXES = {"meterSig": "meter.", "keySig": "key.", "clef": "clef.", "mensur": "", "proport": ""}
+SIGN_PREFIXES = {"meterSig": "meter.", "keySig": "key.", "clef": "clef.", "mensur": "", "proport": "proport."}
 
 
 @dataclass(frozen=True)
@@ -42,44 +48,38 @@ class Event:
     notes: list[tuple[Element, bool]]  # each with whether it is tied on
 
 
-def tuplet_ratio(element: Element) -> Fraction:
-    """The factor on lengths of an element that puts `num` notes in the time of `numbase`."""
-    count = int(element.get("num", 1))
-    return Fraction(int(element.get("numbase", 2 if count == 3 else count)), count)
-
-
-def states_lengths(note: Element) -> bool:
-    """Whether a mensural note shows that its encoder has worked out imperfection and alteration."""
-    if note.get("dur") not in SHAPES:
-        return False
-    return _quality(note)[:1] not in ("", "p") or tuplet_ratio(note) not in (1, Fraction(3, 2))
-
-
 class Staff:
     def __init__(self, time: Fraction, lengths_stated: bool) -> None:
-        self.lengths_stated = lengths_stated  # so a mensural note that states nothing has its plain length
         self.writer = VoiceWriter()
         self.time = time
         self.stated_end = time  # of the layers that give the length of everything in them
         self.tempo = 0.0
         self.signature = self.transposition = 0
-        self.bottom_line = 30  # diatonic steps above C0
-        self.mensuration = Mensuration()
+        self.clef = Clef("G", 2)
         self.value, self.octave = "4", "4"  # of the latest note, for the next if it has none
         self.defaults: dict[str, str] = {}  # which go before those
         self.tie_onsets: list[float] = []  # of the ties in this bar that name no note
         self.open_space = Fraction(0)  # how long a space of no stated length is in this layer
         self.accidentals: dict[Place, dict[Fraction, int]] = {}  # met in this bar, by their times
-        self.loose_accidentals: dict[Place, int] = {}  # mensural ones that stand apart from their note
         self.held: dict[tuple[Place, Fraction], Pitch] = {}  # pitches tied into a note at that time
-        self.passage: list[Figure] = []  # mensural notes, whose lengths wait on the next ones
+        self.mensural = MensuralVoice(lengths_stated)
+        self.mensural.add(self.clef)
 
     @property
     def metre(self) -> Metre:
         return self.writer.measures[-1].metre or Metre(4, 4)
 
     def bar_line(self, opens_section: bool = False) -> None:
+        if self.mensural.waiting:
+            self.mensural.add(BarLine())
+            self.end_passage()
         self.writer.bar_line(self.time, opens_section)
+
+    def end_passage(self) -> None:
+        """Give the mensural notes that wait their lengths."""
+        if self.mensural.waiting:
+            self.time = self.mensural.write(self.writer, self.time, self._sounding)
+            self.stated_end = max(self.stated_end, self.time)
 
     def tie_at(self, beat: float) -> None:
         """Tie on the notes at a beat, counted from 1, of the bar that is about to be read."""
@@ -101,18 +101,24 @@ class Staff:
         }
         self.value = facts.get("dur.default", self.value)
         self.transposition = int(facts.get("trans.semi", self.transposition))
-        if facts.get("clef.shape") in CLEF_STEPS:
-            self.bottom_line = CLEF_STEPS[facts["clef.shape"]] - 2 * (int(facts.get("clef.line", 1)) - 1)
+        if facts.get("clef.shape") in CLEF_DEGREES:
+            self.clef = Clef(facts["clef.shape"], 2 * (int(facts.get("clef.line", 1)) - 1))
+            self.mensural.add(self.clef, *[Signature(self.signature)] * bool(self.signature))
         self._define_key(element, facts)
         self._define_time(facts)
 
     def read_layers(self, layers: Iterable[list[Event]]) -> None:
+        """The mensural notes of a lone layer are left waiting, since the next section may go on with them."""
+        layers = list(layers)
+        if len(layers) > 1:
+            self.end_passage()
         start = end = self.time
         for layer in layers:
             self.time, self.open_space = start, _open_space(layer, self.metre)
             for event in layer:
                 self._read_event(event)
-            self._end_passage()
+            if len(layers) > 1:
+                self.end_passage()
             end = max(end, self.time)
             if not any(_has_open_length(event.element) for event in layer):
                 self.stated_end = max(self.stated_end, self.time)
@@ -129,33 +135,30 @@ class Staff:
             return
         if element.tag == "scoreDef":  # which gives the sounding key
             self.signature = transposed_signature(self.signature, -self.transposition)
+        self.mensural.add(Signature(self.signature))
         sharps = transposed_signature(self.signature, self.transposition)
-        self.writer.set_key(sharps, modal_key(sharps, facts.get("key.mode", "")))
+        if not self.mensural.waiting:
+            self.writer.set_key(sharps, modal_key(sharps, facts.get("key.mode", "")))
 
     def _define_time(self, facts: dict[str, str]) -> None:
         if "meter.count" in facts and "meter.unit" in facts:
             self.writer.set_metre(self.time, metre_of(summed(facts["meter.count"]), int(facts["meter.unit"])))
         elif metre := {"common": Metre(4, 4), "cut": Metre(2, 2)}.get(facts.get("meter.sym", "")):
             self.writer.set_metre(self.time, metre)
-        if "sign" in facts:
-            self.mensuration = Mensuration.of_sign(facts["sign"] + "." * (facts.get("dot") == "true"))
-        stated = {name: int(facts[key]) for name, key in DIVISIONS.items() if facts.get(key) in ("2", "3")}
-        self.mensuration = replace(self.mensuration, **stated)
-        if "num" in facts or "proport.num" in facts:
-            self.writer.warnings.append(PROPORTION_WARNING)
+        self.mensural.add(*time_signs(facts))
 
     def _read_event(self, event: Event) -> None:
         element = event.element
-        if element.tag == "space" and (self.passage or self.value in SHAPES):
+        if element.tag == "space" and (self.mensural.waiting or self.value in VALUES):
             return  # in mensural notation it only aligns the staves
         if element.tag == "space" and "dur" not in element.attrib:
             self.time += self.open_space
         elif element.tag in TIMED:
             self._read_timed(event)
-        elif element.tag == "dot" and self.passage:
-            _add_dot(self.passage[-1], element)
+        elif element.tag == "dot" and self.mensural.waiting:
+            self.mensural.add(dot_of(element))
         elif element.tag == "accid" and (place := self._place(element)):
-            self.loose_accidentals[place] = ACCIDENTALS.get(element.get("accid", ""), 0)
+            self.mensural.add(Accidental(self._step(place), ACCIDENTALS.get(element.get("accid", ""), 0)))
         elif element.tag in ("mRest", "mSpace", "multiRest"):
             self.time += self.metre.length * int(element.get("num", 1))
         elif element.tag.endswith(("Rpt", "Rpt2")):
@@ -163,11 +166,10 @@ class Staff:
         elif element.tag == "barLine":
             self.accidentals.clear()
             if element.get("form") != "invis" and element.get("visible") != "false":
-                self._end_passage()
                 self.bar_line()
         elif element.tag in SIGN_PREFIXES:
-            if element.tag in ("mensur", "meterSig"):
-                self._end_passage()
+            if element.tag == "meterSig":
+                self.end_passage()
             self.define(element)
 
     def _read_timed(self, event: Event) -> None:
@@ -178,10 +180,10 @@ class Staff:
             self.value = "longa" if value in LONG_RESTS else value
         placed = [(note, place, tied) for note, tied in event.notes if (place := self._place(note))]
         placed = [entry for entry in placed if _is_in_tune(entry[0]) and _is_in_tune(element)]
-        if self.value in SHAPES:
-            self.passage.append(self._figure(event, tuple(self._pitch(n, place) for n, place, _ in placed)))
+        if self.value in VALUES:
+            self._read_mensural(event, [(note, place) for note, place, _ in placed])
             return
-        self._end_passage()
+        self.end_passage()
         length = _length(event, self.value)
         tied_by_beat = any(abs(onset - self.time) < 0.02 for onset in self.tie_onsets)
         for note, place, tied in placed:
@@ -193,34 +195,18 @@ class Staff:
         self.writer.unmeasured |= element.tag == "nc"
         self.time += length
 
-    def _figure(self, event: Event, pitches: tuple[Pitch, ...]) -> Figure:
-        element, shape = event.element, SHAPES.index(self.value)
-        figure = Figure(shape, self.mensuration, pitches, factor=event.ratio, syllable=_syllable(element))
-        quality, usual = _quality(element), self.mensuration.division(shape)
-        if "num" in element.attrib:  # the ratio is exact, and a quality beside it only gives its reason
-            figure.division, figure.factor = usual, figure.factor * tuplet_ratio(element)
-        elif quality:
-            figure.division = QUALITY_DIVISIONS.get(quality[0], usual)
-            figure.factor *= 2 if quality.startswith(DOUBLING_QUALITIES) else 1
-        elif element.get("dur") in LONG_RESTS:
-            figure.division = LONG_RESTS[element.attrib["dur"]]
-        elif element.get("dots", "0") != "0":
-            figure.division = 3
-        elif element.get("colored") == "true" and usual == 3:
-            figure.division = 2
-        for dot in element.findall("dot"):
-            _add_dot(figure, dot)
-        return figure
-
-    def _end_passage(self) -> None:
-        if self.lengths_stated:
-            for figure, following in zip_longest(self.passage, self.passage[1:]):
-                # A dot that says nothing of itself lengthens its note only if a shorter one makes up for it.
-                added = figure.dotted and not figure.divides and following and following.shape > figure.shape
-                figure.division = figure.division or (
-                    3 if added else figure.mensuration.division(figure.shape)
-                )
-        self.time, self.passage = write_passage(self.writer, self.time, self.passage), []
+    def _read_mensural(self, event: Event, placed: list[tuple[Element, Place]]) -> None:
+        element, value = event.element, VALUES[self.value]
+        stated = stated_length(element, event.ratio)
+        ink = Ink.COLOURED if element.get("colored") == "true" else Ink.PLAIN
+        notes = []
+        for note, place in placed:
+            written, sounded = _accidentals(note)
+            step = self._step(place)
+            notes.append(NoteSymbol(step, value, ink, accidental=written, alteration=sounded, stated=stated))
+        self.mensural.add_timed(notes[0] if notes else Rest(0, value, stated), *notes[1:])
+        self.mensural.sing(_syllable(element))
+        self.mensural.add(*map(dot_of, element.findall("dot")))
 
     def _repeat(self, length: Fraction) -> None:
         """Play the latest stretch of this length again."""
@@ -238,28 +224,32 @@ class Staff:
             return step.upper(), int(self.octave)
         if "loc" not in element.attrib:
             return None
-        octaves, steps = divmod(self.bottom_line + int(element.attrib["loc"]), 7)
+        octaves, steps = divmod(self.clef.bottom_line + int(element.attrib["loc"]), 7)
         return LETTERS[steps], octaves
 
+    def _step(self, place: Place) -> int:
+        return Pitch.of(*place).degree - self.clef.bottom_line
+
     def _pitch(self, note: Element, place: Place) -> Pitch:
-        signs = {name: value for part in (note, *note.iter("accid")) for name, value in part.attrib.items()}
-        written = ACCIDENTALS.get(signs.get("accid", ""), self.loose_accidentals.pop(place, None))
+        """Of a note in common notation."""
+        written, sounded = _accidentals(note)
         alteration = signature_alterations(self.signature)[place[0]]
-        if self.value in SHAPES:
-            alteration = mensural_alteration(written, alteration)
-        else:
-            in_bar = self.accidentals.setdefault(place, {})
-            if written is not None:
-                in_bar[self.time] = written
-            # Layers are read one after another, so some of these accidentals may be yet to come.
-            if earlier := [time for time in in_bar if time <= self.time]:
-                alteration = in_bar[max(earlier)]
-        pitch = Pitch.of(*place, ACCIDENTALS.get(signs.get("accid.ges", ""), alteration))
-        return sounding(pitch, self.signature, self.transposition)
+        in_bar = self.accidentals.setdefault(place, {})
+        if written is not None:
+            in_bar[self.time] = written
+        # Layers are read one after another, so some of these accidentals may be yet to come.
+        if earlier := [time for time in in_bar if time <= self.time]:
+            alteration = in_bar[max(earlier)]
+        return self._sounding(Pitch.of(*place, alteration if sounded is None else sounded))
+
+    def _sounding(self, written: Pitch) -> Pitch:
+        return sounding(written, self.signature, self.transposition)
 
 
-def _quality(note: Element) -> str:
-    return note.get("dur.quality") or note.get("quality", "")
+def _accidentals(note: Element) -> tuple[int | None, int | None]:
+    """The written one and the sounding one, where given."""
+    signs = {name: value for part in (note, *note.iter("accid")) for name, value in part.attrib.items()}
+    return ACCIDENTALS.get(signs.get("accid", "")), ACCIDENTALS.get(signs.get("accid.ges", ""))
 
 
 def _is_in_tune(element: Element) -> bool:
@@ -302,18 +292,12 @@ def _open_space(layer: list[Event], metre: Metre) -> Fraction:
     if not count:
         return Fraction(0)
     values = [(event, _timed(event.element).get("dur")) for event in layer if event.element.tag in TIMED]
-    filled = sum(_length(event, value) for event, value in values if value and value not in SHAPES)
+    filled = sum(_length(event, value) for event, value in values if value and value not in VALUES)
     return max(metre.length - filled, Fraction(0)) / count
 
 
 def _has_open_length(element: Element) -> bool:
     return element.tag in ("mRest", "mSpace", "rest", "space") and "dur" not in element.attrib
-
-
-def _add_dot(figure: Figure, dot: Element) -> None:
-    figure.dotted, figure.divides = True, dot.get("form") == "div"
-    if dot.get("form") == "aug":
-        figure.division = figure.division or 3
 
 
 def _repeated_length(sign: Element, metre: Metre) -> Fraction:

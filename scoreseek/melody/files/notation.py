@@ -48,17 +48,6 @@ def sounding(written: Pitch, sharps: int, semitones: int) -> Pitch:
     return written.transposed(4 * fifths + 7 * (semitones - 7 * fifths) // 12, semitones)
 
 
-def mensural_alteration(written: int | None, in_signature: int) -> int:
-    """What a written accidental, or none, does in mensural notation.
-
-    A sharp on a step that the signature flattens only cancels the flat. Encodings write a double sharp for
-    the old sign's shape, and mean one semitone.
-    """
-    if written is None:
-        return in_signature
-    return 0 if written > 0 > in_signature else max(-1, min(written, 1))
-
-
 def modal_key(sharps: int, mode: str) -> Key | None:
     """The key of a signature in a named mode. Modes with a minor third count as minor."""
     offset = MODE_SHARPS.get(mode.strip().lower()[:3])

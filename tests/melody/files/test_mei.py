@@ -113,23 +113,35 @@ def test_an_ossia_is_not_played_after_its_bar(tmp_path):
         ('<note loc="4" dur="minima"/><space dur="4"/><note loc="5" dur="minima"/>', "60@0+2 62@2+2"),
         ('<note loc="4" dur="semibrevis"><dot/></note>', "60@0+6"),
         ('<note loc="4" dur="semibrevis" num="2" numbase="3"/><dot form="aug"/>', "60@0+6"),
-        ('<accid loc="3" accid="f"/>' + '<note loc="3" dur="minima"/>' * 2, "58@0+2 59@2+2"),
+        ('<accid loc="4" accid="s"/>' + '<note loc="4" dur="minima"/>' * 2, "61@0+2 61@2+2"),
+        ('<accid loc="3" accid="f"/><note loc="10" dur="minima"/>', "70@0+2"),
+        ('<proport num="3"/><note loc="4" dur="minima"/>', "60@0+4/3"),
+        ('<chord dur="minima"><note loc="4"/><note loc="6" accid="f"/></chord>', "60@0+2 63@0+2"),
         ('<mensur tempus="3"/><note loc="4" dur="brevis"/><note loc="5" dur="semibrevis"/>', "60@0+8 62@8+4"),
         ('<mensur tempus="3"/><note loc="4" dur="semibrevis" dur.quality="altera"/>', "60@0+8"),
     ],
-    ids=["space", "dot inside", "dot said twice", "loose accidental", "imperfection", "alteration"],
+    ids=[
+        "space",
+        "dot inside",
+        "dot said twice",
+        "loose accidental",
+        "loose signature",
+        "proportion",
+        "chord",
+        "imperfection",
+        "alteration",
+    ],
 )
 def test_mensural_signs(tmp_path, content, expected):
     assert spelt(read(tmp_path, "a.mei", mei(layer(content), MENSURAL)).voices[0]) == expected
 
 
-@pytest.mark.parametrize(
-    ("section", "warning"),
-    [
-        (layer('<proport num="3"/><note loc="4" dur="minima"/>'), "proportions are not applied"),
-        (f'<measure>{layer(mei_note("c", 4))}<octave dis="8" dis.place="above"/></measure>', "octave sign"),
-    ],
-    ids=["proportion", "octave"],
-)
-def test_what_is_not_applied_is_said(tmp_path, section, warning):
-    assert warning in read(tmp_path, "a.mei", mei(section)).warnings[0]
+def test_an_octave_sign_that_is_not_applied_is_said(tmp_path):
+    section = f'<measure>{layer(mei_note("c", 4))}<octave dis="8" dis.place="above"/></measure>'
+    assert "octave sign" in read(tmp_path, "a.mei", mei(section)).warnings[0]
+
+
+def test_a_perfection_runs_on_into_the_next_section(tmp_path):
+    first, second = '<mensur sign="O"/><note loc="4" dur="brevis"/>', '<note loc="5" dur="semibrevis"/>'
+    text = mei(f"<section>{layer(first)}</section><section>{layer(second)}</section>", MENSURAL)
+    assert spelt(read(tmp_path, "a.mei", text).voices[0]) == "60@0+8 62@8+4"

@@ -47,3 +47,8 @@ def test_both_levels_at_once(tmp_path):
 
 def test_in_duple_time_only_a_dot_changes_a_length(tmp_path):
     assert minims(tmp_path, "C", "S s S: s s S") == [4, 2, 6, 2, 2, 4]
+
+
+def test_a_proportion_holds_until_the_next_sign(tmp_path):
+    text = "**mens *met(C) sc *met(3) sc sc sc *met(C) sc *-".replace(" ", "\n")
+    assert [note.onset * 3 for note in read(tmp_path, "a.mns", text).voices[0].notes] == [0, 12, 20, 28, 36]

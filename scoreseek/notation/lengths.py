@@ -1,0 +1,215 @@
+"""The lengths of mensural notes: perfection, imperfection, alteration, dots and coloration.
+
+The rules are those in Willi Apel, The Notation of Polyphonic Music, 900-1600. They allow each note a few
+lengths. Each has a cost, which depends on where in the perfection the note starts and ends, and the cheapest
+choice for the whole passage is found by dynamic programming over those places. So one misread note shifts
+its neighbours only until the rules can take up the difference.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from scoreseek.notation.coloration import beside_colour, minor_colour
+from scoreseek.notation.figures import Figure
+from scoreseek.notation.mensuration import Mensuration
+from scoreseek.notation.symbols import Stated, Value
+
+_QUARTER = 144  # ticks; every length that the rules give is a whole number of them
+_WIDEST_LEAD = 20  # places that cost this much more than the best are given up
+
+# Costs, chosen on the tuning half of tests/benchmarks/mensural.py. Only their proportions matter.
+_IMPERFECTION = 1
+_FROM_IN_FRONT = 1  # more, if the note before imperfects it
+_OF_A_PART = 2  # more, if only a part of it is imperfected
+_LEFT_PERFECT = 14  # although shorter notes follow
+_ALTERATION = 2
+_NOT_A_PAIR = 10  # more, unless it is the second of just two
+_DIVISION = 2
+_NOT_MADE_UP = 3  # a dot of addition with no shorter note after it
+_UNUSUAL_COLOUR = 4
+_SYNCOPATION = 6  # a perfect note that begins inside a perfection
+_OPEN_END = 12  # a note that should complete a perfection and does not
+_OFF_THE_BEAT = 4
+_MISPLACED_REST = 2
+_UNFINISHED = 4  # a bar line or a sign inside a perfection
+
+
+class _Option(NamedTuple):
+    ticks: int
+    cost: int = 0
+    ends: int = 1  # it must end at a multiple of this
+    within: int = 1  # it should begin at a multiple of this
+
+
+@lru_cache(maxsize=64)
+def lengths(figures: tuple[Figure, ...], mensuration: Mensuration, closed: bool) -> tuple[Fraction, ...]:
+    """In quarter notes, before the proportion. The passage is `closed` if a bar line or a sign ends it.
+
+    >>> breve, semibreve = Figure(Value.BREVIS), Figure(Value.SEMIBREVIS)
+    >>> passage = (breve, breve, semibreve, semibreve, breve)
+    >>> [int(length) for length in lengths(passage, Mensuration((2, 2, 3, 2)), closed=True)]
+    [12, 12, 4, 8, 12]
+    """
+    rules = _Rules(figures, mensuration)
+    options = [list(rules.options(index)) for index in range(len(figures))]
+    if all(len(choices) == 1 for choices in options):
+        chosen = [choices[0].ticks for choices in options]
+    else:
+        chosen = rules.cheapest(options, closed)
+    return tuple(
+        _stated(figure.value, figure.stated, mensuration) if figure.stated else _in_quarters(ticks)
+        for figure, ticks in zip(figures, chosen, strict=True)
+    )
+
+
+def _stated(value: Value, stated: Stated, mensuration: Mensuration) -> Fraction:
+    return (stated.division or mensuration.division(value)) * mensuration.length(value + 1) * stated.factor
+
+
+@lru_cache(maxsize=256)
+def _in_quarters(ticks: int) -> Fraction:
+    return Fraction(ticks, _QUARTER)
+
+
+class _Rules:
+    def __init__(self, figures: Sequence[Figure], mensuration: Mensuration) -> None:
+        self.figures, self.mensuration, self.perfect = figures, mensuration, mensuration.perfect
+        self.regular = [int(mensuration.length(value) * _QUARTER) for value in range(len(Value) + 1)]
+        self.period = self.regular[self.perfect[0] if self.perfect else Value.BREVIS]
+        self.longest_beat = self.regular[self.perfect[-1] + 1] if self.perfect else self.period
+        self.minor_colour = minor_colour(figures, self.regular, self.perfect)
+        self.beside_colour = beside_colour(figures, self.minor_colour)
+
+    def options(self, index: int) -> Iterator[_Option]:
+        figure = self.figures[index]
+        if figure.stated:
+            yield _Option(round(_stated(figure.value, figure.stated, self.mensuration) * _QUARTER))
+            return
+        if index in self.minor_colour:
+            yield _Option(self.minor_colour[index])
+            return
+        divided_in_three = self.mensuration.division(figure.value) == 3 and not figure.coloured
+        for option in self._undotted(index):
+            is_regular = option.ticks == self.regular[figure.value]
+            if not figure.dotted or (divided_in_three and is_regular):  # or a dot of perfection
+                yield option
+                continue
+            if not (divided_in_three or figure.divides) and (is_regular or figure.coloured):
+                made_up = any(after.value > figure.value for after in self.figures[index + 1 : index + 2])
+                yield _Option(option.ticks * 3 // 2, option.cost + _NOT_MADE_UP * (not made_up))
+            if figure.divides and (is_regular or not self.perfect):
+                yield option
+            elif self.perfect and figure.divides is not False:
+                # A dot of division ends the smallest perfection that can hold the note.
+                holding = [level for level in self.perfect if level <= figure.value] or self.perfect[:1]
+                yield option._replace(cost=option.cost + _DIVISION, ends=self.regular[holding[-1]])
+
+    def cheapest(self, options: Sequence[Sequence[_Option]], closed: bool) -> list[int]:
+        # Each place in the period keeps its cost, and the lengths that lead there as a linked list.
+        places: dict[int, tuple[int, tuple]] = {0: (0, ())}
+        for figure, choices in zip(self.figures, options, strict=True):
+            reached: dict[int, tuple[int, tuple]] = {}
+            limit = min(cost for cost, _ in places.values()) + _WIDEST_LEAD
+            for place, (cost, path) in places.items():
+                if cost > limit:
+                    continue
+                cost += self._cost_of_start(figure, place)
+                for ticks, own_cost, ends, within in choices:
+                    end = (place + ticks) % self.period
+                    total = cost + own_cost + (_OPEN_END if end % ends else 0)
+                    total += _SYNCOPATION if place % within else 0
+                    if end not in reached or total < reached[end][0]:
+                        reached[end] = total, (ticks, path)
+            places = reached
+        _, (_, path) = min(places.items(), key=lambda it: it[1][0] + _UNFINISHED * (closed and it[0] > 0))
+        chosen = []
+        while path:
+            ticks, path = path
+            chosen.append(ticks)
+        return chosen[::-1]
+
+    def _cost_of_start(self, figure: Figure, place: int) -> int:
+        """A note may be syncopated by the next smaller value, but seldom by less."""
+        beat = min(self.regular[figure.value + 1], self.longest_beat)
+        cost = _OFF_THE_BEAT if place % beat and not figure.coloured else 0
+        misplaced = figure.rest and place % min(self.regular[figure.value], self.period)
+        return cost + _MISPLACED_REST if misplaced else cost
+
+    def _undotted(self, index: int) -> Iterator[_Option]:
+        figure = self.figures[index]
+        value, regular = figure.value, self.regular[figure.value]
+        inside = [level for level in self.perfect if level >= value]  # the perfections that it is made of
+        if figure.coloured:
+            yield from self._coloured(value, inside)
+            return
+        before = self.figures[index - 1] if index else None
+        after = self.figures[index + 1] if index + 1 < len(self.figures) else None
+        cost = _LEFT_PERFECT if value in inside and self._invites_imperfection(index) else 0
+        yield _Option(regular, cost, within=self.regular[inside[0]] if inside else 1)
+        if index in self.beside_colour:
+            yield from self._coloured(Value.MINIMA, [])
+        if figure.rest:
+            return
+        if inside:
+            yield from self._imperfected(figure, before, after, inside)
+        if value - 1 in self.perfect and after and after.value < value:
+            cost = _ALTERATION + _NOT_A_PAIR * (not self._ends_a_pair(index))
+            yield _Option(2 * regular, cost, ends=self.regular[value - 1])
+
+    def _ends_a_pair(self, index: int) -> bool:
+        """Whether just two notes of this value stand after a longer note, a dot or the start."""
+        value = self.figures[index].value
+        if not index or self.figures[index - 1].value != value:
+            return False
+        return index == 1 or self.figures[index - 2].value < value or self.figures[index - 2].dotted
+
+    def _invites_imperfection(self, index: int) -> bool:
+        """Whether shorter notes follow, and not just the two or three that fill a perfection of their own."""
+        figure = self.figures[index]
+        if figure.rest or figure.dotted:
+            return False
+        run = list(takewhile(lambda other: other.value > figure.value, self.figures[index + 1 : index + 14]))
+        if len(run) == 2 and run[0].value == run[1].value == figure.value + 1:
+            return run[1].rest or run[0].dotted
+        worth = sum(self.regular[other.value] * (3 if other.dotted else 2) // 2 for other in run)
+        return worth not in (0, self.regular[figure.value])
+
+    def _imperfected(
+        self, figure: Figure, before: Figure | None, after: Figure | None, inside: Sequence[int]
+    ) -> Iterator[_Option]:
+        """A shorter neighbour takes a third of the note, or of a perfection at either end of it."""
+        regular = self.regular[figure.value]
+        before_its_like = after is not None and after.value == figure.value
+        for level in inside:
+            if before_its_like and level == figure.value:
+                continue
+            whole, third = self.regular[level], self.regular[level + 1]
+            cost = _IMPERFECTION + _OF_A_PART * (level > figure.value)
+            from_behind = after is not None and after.value > level
+            from_in_front = before is not None and before.value > level
+            if from_behind:
+                yield _Option(regular - third, cost, within=whole)
+            if from_in_front:
+                yield _Option(regular - third, cost + _FROM_IN_FRONT, ends=whole)
+            if from_behind and from_in_front and level > figure.value:
+                yield _Option(regular - 2 * third, 2 * cost - _OF_A_PART)
+            if level == figure.value and len(inside) > 1 and (from_behind or from_in_front):
+                part = self.regular[inside[1] + 1]
+                yield _Option(regular - third - part, cost + _IMPERFECTION + _OF_A_PART)
+
+    def _coloured(self, value: Value, inside: Sequence[int]) -> Iterator[_Option]:
+        """Colour takes away a third. The parts of a perfection keep their length, and group in twos."""
+        regular = self.regular[value]
+        if inside:
+            yield _Option(regular * 2 // 3)
+            if len(inside) > 1:
+                yield _Option(regular * 4 // 9, _UNUSUAL_COLOUR)
+            elif self.perfect[0] < value:
+                yield _Option(regular, _UNUSUAL_COLOUR)
+        else:
+            yield _Option(regular * 2 // 3, _UNUSUAL_COLOUR * bool(self.perfect))
+            if self.perfect:
+                yield _Option(regular)
