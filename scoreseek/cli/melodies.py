@@ -1,4 +1,4 @@
-"""`scoreseek melodies`: add, identify, evaluate, and show what a file is read as."""
+"""`scoreseek melodies`: add, list, identify, evaluate, export, and show what a file is read as."""
 
 from collections.abc import Iterator, Sequence
 from math import isnan
@@ -19,24 +19,23 @@ from scoreseek.cli.common import (
 from scoreseek.engine.melodies import (
     DEFAULT_K,
     ORDERS,
+    SCORE_FORMATS,
     Evaluation,
+    FoldCount,
     Method,
+    OpenMelody,
     Outcome,
     Ranking,
     export_evaluations,
     export_rankings,
+    open_files,
 )
-from scoreseek.engine.melodies.folders import find_files
-from scoreseek.engine.melodies.importing import read_melodies
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
-from scoreseek.melody.model import Melody, Note
-from scoreseek.melody.ranking.evaluation import FoldCount
-from scoreseek.melody.trees import bar_trees
-from scoreseek.notation.work import Work
+from scoreseek.notation.work import Note
 from scoreseek.plurals import counted
-from scoreseek.progress import tracked
+from scoreseek.text import one_line
 
 _METHODS = [method.value for method in Method]
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -100,7 +99,7 @@ def identify(
     failures: list[Failure] = []
     with Project(project_path) as project:
         results = [
-            (path, project.melodies.identify(piece, method, k)) for path, piece, _ in _read(paths, failures)
+            (path, project.melodies.identify(opened, method, k)) for path, opened in _read(paths, failures)
         ]
     if as_json:
         print_json([_ranking_json(path, ranking, top) for path, ranking in results])
@@ -122,7 +121,7 @@ def similar(project_path: Path, paths: Sequence[str], top: int, as_json: bool) -
     failures: list[Failure] = []
     results = []
     with Project(project_path) as project:
-        for path, _, melody in _read(paths, failures):
+        for path, melody in _read(paths, failures):
             found = [
                 {"name": project.melodies.variation(n.id).name, "song": n.song, "similarity": n.similarity}
                 for n in project.melodies.more_like_this(melody, top)
@@ -192,7 +191,7 @@ def evaluate(
 def tree(file: Path) -> None:
     """Print a melody's trees, one bar a line. A blank line parts the tunes of a tunebook."""
     failures: list[Failure] = []
-    forests = ["\n".join(map(str, bar_trees(melody))) for *_, melody in _read([str(file)], failures)]
+    forests = ["\n".join(map(str, opened.trees)) for _, opened in _read([str(file)], failures)]
     if forests:
         click.echo("\n\n".join(forests))
     finish(failures)
@@ -208,47 +207,92 @@ def notes(file: Path, as_json: bool) -> None:
     start of its first bar, so a pickup begins after a rest.
     """
     failures: list[Failure] = []
-    results = [(piece, melody) for _, piece, melody in _read([str(file)], failures)]
+    results = [opened for _, opened in _read([str(file)], failures)]
     if as_json:
-        print_json([_notes_json(piece, melody) for piece, melody in results])
+        print_json([_notes_json(opened) for opened in results])
     elif results:
-        rows = (row for piece, melody in results for row in _notes_rows(piece, melody))
+        rows = (row for opened in results for row in _notes_rows(opened))
         print_table(("title", "part", "onset", "length", "pitch"), rows)
     finish(failures)
 
 
-def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, Work, Melody]]:
-    files, missing = find_files(paths)
-    failures += missing
-    for file in tracked(files, show_progress, "Reading melodies"):
-        for item in read_melodies(file.path):
-            if isinstance(item, Failure):
-                failures.append(item)
-                continue
-            piece, melody = item
-            for warning in melody.warnings:
-                say(f"warning: {file.path}: {warning}")
-            yield file.path, piece, melody
+@melodies.command("list")
+@project_argument
+@click.option("--where", metavar="FIELD=TEXT", multiple=True, help="Only those whose field holds the text.")
+@json_option
+def list_melodies(project_path: Path, where: Sequence[str], as_json: bool) -> None:
+    """List the melodies. A field is name, song, file, or one that a file or the labels give."""
+    if not all("=" in test for test in where):
+        raise click.UsageError("--where takes FIELD=TEXT")
+    tests = [one_line(test).casefold().split("=", 1) for test in where]
+    records = []
+    with Project(project_path) as project:
+        for v in project.melodies.variations():
+            record = {"id": v.id, "name": v.name, "song": v.song, "file": v.source}
+            metadata = project.melodies.metadata(v.id) if tests or as_json else {}
+            fields = {
+                name.casefold(): str(value or "").casefold() for name, value in (metadata | record).items()
+            }
+            if all(text in fields.get(name, "") for name, text in tests):
+                records.append(record | {"metadata": metadata})
+    if as_json:
+        print_json(records)
+    else:
+        columns = "id", "name", "song", "file"
+        print_table(columns, ([record[column] or "" for column in columns] for record in records))
+
+
+@melodies.command()
+@project_argument
+@click.argument("form", metavar="FORMAT", type=click.Choice(list(SCORE_FORMATS)))
+@click.argument("output", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--melody-only", is_flag=True, help="Write the melody as it is ranked, and not all the parts.")
+@click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
+def export(project_path: Path, form: str, output: Path, melody_only: bool, overwrite: bool) -> None:
+    """Write every melody as musicxml or midi into a folder, with a sub-folder for each song."""
+    check_output(output, project_path)
+    with Project(project_path) as project:
+        results = project.melodies.export(
+            form, output, show_progress, melody_only=melody_only, overwrite=overwrite
+        )
+    failures = [result for result in results if isinstance(result, Failure)]
+    print_table(("melodies", "written to"), [(len(results) - len(failures), output)])
+    finish(failures)
+
+
+def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, OpenMelody]]:
+    for item in open_files(paths, show_progress):
+        if isinstance(item, Failure):
+            failures.append(item)
+            continue
+        for warning in item[1].melody.warnings:
+            say(f"warning: {item[0]}: {warning}")
+        yield item
 
 
 def _numbers(notes: Sequence[Note]) -> list[tuple[float, float, int]]:
     return [(float(note.onset), float(note.duration), note.pitch) for note in notes]
 
 
-def _notes_json(piece: Work, melody: Melody) -> dict[str, object]:
-    parts = zip(piece.voice_names, piece.voices, strict=True)
+def _parts(opened: OpenMelody) -> list[tuple[str, Sequence[Note]]]:
+    assert opened.work
+    return [
+        (name, voice.notes) for name, voice in zip(opened.work.voice_names, opened.work.voices, strict=True)
+    ]
+
+
+def _notes_json(opened: OpenMelody) -> dict[str, object]:
     return {
-        "title": piece.title,
-        "melody": _numbers(melody.notes),
-        "parts": [{"name": name, "notes": _numbers(part.notes)} for name, part in parts],
+        "title": opened.title,
+        "melody": _numbers(opened.melody.notes),
+        "parts": [{"name": name, "notes": _numbers(notes)} for name, notes in _parts(opened)],
     }
 
 
-def _notes_rows(piece: Work, melody: Melody) -> Iterator[tuple[object, ...]]:
-    parts = zip(piece.voice_names, (part.notes for part in piece.voices), strict=True)
-    for name, notes in [("melody", melody.notes), *parts]:
+def _notes_rows(opened: OpenMelody) -> Iterator[tuple[object, ...]]:
+    for name, notes in [("melody", opened.melody.notes), *_parts(opened)]:
         for index, note in enumerate(notes):
-            yield *(("", "") if index else (piece.title, name)), note.onset, note.duration, note.pitch
+            yield *(("", "") if index else (opened.title, name)), note.onset, note.duration, note.pitch
 
 
 def _ranking_json(path: Path, ranking: Ranking, top: int) -> dict[str, object]:
@@ -262,14 +306,10 @@ def _ranking_json(path: Path, ranking: Ranking, top: int) -> dict[str, object]:
 
 
 def _ranking_rows(path: Path, ranking: Ranking, top: int) -> Iterator[tuple[object, ...]]:
-    rows: list[tuple[object, float, str]] = [
-        (place, candidate.probability, candidate.song)
-        for place, candidate in enumerate(ranking.candidates[:top], 1)
-    ]
-    if ranking.none_of_these:
-        rows.insert(0, ("-", ranking.none_probability, "none of these"))
-    for index, (place, probability, song) in enumerate(rows):
-        yield *(("", "") if index else (path, ranking.query.title)), place, f"{probability:.3f}", song
+    rows = [row for row in ranking.table(top) if row[1] or ranking.none_of_these]
+    for index, (place, song, probability) in enumerate(rows):
+        query = ("", "") if index else (path, ranking.query.title)
+        yield *query, place or "-", f"{probability:.3f}", song or "none of these"
 
 
 def _evaluation_json(evaluation: Evaluation, names: dict[int, str]) -> dict[str, object]:

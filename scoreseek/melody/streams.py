@@ -17,7 +17,7 @@ from scoreseek.melody.model import Melody
 from scoreseek.notation.pitch import Pitch, place_in_fifths
 from scoreseek.notation.work import Measure, Metre, Note, Voice, Work, in_order
 
-__all__ = ["file_of", "is_stream", "stream_of", "work_of"]
+__all__ = ["file_of", "is_stream", "stream_of", "work_of", "work_of_melody"]
 
 COMMON_TIME = Metre(4, 4)
 LONGEST_FREE_BAR = 16  # quarter notes; music without a metre is cut into hidden bars beyond it
@@ -33,7 +33,7 @@ def stream_of(music: Work | Melody) -> Stream:
     >>> [pitch.nameWithOctave for pitch in stream_of(read_text("K:F\\nFAB")).pitches]
     ['F4', 'A4', 'B-4']
     """
-    work = _as_work(music)
+    work = work_of_melody(music)
     return _score(work if work.notated else replace(work, voices=tuple(map(_rounded, work.voices))), _part)
 
 
@@ -43,11 +43,11 @@ def file_of(music: Work | Melody, format: Literal["musicxml", "midi"]) -> bytes:
     from music21.musicxml.m21ToXml import GeneralObjectExporter
 
     if format == "midi":
-        return bytes(music21ObjectToMidiFile(_score(_as_work(music), _track)).writestr())
+        return bytes(music21ObjectToMidiFile(_score(work_of_melody(music), _track)).writestr())
     return bytes(GeneralObjectExporter(stream_of(music)).parse())
 
 
-def _as_work(music: Work | Melody) -> Work:
+def work_of_melody(music: Work | Melody) -> Work:
     if isinstance(music, Work):
         return music
     measures = [Measure(bar.start, bar.metre) for bar in music.bars] + [Measure(music.bars[-1].end, None)]

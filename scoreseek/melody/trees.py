@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import count
 from math import gcd
 
 from scoreseek.melody.analysis import Role, analyse
@@ -11,6 +12,7 @@ from scoreseek.melody.model import Melody
 
 REST = "-"
 LABELS = (*(str(degree) for degree in range(12)), REST)
+_COLUMN, _ROW = 22, 34  # pixels for each leaf and level of a drawing
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,46 @@ class Node:
         for child in self.children:
             yield from child.walk()
 
+    def _repr_svg_(self) -> str:
+        """As in the window: the root is lowest."""
+        leaves, labels = count(), []
+        lines: list[str] = []
 
-def bar_trees(melody: Melody) -> tuple[Node, ...]:
+        def levels(node: Node) -> int:
+            return 1 + max(map(levels, node.children), default=0)
+
+        def draw(node: Node, y: int) -> float:
+            xs = [draw(child, y - _ROW) for child in node.children]
+            x = (xs[0] + xs[-1]) / 2 if xs else (next(leaves) + 0.5) * _COLUMN
+            lines.extend(f"M{x} {y - 13}L{end} {y - _ROW + 4}" for end in xs)
+            labels.append(f'<text x="{x}" y="{y}">{node.label}</text>')
+            return x
+
+        height = levels(self) * _ROW
+        draw(self, height - 8)
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{next(leaves) * _COLUMN}" height="{height}" '
+            'font-family="sans-serif" font-size="13" text-anchor="middle" fill="currentColor">'
+            f'<path d="{"".join(lines)}" stroke="gray"/>{"".join(labels)}</svg>'
+        )
+
+
+class BarTrees(tuple[Node, ...]):
+    """A melody's trees, one a bar."""
+
+    def _repr_html_(self) -> str:
+        figures = (
+            f'<figure style="display: inline-block; margin: 8px; text-align: center">{tree._repr_svg_()}'
+            f"<figcaption>bar {number}</figcaption></figure>"
+            for number, tree in enumerate(self, 1)
+        )
+        return f"<div>{''.join(figures)}</div>"
+
+
+def bar_trees(melody: Melody) -> BarTrees:
+    """After Bernabeu, Calera-Rubio, Iñesta and Rizo, "A probabilistic approach to melodic similarity"."""
     builder = _Builder(melody)
-    return tuple(builder.bar(index) for index in range(len(melody.bars)))
+    return BarTrees(builder.bar(index) for index in range(len(melody.bars)))
 
 
 class _Builder:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from scoreseek import metrics
-from scoreseek.engine.melodies.melodies import barrings
+from scoreseek.engine.melodies.subjects import other_barrings
 from scoreseek.melody.ranking.alignment import similarity
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import cross_validate, make_folds
@@ -30,7 +30,9 @@ def evaluate(samples, method, k=DEFAULT_K, folds=None):
 
     def as_query(entry):
         item = samples[entry.id]
-        return Features.of(item.melody, barrings(item.piece)[1:]) if method is Method.TREES else item.features
+        return (
+            Features.of(item.melody, other_barrings(item.piece)) if method is Method.TREES else item.features
+        )
 
     evaluation = cross_validate(
         collection, make_folds(collection, folds, fixed), method, k, as_query=as_query

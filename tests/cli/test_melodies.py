@@ -91,3 +91,27 @@ def test_labels_that_match_no_file_are_reported(project, tmp_path):
 )
 def test_a_wrong_call_has_status_two(tmp_path, option):
     assert melodies("evaluate", tmp_path / "any.scoreseek", *option).exit_code == 2
+
+
+def test_list_gives_the_labels_other_columns(project, tmp_path):
+    for text in ("file,Region\njoy1,Drenthe\njoy2,Utrecht\n", "file,year\njoy1,1950\n"):
+        (tmp_path / "labels.csv").write_text(text)
+        melodies("add", project, tmp_path / "songs", "--labels", tmp_path / "labels.csv")
+    (found,) = json.loads(melodies("list", project, "--where", "region=drent", "--json").stdout)
+    assert (found["name"], found["song"], found["metadata"]["year"]) == ("joy1", "Joy", "1950")
+    assert len(melodies("list", project, "--where", "song=joy").stdout.splitlines()) == 4
+
+
+def test_export_replaces_files_only_when_told_to(project, tmp_path):
+    calls = [
+        melodies("export", project, "midi", tmp_path / "out", *more) for more in ([], [], ["--overwrite"])
+    ]
+    assert [call.exit_code for call in calls] == [0, 1, 0]
+    assert len(list((tmp_path / "out").glob("*/*.mid"))) == 9
+
+
+def test_evaluate_counts_abstentions_apart(project, tmp_path):
+    melodies("add", project, write_abc(tmp_path / "more/Joy/stranger.abc", STRANGER).parents[1])
+    result = json.loads(melodies("evaluate", project, "--json").stdout)
+    assert [outcome["name"] for outcome in result.get("abstentions", ())] == ["stranger"]
+    assert melodies("evaluate", project).stdout.split()[-2:] == ["10", "1"]

@@ -2,17 +2,30 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import count
 from math import exp, prod
 
-from scoreseek.engine.melodies.melodies import Melodies, Subject
+from scoreseek.engine.melodies import Melodies, OpenMelody
 from scoreseek.errors import InputError
+from scoreseek.melody.grid import arities
 from scoreseek.melody.model import Melody, Note
 from scoreseek.melody.ranking.automaton import Smoothed
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.forks import Event, bar_events, node_events, parts, start_event
+from scoreseek.melody.ranking.forks import (
+    ARITY,
+    BAR,
+    LABEL,
+    Event,
+    bar_events,
+    node_events,
+    parts,
+    split,
+    start_event,
+)
 from scoreseek.melody.ranking.methods import Candidate, Method, rank
 from scoreseek.melody.ranking.scorers import Scorer
 from scoreseek.melody.trees import Node
+from scoreseek.notation.work import Metre
 
 _PIANO = range(21, 109)
 _SHORTEST = Fraction(1, 8)  # quarter notes
@@ -33,6 +46,20 @@ class Estimate:
         lower = parts(event) if model.order(event) < event.k else ()
         counts = model.counts[event], model.total(event)
         return cls(event, *counts, model.probability(event), tuple(cls.of(model, part) for part in lower))
+
+    @property
+    def begins_bar(self) -> bool:
+        return self.event.given == BAR
+
+    @property
+    def is_arity(self) -> bool:
+        """Whether its outcome is a number of children, and not a tree."""
+        return self.event.given == ARITY
+
+    @property
+    def levels_given(self) -> int:
+        """How many levels of the outcome were settled before."""
+        return 0 if self.event.given in (BAR, LABEL) else self.event.k - 1
 
     @property
     def discount(self) -> float:
@@ -64,8 +91,8 @@ class BarScore:
 class Study:
     """Ranks by `Method.PAPER`. It keeps the songs' models, so that trying an edit is quick."""
 
-    def __init__(self, melodies: Melodies, subject: Subject) -> None:
-        self._collection = melodies.collection().in_songs.changed(removed=melodies.left_out(subject))
+    def __init__(self, melodies: Melodies, opened: OpenMelody) -> None:
+        self._collection = melodies.collection().in_songs.changed(removed=melodies.left_out(opened))
         self._scorers: dict[int, Scorer] = {}
 
     def ranking(self, melody: Melody, k: int, bar: Node | None = None) -> tuple[Candidate, ...]:
@@ -89,12 +116,29 @@ class Study:
         return self._scorers[k]
 
 
+def usual_arity(metre: Metre, depth: int) -> int:
+    """Into how many parts the metre divides a node at this depth, which is 0 for the bar."""
+    return (*arities(metre)[depth:], 2)[0]
+
+
+def parse_tree(text: str) -> Node:
+    """From its bracket form. It has no notes, and its leaves start at the times 0, 1, 2 and so on."""
+    leaves = count()
+
+    def node(text: str) -> Node:
+        label, children = split(text)
+        below = tuple(map(node, children))
+        return Node(label, below, Fraction(0 if below else next(leaves)), Fraction(0), None, (), "")
+
+    return node(text)
+
+
 def shifted(melody: Melody, index: int, semitones: int) -> Melody:
     note = melody.notes[index]
     pitch = note.pitch + semitones
     if pitch not in _PIANO and note.pitch in _PIANO:
         raise InputError("that note is already at the end of the keyboard")
-    return _with(melody, index, replace(note, pitch=pitch))
+    return _with(melody, index, replace(note, pitch=pitch, spelling=None))
 
 
 def halved(melody: Melody, index: int) -> Melody:
@@ -103,7 +147,7 @@ def halved(melody: Melody, index: int) -> Melody:
     half = note.duration / 2
     if half < _SHORTEST:
         raise InputError("that note is too short to halve")
-    return _with(melody, index, Note(note.onset, half, note.pitch), Note(note.onset + half, half, note.pitch))
+    return _with(melody, index, note.at(note.onset, half), note.at(note.onset + half, half))
 
 
 def silenced(melody: Melody, index: int) -> Melody:

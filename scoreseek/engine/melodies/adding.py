@@ -12,7 +12,14 @@ from scoreseek.engine.melodies.folders import backwards, find_files, match_label
 from scoreseek.engine.melodies.importing import READER_VERSION, Prepared, file_digests, prepare_files
 from scoreseek.engine.melodies.loading import Loader
 from scoreseek.engine.melodies.matching import Arrival, Matcher, Offered, Stored
-from scoreseek.engine.melodies.records import pack_choices, plain, storable, unpack_choices
+from scoreseek.engine.melodies.records import (
+    pack_choices,
+    pack_fields,
+    plain,
+    storable,
+    unpack_choices,
+    unpack_fields,
+)
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.interpret import NO_CHOICES, interpret
 from scoreseek.melody.labels import Label
@@ -106,7 +113,7 @@ class Addition:
                 if self._update(arrival, old, values, plan.notices):
                     updated.append(id)
             else:
-                ids.append(id := melodies.insert(choices=_UNCHOSEN, **values))
+                ids.append(id := melodies.insert(choices=_UNCHOSEN, **_with_fields(values, "{}")))
             if prepared and "piece" in values:
                 self._loader.save(id, prepared.piece, _UNCHOSEN, prepared.features)
                 if not old or id in updated[-1:]:
@@ -120,6 +127,7 @@ class Addition:
     def _update(self, arrival: Arrival, old: Stored, values: Values, notices: list[Failure]) -> bool:
         """Whether the user would notice the change."""
         row = self._tables.melodies.row(old.id)
+        values = _with_fields(values, row["fields"])
         changed = {column: value for column, value in values.items() if row[column] != value}
         if "piece" in changed and (choices := unpack_choices(row["choices"])) != NO_CHOICES:
             kept = _carried_over(choices, old.work, arrival.work)
@@ -246,6 +254,8 @@ class _Plan:
         values: Values = {"label": song} if (song := _label(arrival)) else {}
         if arrival.file.label and arrival.file.label.has_fold:
             values["fold"] = arrival.file.label.fold
+        if arrival.file.label and arrival.file.label.fields:
+            values["fields"] = arrival.file.label.fields
         return values
 
 
@@ -262,6 +272,11 @@ def _from_file(arrival: Arrival, is_copy: bool) -> Values:
     elif "piece" in values and len(file.prepared) > 1 and old.name in (old.work.title, old.path.stem):
         values["name"] = arrival.title
     return values
+
+
+def _with_fields(values: Values, stored: str) -> Values:
+    """The labels' other columns join those that earlier labels gave."""
+    return values | {"fields": pack_fields({**unpack_fields(stored), **values.get("fields", {})})}
 
 
 def _label(arrival: Arrival) -> str | None:

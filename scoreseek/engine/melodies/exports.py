@@ -1,13 +1,37 @@
-"""Rankings and evaluations as CSV."""
+"""Melodies as MusicXML and MIDI, and rankings and evaluations as CSV."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from math import isnan
 from pathlib import Path
 
+from scoreseek.manuscript.exports.filenames import distinct_paths
+from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.evaluation import Evaluation
 from scoreseek.melody.ranking.methods import Ranking
 from scoreseek.melody.ranking.neighbours import Neighbour
+from scoreseek.melody.streams import file_of
+from scoreseek.notation.work import Work
 from scoreseek.spreadsheet import write_csv
+from scoreseek.writing import write_file
+
+SCORE_FORMATS = {"musicxml": ".musicxml", "midi": ".mid"}
+
+
+def export_score(path: Path, music: Work | Melody) -> None:
+    """As MIDI if the path ends in .mid or .midi, and else as MusicXML. A missing folder is made."""
+    data = file_of(music, "midi" if path.suffix.lower() in (".mid", ".midi") else "musicxml")
+    with suppress(OSError):  # writing names the cause
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_file(path, data)
+
+
+def score_paths(folder: Path, melodies: Iterable[tuple[str | None, str]], format: str) -> list[Path]:
+    """A distinct path inside the folder for each (song, name)."""
+    names = ("/".join(part.replace("/", "_") for part in melody if part) for melody in melodies)
+    return [
+        folder / path for path in distinct_paths([(0, "", name) for name in names], SCORE_FORMATS[format])
+    ]
 
 
 def export_rankings(path: Path, rankings: Iterable[Ranking]) -> None:

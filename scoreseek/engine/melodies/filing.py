@@ -16,6 +16,7 @@ from scoreseek.errors import Failure
 from scoreseek.melody.files import SUFFIXES
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.neighbours import likeness
+from scoreseek.notation.work import Work
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -33,6 +34,11 @@ _KIND_OF_PIECE = re.compile(
     r"|sonat(in)?a|[eé]tude|allegr(ett)?o|andant(e|ino)|adagio|largo|moderato|presto|vivace|movement"
     r"|untitled( score)?|unknown|title|score|track|music21 fragment|gan ainm)?[\W\divx]*"
 )
+
+
+def song_of_title(work: Work) -> str | None:
+    """None if it has no title, or one that only names a kind of piece, such as "Kyrie" or "Minuet II"."""
+    return work.title if work.titled and not _KIND_OF_PIECE.fullmatch(work.title.casefold()) else None
 
 
 class Filing:
@@ -106,11 +112,7 @@ class Filing:
         new = self._features(sample)
         pairs = [*combinations(new, 2), *product(new, self._features_of(_sample(members)))]
         works = [arrival.work for arrival in sample]
-        if (
-            _KIND_OF_PIECE.fullmatch(works[0].title.casefold())
-            or len({work.work_title for work in works} - {""}) > 1
-            or not any(work.titled for work in works)
-        ):
+        if not any(map(song_of_title, works)) or len({work.work_title for work in works} - {""}) > 1:
             return not pairs or median(_beyond_chance(*pair) for pair in pairs) > 0
         if not pairs or median(likeness(*pair) for pair in pairs) >= RELATED:
             return True

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from scoreseek.errors import Failure
-from scoreseek.melody.files import SUFFIXES
+from scoreseek.melody.files import SUFFIXES, is_melody_file
+from scoreseek.melody.labels import SUFFIXES as TABLE_SUFFIXES
 from scoreseek.melody.labels import Label
 
 _OTHER_FORMATS = {
-    *(".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".enc", ".cap", ".capx", ".nwc", ".nwctxt"),
+    *(".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".enc", ".cap"),
     *(".ly", ".gabc", ".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
 }
 _RECORDINGS = {".wav", ".flac", ".mp3", ".ogg", ".m4a", ".aif", ".aiff"}
@@ -23,6 +24,15 @@ _MARKS = {b"\nMThd": ".mid", b"\n**kern": ".krn", b"\nX:": ".abc", b"<score-": "
 class MelodyFile:
     path: Path  # as it was named
     folders: tuple[str, ...] = ()  # those between it and the folder that was asked for, the outermost first
+
+
+def is_labels(path: Path) -> bool:
+    return path.suffix.lower() in TABLE_SUFFIXES
+
+
+def file_patterns(labels: bool = False) -> str:
+    """Such as "*.mid *.abc": those of melody files, or of tables of labels."""
+    return " ".join(f"*{suffix}" for suffix in (TABLE_SUFFIXES if labels else SUFFIXES))
 
 
 def find_files(paths: Iterable[str | Path]) -> tuple[list[MelodyFile], list[Failure]]:
@@ -58,7 +68,7 @@ def _walk(folder: Path, folders: tuple[str, ...], above: frozenset[Path]) -> Ite
             continue
         if is_folder:
             yield from _walk(path, (*folders, path.name), above | {place})
-        elif path.suffix.lower() in SUFFIXES:
+        elif is_melody_file(path):
             yield MelodyFile(path, folders)
         elif cause := _why_unread(path):
             yield Failure(str(path), cause)
@@ -74,7 +84,7 @@ def _why_unread(path: Path) -> str | None:
     if suffix in _ARCHIVES:
         return "archives are not read: unpack it first"
     with suppress(OSError):
-        if path.is_file() and not path.name.endswith(("~", ".bak")):
+        if path.is_file() and not path.name.endswith(("~", ".bak", ".md", ".html", ".py")):
             with path.open("rb") as file:
                 start = b"\n" + file.read(4096).removeprefix(b"\xef\xbb\xbf")
             if ending := next((ending for mark, ending in _MARKS.items() if mark in start), None):

@@ -3,19 +3,33 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 from scoreseek.engine.melodies.adding import Added, Addition
+from scoreseek.engine.melodies.exports import SCORE_FORMATS, export_score, score_paths
+from scoreseek.engine.melodies.filing import song_of_title
 from scoreseek.engine.melodies.importing import READER_VERSION, prepare
 from scoreseek.engine.melodies.loading import Loader
-from scoreseek.engine.melodies.records import pack_choices, pack_features, plain, unpack_choices
-from scoreseek.errors import InputError
+from scoreseek.engine.melodies.records import (
+    pack_choices,
+    pack_features,
+    plain,
+    unpack_choices,
+    unpack_fields,
+)
+from scoreseek.engine.melodies.subjects import OpenMelody, Subject, as_work, is_path
+from scoreseek.errors import Failure, InputError
+from scoreseek.melody.files.streams import Stream, is_stream
 from scoreseek.melody.interpret import NO_CHOICES, interpret
 from scoreseek.melody.labels import read_labels
 from scoreseek.melody.model import Choices, Melody
 from scoreseek.melody.ranking.features import Features
+from scoreseek.melody.streams import stream_of
+from scoreseek.melody.trees import BarTrees
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.store.database import Database
@@ -66,6 +80,7 @@ class Library:
         return [Song(name or "", tuple(group)) for name, group in groupby(ordered, lambda v: v.song)]
 
     def variation(self, id: int) -> Variation:
+        """Its song, name, file and fold."""
         return Variation(*self._rows.row(id, *_COLUMNS))
 
     def work(self, id: int) -> Work:
@@ -76,13 +91,73 @@ class Library:
         """The part, key, metre and pickup that the user has chosen."""
         return unpack_choices(self._rows.row(id, "choices")[0])
 
-    def melody(self, id: int) -> Melody:
-        """The one voice that is ranked, in whole bars."""
-        return interpret(self.work(id), self.choices(id))
+    def metadata(self, id: int) -> dict[str, str]:
+        """What its file says about it, such as "composer", and the other columns of its label."""
+        return {**self.work(id).metadata, **unpack_fields(self._rows.row(id, "fields")[0])}
+
+    def open(self, subject: Subject, choices: Choices | None = None) -> OpenMelody:
+        """A melody with its work and trees. `choices` replace any that it has, and are not stored."""
+        if isinstance(subject, OpenMelody):
+            if choices is None or not subject.work:
+                return subject
+            return replace(subject, melody=interpret(subject.work, choices), choices=choices)
+        if isinstance(subject, Melody):
+            if not subject.notes:
+                raise InputError("the melody has no notes")
+            return OpenMelody(subject, subject.title)
+        if isinstance(subject, Integral):
+            id, song, name, piece, stored = self._rows.row(
+                int(subject), "id", "song", "name", "piece", "choices"
+            )
+            work, choices = Work.from_bytes(piece), choices or unpack_choices(stored)
+            return OpenMelody(interpret(work, choices), name, work, choices, id, song)
+        work, choices = as_work(subject), choices or NO_CHOICES
+        return OpenMelody(interpret(work, choices), work.title, work, choices)
+
+    def melody(self, subject: Subject) -> Melody:
+        """The one voice that is ranked, in whole bars. Times are in quarter notes."""
+        return self.open(subject).melody
+
+    def trees(self, subject: Subject) -> BarTrees:
+        """One for each bar. `str(tree)` is its bracket form, and a notebook draws them."""
+        return self.open(subject).trees
+
+    def stream(self, subject: Subject, *, all_parts: bool = False) -> Stream:
+        """A music21 score of the melody as it is ranked, or of the whole work that it is from."""
+        opened = self.open(subject)
+        return stream_of(opened.work if all_parts and opened.work else opened.melody)
+
+    def export(
+        self,
+        format: str,
+        folder: str | Path,
+        progress: Progress = silent,
+        *,
+        melody_only: bool = False,
+        overwrite: bool = False,
+    ) -> list[Path | Failure]:
+        """Write every work as "musicxml" or "midi", in a sub-folder for each song, and give each file's path.
+
+        With `melody_only`, it is the melody as it is ranked, under the user's choices.
+        """
+        if format not in SCORE_FORMATS:
+            raise InputError(f"the format must be {' or '.join(SCORE_FORMATS)}")
+        variations = self.variations()
+        results: list[Path | Failure] = []
+        paths = score_paths(Path(folder), [(v.song, v.name) for v in variations], format)
+        for variation, path in zip(tracked(variations, progress, "Writing melodies"), paths, strict=True):
+            try:
+                if path.exists() and not overwrite:
+                    raise InputError("the file is there already, and was left as it is")
+                export_score(path, self.melody(variation.id) if melody_only else self.work(variation.id))
+                results.append(path)
+            except InputError as error:
+                results.append(Failure(str(path), str(error)))
+        return results
 
     def add(
         self,
-        paths: Iterable[str | Path],
+        paths: Subject | Iterable[Subject],
         labels: str | Path | None = None,
         progress: Progress = silent,
         *,
@@ -90,18 +165,29 @@ class Library:
         no_songs: bool = False,
         workers: int = 1,
     ) -> Added:
-        """Add files and folders. The song comes from `labels`, else `song`, its sub-folder or its title.
+        """Add files and folders, or melodies in any other form, one or several.
 
-        With `no_songs`, folders and titles give none. A file that is there already, even if edited or moved,
-        takes its old self's place. With more than one worker, a long job starts processes, so a script must
-        keep its code under `if __name__ == "__main__"`.
-
-        >>> added = project.melodies.add(["tunes"], labels="labels.csv")  # doctest: +SKIP
-        >>> len(added.ids), added.failures  # doctest: +SKIP
-        (360, ())
+        The song comes from `labels`, else `song`, else a file's sub-folder, else the title; with `no_songs`,
+        from the first two alone. A file that is there already, even if edited or moved, takes its old self's
+        place. With more than one worker, a long job starts processes, so a script must keep its code under
+        `if __name__ == "__main__"`.
         """
-        addition = Addition(self._tables, self._loader, paths, read_labels(Path(labels)) if labels else [])
-        return addition.run(song and self._song(song), no_songs, workers, progress)
+        lone = isinstance(paths, str) or is_stream(paths) or not isinstance(paths, Iterable)
+        subjects: list[Any] = [paths] if lone else list(paths)  # type: ignore[arg-type]
+        files = [subject for subject in subjects if is_path(subject, in_doubt=True)]
+        loose = [self.open(subject) for subject in subjects if not is_path(subject, in_doubt=True)]
+        rows, song = read_labels(Path(labels)) if labels else [], song and self._song(song)
+        added = Addition(self._tables, self._loader, files, rows).run(song, no_songs, workers, progress)
+        for choices, alike in groupby(loose, lambda opened: opened.choices):
+            works = [(opened.title, opened.work or as_work(opened.melody)) for opened in alike]
+            pieces = [
+                (song or (None if no_songs else song_of_title(work)), name, work) for name, work in works
+            ]
+            more = self.add_pieces(pieces, progress, choices=choices)
+            added = replace(
+                added, ids=added.ids + more.ids, already_there=added.already_there + more.already_there
+            )
+        return added
 
     def add_pieces(
         self,
@@ -113,7 +199,7 @@ class Library:
     ) -> Added:
         """Add (song, name, work) triples that come from no file. The song may be None."""
         items = [
-            (song if song is None else _named(song), name, prepare(work, interpret(work, choices)))
+            (song if song is None else self._song(song), name, prepare(work, interpret(work, choices)))
             for song, name, work in tracked(list(pieces), progress, "Adding melodies")
         ]
         ids, chosen = [], pack_choices(choices)
@@ -144,6 +230,7 @@ class Library:
                 self._rows.update(id, song=name)
 
     def rename(self, id: int, name: str) -> None:
+        """Give a variation another name. Its song stays."""
         with self._edit("Rename variation"):
             self._rows.update(id, name=_named(name))
 
@@ -160,6 +247,7 @@ class Library:
                 self._tables.rename_song(song if self._rows.ids(song=song) else self._song(song), name)
 
     def delete(self, ids: Iterable[int]) -> None:
+        """From the project only: their files stay."""
         with self._edit("Delete melodies"):
             self._rows.delete(ids)
 

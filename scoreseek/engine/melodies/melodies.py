@@ -5,9 +5,9 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from scoreseek.engine.melodies.library import Library
+from scoreseek.engine.melodies.subjects import OpenMelody, Subject, other_barrings
 from scoreseek.errors import InputError
-from scoreseek.melody.interpret import NO_CHOICES, alternatives, interpret
-from scoreseek.melody.model import Choices, Melody
+from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.audit import Suspect, find_suspects
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome, cross_validate, make_folds
@@ -16,39 +16,49 @@ from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import Neighbour, more_like
 from scoreseek.melody.ranking.twins import twin_groups
-from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
 
-Subject = Melody | Work | int
-"""A melody, a work still to be interpreted, or the id of a variation, which is then left out of its song."""
-
 
 class Melodies(Library):
-    """Any thread may call it. Results always follow the latest edit, undo or redo."""
+    """`project.melodies`. Any thread may call it, and results follow the latest edit, undo or redo.
+
+    Wherever a melody is taken, it may be a variation's id, the path of a file, typed ABC or Plaine & Easie,
+    a music21 stream, a `Work` or a `Melody`.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from scoreseek.engine.project import Project
+    >>> with TemporaryDirectory() as folder, Project(f"{folder}/my.scoreseek", create=True) as project:
+    ...     added = project.melodies.add("CDEC|CDEC|EFG2|EFG2|", song="Jacques")
+    ...     added = project.melodies.add("EEFG|GFED|CCDE|E>DD2|", song="Joy")
+    ...     project.melodies.identify("BBcd|dcBA|GGAB|").candidates[0].song
+    'Joy'
+    """
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._rebarred: WeakKeyDictionary[Features, tuple[Features, ...]] = WeakKeyDictionary()  # for every K
 
     def identify(self, query: Subject, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
-        return self._identify(query, Method(method), k, self.left_out(query))
+        """Rank the songs that a melody may belong to. A variation is ranked as if it were new.
+
+        `method` is "best", "trees", "paper" or "edit". `k`, from 2 to 4, is how many levels of a tree the
+        "trees" and "paper" models see at once.
+        """
+        opened = self.open(query)
+        return self._identify(opened, Method(method), k, self.left_out(opened))
 
     def identify_readings(
         self, readings: Sequence[tuple[float, Melody]], method: Method | str = Method.BEST, k: int = DEFAULT_K
     ) -> Ranking:
-        """For a query known only as (weight, melody) alternatives. The heaviest becomes `Ranking.query`."""
-        usable = sorted((r for r in readings if r[0] > 0 and r[1].notes), key=lambda reading: -reading[0])
-        if not usable:
-            raise InputError("the query has no notes")
-        scorer = Method(method).scorer(self._in_songs(), k)
-        candidates, none = rank(scorer, [(weight, Features.of(melody)) for weight, melody in usable])
-        return Ranking(usable[0][1], Method(method), k, candidates, none)
+        """For a staff's readings, as (weight, melody) pairs. The heaviest becomes `Ranking.query`."""
+        return self.identify(OpenMelody.of_readings(readings), method, k)
 
     def more_like_this(self, query: Subject, count: int = 50) -> list[Neighbour]:
-        """The likest single melodies, best first. Song labels play no part."""
-        others = self.collection().changed(removed=[query] if isinstance(query, int) else [])
-        return more_like(Features.of(self._melodies(query, Method.BEST)[0]), others)[:count]
+        """The `count` likest single melodies, best first. Songs play no part."""
+        opened = self.open(query)
+        others = self.collection().changed(removed=[] if opened.id is None else [opened.id])
+        return more_like(Features.of(opened.melody), others)[:count]
 
     def evaluate(
         self,
@@ -57,6 +67,10 @@ class Melodies(Library):
         folds: FoldCount = None,
         progress: Progress = silent,
     ) -> Evaluation:
+        """Cross-validate a method on the melodies that belong to songs.
+
+        `folds` is a number, "loo" to leave one out, or None for the labels' folds, or else three.
+        """
         collection, method = self._in_songs(progress), Method(method)
         fixed = {v.id: v.fold for v in self.variations() if v.fold is not None}
 
@@ -65,7 +79,7 @@ class Melodies(Library):
                 return entry.features
             if entry.features not in self._rebarred:
                 work = self.work(entry.id)
-                others = () if work.barred else barrings(work, self.choices(entry.id))[1:]
+                others = () if work.barred else other_barrings(work, self.choices(entry.id))
                 self._rebarred[entry.features] = tuple(map(Features.of, others))
             rebarred = self._rebarred[entry.features]
             return replace(entry.features, rebarred=rebarred) if rebarred else entry.features
@@ -86,7 +100,7 @@ class Melodies(Library):
     def fold_ranking(self, evaluation: Evaluation, outcome: Outcome) -> Ranking:
         """The whole ranking behind an outcome, from the models of its fold."""
         return self._identify(
-            outcome.id, evaluation.method, evaluation.k, evaluation.fold_of(outcome).left_out
+            self.open(outcome.id), evaluation.method, evaluation.k, evaluation.left_out(outcome)
         )
 
     def explain(self, ranking: Ranking, first: str, second: str) -> Explanation:
@@ -107,13 +121,12 @@ class Melodies(Library):
         """The features of all the melodies, as they now stand."""
         return self._loader.collection(progress)
 
-    def left_out(self, query: Subject) -> frozenset[int]:
-        """What a query is not ranked against: for a variation, itself and its twins in its own song."""
-        if not isinstance(query, int):
-            return frozenset()
+    def left_out(self, opened: OpenMelody) -> frozenset[int]:
+        """The ids that a melody is not ranked against: its own, and those of its twins in its own song."""
         collection = self.collection().in_songs
-        entry = collection.entries.get(query)
-        return twin_groups(collection.songs[entry.song])[query] if entry else frozenset([query])
+        if opened.id is None or opened.id not in collection.entries:
+            return frozenset()
+        return twin_groups(collection.songs[collection.entries[opened.id].song])[opened.id]
 
     def _in_songs(self, progress: Progress = silent) -> Collection:
         collection = self.collection(progress)
@@ -121,25 +134,14 @@ class Melodies(Library):
             raise InputError("no melody belongs to a song yet: look for similar melodies instead")
         return collection.in_songs
 
-    def _melodies(self, query: Subject, method: Method) -> list[Melody]:
-        """The query's melody. For the tree models, which hang on the bars, its other barrings follow."""
-        if isinstance(query, Melody):
-            if not query.notes:
-                raise InputError("the query has no notes")
-            return [query]
-        work, choices = (
-            (query, NO_CHOICES) if isinstance(query, Work) else (self.work(query), self.choices(query))
-        )
-        return barrings(work, choices) if method is Method.TREES else [interpret(work, choices)]
-
-    def _identify(self, query: Subject, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
-        melody, *rebarred = self._melodies(query, method)
+    def _identify(self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
         scorer = method.scorer(self._in_songs().changed(removed=left_out), k)
-        candidates, none = rank(scorer, [(1.0, Features.of(melody, rebarred))])
-        return Ranking(melody, method, k, candidates, none, left_out, tuple(rebarred))
-
-
-def barrings(work: Work, choices: Choices = NO_CHOICES) -> list[Melody]:
-    """The likeliest melody, and then its notes under other plausible metres and pickups."""
-    melody, *others = alternatives(work, choices)
-    return [melody, *(other for other in others if other.key == melody.key)]
+        # The tree models depend on the bars, so they try the other barrings too.
+        rebarred = (
+            other_barrings(opened.work, opened.choices) if opened.work and method is Method.TREES else []
+        )
+        weighted = opened.readings or [(1.0, opened.melody)]
+        candidates, none = rank(
+            scorer, [(weight, Features.of(melody, rebarred)) for weight, melody in weighted]
+        )
+        return Ranking(opened.melody, method, k, candidates, none, left_out, tuple(rebarred))

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 import zlib
+from collections.abc import Mapping
 from fractions import Fraction
 
 import numpy as np
@@ -60,6 +61,15 @@ def unpack_choices(text: str) -> Choices:
             require(pair is None or [isinstance(number, int) for number in pair] == [True, True])
         require(all(0 < number <= _LARGEST for number in metre or ()))
         return Choices(part, key and Key(*key), metre and Metre(*metre), pickup and Fraction(*pickup))
+
+
+def pack_fields(fields: Mapping[str, str]) -> str:
+    return json.dumps(dict(fields))
+
+
+def unpack_fields(text: str) -> dict[str, str]:
+    with decoding("label"):
+        return {name: str(value) for name, value in json.loads(text).items()}
 
 
 def checksum(piece: bytes, choices: str, forest: str, traits: bytes) -> int:

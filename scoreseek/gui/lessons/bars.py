@@ -4,18 +4,17 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from scoreseek.engine.lessons.melodies import parse_tree
+from scoreseek.engine.melodies import Node
+from scoreseek.engine.melodies.scores import note_name
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import Sheet, tree
 from scoreseek.gui.engraving.line import SPACE, Line, Marks
 from scoreseek.gui.engraving.tree import LEAF_ROOM, RADIUS, ROW, Placed
 from scoreseek.gui.lessons.board import Board
-from scoreseek.melody.engraving.spelling import spell
-from scoreseek.melody.ranking.forks import split
-from scoreseek.melody.trees import Node
 
 FOCUS = theme.ORANGE
 _LEAST_WIDTH = 190  # of an engraved bar, in the page's pixels
@@ -34,7 +33,7 @@ class BarPicture:
     def name(self, node: Node) -> str:
         """Of the note whose label the node carries."""
         melody = self.sheet.melody
-        return "a rest" if node.note is None else spell(melody.notes[node.note].pitch, melody.key).name
+        return "a rest" if node.note is None else note_name(melody, node.note)
 
     def paint(
         self,
@@ -84,15 +83,8 @@ class BarPicture:
 
 def paint_bracketed(board: Board, room: QRectF, text: str, given: int = 0) -> None:
     """A tree in bracket form, such as a fork. With `given`, nodes below that many levels are ringed."""
-    leaves = count()
-
-    def node(text: str) -> Node:
-        label, children = split(text)
-        below = tuple(map(node, children))
-        return Node(label, below, Fraction(0 if below else next(leaves)), Fraction(0), None, (), "")
-
-    root = node(text)
-    width, height = next(leaves) * (LEAF_ROOM + 5), tree.height(root) * ROW
+    root = parse_tree(text)
+    width, height = len(tree.leaves(root)) * (LEAF_ROOM + 5), tree.height(root) * ROW
     extent = QRectF(0, 0, width, height)
     placed = tree.place(root, lambda leaf: float(leaf + Fraction(1, 2)) * (LEAF_ROOM + 5), extent)
     with board.within(room, extent, most=2.8):

@@ -8,10 +8,9 @@ from math import ceil
 from PySide6.QtCore import QPointF, QRectF
 
 from scoreseek.engine.lessons.melodies import BarScore, Estimate
+from scoreseek.engine.melodies import Node
 from scoreseek.gui.lessons.bars import FOCUS, BarPicture, paint_bracketed
 from scoreseek.gui.lessons.board import CENTRE, HEIGHT, WIDTH, Board, Step, chance, columns, rows
-from scoreseek.melody.ranking.forks import ARITY, BAR, LABEL
-from scoreseek.melody.trees import Node
 from scoreseek.plurals import counted
 
 _BAR_ROOM, _CARD_ROOM = QRectF(0, 0, 470, HEIGHT), QRectF(500, 0, WIDTH - 500, HEIGHT)
@@ -68,7 +67,7 @@ def _multiplied(picture: BarPicture, score: BarScore) -> Step:
 
 def _scoring(picture: BarPicture, fork: Fork, estimate: Estimate, song: str, topic: str) -> Iterator[Step]:
     event, count, total = estimate.event, estimate.count, estimate.total
-    if event.given == BAR:
+    if estimate.begins_bar:
         sentence = (
             f"{count or 'None'} of the {total:,} bars of {song} {'has' if count < 2 else 'have'} this top"
         )
@@ -168,10 +167,10 @@ def _paint_card(
     board.box(card, board.ink.wash(0.1, FOCUS) if unseen else None, FOCUS if unseen else board.ink.faint)
     line = min(card.height() / 6, 40) * scored
     room = card.adjusted(8, 8, -8, -8 - 2 * line)
-    if event.given == ARITY:
+    if estimate.is_arity:
         board.write(room, "no parts" if event.outcome == "0" else f"{event.outcome} parts", 24, align=CENTRE)
     else:
-        paint_bracketed(board, room, event.outcome, 0 if event.given in (BAR, LABEL) else event.k - 1)
+        paint_bracketed(board, room, event.outcome, estimate.levels_given)
     if scored:
         seen, result = rows(QRectF(room.left(), room.bottom() + 2, room.width(), 2 * line), 2)
         counts = f"{estimate.count:,} of {estimate.total:,}" if estimate.count else "never seen"

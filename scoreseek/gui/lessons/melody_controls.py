@@ -7,7 +7,8 @@ from functools import cache, partial
 from PySide6.QtCore import Signal
 
 from scoreseek.engine.lessons.melodies import Study, halved, shifted, silenced
-from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Song, Variation
+from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Melody, Song, Variation
+from scoreseek.engine.melodies.scores import note_name, notes_in
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import Sheet
 from scoreseek.gui.lessons import forks, ranking, trees
@@ -15,11 +16,8 @@ from scoreseek.gui.lessons.bars import BarPicture
 from scoreseek.gui.lessons.board import Step, Target
 from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.melodies.identify import IdentifyView
-from scoreseek.gui.melodies.queries import Shown, Stored, with_trees
+from scoreseek.gui.melodies.shown import Shown, with_trees
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, label, row
-from scoreseek.melody.engraving.spelling import spell
-from scoreseek.melody.engraving.values import notes_between
-from scoreseek.melody.model import Melody
 
 TREES, FORKS, RANKING = CHAPTERS = "Bar to tree", "Forks", "Ranking"
 _NO_MELODY = (
@@ -45,8 +43,7 @@ class _Choice:
     @property
     def notes(self) -> Sequence[int]:
         """Of the bar."""
-        bar = self.melody.bars[self.bar]
-        return notes_between(self.melody, bar.start, bar.end)
+        return notes_in(self.melody, range(self.bar, self.bar + 1))
 
 
 class MelodyControls(Controls):
@@ -96,7 +93,7 @@ class MelodyControls(Controls):
         if shown is None:
             self._choice = None
         elif old is None or shown is not old.shown:
-            study = cache(lambda: Study(self._melodies, shown.subject))
+            study = cache(lambda: Study(self._melodies, shown.opened))
             if old and old.shown.sheet.melody == shown.sheet.melody:
                 self._choice = replace(old, shown=shown, study=study)
             else:
@@ -121,15 +118,12 @@ class MelodyControls(Controls):
         self._restoring.setVisible(bool(chosen and chosen.edited))
         if chosen is None:
             return
-        query, melody, notes = chosen.shown.query, chosen.melody, chosen.notes
-        self.melody.setPlaceholderText(chosen.shown.title)
-        listed = isinstance(query, Stored) and query.id in self._ids
-        self.melody.setCurrentIndex(self._ids.index(query.id) if listed else -1)  # type: ignore[union-attr]
+        id, melody, notes = chosen.shown.opened.id, chosen.melody, chosen.notes
+        self.melody.setPlaceholderText(chosen.shown.opened.title)
+        self.melody.setCurrentIndex(self._ids.index(id) if id in self._ids else -1)
         fill(self.bar, [f"Bar {bar + 1}" for bar in range(len(melody.bars))], chosen.bar)
         fill(self.k, [f"K = {k}" for k in ORDERS], ORDERS.index(chosen.k))
-        names = [
-            f"Note {n}: {spell(melody.notes[note].pitch, melody.key).name}" for n, note in enumerate(notes, 1)
-        ]
+        names = [f"Note {n}: {note_name(melody, note)}" for n, note in enumerate(notes, 1)]
         fill(self.note, names, notes.index(chosen.note) if notes else -1)
         for edit in self._edits:
             edit.setEnabled(bool(notes) and chapter == RANKING)
@@ -188,7 +182,7 @@ def _trees(chosen: _Choice) -> list[Step]:
 def _forks(chosen: _Choice, settled: Callable[[str], object]) -> list[Step]:
     picture, study = _picture(chosen), chosen.study()
     ranked = [candidate.song for candidate in study.ranking(chosen.melody, chosen.k)]
-    song = next(song for song in (chosen.song, chosen.shown.song, *ranked) if song in ranked)
+    song = next(song for song in (chosen.song, chosen.shown.opened.song, *ranked) if song in ranked)
     settled(song)
     score = partial(study.bar_score, chosen.melody, picture.root, k=chosen.k)
     own, rivals = score(song), (rival for rival in map(score, ranked) if rival.backs_off)
@@ -206,5 +200,5 @@ def _ranking(chosen: _Choice) -> list[Step]:
         whole = replace(whole, before=study.ranking(sheet.melody, k))
     earlier = f"At K = {k}" if chosen.earlier_k else "Before the change"
     note = chosen.note if chosen.notes else None
-    tree, own = original.trees[chosen.bar], chosen.shown.song
+    tree, own = original.trees[chosen.bar], chosen.shown.opened.song
     return ranking.steps(ranking.Trial(picture, tree, note, own, chosen.k, earlier, bar, whole, orders))

@@ -6,11 +6,10 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 
-from scoreseek.engine.melodies import Candidate
+from scoreseek.engine.melodies import Candidate, Node
 from scoreseek.gui import theme
 from scoreseek.gui.lessons.bars import FOCUS, BarPicture
 from scoreseek.gui.lessons.board import CENTRE, HEIGHT, RIGHT, WIDTH, Board, Step, chance, columns, part, rows
-from scoreseek.melody.trees import Node
 
 _BAR_ROOM, _LIST_ROOM = QRectF(0, 0, 470, HEIGHT), QRectF(510, 0, WIDTH - 510, HEIGHT)
 _LISTED = 5

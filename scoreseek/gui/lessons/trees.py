@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 
+from scoreseek.engine.lessons.melodies import usual_arity
+from scoreseek.engine.melodies import Node
+from scoreseek.engine.melodies.scores import key_name
 from scoreseek.gui.engraving import Sheet
 from scoreseek.gui.engraving.line import SPACE, Line, Marks
 from scoreseek.gui.engraving.tree import leaves
 from scoreseek.gui.lessons.bars import BarPicture, Test
 from scoreseek.gui.lessons.board import HEIGHT, WIDTH, Board, Step
-from scoreseek.melody.engraving.spelling import key_name
-from scoreseek.melody.grid import arities
-from scoreseek.melody.trees import Node
 from scoreseek.plurals import counted
 
 _ROOM = QRectF(0, 0, WIDTH, HEIGHT)
@@ -52,7 +52,7 @@ def _splitting(picture: BarPicture) -> Iterator[Step]:
     for depth, level in enumerate(_levels(picture.root)):
         for node in (node for node in level if node.children):
             grown.append(node)
-            arity, usual = len(node.children), (*arities(metre)[depth:], 2)[0]
+            arity, usual = len(node.children), usual_arity(metre, depth)
             rests = any(leaf.note is None for leaf in leaves(node))
             why = f"as {metre} time divides here" if arity == usual else "to fit a tuplet"
             yield Step(

@@ -17,8 +17,8 @@ from scoreseek.engine.melodies import (
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided, tooltip
-from scoreseek.gui.melodies.queries import Shown
 from scoreseek.gui.melodies.ranked import NO_SONG, Entry, RankedList, percent, short_name
+from scoreseek.gui.melodies.shown import Shown
 from scoreseek.gui.widgets import (
     STRETCH,
     action,
@@ -109,7 +109,7 @@ class Candidates(QTabWidget):
         self.songs.setEnabled(False)
         self._jobs.submit(
             (self, "rank"),
-            lambda _: shown.rank(self._melodies, method, k),
+            lambda _: self._melodies.identify(shown.opened, method, k),
             self._show_ranking,
             refused=self._say_instead,
         )
@@ -120,7 +120,7 @@ class Candidates(QTabWidget):
         self.songs.show_entries([])
 
     def _show_ranking(self, ranking: Ranking) -> None:
-        self.ranking, own = ranking, self._shown.song if self._shown else None
+        self.ranking, own = ranking, self._shown.opened.song if self._shown else None
         entries = [
             Entry(
                 c.song,
@@ -175,7 +175,7 @@ class Candidates(QTabWidget):
         ranking, shown, likes = self.ranking, self._shown, self._likes
         if shown and self.currentIndex():
             if path := ask_save_path(self, "Export similar melodies", "similar.csv", "CSV (*.csv)"):
-                export_neighbours(path, shown.title, *likes)
+                export_neighbours(path, shown.opened.title, *likes)
         elif ranking and (path := ask_save_path(self, "Export ranking", "ranking.csv", "CSV (*.csv)")):
             export_rankings(path, [ranking])
 
@@ -188,7 +188,7 @@ class Candidates(QTabWidget):
             return
 
         def search(_: object) -> tuple[list[Neighbour], dict[int, str]]:
-            found = self._melodies.more_like_this(shown.subject, _LISTED)
+            found = self._melodies.more_like_this(shown.opened, _LISTED)
             return found, {like.id: self._melodies.variation(like.id).name for like in found}
 
         self._jobs.submit(
@@ -197,7 +197,7 @@ class Candidates(QTabWidget):
 
     def _show_likes(self, likes: tuple[list[Neighbour], dict[int, str]]) -> None:
         found, names = self._likes = likes
-        own = self._shown and self._shown.song
+        own = self._shown and self._shown.opened.song
         entries = [
             Entry(
                 like.id,

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,14 +10,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from scoreseek.engine.melodies import Explanation, Side
+from scoreseek.engine.melodies.scores import notes_in, transposed
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import ScoreView, Sheet
 from scoreseek.gui.engraving.line import SPACE, Line, Remark
 from scoreseek.gui.engraving.view import MARGIN
 from scoreseek.gui.melodies.nodes import describe_node
-from scoreseek.gui.melodies.queries import with_trees
-from scoreseek.melody.engraving.values import notes_between
-from scoreseek.melody.model import Key
+from scoreseek.gui.melodies.shown import with_trees
 
 COLOURS = theme.SKY, theme.ORANGE
 _BRACE, _LINKS, _GAP = 12, 18, 26  # pixels
@@ -27,10 +26,7 @@ class Partner:
     """A song's nearest variation, moved to the query's pitch."""
 
     def __init__(self, side: Side, colour: QColor) -> None:
-        melody, shift = side.melody, side.transposition
-        notes = tuple(replace(note, pitch=note.pitch + shift) for note in melody.notes)
-        key = Key((melody.key.tonic + shift) % 12, melody.key.minor)
-        self.sheet = Sheet(replace(melody, notes=notes, key=key))
+        self.sheet = Sheet(transposed(side.melody, side.transposition))
         self.colour = colour
         self.note_for = dict(side.pairs)  # from the query's notes
 
@@ -121,7 +117,7 @@ def _systems(query: Sheet, first: Partner, second: Partner, width: float) -> Ite
     """For each system, the bars of each melody that has any there, from the top down."""
 
     def rows(bars: range) -> dict[Sheet, range]:
-        notes = notes_between(query.melody, query.melody.bars[bars[0]].start, query.melody.bars[bars[-1]].end)
+        notes = notes_in(query.melody, bars)
         found = {first.sheet: first.bars_for(notes), query: bars, second.sheet: second.bars_for(notes)}
         return {sheet: bars for sheet, bars in found.items() if bars}
 

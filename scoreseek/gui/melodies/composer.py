@@ -1,20 +1,17 @@
 """Where the user writes a query: as text, or on the keyboard."""
 
-from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
+from scoreseek.engine.melodies import Melody, Typed
 from scoreseek.gui.labels import Caution
 from scoreseek.gui.melodies.keyboard import NoteEntry
 from scoreseek.gui.playback import Player
 from scoreseek.gui.widgets import boxed, column
-from scoreseek.melody.files import read_text
-from scoreseek.melody.model import Key, Melody, Note
-from scoreseek.notation.work import Work
+from scoreseek.notation.work import Key, Note, Work
 
 _EXAMPLES = "ABC:  C2 C2 G2 G2 | A2 A2 G4\nPlaine & Easie:  @4/4 '4CCGG/AA2G"
 
@@ -39,13 +36,12 @@ class Composer(QTabWidget):
         self._echo = Player(self)
         self.keyboard.struck.connect(self._sound)
 
-    def reader(self) -> Callable[[], Work] | None:
-        """How to read what stands here now, on any thread; None while nothing does."""
+    def written(self) -> Work | Typed | None:
+        """What stands here now, or None while nothing does."""
         if self.currentIndex() == 0:
-            notes = self.keyboard.notes
-            return partial(Work.of_notes, "Played melody", notes) if notes else None
+            return Work.of_notes("Played melody", self.keyboard.notes) if self.keyboard.notes else None
         text = self.text.toPlainText()
-        return partial(read_text, text) if text.strip() else None
+        return Typed(text) if text.strip() else None
 
     def take_focus(self) -> None:
         (self.keyboard, self.text)[self.currentIndex()].setFocus()

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QHeaderView, QScrollArea, QStackedWidget, QWidget
 
 from scoreseek.engine.melodies import (
     ORDERS,
+    TABLE,
     Evaluation,
+    FoldCount,
     Melodies,
     Method,
     Outcome,
     export_evaluations,
     export_outcomes,
 )
-from scoreseek.engine.melodies.melodies import TABLE
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.figures import ask_and_save_figure
@@ -40,7 +41,6 @@ from scoreseek.gui.widgets import (
     sentence,
     splitter,
 )
-from scoreseek.melody.ranking.evaluation import FoldCount
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress
 

@@ -1,4 +1,4 @@
-"""How a piece was read as a melody: each guess with its source, open to change."""
+"""The part, key, metre and pickup of a melody: each with its source, open to change."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,9 +9,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from scoreseek.engine.melodies import Choices, Melody
+from scoreseek.engine.melodies.scores import key_name
 from scoreseek.gui.widgets import boxed, choice, column, label, row
-from scoreseek.melody.engraving.spelling import key_name
-from scoreseek.melody.model import Choices, Key, Melody, Metre
+from scoreseek.notation.work import Key, Metre
 
 _SOURCES = {"file": "as written", "estimated": "estimated", "user": "your choice"}
 _KEYS = {Key(tonic, minor): key_name(Key(tonic, minor)) for minor in (False, True) for tonic in range(12)}

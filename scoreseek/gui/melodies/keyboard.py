@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.widgets import STRETCH, action, button, column, label, light_when_pressed, row, toggle
-from scoreseek.melody.model import Note
+from scoreseek.notation.work import Note
 
 LOWEST, HIGHEST = 48, 84  # C3 to C6
 _WHITE = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}

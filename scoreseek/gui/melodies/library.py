@@ -71,7 +71,7 @@ class Library(QWidget):
         if [variation.id for variation in self.tree.selected_variations()[:1]] != [id]:
             self.tree.point_at(id)
 
-    def doubts(self, id: int) -> list[str]:
+    def doubts(self, id: int | None) -> list[str]:
         return [suspect.reason for suspect in self.suspects or () if suspect.id == id]
 
     def ask_song(self, title: str, suggestion: str) -> str | None:

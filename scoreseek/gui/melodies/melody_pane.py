@@ -4,15 +4,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from scoreseek.engine.melodies import Melody
+from scoreseek.engine.melodies.scores import bars_name, excerpt
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.composer import Composer
 from scoreseek.gui.melodies.guesses import Guesses
-from scoreseek.gui.melodies.queries import Shown, Stored, bars_name, excerpt
+from scoreseek.gui.melodies.shown import Shown
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, row
-from scoreseek.melody.model import Melody
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 
@@ -65,11 +66,11 @@ class MelodyPane(QWidget):
         )
 
     def show_query(self, shown: Shown, remarks: list[str]) -> None:
-        melody = shown.sheet.melody
-        self.title.setText(shown.title)
+        opened, melody = shown.opened, shown.opened.melody
+        self.title.setText(opened.title)
         self.origin.setText(shown.origin)
-        if shown.piece:
-            self.guesses.show_guesses(melody, shown.piece.voice_names, shown.choices)
+        if opened.work:
+            self.guesses.show_guesses(melody, opened.work.voice_names, opened.choices)
         self.warnings.say([*remarks, *melody.warnings])
         self.score.show_sheet(shown.sheet)
         self._arrange(shown)
@@ -84,8 +85,8 @@ class MelodyPane(QWidget):
 
     def _arrange(self, shown: Shown | None) -> None:
         self._pages.setCurrentWidget(self.score if shown else self.hint)
-        self.guesses.setVisible(bool(shown and shown.piece))
-        self._keep_button.setVisible(bool(shown and not isinstance(shown.query, Stored)))
+        self.guesses.setVisible(bool(shown and shown.opened.work))
+        self._keep_button.setVisible(bool(shown and shown.opened.id is None))
         self._legend.setText(_LEGEND if shown else "")
         self.search.setEnabled(bool(shown))
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from html import escape
 
-from scoreseek.engine.melodies import Fork, Side
+from scoreseek.engine.melodies import Fork, Node, Side
+from scoreseek.engine.melodies.scores import note_name
 from scoreseek.gui.engraving import Sheet
-from scoreseek.melody.engraving.spelling import spell
-from scoreseek.melody.ranking.forks import split
-from scoreseek.melody.trees import Node
 
 
 def describe_node(sheet: Sheet, bar: int, node: Node, sides: Iterable[Side] = ()) -> str:
@@ -32,15 +30,15 @@ def describe_node(sheet: Sheet, bar: int, node: Node, sides: Iterable[Side] = ()
 def _heading(sheet: Sheet, node: Node) -> str:
     if node.note is None:
         return "A rest"
-    name = spell(sheet.melody.notes[node.note].pitch, sheet.melody.key).name
+    name = note_name(sheet.melody, node.note)
     if node.label == "0":
         return f"{name}, the tonic"
     return f"{name}, {node.label} semitone{'s' * (node.label != '1')} above the tonic"
 
 
 def _shift(root: Node, start: Fork) -> int:
-    """How far the labels that the model read lie from those on show."""
-    return 0 if root.note is None else (int(split(start.outcome)[0]) - int(root.label)) % 12
+    """How far the labels that the model used lie from those on show."""
+    return 0 if root.note is None else (int(start.label) - int(root.label)) % 12
 
 
 def _fork_text(fork: Fork, lead: str, among: str) -> str:

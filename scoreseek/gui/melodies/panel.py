@@ -9,7 +9,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget
 
 from scoreseek.engine.changes import Changes
-from scoreseek.engine.melodies import Added, Ranking
+from scoreseek.engine.melodies import Added, Melody, OpenMelody, Ranking, export_score
+from scoreseek.engine.melodies.folders import file_patterns, is_labels
+from scoreseek.engine.melodies.scores import start_engraver
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
@@ -18,26 +20,24 @@ from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.evaluate import EvaluateView
 from scoreseek.gui.melodies.explain import Case, ExplainView
 from scoreseek.gui.melodies.identify import IdentifyView
-from scoreseek.gui.melodies.queries import Recognised, Stored
+from scoreseek.gui.melodies.shown import Request
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import (
     action,
     ask_file,
     ask_files,
     ask_folder,
+    ask_save_path,
     boxed,
     button,
     column,
     menu_button,
     row,
 )
-from scoreseek.melody.engraving.systems import engraver
-from scoreseek.melody.files import SUFFIXES
-from scoreseek.melody.labels import SUFFIXES as LABEL_SUFFIXES
-from scoreseek.melody.model import Melody
 from scoreseek.plurals import counted
 
-_KINDS = f"Melodies ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+_KINDS = f"Melodies ({file_patterns()});;All files (*)"
+_TABLES = f"Tables ({file_patterns(labels=True)});;All files (*)"
 
 
 class MelodyPanel(Panel):
@@ -56,6 +56,10 @@ class MelodyPanel(Panel):
             self, "&Write a melody", self._compose, "Ctrl+T", "Play a query on the keyboard, or type it"
         )
         self.export_score = action(self, "Score and trees as PNG or SVG…", self._export_score)
+        self.export_melody = [
+            action(self, f"Melody as {kind}…", partial(self._export_melody, kind, suffix))
+            for kind, suffix in (("MusicXML", ".musicxml"), ("MIDI", ".mid"))
+        ]
 
         add_button = menu_button("Add", [self.add_files, self.add_folder, self.add_labelled])
         self.identify = IdentifyView(project.melodies, jobs, add_button)
@@ -69,7 +73,8 @@ class MelodyPanel(Panel):
         ):
             self.views.addTab(view, name)
         self._exports = menu_button(
-            "Export", [self.export_score, self.identify.candidates.export, *self.evaluate.exports]
+            "Export",
+            [self.export_score, *self.export_melody, self.identify.candidates.export, *self.evaluate.exports],
         )
         corner = row(button(self.open_file), button(self.write), self._exports)
         corner.setContentsMargins(0, 0, 6, 4)
@@ -88,15 +93,14 @@ class MelodyPanel(Panel):
 
     def start(self) -> None:
         self.identify.library.refresh()
-        engraver()  # meanwhile, rather than within the first score's drawing
+        start_engraver()  # meanwhile, rather than within the first score's drawing
 
     def show_query(self, alternatives: Sequence[tuple[float, Melody]]) -> None:
         """Show and rank a passage known only as (weight, melody) readings, likeliest first."""
-        readings = [reading for reading in alternatives if reading[1].notes]
-        if not readings:
-            raise InputError("no notes were read there")
+        opened = OpenMelody.of_readings(alternatives)
+        among = f": the likeliest of {len(opened.readings)} readings, all ranked" * (len(opened.readings) > 1)
         self.views.setCurrentWidget(self.identify)
-        self.identify.show_query(Recognised(readings))
+        self.identify.show_query(Request(opened, f"From a manuscript{among}"))
 
     def menu_actions(self) -> Sequence[QAction | None]:
         library, pane = self.identify.library, self.identify.pane
@@ -109,12 +113,7 @@ class MelodyPanel(Panel):
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         """One melody file is a query, unless there is nothing yet to rank it against."""
-        if (
-            len(paths) == 1
-            and paths[0].is_file()
-            and not _is_labels(paths[0])
-            and self.identify.library.songs
-        ):
+        if len(paths) == 1 and paths[0].is_file() and not is_labels(paths[0]) and self.identify.library.songs:
             self._show_file(paths[0])
         else:
             self._add(paths)
@@ -133,11 +132,7 @@ class MelodyPanel(Panel):
         folder = ask_folder(self, "Add a folder of melodies")
         if folder and not labelled:
             self._add([folder])
-        elif folder and (
-            labels := ask_file(
-                self, "Labels, with “file” and “song” columns", "Tables (*.csv *.tsv *.xlsx);;All files (*)"
-            )
-        ):
+        elif folder and (labels := ask_file(self, "Labels, with “file” and “song” columns", _TABLES)):
             self._import([folder], labels)
 
     def _ask_query(self) -> None:
@@ -145,7 +140,7 @@ class MelodyPanel(Panel):
             self._show_file(path)
 
     def _add(self, paths: Sequence[Path]) -> None:
-        music, labels = [path for path in paths if not _is_labels(path)], list(filter(_is_labels, paths))
+        music, labels = [path for path in paths if not is_labels(path)], list(filter(is_labels, paths))
         if len(labels) > 1 or not music:
             raise InputError("drop one table of labels together with the files or the folder that it names")
         self._import(music, labels[0] if labels else None)
@@ -194,11 +189,11 @@ class MelodyPanel(Panel):
         assert shown
         place = [candidate.song for candidate in ranking.candidates].index(song) + 1
         case = Case(
-            f"{shown.title}: “{song}” or “{rival}”?",
+            f"{shown.opened.title}: “{song}” or “{rival}”?",
             ranking.method.caption(ranking.k) + ", trained without this variation" * bool(ranking.left_out),
             (f"in place {place}", f"in place {2 if place == 1 else 1}"),
             partial(self.project.melodies.explain, ranking, song, rival),
-            shown.query.id if isinstance(shown.query, Stored) else None,
+            shown.opened.id,
         )
         self._explain([case], 0)
 
@@ -208,6 +203,10 @@ class MelodyPanel(Panel):
             raise InputError("there is no melody on show to export")
         ask_and_save_figure(view, "melody")
 
-
-def _is_labels(path: Path) -> bool:
-    return path.suffix.lower() in LABEL_SUFFIXES
+    def _export_melody(self, kind: str, suffix: str) -> None:
+        if not (shown := self.identify.shown):
+            raise InputError("there is no melody on show to export")
+        if path := ask_save_path(self, "Export melody", f"melody{suffix}", f"{kind} (*{suffix})"):
+            self.jobs.submit(
+                None, lambda _: export_score(path, shown.opened.melody), title="Writing the melody"
+            )

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QEvent, QObject
 
+from scoreseek.engine.melodies.scores import bars_name
 from scoreseek.gui.engraving import ScoreView
-from scoreseek.gui.melodies.queries import bars_name
 from scoreseek.gui.playback import Player
 from scoreseek.gui.widgets import action
 

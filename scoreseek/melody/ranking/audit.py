@@ -37,7 +37,7 @@ def find_suspects(collection: Collection, progress: Progress) -> list[Suspect]:
 
 def _mislabelled(collection: Collection, progress: Progress) -> list[Suspect]:
     folds = make_folds(collection, "loo", {})
-    if not any(fold.testable(collection) for fold in folds):
+    if not any(fold.tests(collection) for fold in folds):
         return []
     evaluation = cross_validate(collection, folds, Method.BEST, DEFAULT_K, progress)
     misses = sorted(evaluation.misses, key=lambda miss: -miss.probability)

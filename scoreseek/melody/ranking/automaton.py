@@ -1,4 +1,7 @@
-"""A song's stochastic k-testable tree automaton: counters, and the probabilities that follow from them."""
+"""A song's stochastic k-testable tree automaton: counters, and the probabilities that follow from them.
+
+After Bernabeu, Calera-Rubio, Iñesta and Rizo, "A probabilistic approach to melodic similarity".
+"""
 
 from abc import ABC, abstractmethod
 from collections import Counter

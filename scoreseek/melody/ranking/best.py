@@ -44,7 +44,7 @@ class BestScorer(Scorer):
         similarities = notes.sum(axis=1)
         weights = np.exp(FOCUS * (similarities - similarities.max()))
         shares = weights @ notes / weights.sum()
-        # Pooling is not quite a weighted mean. What is left over belongs to no note more than to another.
+        # The soft maximum differs a little from this weighted mean. The notes share the difference equally.
         shares += (self._pooled(similarities.tolist(), song) - shares.sum()) / query.notes
         return np.bincount(query.traits[BAR].astype(int), shares, len(query.forest)) + verdicts.get(
             song, worst
@@ -63,7 +63,7 @@ class BestScorer(Scorer):
         }
 
     def _pooled(self, similarities: Sequence[float], song: str) -> float:
-        """A soft maximum, less a little for a song that has many variations and so many chances."""
+        """A soft maximum, lowered for a song of many variations, one of which may match by chance."""
         top = max(similarities)
         spread = sum(exp(FOCUS * (value - top)) for value in similarities)
         return top + log(spread / len(self.collection.songs[song])) / FOCUS

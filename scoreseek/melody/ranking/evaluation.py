@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import cycle, tee
 from typing import Literal
 
@@ -14,6 +14,7 @@ from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import Method, probabilities_of
 from scoreseek.melody.ranking.twins import twin_groups
+from scoreseek.notebook import html_table
 from scoreseek.progress import Progress, silent
 
 DEFAULT_FOLDS = 3
@@ -28,14 +29,23 @@ class Fold:
 
     number: int  # as in the labels, or else counted from 1
     members: frozenset[int]  # ids
-    left_out: frozenset[int]  # what the models may not see: the members and their twins
-    twins: int = 0  # how many members have a twin
+    twins: Mapping[int, frozenset[int]] = field(default_factory=dict)  # of the members that have any
 
-    def testable(self, collection: Collection) -> list[Entry]:
-        """The members whose song the models still know."""
-        hidden = Counter(collection.entries[id].song for id in self.left_out)
-        entries = (collection.entries[id] for id in sorted(self.members))
-        return [entry for entry in entries if hidden[entry.song] < len(collection.songs[entry.song])]
+    def left_out(self, id: int) -> frozenset[int]:
+        """What the models may not see while they are asked about a member: the fold, and that one's twins."""
+        others = self.twins.get(id, frozenset()) - self.members
+        return self.members | others if others else self.members
+
+    def tests(self, collection: Collection) -> dict[frozenset[int], list[Entry]]:
+        """The members whose song the models still know, by what is left out for them."""
+        held_out = Counter(collection.entries[id].song for id in self.members)
+        tests: dict[frozenset[int], list[Entry]] = {}
+        for entry in (collection.entries[id] for id in sorted(self.members)):
+            twins = self.twins.get(entry.id, frozenset()) - self.members
+            hidden = held_out[entry.song] + sum(collection.entries[id].song == entry.song for id in twins)
+            if hidden < len(collection.songs[entry.song]):
+                tests.setdefault(self.left_out(entry.id), []).append(entry)
+        return tests
 
 
 @dataclass(frozen=True)
@@ -58,12 +68,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One method's cross-validation. `success` counts first places, and `abstentions` stand apart.
-
-    >>> evaluation = project.melodies.evaluate("best", folds="loo")  # doctest: +SKIP
-    >>> evaluation.success, len(evaluation.misses), len(evaluation.abstentions)  # doctest: +SKIP
-    (0.989, 4, 11)
-    """
+    """One method's cross-validation. `success` counts first places, and `abstentions` stand apart."""
 
     method: Method
     k: int
@@ -87,7 +92,7 @@ class Evaluation:
     @property
     def twins(self) -> int:
         """How many variations have a twin, which the models did not see while those were asked."""
-        return sum(fold.twins for fold in self.folds)
+        return sum(len(fold.twins) for fold in self.folds)
 
     @property
     def fold_rates(self) -> list[float]:
@@ -120,8 +125,13 @@ class Evaluation:
         """Where the answer was "none of these", whichever song came first."""
         return tuple(outcome for outcome in self.outcomes if outcome.none_of_these)
 
-    def fold_of(self, outcome: Outcome) -> Fold:
-        return next(fold for fold in self.folds if fold.number == outcome.fold)
+    def left_out(self, outcome: Outcome) -> frozenset[int]:
+        """The ids of the variations that the models behind an outcome did not see."""
+        return next(fold for fold in self.folds if fold.number == outcome.fold).left_out(outcome.id)
+
+    def _repr_html_(self) -> str:
+        row = f"{self.success:.1%}", len(self.misses), len(self.abstentions), len(self.outcomes)
+        return html_table(self.caption, ("First place", "Misses", "None of these", "Variations"), [row])
 
 
 def make_folds(collection: Collection, count: FoldCount, fixed: Mapping[int, int]) -> tuple[Fold, ...]:
@@ -147,8 +157,7 @@ def make_folds(collection: Collection, count: FoldCount, fixed: Mapping[int, int
 
 
 def _fold(number: int, members: set[int], twins: Mapping[int, frozenset[int]]) -> Fold:
-    left_out = frozenset(twin for id in members for twin in twins[id])
-    return Fold(number, frozenset(members), left_out, sum(len(twins[id]) > 1 for id in members))
+    return Fold(number, frozenset(members), {id: twins[id] for id in members if len(twins[id]) > 1})
 
 
 def cross_validate(
@@ -160,10 +169,9 @@ def cross_validate(
     as_query: Callable[[Entry], Features] = lambda entry: entry.features,
 ) -> Evaluation:
     outcomes: list[Outcome] = []
-    for fold in folds:
-        if not (queries := fold.testable(collection)):
-            continue
-        scorer = method.scorer(collection.changed(removed=fold.left_out), k)
+    tests = ((fold, *test) for fold in folds for test in fold.tests(collection).items())
+    for fold, left_out, queries in tests:
+        scorer = method.scorer(collection.changed(removed=left_out), k)
         described, asked = tee(map(as_query, queries))
         for query, features, scores in zip(queries, described, scorer.score_all(asked), strict=True):
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")

@@ -11,7 +11,7 @@ from scoreseek.melody.ranking.alignment import align, similarity
 from scoreseek.melody.ranking.automaton import Smoothed
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.forks import Event, node_events, start_event, subtrees
+from scoreseek.melody.ranking.forks import Event, node_events, root, start_event, subtrees
 from scoreseek.melody.ranking.methods import Ranking
 from scoreseek.melody.ranking.scorers import Scorer
 
@@ -27,6 +27,11 @@ class Fork:
     k: int
     order: int  # the k to which the model backed off; equal to `k` if it did not
     probability: float
+
+    @property
+    def label(self) -> str:
+        """Of the top node, as the model took it."""
+        return root(self.outcome, 1)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The methods on offer, and the ranking that each gives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -14,11 +14,14 @@ from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import ORDERS
 from scoreseek.melody.ranking.scorers import EditScorer, PaperScorer, Scorer
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
+from scoreseek.notebook import html_table
 
 DEFAULT_K = 3
 
 
 class Method(StrEnum):
+    """How songs are scored. Wherever one is taken, its value, such as "trees", will do."""
+
     BEST = "best"
     TREES = "trees"
     PAPER = "paper"
@@ -62,8 +65,10 @@ TABLE = (
 
 @dataclass(frozen=True)
 class Candidate:
+    """A song that the query may be a variation of."""
+
     song: str
-    probability: float
+    probability: float  # from 0 to 1
     score: float  # in the method's own units; higher is likelier
 
 
@@ -71,18 +76,34 @@ class Candidate:
 class Ranking:
     """The candidates, best first. Their probabilities and `none_probability` add up to one."""
 
-    query: Melody
+    query: Melody = field(repr=False)
     method: Method
     k: int
     candidates: tuple[Candidate, ...]
     none_probability: float  # that the song is not in the collection; only `best` can tell
     left_out: frozenset[int] = frozenset()  # the variations that the models were not allowed to see
-    rebarred: tuple[Melody, ...] = ()  # other metres and pickups of the query that were tried as well
+    rebarred: tuple[Melody, ...] = field(default=(), repr=False)  # other metres and pickups that were tried
 
     @property
     def none_of_these(self) -> bool:
         """Whether that is the answer: it is likelier than the first candidate."""
         return self.none_probability > self.candidates[0].probability
+
+    def table(self, top: int = 10) -> list[tuple[int | None, str | None, float]]:
+        """(place, song, probability) for the first songs, and (None, None, probability) for none."""
+        rows: list[tuple[int | None, str | None, float]] = [
+            (place, candidate.song, candidate.probability)
+            for place, candidate in enumerate(self.candidates[:top], 1)
+        ]
+        if self.none_probability:
+            rows.append((None, None, self.none_probability))
+        return sorted(rows, key=lambda row: -row[2])
+
+    def _repr_html_(self) -> str:
+        rows = ((place or "", song or "None of these", f"{p:.1%}") for place, song, p in self.table())
+        return html_table(
+            f"{self.query.title}: {self.method.caption(self.k)}", ("", "Song", "Probability"), rows
+        )
 
 
 def rank(

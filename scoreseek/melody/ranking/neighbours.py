@@ -20,7 +20,7 @@ POOL = 80  # the best direct matches, among which likeness spreads
 LINKS = 10  # the neighbours that each melody passes it to
 SPREAD = 0.85  # the share that is passed on at each step
 _NEAR = 0.35  # a likeness beyond which a link grows no stronger
-_PLAIN = 0.5  # a likeness so plain that it comes first, whatever the links
+_PLAIN = 0.5  # melodies above this likeness are ordered by it, ahead of all others
 
 
 @dataclass(frozen=True)

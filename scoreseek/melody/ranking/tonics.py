@@ -57,7 +57,7 @@ class _Trial:
         tried = probabilities.reshape(len(self._tried), -1, songs)
         own, other = tried[0], tried[np.searchsorted(self._tried, self._shifts), :, np.arange(songs)].T
         events = self.events[: len(own)]
-        # A fork that comes four times is worth two that come once: melodies repeat themselves.
+        # A fork that occurs n times counts √n, because a repeated phrase is not new evidence.
         weights = 1 / np.sqrt(np.bincount(events)[events])
         better = weights @ np.log(other / own) + OTHER_TONIC > 0
         bar_starts = self._bar_sizes.cumsum() - self._bar_sizes

@@ -69,7 +69,7 @@ class Calibration(NamedTuple):
     leniency: float = 0.965  # how far the threshold follows a query that scores low with every song
 
     def log_odds(self, scores: np.ndarray, notes: int, songs: int) -> np.ndarray:
-        # A badly sung query is far from everything, its own song included.
+        # A badly sung query scores low with every song, its own included, so the threshold is lowered.
         usual = np.median(np.append(np.sort(scores)[:-1], [UNRELATED] * 2))
         threshold = self.threshold - self.leniency * max(UNRELATED - usual, 0)
         evidence = self.sharpness * np.sqrt(notes) * (scores - threshold)

@@ -7,6 +7,7 @@ CREATE TABLE melodies (
     reader INTEGER NOT NULL DEFAULT 1,  -- the version of the readers that made the piece
     label TEXT,  -- the song that the labels last gave, which tells new labels from the same ones again
     fold INTEGER,  -- from the labels
+    fields TEXT NOT NULL DEFAULT '{}',  -- JSON: the labels' other columns
     choices TEXT NOT NULL,  -- JSON
     piece BLOB NOT NULL  -- the whole work
 );

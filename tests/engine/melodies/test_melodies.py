@@ -136,7 +136,7 @@ def test_a_miss_is_explained_by_the_models_of_its_fold(melodies):
     explanation = melodies.explain_outcome(evaluation, miss)
     assert (explanation.first.song, explanation.second.song) == ("Joy", "Twinkle")
     assert explanation.difference < 0
-    assert not {explanation.first.variation, explanation.second.variation} & evaluation.fold_of(miss).left_out
+    assert not {explanation.first.variation, explanation.second.variation} & evaluation.left_out(miss)
     assert (
         explanation.first.forks[0].nodes[0].count == 0
     )  # only the query has this bar, in the song it was put in

@@ -14,7 +14,7 @@ from tests.gui.melodies.user import SONGS, abc, count, pixels
 
 
 def chosen(teacher):
-    return teacher.window.melodies.identify.shown.query.id
+    return teacher.window.melodies.identify.shown.opened.id
 
 
 def study(teacher, notes):
@@ -91,7 +91,7 @@ def test_any_melody_and_any_bar_can_be_followed(on_songs):
     on_songs.click("bar", 2)
     assert on_songs.go_to("The tree")[-1].endswith(": 4(4(4 5) 7)")
     on_songs.choose(controls.melody, "Twinkle: twinkle1")
-    assert identify.shown.title == "twinkle1"
+    assert identify.shown.opened.title == "twinkle1"
     on_songs.choose(controls.bar, "Bar 2")
     assert on_songs.go_to("The tree")[-1].endswith(": 9(9(9 9) 7)")
 

@@ -107,7 +107,7 @@ def test_method_and_k_can_be_switched(filled, settle):
     user.choose(candidates.method, Method.PAPER.caption())
     user.choose(candidates.k, "K = 4")
     settle(filled)
-    expected = filled.project.melodies.identify(filled.melodies.identify.shown.subject, Method.PAPER, 4)
+    expected = filled.project.melodies.identify(filled.melodies.identify.shown.opened.id, Method.PAPER, 4)
     assert [(e.name, e.share) for e in candidates.songs.entries] == [
         (c.song, c.probability) for c in expected.candidates
     ]
@@ -152,7 +152,8 @@ def test_selected_bars_are_sent_to_the_manuscripts(filled):
     QTest.keyClick(pane.score, Qt.Key.Key_Escape)
     pane.search.trigger()
     expected = tune("C D E C E F G:2")
-    assert (sent[0].notes, sent[0].bars) == (expected.notes, expected.bars)
+    notes = tuple(replace(note, spelling=None) for note in sent[0].notes)
+    assert (notes, sent[0].bars) == (expected.notes, expected.bars)
     assert sent[1] == pane.score.sheet.melody
 
 
@@ -208,3 +209,10 @@ def test_more_like_this_exports_its_own_list(filled, settle, export):
         assert [row.get("melody") for row in csv.DictReader(file)] == [
             e.name for e in candidates.likes.entries
         ]
+
+
+def test_the_melody_on_show_is_exported(filled, settle, export):
+    for action, name in zip(filled.melodies.export_melody, ("it.musicxml", "it.mid"), strict=True):
+        path = export(action, name)
+        settle(filled)
+        assert [note.pitch for note in filled.project.melodies.melody(path).notes[:4]] == [60, 62, 64, 60]

@@ -63,7 +63,7 @@ def test_a_miss_is_shown_between_both_songs_with_shares_that_add_up(panel, fille
     assert view.isVisible()
     assert view.title.text() == "stray was taken for “Twinkle”"
     assert view.sentence.text().startswith("“Twinkle” comes before “Joy”")
-    fold = panel.evaluate.selected.fold_of(panel.evaluate.selected.misses[0]).members
+    fold = panel.evaluate.selected.left_out(panel.evaluate.selected.misses[0])
     assert not fold & {explanation.first.variation, explanation.second.variation}
 
     shown = [float(remark.text.replace("−", "-")) for remark in score.comparison.remarks.values()]

@@ -121,7 +121,7 @@ def test_more_like_this_needs_no_labels():
 
 
 def folds_of(*members):
-    return tuple(Fold(number, frozenset(ids), frozenset(ids)) for number, ids in enumerate(members, 1))
+    return tuple(Fold(number, frozenset(ids)) for number, ids in enumerate(members, 1))
 
 
 def test_folds():
