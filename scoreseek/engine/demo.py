@@ -19,6 +19,7 @@ from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes
 from scoreseek.melody.engraving.spelling import spell
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Key, Melody
+from scoreseek.notation.symbols import CLEF_DEGREES
 from scoreseek.progress import Progress, silent, tracked
 
 NOTICE = "Demo: the manuscript and the performances are simulated; Bach's chorales are real."
@@ -77,7 +78,7 @@ def _staves(melody: Melody, low: bool) -> list[list[str]]:
     """The tune in white notation, moved to a key of no flats, or with `low` of one, under a C clef."""
     key = Key((9 * melody.key.minor + 5 * low) % 12, melody.key.minor)
     spellings = [spell(note.pitch + key.tonic - melody.key.tonic, key) for note in melody.notes]
-    steps = [spelling.step for spelling in spellings]
+    steps = [spelling.degree - CLEF_DEGREES["C"] for spelling in spellings]  # above middle C
     centre = (min(steps) + max(steps)) / 2
     # Where a C must lie for the tune to be centred: a line of the staff if possible.
     clef = min(range(0, 9, 2), key=lambda line: abs((centre + line - 4 + 3.5) % 7 - 3.5))
@@ -85,9 +86,9 @@ def _staves(melody: Melody, low: bool) -> list[list[str]]:
     signature = [token_of("clef.C", clef), *[token_of("accidental.flat", (clef - 2) % 7 + 1)] * low]
     minim = median(note.duration for note in melody.notes)
     groups = []
-    for note, spelling in zip(melody.notes, spellings, strict=True):
+    for note, spelling, step in zip(melody.notes, spellings, steps, strict=True):
         sharp = spelling.alteration > -(low and spelling.letter == "B")
-        groups.append(list(_symbols(note.duration / minim, spelling.step + shift, sharp)))
+        groups.append(list(_symbols(note.duration / minim, step + shift, sharp)))
     return _broken(groups, signature)
 
 

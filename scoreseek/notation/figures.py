@@ -23,7 +23,8 @@ def figures_of(symbols: Sequence[Symbol]) -> dict[int, Figure]:
     """By the index of their symbols. Chant has none, since its notes have no measured length."""
     if is_chant(symbols):
         return {}
-    black, linked = is_black(symbols), {}
+    black = is_black(symbols)
+    linked: dict[int, Value] = {}
     for members in ligatures(symbols):
         notes = [note for index in members if isinstance(note := symbols[index], NoteSymbol)]
         linked |= dict(zip(members, ligature_values(notes, black), strict=True))

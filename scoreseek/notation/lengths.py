@@ -211,5 +211,4 @@ class _Rules:
                 yield _Option(regular, _UNUSUAL_COLOUR)
         else:
             yield _Option(regular * 2 // 3, _UNUSUAL_COLOUR * bool(self.perfect))
-            if self.perfect:
-                yield _Option(regular)
+            yield _Option(regular, _UNUSUAL_COLOUR * (not self.perfect))

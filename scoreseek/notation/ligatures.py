@@ -6,7 +6,7 @@ The rules are those of Franco of Cologne, as Willi Apel gives them in The Notati
 
 from collections.abc import Iterator, Sequence
 
-from scoreseek.notation.symbols import Dot, NoteSymbol, Symbol, Value
+from scoreseek.notation.symbols import Dot, NoteSymbol, Other, Symbol, Value
 
 
 def ligatures(symbols: Sequence[Symbol]) -> Iterator[list[int]]:
@@ -14,7 +14,7 @@ def ligatures(symbols: Sequence[Symbol]) -> Iterator[list[int]]:
     members: list[int] = []
     for index, symbol in enumerate(symbols):
         link = symbol.link if isinstance(symbol, NoteSymbol) else None
-        if members and (link.place == "start" if link else not isinstance(symbol, Dot)):
+        if members and (link.place == "start" if link else not isinstance(symbol, Dot | Other)):
             yield members
             members = []
         if link:

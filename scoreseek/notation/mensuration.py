@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import takewhile
 from math import prod
 
 from scoreseek.notation.symbols import Digit, MensurationSign, Proportion, Value
@@ -63,9 +64,9 @@ def after_signs(
         if opening:
             mensuration = replace(mensuration, proportion=Fraction(1))
         mensuration = replace(mensuration, metre=_metre_of_digits(mensuration, numbers))
-    for sign in signs:
-        if isinstance(sign, Proportion):
-            mensuration = _scaled(mensuration, sign.factor)
+    for later in takewhile(lambda sign: not isinstance(sign, MensurationSign), reversed(signs)):
+        if isinstance(later, Proportion):
+            mensuration = _scaled(mensuration, later.factor)
     return mensuration
 
 

@@ -2,11 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from scoreseek.notation.pitch import FIFTHS, LETTERS, Pitch, signature_alterations
 from scoreseek.notation.symbols import Accidental, Clef, Custos, NoteSymbol, Other, Rest, Signature, Symbol
 
 ASSUMED_CLEF = Clef("C", 4)  # for music that has none at all
 _FLATS = FIFTHS[::-1]
+
+Integers = NDArray[np.integer]
+
+
+def bottom_lines(places: Integers, clefs: Integers, their_lines: Integers, starts: Integers) -> Integers:
+    """The degree of the bottom line at some places in a row of melodies, which begin at `starts`.
+
+    `clefs` are the places of the clefs. Each holds until the next, within its melody. Notes before a melody's
+    first clef take that one, since their own was most likely lost.
+    """
+    melodies, of_clefs = (np.searchsorted(starts, at, side="right") for at in (places, clefs))
+    of_clefs, lines = np.append(of_clefs, -1), np.append(their_lines, ASSUMED_CLEF.bottom_line)
+    last = np.searchsorted(clefs, places, side="right") - 1
+    last += of_clefs[last] != melodies
+    return lines[np.where(of_clefs[last] == melodies, last, -1)]
+
+
+def note_degrees(symbols: Sequence[Symbol]) -> dict[int, int]:
+    """The degree of each note of one melody, by its index."""
+    pitches = enumerate(zip(symbols, Pitches().read(symbols), strict=True))
+    return {
+        index: pitch.degree for index, (it, (pitch, _)) in pitches if pitch and isinstance(it, NoteSymbol)
+    }
 
 
 class Pitches:
@@ -21,14 +47,13 @@ class Pitches:
         self._held: tuple[int, int] | None = None  # the step and accidental of the note before
 
     def read(self, symbols: Sequence[Symbol]) -> list[tuple[Pitch | None, int]]:
-        """Each symbol's pitch, if it has one, and the signature after it.
-
-        Notes before the first clef take that clef, since theirs was most likely lost.
-        """
-        clef = self._clef or next((symbol for symbol in symbols if isinstance(symbol, Clef)), ASSUMED_CLEF)
-        bottom_line = clef.bottom_line
+        """Each symbol's pitch, if it has one, and the signature after it."""
+        clefs = {-1: self._clef} if self._clef else {}
+        clefs |= {index: symbol for index, symbol in enumerate(symbols) if isinstance(symbol, Clef)}
+        their_lines = np.array([clef.bottom_line for clef in clefs.values()], int)
+        lines = bottom_lines(np.arange(len(symbols)), np.array([*clefs], int), their_lines, np.array([], int))
         found: list[tuple[Pitch | None, int]] = []
-        for index, symbol in enumerate(symbols):
+        for index, (symbol, bottom_line) in enumerate(zip(symbols, lines.tolist(), strict=True)):
             pitch = None
             if isinstance(symbol, NoteSymbol):
                 pitch, self._at_clef = self._note(symbol, bottom_line), False
@@ -36,7 +61,6 @@ class Pitches:
                 self._at_clef = False
             elif isinstance(symbol, Clef):
                 self._clef, self._at_clef, self._accidentals, self._held = symbol, True, {}, None
-                bottom_line = symbol.bottom_line
                 self._sign({})
             elif isinstance(symbol, Signature):
                 self._at_clef = False

@@ -17,19 +17,20 @@ from pathlib import Path
 
 import numpy as np
 
-from scoreseek.engine import bridge
 from scoreseek.engine.pages.models import shipped
 from scoreseek.engine.project import Project
+from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.pairing import certain_reading
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, pitches_of
 from scoreseek.manuscript.search.query import melodic_term
 from scoreseek.melody.model import Note
 from scoreseek.metrics import mean_average_precision, rank_of, reliability, symbol_error_rate
+from scoreseek.notation.staff_pitches import note_degrees
+from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.work import Work
 from tests.benchmarks.handwritten import labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, trained_on
@@ -97,7 +98,7 @@ def passages(samples, length):
     melodies = np.cumsum([not sample.continues for sample in samples])
     for _, rows in groupby(range(len(samples)), melodies.__getitem__):
         symbols = [(row, token) for row in rows for token in samples[row].tokens]
-        notes = list(pitches_of([token for _, token in symbols], ASSUMED_BOTTOM_LINE))
+        notes = list(note_degrees(symbols_of(token for _, token in symbols)).items())
         for start in range(len(notes) - length + 1):
             found.append((symbols[notes[start][0]][0], [pitch for _, pitch in notes[start : start + length]]))
     return found
@@ -159,7 +160,7 @@ def naming_parts(samples):
     parts = {}
     for page, staves in groupby(samples, lambda sample: sample.page):
         tokens = [token for sample in staves for token in sample.tokens]
-        parts[page] = bridge.reading_melody(certain_reading(tokens, None, 1000), page).notes
+        parts[page] = StaffPassage(certain_reading(tokens, None, 1000)).likeliest_melodies()[0][1].notes
     even = {
         page: [Note(Fraction(onset), Fraction(1), note.pitch) for onset, note in enumerate(notes)]
         for page, notes in parts.items()
@@ -178,7 +179,7 @@ def naming_parts(samples):
 def names_its_part(project, sample):
     try:
         first, second, *_ = project.melodies.identify_readings(
-            bridge.reading_melodies(sample.reading, "")
+            StaffPassage(sample.reading).likeliest_melodies()
         ).candidates
     except InputError:  # no note was read
         return False

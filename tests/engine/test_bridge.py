@@ -1,6 +1,7 @@
 import pytest
 
-from scoreseek.engine.bridge import melody_query, reading_melodies, reading_melody
+from scoreseek.engine.bridge import melody_query
+from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.query import unparse
 from scoreseek.melody.files import read_text
@@ -10,6 +11,14 @@ from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 def abc(notes, key="C"):
     return interpret(read_text(f"X:1\nM:4/4\nL:1/4\nK:{key}\n{notes}"))
+
+
+def reading_melodies(*arguments, **context):
+    return StaffPassage(*arguments, **context).likeliest_melodies()
+
+
+def reading_melody(*arguments, **context):
+    return reading_melodies(*arguments, **context)[0][1]
 
 
 def pitches(melody):
@@ -41,8 +50,8 @@ def test_clef_signature_and_accidentals_give_the_pitches():
 
 
 def test_shapes_dots_rests_and_ligatures_give_the_rhythm():
-    staff = """rest.brevis-L3 note.minima-L1 dot-S1 note.fusa.void-L1 rest.semiminima-L2 ligature.start-L2
-        ligature~.end-L3 note.square-L1 note.brevis~-L1"""
+    staff = """rest.brevis-L3 note.minima-L1 dot-S1 note.fusa-L1 rest.semiminima-L2 ligature.start-L2
+        ligature.end-L3 note.square-L1 note.brevis-L1"""
     notes = reading_melody(reading_of(staff), "").notes
     assert [note.duration for note in notes] == [3, 0.5, 4, 4, 1, 8]
     assert [note.onset - notes[0].onset for note in notes] == [0, 3, 4.5, 8.5, 12.5, 13.5]
@@ -69,7 +78,7 @@ def test_the_mensuration_sign_gives_the_bars_and_lasts_over_staves():
         reading_of(f"clef.C-L1 metersign.C-L3 rest.semibrevis-L3 rest.minima-L3 {notes}"), ""
     )
     assert (str(duple.bars[0].metre), duple.notes[0].onset, duple.sources["metre"]) == ("2/2", 2, "file")
-    for sign, metre in ("metersign.C/-L3", "4/2"), ("digit.3-L3", "3/2"):
+    for sign, metre in ("metersign.C/-L3", "4/2"), ("metersign.CZ-L3", "3/2"), ("metersign.O-L3", "3/1"):
         assert (
-            str(reading_melody(reading_of(notes), "", before=["metersign.O-L3", sign]).bars[0].metre) == metre
+            str(reading_melody(reading_of(notes), "", before=["metersign.C-L3", sign]).bars[0].metre) == metre
         )

@@ -2,9 +2,7 @@
 
 import re
 
-from scoreseek.notation.interpreter import interpret
-from scoreseek.notation.symbols import symbols_of
-from scoreseek.notation.tokens import DURATIONS, token_of
+from scoreseek.manuscript.symbols import DURATIONS, token_of
 
 SIGNS = {"|": "barline-L1", ".": "dot-S3", "sq": "note.square-L3", "void": "note.fusa.void-L3"}
 
@@ -30,7 +28,3 @@ def tokens(text):
         else:
             found.append(SIGNS.get(word) or (word if "-" in word else token_of(word, step)))
     return found
-
-
-def events(text):
-    return interpret(symbols_of(tokens(text)))

@@ -7,9 +7,13 @@ from hypothesis import strategies as st
 
 from scoreseek.notation.interpreter import interpret
 from scoreseek.notation.symbols import NoteSymbol, Other, Rest, symbol_of, symbols_of
-from tests.notation.shorthand import events, tokens
+from tests.notation.shorthand import tokens
 
 START, END = "ligature.start", "ligature.end"
+
+
+def events(text):
+    return interpret(symbols_of(tokens(text)))
 
 
 def minims(text):

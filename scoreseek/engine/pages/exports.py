@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoreseek.engine.pages.catalogue import Catalogue
+from scoreseek.engine.pages.context import around_page
 from scoreseek.engine.pages.findings import findings_of, leaf_of
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Results
 from scoreseek.errors import Failure, InputError
@@ -104,7 +105,11 @@ def readings_agnostic(
     overwrite: bool = False,
 ) -> Exported:
     """`chosen` holds ids of pages; None means all."""
-    return _readings(pages, folder, chosen, progress, overwrite, ".agnostic", page_agnostic)
+
+    def encode(page: int, leaf: Leaf, staves: Sequence[ReadStaff]) -> str:
+        return page_agnostic(leaf, staves)
+
+    return _readings(pages, folder, chosen, progress, overwrite, ".agnostic", encode)
 
 
 def readings_mei(
@@ -115,7 +120,10 @@ def readings_mei(
     *,
     overwrite: bool = False,
 ) -> Exported:
-    return _readings(pages, folder, chosen, progress, overwrite, ".mei", page_mei)
+    def encode(page: int, leaf: Leaf, staves: Sequence[ReadStaff]) -> str:
+        return page_mei(leaf, staves, *around_page(pages, page))
+
+    return _readings(pages, folder, chosen, progress, overwrite, ".mei", encode)
 
 
 @dataclass(frozen=True)
@@ -159,7 +167,7 @@ def _readings(
     progress: Progress,
     overwrite: bool,
     suffix: str,
-    encode: Callable[[Leaf, Sequence[ReadStaff]], str],
+    encode: Callable[[int, Leaf, Sequence[ReadStaff]], str],
 ) -> Exported:
     listed = pages.all() if chosen is None else [pages.page(id) for id in dict.fromkeys(chosen)]
     titles = {book.id: book.title for book in pages.books()}
@@ -172,7 +180,9 @@ def _readings(
             written = [staff for staff in pages.staves(page.id) if staff.reading.best]
             if not written:
                 continue
-            text = encode(leaf, [ReadStaff(s.geometry, s.reading, s.truth is not None) for s in written])
+            text = encode(
+                page.id, leaf, [ReadStaff(s.geometry, s.reading, s.truth is not None) for s in written]
+            )
             if overwrite or _is_free(path, text):
                 _write(path, text)
                 files.append(path)

@@ -1,5 +1,6 @@
 """`project.search`: putting queries to the index, which follows every change to the project."""
 
+import sqlite3
 import threading
 from collections import deque
 from collections.abc import Collection, Iterator
@@ -13,9 +14,10 @@ from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import EMPTY
+from scoreseek.manuscript import continuation
 from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
-from scoreseek.manuscript.search.packing import pack
+from scoreseek.manuscript.search.packing import pack, unpack
 from scoreseek.manuscript.search.parser import parse
 from scoreseek.manuscript.search.query import Query
 from scoreseek.metrics import Floats
@@ -86,6 +88,13 @@ class Results:
     def explain(self, hit: Hit) -> Explanation:
         index = self._snapshot.index if hit.right is None else self._snapshot.recognised
         return index.explain(self.query, hit.staff, self.tolerance, quick=self.quick)
+
+
+def _listed(row: sqlite3.Row) -> list[int]:
+    cells = [cell or 0 for cell in row[-len(_LISTING) :]]
+    if row["corrected"]:  # the user may have added or deleted the custos
+        cells[_LISTING.index("runs_on")] = continuation.runs_on(unpack(row["corrected"]).best)
+    return cells
 
 
 def _likeliest_first(rows: Integers, scores: Floats) -> Integers:
@@ -173,10 +182,9 @@ class Search:
     def _build(self, changed: list[Changes]) -> _Snapshot:
         staves = {staff for changes in changed for staff in changes.staves}
         listing = self._listing(staves, {page for changes in changed for page in changes.pages})
-        ids, books, _, pages, numbers, runs_on, known = listing.T.copy()
+        ids, books, places, pages, numbers, running_on, known = listing.T.copy()
         known = known.astype(bool)
-        # Within a page the music is taken to run on; over a page turn, only after a custos.
-        continues = (pages == np.roll(pages, 1)) | ((books == np.roll(books, 1)) & (np.roll(runs_on, 1) == 1))
+        continues = continuation.continues(books, places, running_on)
         old, stale = self._snapshot, np.array([*staves], np.int64)
         index, recognised = (old.index, old.recognised) if old else (Index.of([]), Index.of([]))
         index = index.updated(ids, continues, stale, partial(self._readings, "reading"))
@@ -193,11 +201,8 @@ class Search:
         else:
             self._pages.restore_readings()
             kept, ids = np.empty((0, len(_LISTING)), np.int64), set(self._pages.tables.written_staff_ids())
-        rows = [
-            [cell or 0 for cell in row[1:]]
-            for row in table.each(sorted(ids), "searched", *_LISTING)
-            if row[0]
-        ]
+        found = table.each(sorted(ids), "searched", "corrected", *_LISTING)
+        rows = [_listed(row) for row in found if row["searched"]]
         listing = np.concatenate([kept, np.array(rows, np.int64).reshape(-1, len(_LISTING))])
         return listing[np.lexsort(listing.T[4:0:-1])]
 

@@ -144,7 +144,8 @@ class Line:
         header = rect.adjusted(4, 2, -4, 0)
         painter.setPen(ink.quiet)
         painter.setFont(ink.font(10))
-        painter.drawText(header, Qt.AlignmentFlag.AlignLeft, str(bar.index + 1))
+        if self.sheet.trees or self.sheet.score.is_numbered(bar.index):
+            painter.drawText(header, Qt.AlignmentFlag.AlignLeft, str(bar.index + 1))
         if remark:
             painter.setPen(ink.text)
             painter.setFont(ink.font(11, bold=True))

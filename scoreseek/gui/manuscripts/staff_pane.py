@@ -1,13 +1,13 @@
 """The chosen staff: why it is a hit, how it was read, and what can be done with a passage of it."""
 
 from html import escape
-from math import inf
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLabel, QStackedWidget, QTabBar, QWidget
 
 from scoreseek.engine import bridge
 from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.labels import Elided
@@ -20,11 +20,14 @@ from scoreseek.gui.playback import Player
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, sentence
 from scoreseek.manuscript.search.index import Evidence, Explanation
-from scoreseek.manuscript.search.passages import passage_query
-from scoreseek.melody.model import Melody
 
 POSTERIORS, CORRECT, MODERN = range(3)
 _TERMS_LISTED = 4
+_MENSURAL = (
+    "A minim is a half note. Lengths follow the mensuration sign, and are duple where there is none. "
+    "Bar lines are added only under a sign."
+)
+_CHANT = "Chant has no measured lengths, so its notes are shown and played as equal."
 
 
 class StaffPane(QWidget):
@@ -94,8 +97,9 @@ class StaffPane(QWidget):
         self.why.setVisible(bool(explained) and mode == POSTERIORS)
         if mode == MODERN:
             try:
-                self.score.show_melody(self._melody() if staff else None)
-                self._modern_note.setText(bridge.RHYTHM_ASSUMPTION)
+                melody = self._passage().melody() if staff else None
+                self.score.show_melody(melody)
+                self._modern_note.setText(_CHANT if melody and melody.unmeasured else _MENSURAL)
             except InputError as error:
                 self.score.show_melody(None)
                 self._modern_note.setText(sentence(error))
@@ -105,32 +109,20 @@ class StaffPane(QWidget):
         parts = [f"Staff {staff.number}: {_status(staff)}", remark] if staff else []
         self.title.setText(" · ".join(filter(None, parts)))
 
-    def _selection(self) -> tuple[PageStaff, float, float]:
-        staff, passage = self._workspace.staff, self._workspace.passage
+    def _passage(self) -> StaffPassage:
+        """The selected passage, or else the whole staff."""
+        staff, selected = self._workspace.staff, self._workspace.passage
         assert staff
-        return (staff, passage.left, passage.right) if passage else (staff, -inf, inf)
-
-    def _context(self, staff: PageStaff) -> tuple[str, list[str]]:
-        """The staff's name, and the symbols of the page before it."""
-        before = [token for s in self._workspace.staves[: staff.number - 1] for token in s.reading.best]
-        return f"{self._workspace.project.pages.caption(staff.page)}, staff {staff.number}", before
-
-    def _melody(self) -> Melody:
-        staff, left, right = self._selection()
-        title, before = self._context(staff)
-        return bridge.reading_melody(staff.reading, title, left, right, before)
+        span = bridge.Span(staff.id, selected.left, selected.right) if selected else bridge.Span(staff.id)
+        return bridge.passage(self._workspace.project.pages, span)
 
     def _find(self) -> None:
-        staff, left, right = self._selection()
-        self._workspace.query_wanted.emit(passage_query(staff.reading, left, right))
+        self._workspace.query_wanted.emit(self._passage().query())
 
     def _identify(self) -> None:
-        staff, left, right = self._selection()
-        title, before = self._context(staff)
+        passage = self._passage()
         self._workspace.jobs.submit(
-            "staff melodies",
-            lambda progress: bridge.reading_melodies(staff.reading, title, left, right, before),
-            self.identify_wanted.emit,
+            "staff melodies", lambda progress: passage.likeliest_melodies(), self.identify_wanted.emit
         )
 
     def _play(self) -> None:
@@ -138,14 +130,15 @@ class StaffPane(QWidget):
             self.player.stop()
         else:
             self.modes.setCurrentIndex(MODERN)
-            self.player.play(self._melody())
+            self.player.play(self._passage().melody())
 
     def _ask_note(self) -> None:
         if (text := ask_note(self)) is not None:
             self._annotate(text)
 
     def _annotate(self, text: str) -> None:
-        staff, passage = self._selection()[0], self._workspace.passage
+        staff, passage = self._workspace.staff, self._workspace.passage
+        assert staff
         places = [passage] if passage else self._workspace.marks_on(staff.id)
         left = min((place.left for place in places), default=0)
         right = max((place.right for place in places), default=staff.geometry.width)

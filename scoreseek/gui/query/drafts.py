@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from scoreseek.gui.query.glyphs import MIDDLE_LINE, TOP_LINE
-from scoreseek.manuscript.search.pitch import named_leap, named_pitch
 from scoreseek.manuscript.search.query import (
     ANY,
     And,
@@ -18,6 +17,7 @@ from scoreseek.manuscript.search.query import (
     melodic_term,
     rhythm_word,
 )
+from scoreseek.manuscript.search.words import named_leap, named_pitch
 from scoreseek.manuscript.symbols import is_note
 
 Path = tuple[int, ...]

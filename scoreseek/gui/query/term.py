@@ -12,9 +12,10 @@ from scoreseek.gui.query.palette import ShapePalette
 from scoreseek.gui.query.staff import StaffInput
 from scoreseek.gui.widgets import STRETCH, column, hint, row
 from scoreseek.manuscript.search.parser import MAX_WORDS
-from scoreseek.manuscript.search.pitch import bottom_line_pitch, named_pitch
 from scoreseek.manuscript.search.query import ANY, Melodic, Symbol, Term
+from scoreseek.manuscript.search.words import named_pitch
 from scoreseek.manuscript.symbols import split_token
+from scoreseek.notation.symbols import Clef, symbol_of
 
 _FORMS = {
     "symbol": ("One symbol", "A shape, at one place on the staff or anywhere"),
@@ -47,7 +48,8 @@ def fitting_clef(term: Term, preferred: str = "clef.G-L2") -> str:
 
 
 def bottom_line(clef: str) -> int:
-    return bottom_line_pitch(clef) or 0
+    symbol = symbol_of(clef)
+    return symbol.bottom_line if isinstance(symbol, Clef) else 0
 
 
 class TermEditor(QWidget):

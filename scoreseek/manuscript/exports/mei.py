@@ -1,6 +1,6 @@
 """A page's readings as mensural MEI 5, each symbol tied to its zone of the image.
 
-The encoding is diplomatic: it says what is drawn, staff after staff, and does not tell the voices apart.
+It follows the page, staff after staff, and does not tell the voices apart.
 """
 
 import re
@@ -9,23 +9,33 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from scoreseek.manuscript.exports.mensural import clef_pitch, is_black, layer_elements
+from scoreseek.manuscript.exports.mensural import Layers, divisions, ratio
 from scoreseek.manuscript.exports.records import Leaf, ReadStaff, symbol_rectangle
 from scoreseek.manuscript.sources.iiif import is_address
 from scoreseek.manuscript.staff import Box
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.figures import is_black
+from scoreseek.notation.interpreter import interpret
+from scoreseek.notation.mensuration import Mensuration
+from scoreseek.notation.symbols import symbols_of
+from scoreseek.notation.tokens import GAP
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def page_mei(leaf: Leaf, staves: Sequence[ReadStaff]) -> str:
+def page_mei(
+    leaf: Leaf, staves: Sequence[ReadStaff], before: Sequence[str] = (), after: Sequence[str] = ()
+) -> str:
+    """`before` and `after` are the tokens of the music that runs over the page's turns."""
+    own = [token for staff in staves for token in staff.reading.best]
+    symbols = symbols_of([*before, *own, *after])
+    events = interpret(symbols)[len(before) : len(before) + len(own)]
     root = Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
     root.append(_header(leaf, staves))
     music = SubElement(root, "music")
     surface = _surface(SubElement(music, "facsimile"), leaf)
-    black = is_black([token for staff in staves for token in staff.reading.best])
-    score = _score(SubElement(music, "body"), max(staff.geometry.lines for staff in staves), black)
-    bottom_line = None
+    lines = max(staff.geometry.lines for staff in staves)
+    score = _score(SubElement(music, "body"), lines, is_black(symbols), events[0].mensuration)
+    layers = Layers(events)
     for staff in staves:
         tokens, slots = staff.reading.best, [slot for slot in staff.reading.slots if slot.best != GAP]
         facs = _zone(surface, leaf, staff.geometry.box)
@@ -34,8 +44,8 @@ def page_mei(leaf: Leaf, staves: Sequence[ReadStaff]) -> str:
         layer = SubElement(SubElement(section, "staff", n="1", facs=facs), "layer", n="1")
         rectangles = [symbol_rectangle(slot.best, slot.left, slot.right) for slot in slots]
         zones = [_zone(surface, leaf, staff.geometry.region(*rectangle)) for rectangle in rectangles]
-        layer.extend(layer_elements(tokens, zones, bottom_line, black))
-        bottom_line = next(filter(None, map(clef_pitch, reversed(tokens))), bottom_line)
+        layer.extend(layers.elements(events[: len(tokens)], tokens, zones))
+        events = events[len(tokens) :]
     ElementTree.indent(root)
     text = _NOT_IN_XML.sub("", ElementTree.tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
@@ -71,11 +81,13 @@ def _surface(facsimile: Element, leaf: Leaf) -> Element:
     return surface
 
 
-def _score(body: Element, lines: int, black: bool) -> Element:
+def _score(body: Element, lines: int, black: bool, opening: Mensuration) -> Element:
     score = SubElement(SubElement(body, "mdiv"), "score")
     group = SubElement(SubElement(score, "scoreDef"), "staffGrp")
     notation = "mensural.black" if black else "mensural.white"
-    SubElement(group, "staffDef", n="1", lines=str(lines), notationtype=notation)
+    time = divisions(opening) if opening.perfect else {}
+    time |= ratio(opening.proportion, "proport.") if opening.proportion != 1 else {}
+    SubElement(group, "staffDef", time, n="1", lines=str(lines), notationtype=notation)
     return score
 
 

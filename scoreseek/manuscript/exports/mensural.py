@@ -1,103 +1,135 @@
-"""Symbol tokens as the elements of a mensural MEI layer. Each keeps its token as its label."""
+"""Events as the elements of a mensural MEI layer. Each keeps its token as its label.
 
-import re
-from collections.abc import Sequence
+What is drawn goes into the elements, and what the interpreter made of it into their attributes, so that
+another program hears the same music without working it out again.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from scoreseek.manuscript.search.pitch import bottom_line_pitch, pitch_name
-from scoreseek.manuscript.symbols import DURATIONS, is_note, split_token
+from scoreseek.notation.interpreter import Event
+from scoreseek.notation.ligatures import ligatures
+from scoreseek.notation.mensuration import LEVELS, Mensuration
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.symbols import (
+    Accidental,
+    BarLine,
+    Clef,
+    Custos,
+    Digit,
+    Dot,
+    MensurationSign,
+    NoteSymbol,
+    Rest,
+    Value,
+)
 
-_ACCIDENTALS = {"accidental.flat": "f", "accidental.natural": "n", "accidental.sharp": "s"}
-_MENSURS = {
-    "metersign.C": {"sign": "C"},
-    "metersign.C/": {"sign": "C", "slash": "1"},
-    "metersign.O": {"sign": "O"},
-    "metersign.O/": {"sign": "O", "slash": "1"},
-    "metersign.CZ": {"sign": "C", "num": "3"},
-    "metersign.Z": {"num": "3"},
-}
-_LIGATURE_LETTERS = {"ligature.start": "s", "ligature.middle": "m", "ligature.end": "e", "dot": "d"}
-_LIGATURE = re.compile(r"[sm](d?m)*d?[me]")
-_PITCHES = range(10 * 7)  # MEI has ten octaves
-_MINIM = DURATIONS.index("minima")
-_BLACK_SHARE = 0.9  # white notation fills its long notes too, but only for a passage
-
-
-def is_black(tokens: Sequence[str]) -> bool:
-    """Whether these are in black notation, judged by the notes that are void in white."""
-    notes = [_head(shape) for shape, _ in map(split_token, tokens) if is_note(shape)]
-    filled = [filled for value, filled in filter(None, notes) if value < _MINIM]
-    return sum(filled) > _BLACK_SHARE * len(filled)
+_ACCIDENTALS = {-1: "f", 0: "n", 1: "s"}
+_BAR_LINES = {"double": "dbl", "repeat": "rptboth"}
+_CLEF_STEPS = range(0, 9, 2)  # MEI has no clefs but those on a line of the staff
+_OCTAVES = range(10)
 
 
-def clef_pitch(token: str) -> int | None:
-    """The pitch that a clef gives to the bottom line. MEI has no clefs but those on a line of the staff."""
-    return bottom_line_pitch(token) if split_token(token)[1] in (0, 2, 4, 6, 8) else None
+class Layers:
+    """Writes the staves of one page, in order."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        """`events` are those of the whole page."""
+        self._has_clef = False
+        self._has_accidentals = any(
+            isinstance(event.symbol, Accidental) or (event.pitch and event.pitch.alteration)
+            for event in events
+        )
+
+    def elements(self, events: Sequence[Event], tokens: Sequence[str], zones: Sequence[str]) -> list[Element]:
+        layer = []
+        for event, token, zone in zip(events, tokens, zones, strict=True):
+            tag, attributes = self._element(event)
+            layer.append(Element(tag, attributes, label=token, facs=zone))
+        for members in reversed(list(ligatures([event.symbol for event in events]))):
+            inside = slice(members[0], members[-1] + 1)
+            if len(members) > 1 and all(element.tag != "annot" for element in layer[inside]):
+                ligature = Element("ligature")
+                ligature.extend(layer[inside])
+                layer[inside] = [ligature]
+        return list(_with_proportions(layer, iter([e.mensuration for e in events if _is_sign(e)])))
+
+    def _element(self, event: Event) -> tuple[str, dict[str, str]]:
+        match event.symbol:
+            case NoteSymbol(step):
+                assert event.pitch
+                accidental = (
+                    {"accid.ges": _ACCIDENTALS[event.pitch.alteration]} if self._has_accidentals else {}
+                )
+                return "note", _length(event) | self._place(event.pitch, step) | accidental
+            case Rest(step):
+                return "rest", _length(event) | {"loc": str(step)}
+            case Clef(letter, step):
+                self._has_clef = step in _CLEF_STEPS
+                if self._has_clef:
+                    return "clef", {"shape": letter, "line": str(step // 2 + 1)}
+            case Accidental(step, alteration):
+                return "accid", {"accid": _ACCIDENTALS[alteration], "loc": str(step)}
+            case MensurationSign() as sign:
+                return "mensur", _sign(sign) | divisions(event.mensuration)
+            case Digit(number):
+                return "mensur", {"num": str(number)} | divisions(event.mensuration)
+            case Dot(step):
+                return "dot", {"loc": str(step)}
+            case Custos(step):
+                return "custos", self._place(event.pitch, step)
+            case BarLine(kind):
+                return "barLine", {"form": _BAR_LINES[kind]} if kind in _BAR_LINES else {}
+        return "annot", {}
+
+    def _place(self, pitch: Pitch | None, step: int) -> dict[str, str]:
+        """With no clef to draw it by, a pitch also needs its place on the staff."""
+        if pitch is None or pitch.octave not in _OCTAVES:
+            return {"loc": str(step)}
+        named = {"pname": pitch.letter.lower(), "oct": str(pitch.octave)}
+        return named if self._has_clef else named | {"loc": str(step)}
 
 
-def layer_elements(
-    tokens: Sequence[str], zones: Sequence[str], bottom_line: int | None, black: bool
-) -> list[Element]:
-    """`bottom_line` is the pitch that holds until the first clef. With None, notes have only their place."""
-    elements = []
-    for token, zone in zip(tokens, zones, strict=True):
-        bottom_line = clef_pitch(token) or bottom_line
-        tag, attributes = _element(token, bottom_line, black)
-        elements.append(Element(tag, attributes, label=token, facs=zone))
-    return _with_ligatures(elements)
+def divisions(mensuration: Mensuration) -> dict[str, str]:
+    return dict(zip(LEVELS, map(str, mensuration.divisions), strict=True))
 
 
-def _element(token: str, bottom_line: int | None, black: bool) -> tuple[str, dict[str, str]]:
-    shape, step = split_token(token)
-    family, _, name = shape.partition(".")
-    place = {"loc": str(step)}
-    pitch = place
-    if bottom_line is not None and bottom_line + step in _PITCHES:
-        pitch = dict(zip(("pname", "oct"), pitch_name(bottom_line + step), strict=True))
-    if is_note(shape):
-        return "note", _duration(shape, black) | pitch
-    if family == "rest" and name in DURATIONS:
-        return "rest", {"dur": name} | place
-    if clef_pitch(token):
-        return "clef", {"shape": name[0], "line": str(step // 2 + 1)}
-    if shape in _ACCIDENTALS:
-        return "accid", {"accid": _ACCIDENTALS[shape]} | place
-    if shape in _MENSURS:
-        return "mensur", _MENSURS[shape]
-    if re.fullmatch(r"digit\.[1-9][0-9]?", shape):
-        return "mensur", {"num": name}
-    others = {"dot": ("dot", place), "custos": ("custos", pitch), "barline": ("barLine", {})}
-    return others.get(shape, ("annot", {}))
+def ratio(factor: Fraction, prefix: str = "") -> dict[str, str]:
+    """A factor on lengths, as `num` notes in the time of `numbase`."""
+    return {f"{prefix}num": str(factor.denominator), f"{prefix}numbase": str(factor.numerator)}
 
 
-def _head(shape: str) -> tuple[int, bool] | None:
-    """The value that a note's shape has in white notation, and whether it is filled. None if unknown."""
-    family, _, name = shape.replace("~", "").removesuffix(".void").partition(".")
-    if family == "ligature" or name == "square":
-        return DURATIONS.index("brevis"), "~" in shape or name == "square"
-    if name not in DURATIONS:
-        return None
-    value = DURATIONS.index(name)
-    return value, "~" in shape or (value > _MINIM and not shape.endswith(".void"))
+def _is_sign(event: Event) -> bool:
+    return isinstance(event.symbol, MensurationSign | Digit)
 
 
-def _duration(shape: str, black: bool) -> dict[str, str]:
-    if (head := _head(shape)) is None:
-        return {}
-    value, filled = head
-    if black and value > _MINIM:  # its minim is drawn as white notation's semiminim, and so on
-        value -= 1
-    usually_filled = black or value > _MINIM
-    return {"dur": DURATIONS[value]} | ({"colored": "true"} if filled != usually_filled else {})
+def _with_proportions(layer: Sequence[Element], mensurations: Iterator[Mensuration]) -> Iterator[Element]:
+    for element in layer:
+        yield element
+        if element.tag == "mensur" and (proportion := next(mensurations).proportion) != 1:
+            yield Element("proport", ratio(proportion))
 
 
-def _with_ligatures(elements: Sequence[Element]) -> list[Element]:
-    """Members that lack a partner, as a recogniser may leave them, stay single notes."""
-    shapes = [split_token(element.attrib["label"])[0].replace("~", "") for element in elements]
-    letters = "".join(_LIGATURE_LETTERS.get(shape, " ") for shape in shapes)
-    layer = list(elements)
-    for match in reversed(list(_LIGATURE.finditer(letters))):
-        ligature = Element("ligature")
-        ligature.extend(layer[match.start() : match.end()])
-        layer[match.start() : match.end()] = [ligature]
-    return layer
+def _sign(sign: MensurationSign) -> dict[str, str]:
+    marks = {"dot": sign.dot and "true", "slash": sign.stroke and "1", "orient": sign.reversed and "reversed"}
+    return {
+        name: mark for name, mark in {"sign": sign.letter, "num": sign.z and "3", **marks}.items() if mark
+    }
+
+
+def _length(event: Event) -> dict[str, str]:
+    """A length that the context could change is stated, even where it is the regular one."""
+    figure, mensuration = event.figure, event.mensuration
+    in_chant = event.symbol.value if isinstance(event.symbol, Rest) else Value.BREVIS
+    value = figure.value if figure else in_chant
+    attributes = {"dur": value.word} | ({"colored": "true"} if figure and figure.coloured else {})
+    factor = event.length / mensuration.proportion / mensuration.length(value)
+    in_perfection = bool(mensuration.perfect) and value <= mensuration.perfect[-1] + 1
+    if factor != 1 or in_perfection or (figure and (figure.dotted or figure.coloured)):
+        attributes |= ratio(factor)
+    if figure and not figure.rest and mensuration.division(value) == 3:
+        attributes |= {"dur.quality": "perfecta" if factor == 1 else "imperfecta"}
+    if figure and factor == 2:
+        attributes |= {"dur.quality": "altera"}
+    return attributes

@@ -1,4 +1,4 @@
-"""Passages that recur, at any transposition, in the likeliest readings of a collection.
+"""Passages that recur, at any transposition, among the likeliest notes of a collection.
 
 Every run of `SEED` leaps becomes a number, and sorting makes equal runs neighbours. Pairs of equal runs
 that follow one another at a constant distance are then joined, across a misread or changed note too.
@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from scoreseek.manuscript.search.index import Index, Mark
 from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.manuscript.search.patterns import CLEF, MATCHED, note_roles
-from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE
 from scoreseek.manuscript.search.query import Query
 from scoreseek.manuscript.search.table import Array
+from scoreseek.notation.staff_pitches import bottom_lines
 
 SEED = 7  # leaps
 SHORTEST = 12  # notes
@@ -42,7 +42,7 @@ def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Conc
 
     `groups` numbers the page or book of each staff in `index.ids`; a negative number leaves the staff out.
     """
-    slots, pitches = _notes(index)
+    slots, pitches = likeliest_notes(index)
     staves = np.searchsorted(index.table.first_slot, slots, side="right") - 1
     note_groups = np.asarray(groups)[staves]
     slots, pitches, staves, note_groups = (a[note_groups >= 0] for a in (slots, pitches, staves, note_groups))
@@ -78,13 +78,13 @@ def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Conc
     return found
 
 
-def _notes(index: Index) -> tuple[Array, Array]:
-    """The slot and the pitch of every note in the likeliest readings."""
+def likeliest_notes(index: Index) -> tuple[Array, Array]:
+    """The slot and the pitch of every note that is the likeliest choice in its slot."""
     tokens = index.table.choice_tokens[index.table.first_choice[:-1]]
     roles, values = note_roles(index.numbered_tokens)
     notes, clefs = (np.flatnonzero((roles == role)[tokens]) for role in (MATCHED, CLEF))
-    bottom_lines = np.append(ASSUMED_BOTTOM_LINE, values[tokens[clefs]])
-    return notes, values[tokens[notes]] + bottom_lines[np.searchsorted(clefs, notes)]
+    starts = index.table.first_slot[np.flatnonzero(~index.continues)]
+    return notes, values[tokens[notes]] + bottom_lines(notes, clefs, values[tokens[clefs]], starts)
 
 
 def _equal_runs(leaps: Array, melodies: Array, groups: Array) -> Array:

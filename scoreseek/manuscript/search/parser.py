@@ -9,7 +9,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.search.pitch import leap_name, named_leap
 from scoreseek.manuscript.search.query import (
     ANY,
     FORMS,
@@ -23,6 +22,7 @@ from scoreseek.manuscript.search.query import (
     rhythm_word,
     terms,
 )
+from scoreseek.manuscript.search.words import leap_name, named_leap
 from scoreseek.manuscript.symbols import canonical_shape, is_note, split_token, token_of
 
 if TYPE_CHECKING:

@@ -1,15 +1,16 @@
-"""From a passage of music to the query that finds it elsewhere, and to its likeliest readings."""
+"""From a passage of music to the query that finds it elsewhere, and to the likeliest paths through it."""
 
 import heapq
 from collections.abc import Sequence
 from math import ceil
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.search.parser import MAX_TERMS
-from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, pitches_of
 from scoreseek.manuscript.search.query import Or, Query, Row, Symbol, melodic_term
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.notation.staff_pitches import note_degrees
+from scoreseek.notation.symbols import symbols_of
+from scoreseek.notation.tokens import split_token
 
 # The chance that a long passage is both copied and read without a slip is small, so it is sought in phrases.
 LONGEST_WHOLE = 16  # notes
@@ -27,7 +28,7 @@ def melody_query(pitches: Sequence[int]) -> Query:
     hops = min(ceil(last / _PHRASE_HOP), MAX_TERMS - 1)
     starts = [last * hop // hops for hop in range(hops + 1)]
     phrases = [pitches[start : start + PHRASE] for start in starts]
-    # A phrase that only rocks or repeats would be found everywhere.
+    # A phrase of only one or two pitches would be found everywhere.
     telling = [phrase for phrase in phrases if len(set(phrase)) > 2] or phrases
     terms = tuple(dict.fromkeys(melodic_term("intervals", phrase) for phrase in telling))
     return Or(terms) if len(terms) > 1 else terms[0]
@@ -41,26 +42,22 @@ def slots_between(reading: Reading, left: float, right: float) -> range:
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
-def passage_query(reading: Reading, left: float, right: float) -> Query:
-    """The intervals written between two columns or, short of two notes, the symbols themselves."""
-    inside = slots_between(reading, left, right)
-    written = [
-        (index, slot.best) for index, slot in enumerate(reading.slots[: inside.stop]) if slot.best != GAP
-    ]
-    notes = pitches_of([token for _, token in written], ASSUMED_BOTTOM_LINE)
-    pitches = [pitch for number, pitch in notes if written[number][0] in inside]
+def passage_query(before: Sequence[str], tokens: Sequence[str]) -> Query:
+    """The intervals of some tokens or, short of two notes, the tokens themselves. `before` gives the clef."""
+    notes = note_degrees(symbols_of([*before, *tokens]))
+    pitches = [degree for index, degree in notes.items() if index >= len(before)]
     if len(pitches) > 1:
         return melody_query(pitches)
-    symbols = tuple(Symbol(*split_token(token)) for index, token in written if index in inside)
+    symbols = tuple(Symbol(*split_token(token)) for token in tokens)
     if not symbols:
         raise InputError("no symbol was read there: select a wider passage")
     return Row(symbols[:LONGEST_WHOLE]) if len(symbols) > 1 else symbols[0]
 
 
-def likeliest_readings(reading: Reading, count: int) -> list[tuple[float, tuple[str, ...]]]:
-    """The probability and the choice in each slot, GAP included, of the likeliest readings, best first."""
+def likeliest_paths(slots: Sequence[Slot], count: int) -> list[tuple[float, tuple[str, ...]]]:
+    """The probability and the choice in each slot, GAP included, of the likeliest paths, best first."""
     paths: list[tuple[float, tuple[str, ...]]] = [(1.0, ())]
-    for slot in reading.slots:
+    for slot in slots:
         longer = ((weight * p, (*path, token)) for weight, path in paths for token, p in slot.choices if p)
         paths = heapq.nlargest(count, longer)
     return paths

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreseek.manuscript.search.pitch import bottom_line_pitch, named_leap, named_pitch
 from scoreseek.manuscript.search.query import ANY, Melodic, Row, rhythm_word
 from scoreseek.manuscript.search.table import Array
-from scoreseek.manuscript.symbols import GAP, is_note, split_token
+from scoreseek.manuscript.search.words import named_leap, named_pitch
+from scoreseek.notation.symbols import Clef, NoteSymbol, symbols_of
+from scoreseek.notation.tokens import GAP, split_token
 
 SKIPPED, MATCHED, CLEF = 0, 1, 2  # what a token is to a pattern
 BY_TOKEN, BY_PITCH, BY_LEAP = 0, 1, 2  # what a pattern compares
@@ -32,14 +33,11 @@ class Pattern(NamedTuple):
 def note_roles(tokens: Sequence[str]) -> tuple[Array, Array]:
     """`roles` and `values` for the patterns that compare pitches or leaps."""
     roles, values = np.zeros((2, len(tokens)), np.int64)
-    for number, token in enumerate(tokens):
-        if token == GAP:
-            continue
-        shape, step = split_token(token)
-        if is_note(shape):
-            roles[number], values[number] = MATCHED, step
-        elif bottom_line := bottom_line_pitch(token):
-            roles[number], values[number] = CLEF, bottom_line
+    for number, symbol in enumerate(symbols_of(tokens)):
+        if isinstance(symbol, NoteSymbol):
+            roles[number], values[number] = MATCHED, symbol.step
+        elif isinstance(symbol, Clef):
+            roles[number], values[number] = CLEF, symbol.bottom_line
     return roles, values
 
 

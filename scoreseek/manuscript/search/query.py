@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from scoreseek.manuscript.search.pitch import direction_name, leap_name, pitch_name
+from scoreseek.manuscript.search.words import direction_name, leap_name, pitch_name
 from scoreseek.manuscript.symbols import split_token, token_of
 
 ANY = "*"

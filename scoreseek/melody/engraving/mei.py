@@ -5,11 +5,15 @@ from fractions import Fraction
 from itertools import groupby
 from statistics import median_low
 
-from scoreseek.melody.engraving.spelling import alteration_in_key, signature, spell
+from scoreseek.melody.engraving.bars import drawn
+from scoreseek.melody.engraving.spelling import signature_of, spelling_of
 from scoreseek.melody.engraving.values import Group, Sign, beat_length, write_bar
-from scoreseek.melody.model import Melody, Metre
+from scoreseek.melody.model import Melody
+from scoreseek.notation.pitch import signature_alterations
+from scoreseek.notation.work import Metre
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
+_LONG_VALUES = {Fraction(8): "breve", Fraction(16): "long"}
 _LOWEST_TREBLE_PITCH = 59  # B3
 
 
@@ -24,35 +28,39 @@ class Document:
         self._melody = melody
         self._last_head: dict[int, str] = {}
         self.signs: dict[str, tuple[int, Sign]] = {}  # with the index of its bar
-        sharps, first = signature(melody.key), pages[0].start
+        sharps, first = signature_of(melody), pages[0].start
+        self._signature = signature_alterations(sharps)
+        self._altered: dict[int, int] = {}  # by degree, since the last bar line
+        metre = _metre(drawn(melody, first).time_signature)
         clef = 'clef.shape="F" clef.line="4"' if bass else 'clef.shape="G" clef.line="2"'
         body = "<pb/>".join("".join(self._measure(index, index == first) for index in page) for page in pages)
         self.text = (
             '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><meiHead/><music><body><mdiv>'
             f'<score><scoreDef keysig="{abs(sharps)}{"s" if sharps > 0 else "f" if sharps else ""}" '
-            f'{_metre(melody.bars[first].metre)}><staffGrp><staffDef n="1" lines="5" {clef}/></staffGrp>'
+            f'{metre}><staffGrp><staffDef n="1" lines="5" {clef}/></staffGrp>'
             f"</scoreDef><section><pb/>{body}</section></score></mdiv></body></music></mei>"
         )
 
     def _measure(self, index: int, opens: bool) -> str:
-        bars = self._melody.bars
-        metre = bars[index].metre
-        change = "" if opens or metre == bars[index - 1].metre else f"<scoreDef {_metre(metre)}/>"
+        bar = drawn(self._melody, index)
+        changes = not opens and bar.time_signature != drawn(self._melody, index - 1).time_signature
+        change = f"<scoreDef {_metre(bar.time_signature)}/>" if changes and bar.time_signature else ""
         self._ties: list[str] = []
-        self._altered: dict[int, int] = {}
         groups = write_bar(self._melody, index)
-        if all(sign.note is None for group in groups for sign in group.signs):
+        is_whole = bar.time_signature and bar.time_signature.length == bar.metre.length
+        if is_whole and all(sign.note is None for group in groups for sign in group.signs):
             layer = f'<mRest xml:id="{self._name(index, groups[0].signs[0])}"/>'
         else:
             layer = "".join(self._group(index, group) for group in groups)
-        bar_line = "end" if index == len(bars) - 1 else "single"
+        if bar.line != "invis":
+            self._altered = {}
         return (
-            f'{change}<measure xml:id="bar{index}" right="{bar_line}">'
+            f'{change}<measure xml:id="bar{index}" right="{bar.line}">'
             f'<staff n="1"><layer n="1">{layer}</layer></staff>{"".join(self._ties)}</measure>'
         )
 
     def _group(self, index: int, group: Group) -> str:
-        beat = beat_length(self._melody.bars[index].metre)
+        beat = beat_length(drawn(self._melody, index).time_signature)
         content = ""
         for signs in _beams(group.signs, beat):
             written = "".join(self._sign(index, sign) for sign in signs)
@@ -68,25 +76,27 @@ class Document:
 
     def _sign(self, index: int, sign: Sign) -> str:
         name = self._name(index, sign)
-        duration = "breve" if sign.value.undotted == 8 else str(4 / sign.value.undotted)
+        duration = _LONG_VALUES.get(sign.value.undotted) or str(4 / sign.value.undotted)
         common = f'xml:id="{name}" dur="{duration}" dots="{sign.value.dots}"'
         if sign.note is None:
             return f"<rest {common}/>"
 
-        key = self._melody.key
-        pitch = spell(self._melody.notes[sign.note].pitch, key)
-        accidental = ""
+        pitch = spelling_of(self._melody.notes[sign.note], self._melody.key)
+        usual = self._signature[pitch.letter]
+        # Without bars an accidental has no limit that a reader could see, so each altered note has its own.
+        restated = pitch.alteration != usual and not drawn(self._melody, index).time_signature
+        marks = ' stem.visible="false"' if self._melody.unmeasured and sign.value.undotted == 1 else ""
         if sign.note in self._last_head:
             self._ties.append(f'<tie startid="#{self._last_head[sign.note]}" endid="#{name}"/>')
-        elif pitch.alteration != self._altered.get(pitch.step, alteration_in_key(pitch.letter, key)):
-            self._altered[pitch.step] = pitch.alteration
-            accidental = f' accid="{_ACCIDENTALS[pitch.alteration]}"'
+        elif restated or pitch.alteration != self._altered.get(pitch.degree, usual):
+            self._altered[pitch.degree] = pitch.alteration
+            marks += f' accid="{_ACCIDENTALS[pitch.alteration]}"'
         self._last_head[sign.note] = name
-        return f'<note {common} pname="{pitch.letter.lower()}" oct="{max(pitch.octave, 0)}"{accidental}/>'
+        return f'<note {common} pname="{pitch.letter.lower()}" oct="{max(pitch.octave, 0)}"{marks}/>'
 
 
-def _metre(metre: Metre) -> str:
-    return f'meter.count="{metre.beats}" meter.unit="{metre.unit}"'
+def _metre(metre: Metre | None) -> str:
+    return f'meter.count="{metre.beats}" meter.unit="{metre.unit}"' if metre else ""
 
 
 def _beams(signs: Sequence[Sign], beat: Fraction) -> Iterator[list[Sign]]:

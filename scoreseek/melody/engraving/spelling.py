@@ -1,51 +1,30 @@
-"""Names for pitches and keys. Spellings are places on the line of fifths: F is -1, C is 0, G is 1."""
+"""Names for a melody's pitches and key: the written ones where it has them, else those usual in its key."""
 
-from dataclasses import dataclass
-
-from scoreseek.melody.model import Key
-from scoreseek.notation.pitch import FIFTHS, signature_alterations
-
-_SIGNS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "×"}
-
-
-@dataclass(frozen=True, slots=True)
-class Spelling:
-    letter: str
-    alteration: int  # semitones
-    octave: int  # middle C begins octave 4
-
-    @property
-    def name(self) -> str:
-        return self.letter + _SIGNS[self.alteration]
-
-    @property
-    def step(self) -> int:
-        """Lines and spaces above middle C."""
-        return 7 * (self.octave - 4) + "CDEFGAB".index(self.letter)
+from scoreseek.melody.model import Melody
+from scoreseek.notation.pitch import Pitch, place_in_fifths
+from scoreseek.notation.work import Key, Note
 
 
 def signature(key: Key) -> int:
     """The number of sharps, or minus the number of flats."""
     major_tonic, lowest = (key.tonic + 3, -6) if key.minor else (key.tonic, -5)
-    return _place(major_tonic, lowest)
+    return place_in_fifths(major_tonic, lowest)
 
 
-def spell(pitch: int, key: Key) -> Spelling:
-    """Chromatic notes take their commonest names: in C major E♭, B♭, F♯, C♯ and G♯, in A minor D♯ for E♭."""
-    place = _place(pitch, lowest=signature(key) - (2 if key.minor else 3))
-    alteration, letter = divmod(place + 1, 7)
-    return Spelling(FIFTHS[letter], alteration, (pitch - alteration) // 12 - 1)
+def signature_of(melody: Melody) -> int:
+    """The signature of a MIDI file, which spells no note, may be only a default."""
+    is_written = melody.signature is not None and any(note.spelling for note in melody.notes[:1])
+    return max(-7, min(melody.signature or 0, 7)) if is_written else signature(melody.key)
 
 
-def alteration_in_key(letter: str, key: Key) -> int:
-    """What the key signature does to a letter."""
-    return signature_alterations(signature(key))[letter]
+def spell(pitch: int, key: Key) -> Pitch:
+    """A MIDI number's commonest name in a key."""
+    return Pitch.spelled(pitch, signature(key), key.minor)
+
+
+def spelling_of(note: Note, key: Key) -> Pitch:
+    return note.spelling or spell(note.pitch, key)
 
 
 def key_name(key: Key) -> str:
     return f"{spell(key.tonic, key).name} {'minor' if key.minor else 'major'}"
-
-
-def _place(pitch: int, lowest: int) -> int:
-    """The pitch's place among the twelve fifths that begin at `lowest`."""
-    return lowest + (7 * pitch - lowest) % 12

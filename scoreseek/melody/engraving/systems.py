@@ -16,9 +16,11 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from scoreseek.melody.engraving.bars import drawn
 from scoreseek.melody.engraving.mei import Document, in_bass_clef
-from scoreseek.melody.engraving.spelling import signature, spell
+from scoreseek.melody.engraving.spelling import signature_of, spelling_of
 from scoreseek.melody.model import Melody
+from scoreseek.notation.symbols import Clef
 
 _SVG = "{http://www.w3.org/2000/svg}"
 _PAGE_UNITS, _SVG_UNITS = 18, 180  # Verovio's units in one staff space
@@ -70,15 +72,19 @@ class Score:
         self._bass = in_bass_clef(melody)
         self._natural = _natural_widths(melody)
         self._least = least_widths or self._natural
-        self._opening = 4.5 + 1.1 * abs(signature(melody.key))
+        self._opening = 4.5 + 1.1 * abs(signature_of(melody))
 
     @cached_property
     def margins(self) -> tuple[float, float]:
         """The room that the notes need above and below the staff."""
-        top_line = -2 if self._bass else 10
-        pitches = {note.pitch for note in self.melody.notes}
-        depths = [(top_line - spell(pitch, self.melody.key).step) / 2 for pitch in pitches]
+        top_line = (Clef("F", 6) if self._bass else Clef("G", 2)).bottom_line + 8
+        degrees = {spelling_of(note, self.melody.key).degree for note in self.melody.notes}
+        depths = [(top_line - degree) / 2 for degree in degrees]
         return max([3, *(1.5 - depth for depth in depths)]), max([2.5, *(depth - 2.5 for depth in depths)])
+
+    def is_numbered(self, bar: int) -> bool:
+        """Music without a time signature has no bars to count."""
+        return drawn(self.melody, bar).time_signature is not None
 
     def width_of(self, bars: range) -> float:
         """Verovio stretches a system evenly, so the bar that needs most stretching decides."""
@@ -132,15 +138,15 @@ def _natural_widths(melody: Melody) -> list[float]:
     """An estimate, since engraving every bar to learn its width would be slow."""
     changes = iter([float(time) for note in melody.notes for time in (note.onset, note.end)])
     widths, change, metre = [], next(changes, None), None
-    for bar in melody.bars:
+    for bar in (drawn(melody, index) for index in range(len(melody.bars))):
         times, end = [float(bar.start)], float(bar.end)
         while change is not None and change < end:
             times.append(change)
             change = next(changes, None)
         durations = [last - first for first, last in pairwise([*times, end]) if last > first]
         room = sum(max(_QUARTER_ROOM * duration**_SPACING_POWER, 2) for duration in durations)
-        widths.append(room + _BAR_LINE_ROOM + _METRE_ROOM * (metre not in (None, bar.metre)))
-        metre = bar.metre
+        widths.append(room + _BAR_LINE_ROOM + _METRE_ROOM * (metre not in (None, bar.time_signature)))
+        metre = bar.time_signature
     return widths
 
 

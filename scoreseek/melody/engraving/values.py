@@ -11,7 +11,9 @@ from functools import cached_property
 from itertools import pairwise
 from math import lcm
 
-from scoreseek.melody.model import Melody, Metre
+from scoreseek.melody.engraving.bars import drawn
+from scoreseek.melody.model import Melody
+from scoreseek.notation.work import Metre
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,12 @@ class Group:
     in_time_of: int
 
 
-_VALUES = [Value(Fraction(2) ** power, dots) for power in range(3, -7, -1) for dots in (1, 0)]
+_VALUES = [Value(Fraction(2) ** power, dots) for power in range(4, -7, -1) for dots in (1, 0)]
 
 
-def beat_length(metre: Metre) -> Fraction:
+def beat_length(metre: Metre | None) -> Fraction:
+    if metre is None:
+        return Fraction(2)
     unit = Fraction(4, metre.unit)
     compound = metre.beats % 3 == 0 and (metre.beats > 3 or unit < 1)
     return 3 * unit if compound else max(unit, Fraction(1))
@@ -58,8 +62,10 @@ def notes_between(melody: Melody, start: Fraction, end: Fraction) -> range:
 
 
 def write_bar(melody: Melody, index: int) -> list[Group]:
-    bar = melody.bars[index]
+    bar = drawn(melody, index)
     length = bar.metre.length
+    # A bar that is longer or shorter than its time signature has no beats to show.
+    metre = bar.time_signature if bar.time_signature and bar.time_signature.length == length else None
     begins: dict[Fraction, int | None] = {Fraction(0): None}
     for number in notes_between(melody, bar.start, bar.end):
         note = melody.notes[number]
@@ -69,12 +75,12 @@ def write_bar(melody: Melody, index: int) -> list[Group]:
     changes = list(begins)
 
     groups = []
-    for start, end, count in _joined(_stretches(Fraction(0), length, changes, beat_length(bar.metre))):
+    for start, end, count in _joined(_stretches(Fraction(0), length, changes, beat_length(metre))):
         in_time_of = 2 ** (count.bit_length() - 1)
         signs: list[Sign] = []
         for first, last in pairwise([start, *(time for time in changes if start < time < end), end]):
             sounding = begins[changes[bisect_right(changes, first) - 1]]
-            signs += _signs(first, last, sounding, bar.metre, Fraction(count, in_time_of))
+            signs += _signs(first, last, sounding, metre, Fraction(count, in_time_of))
         groups.append(Group(tuple(signs), count, in_time_of))
     return groups
 
@@ -87,7 +93,7 @@ def _stretches(
     start: Fraction, end: Fraction, changes: Sequence[Fraction], beat: Fraction
 ) -> Iterator[Stretch]:
     inside = [time for time in changes if start < time < end]
-    grid = lcm(*((time - start).denominator for time in inside))
+    grid = lcm(*((time - start).denominator for time in (*inside, end)))
     count = grid // (grid & -grid)  # its odd part
     length, middle = end - start, (start + end) / 2
     spread_evenly = all(((time - start) * count / length).denominator == 1 for time in inside)
@@ -110,11 +116,17 @@ def _joined(stretches: Iterator[Stretch]) -> list[Stretch]:
     return joined
 
 
-def _signs(start: Fraction, end: Fraction, note: int | None, metre: Metre, ratio: Fraction) -> Iterator[Sign]:
+def _signs(
+    start: Fraction, end: Fraction, note: int | None, metre: Metre | None, ratio: Fraction
+) -> Iterator[Sign]:
     while start < end:
         room = (end - start) * ratio
         fitting = (value for value in _VALUES if value.length <= room)
-        clear = (value for value in fitting if ratio != 1 or _shows_beats(start, value, metre, note is None))
+        clear = (
+            value
+            for value in fitting
+            if ratio != 1 or not metre or _shows_beats(start, value, metre, note is None)
+        )
         value = next(clear, _VALUES[-1])
         yield Sign(start, value, note)
         start += value.length / ratio

@@ -87,7 +87,8 @@ class Staff:
 
     def define(self, element: Element) -> None:
         """Apply a definition. Its facts are attributes, like meter.count, or children, like <meterSig>."""
-        facts = {name.removeprefix("mensur."): value for name, value in element.attrib.items()}
+        own = {} if element.tag == "proport" else element.attrib
+        facts = {name.removeprefix("mensur."): value for name, value in own.items()}
         for sign in (element, *element):
             if sign.tag in SIGN_PREFIXES:
                 facts |= {SIGN_PREFIXES[sign.tag] + name: value for name, value in sign.attrib.items()}

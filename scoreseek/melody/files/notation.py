@@ -32,10 +32,6 @@ MODE_SHARPS = {"lyd": 1, "maj": 0, "ion": 0, "mix": -1, "dor": -2, "min": -3, "a
 FINEST_DIVISION = 10**12  # of a quarter note; beyond it, exact arithmetic on nested tuplets grows slow
 
 
-def midi_pitch(step: str, octave: int, alteration: int = 0) -> int:
-    return Pitch.of(step, octave, alteration).midi
-
-
 def transposed_signature(sharps: int, semitones: int) -> int:
     return (sharps + 7 * semitones + 5) % 12 - 5 if semitones % 12 else sharps
 

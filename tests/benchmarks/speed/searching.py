@@ -9,8 +9,9 @@ from statistics import mean
 
 from scoreseek.engine.project import Project
 from scoreseek.manuscript.search.packing import CERTAIN
-from scoreseek.manuscript.search.pitch import ASSUMED_BOTTOM_LINE, pitches_of
 from scoreseek.manuscript.search.query import melodic_term
+from scoreseek.notation.staff_pitches import note_degrees
+from scoreseek.notation.symbols import symbols_of
 from tests.benchmarks.speed.projects import simulated_project
 from tests.benchmarks.speed.rows import Row, afresh, command, compared, duration, seconds, timed
 
@@ -111,7 +112,7 @@ def _intervals(project, passages):
 
 
 def _passage(readings, length, chance):
-    melodies = ([pitch for _, pitch in pitches_of(reading, ASSUMED_BOTTOM_LINE)] for reading in readings)
+    melodies = (list(note_degrees(symbols_of(reading)).values()) for reading in readings)
     pitches = chance.choice([melody for melody in melodies if len(melody) >= length])
     start = chance.randrange(len(pitches) - length + 1)
     return melodic_term("intervals", pitches[start : start + length])

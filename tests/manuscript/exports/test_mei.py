@@ -44,7 +44,7 @@ def heads(svg):
 
 def test_pitch_follows_the_clef_from_staff_to_staff():
     text = mei("note.minima-S2 clef.C-L3 note.minima-L3 clef.F-L4 note.minima-S0", "note.minima-L5 custos-L4")
-    assert found(text, "note", "pname", "oct", "loc") == ["3", "c 4", "f 2", "a 3"]
+    assert found(text, "note", "pname", "oct", "loc") == ["b 3 3", "c 4", "f 2", "a 3"]
     assert found(text, "custos", "pname", "oct") == ["f 3"]
     assert found(text, "clef", "shape", "line") == ["C 3", "F 4"]
 
@@ -54,7 +54,7 @@ def test_white_notation():
         "metersign.C/-L3 note.brevis-L1 note.brevis~-L1 note.semiminima-L1 note.fusa.void-L1 rest.minima-L3"
     )
     assert found(text, "staffDef", "n", "lines", "notationtype") == ["1 5 mensural.white"]
-    assert found(text, "note", "dur", "colored") == ["brevis", "brevis true", "semiminima", "fusa true"]
+    assert found(text, "note", "dur", "colored") == ["brevis", "brevis true", "semiminima", "semiminima"]
     assert found(text, "mensur", "sign", "slash") + found(text, "rest", "dur", "loc") == ["C 1", "minima 4"]
     assert found(text, "measure") == []
 

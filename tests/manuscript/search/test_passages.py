@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
+from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import concordances
 from scoreseek.manuscript.search.outlook import Outlook
 from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.passages import melody_query, passage_query
+from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.manuscript.search.query import unparse
 from scoreseek.manuscript.symbols import token_of
 from tests.manuscript.search.lattices import index_of, minims, reading_of
@@ -13,11 +14,11 @@ from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 def test_a_dragged_passage_becomes_a_query():
     reading = reading_of(f"clef.C-L1 {minims('L1 L2')} dot-S2 clef.C-L2 {minims('L2 L4')}")
-    assert unparse(passage_query(reading, 12, 58)) == "intervals(+3 -3)"
-    assert unparse(passage_query(reading, 20, 40)) == '"note.minima-L2 dot-S2"'
-    assert unparse(passage_query(reading, 0, 9)) == "clef.C-L1"
+    assert unparse(StaffPassage(reading, "", 12, 58).query()) == "intervals(+3 -3)"
+    assert unparse(StaffPassage(reading, "", 20, 40).query()) == '"note.minima-L2 dot-S2"'
+    assert unparse(StaffPassage(reading, "", 0, 9).query()) == "clef.C-L1"
     with pytest.raises(InputError, match="no symbol"):
-        passage_query(reading, 100, 200)
+        StaffPassage(reading, "", 100, 200).query()
 
 
 def test_the_longest_melody_still_makes_a_valid_query():
