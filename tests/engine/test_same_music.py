@@ -16,6 +16,7 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import likeliest_notes
 from scoreseek.manuscript.search.query import melodic_term
 from scoreseek.melody.engraving.mei import Document
+from scoreseek.melody.engraving.systems import Score
 from scoreseek.melody.engraving.values import write_bar
 from scoreseek.melody.files import read_pieces
 from tests.engine.pages.test_exports import BLANK, write
@@ -76,6 +77,7 @@ def engraved(melody):
         for group in write_bar(melody, bar):
             for sign in group.signs:
                 lengths[sign.note] += sign.value.length * group.in_time_of / group.count
+    Score(melody).engrave(range(len(melody.bars)), 200)
     document = Document(melody, [range(len(melody.bars))], bass=False)
     heads = ElementTree.fromstring(document.text).iterfind(".//{*}note")
     names = {document.signs[next(iter(head.attrib.values()))][1].note: head.get("pname") for head in heads}

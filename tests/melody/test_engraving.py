@@ -123,3 +123,8 @@ def test_lines_hold_fewer_bars_when_the_bars_need_room():
     melody = tune("C D E F " * 8)
     assert Score(melody).break_lines(80) == [range(4), range(4, 8)]
     assert Score(melody, [30] * 8).break_lines(80) == [range(first, first + 2) for first in (0, 2, 4, 6)]
+
+
+def test_a_long_stands_where_any_other_head_would():
+    bars = Score(tune("E:16 E:8 E:4 E:4", "4/1")).engrave(range(2), 60).bars
+    assert [head.y for bar in bars for head in bar.heads] == pytest.approx([4] * 4)

@@ -121,7 +121,7 @@ class Score:
         heads: dict[int, list[Head]] = {index: [] for index in bars}
         for name, (index, sign) in document.signs.items():
             if index in bars:
-                x, y, *_ = _numbers(groups[name], f".//{_SVG}use", "transform")
+                x, y = _left_middle(groups[name])
                 time = self.melody.bars[index].start + sign.start
                 heads[index].append(Head(name, time, sign.note, x + _HEAD_WIDTH / 2, y - top))
         _, _, width, height = _numbers(picture, ".", "viewBox")
@@ -178,6 +178,16 @@ def _flattened(page: Element) -> Element:
     picture.extend(page.findall(f"{_SVG}defs"))
     ElementTree.SubElement(picture, f"{_SVG}g", fill="currentColor", stroke="currentColor").extend(inner)
     return picture
+
+
+def _left_middle(sign: Element) -> tuple[float, float]:
+    """Of a head or a rest. A long's head is no glyph, and begins with an upright stroke."""
+    stroke = f"*[@class='notehead']/{_SVG}rect"
+    if sign.find(stroke) is None:
+        x, y, *_ = _numbers(sign, f".//{_SVG}use", "transform")
+        return x, y
+    x, top, height = (_numbers(sign, stroke, name)[0] for name in ("x", "y", "height"))
+    return x, top + height / 2
 
 
 def _numbers(parent: Element, path: str, attribute: str) -> list[float]:
