@@ -154,7 +154,8 @@ class Work:
 
 def in_order(notes: Iterable[Note]) -> tuple[Note, ...]:
     """The notes as a voice holds them: by onset, then pitch."""
-    return tuple(sorted(notes, key=lambda note: (note.onset, note.pitch)))
+    # Floats compare much faster than fractions, which only break their ties.
+    return tuple(sorted(notes, key=lambda n: (n.onset.numerator / n.onset.denominator, n.onset, n.pitch)))
 
 
 def in_ticks(times: Iterable[Fraction], quarter: int) -> list[int]:

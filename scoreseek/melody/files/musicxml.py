@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from scoreseek.melody.files.notation import (
@@ -61,7 +62,7 @@ class Instrument:
         count = max((int(s.text or 1) for m in measures for s in m.iterfind("note/staff")), default=1)
         names = [f"{name}, staff {n + 1}".lstrip(", ") for n in range(min(count, MAX_STAVES))]
         self.staves = [VoiceWriter(label) for label in (names if count > 1 else [name])]
-        self.divisions = Fraction(1)
+        self.divisions = "1"  # of a quarter note
         self.transpositions, self.signatures = [0] * len(self.staves), [0] * len(self.staves)
         self.slashed = [False] * len(self.staves)
         self.verse: str | None = None  # the number of the first one met
@@ -99,7 +100,7 @@ class Instrument:
             staff.bar_line(time, opens_section)
 
     def _duration(self, element: Element) -> Fraction:
-        return _number(element.findtext("duration")) / self.divisions
+        return _quarters(element.findtext("duration"), self.divisions)
 
     def _read_note(self, note: Element) -> None:
         duration = Fraction(0) if note.find("grace") is not None else self._duration(note)
@@ -134,7 +135,8 @@ class Instrument:
         return [self._staff_index(sign.get("number"))] if "number" in sign.attrib else range(len(self.staves))
 
     def _read_attributes(self, attributes: Element, bar_start: Fraction) -> None:
-        self.divisions = _number(attributes.findtext("divisions")) or self.divisions
+        if _number(divisions := attributes.findtext("divisions", "")):
+            self.divisions = divisions
         for transpose in attributes.findall("transpose"):
             octaves = int(transpose.findtext("octave-change") or 0)
             for index in self._staves_of(transpose):
@@ -164,6 +166,11 @@ def _metre(time: Element) -> Metre | None:
         return None
     shortest = max(unit for _, unit in terms)
     return metre_of(sum(beats * shortest // unit for beats, unit in terms), shortest)
+
+
+@lru_cache(maxsize=1024)
+def _quarters(duration: str | None, divisions: str) -> Fraction:
+    return _number(duration) / _number(divisions)
 
 
 def _number(text: str | None) -> Fraction:

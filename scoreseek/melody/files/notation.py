@@ -73,7 +73,7 @@ class VoiceWriter:
         self.signature: int | None = None
         self.notes: list[Note] = []
         self.measures = [Measure(Fraction(0), None)]
-        self.syllables: dict[Fraction, str] = {}  # by their onsets
+        self.syllables: dict[tuple[int, int], str] = {}  # by their onsets, as ratios, which hash faster
         self.unmeasured = False
         self.grace_notes = 0
         self.warnings: list[str] = []
@@ -84,11 +84,11 @@ class VoiceWriter:
         pitch = spelling.midi
         if not 0 <= pitch <= 127:
             raise InputError("a note lies outside the range of any instrument")
-        if onset < 0 or duration < 0:
+        if onset.numerator < 0 or duration.numerator < 0:
             raise InputError("a note or rest has a negative length")
         if onset.denominator > FINEST_DIVISION:
             raise InputError("its tuplets divide the beat too finely")
-        if not duration:
+        if not duration.numerator:
             self.grace_notes += 1
             return
         index = self._tied.pop((pitch, onset), None) if self._tied else None
@@ -104,8 +104,9 @@ class VoiceWriter:
 
     def sing(self, onset: Fraction, syllable: str, word_goes_on: bool = False) -> None:
         """Give a syllable to the highest note that starts then, unless it has one."""
-        if syllable := one_line(syllable):
-            self.syllables.setdefault(onset, syllable.removesuffix("-") + "-" if word_goes_on else syllable)
+        if syllable := syllable if syllable.isalpha() else one_line(syllable):
+            text = syllable.removesuffix("-") + "-" if word_goes_on else syllable
+            self.syllables.setdefault(onset.as_integer_ratio(), text)
 
     def bar_line(self, time: Fraction, opens_section: bool = False) -> None:
         last = self.measures[-1]
@@ -130,7 +131,8 @@ class VoiceWriter:
         notes = in_order(self.notes)
         if unsung := dict(self.syllables):
             sung = (
-                Note(n.onset, n.duration, n.pitch, n.spelling, unsung.pop(n.onset, "")) for n in notes[::-1]
+                Note(n.onset, n.duration, n.pitch, n.spelling, unsung.pop(n.onset.as_integer_ratio(), ""))
+                for n in notes[::-1]
             )
             notes = tuple(sung)[::-1]
         name, measures = one_line(self.name), tuple(self.measures)
