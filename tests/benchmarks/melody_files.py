@@ -98,7 +98,7 @@ def samples():
     """Every sample file loads or is refused."""
     counts = defaultdict(Counter)
     for path in sample_files():
-        results, folder = read_pieces(path), path.relative_to(DATA / "formats").voices[0]
+        results, folder = read_pieces(path), path.relative_to(DATA / "formats").parts[0]
         failures = [result for result in results if isinstance(result, Failure)]
         melodies = [interpret(result) for result in results if isinstance(result, Work)]
         counts[folder].update(files=1, loaded=bool(melodies), melodies=len(melodies))

@@ -14,6 +14,7 @@ from scoreseek.melody.interpret import interpret
 from scoreseek.melody.streams import file_of, is_stream, stream_of, work_of
 from scoreseek.notation.work import Key
 from tests.melody.reading import metres, midi_file, pitches, read, spelt, track
+from tests.test_docs import ROOT, blocks
 
 SAMPLES = Path(music21.__file__).parent
 DUET = read_text("""X:1
@@ -148,3 +149,9 @@ def test_music21_is_imported_only_when_it_is_needed():
         "import sys, scoreseek.melody.streams as s; sys.exit(s.is_stream(1) or 'music21' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_manual_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks(ROOT / "docs/melody-files.md", "python")[-1], {})
+    assert len(read_pieces(tmp_path / "chorale.musicxml")[0].voices) == 4
