@@ -8,11 +8,12 @@ import re
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.symbols import canonical_token
+from scoreseek.text import decode
 
 MAX_TRANSCRIPTION_BYTES = 200_000  # about 10,000 symbols; a full page has under 1,000
 
@@ -36,10 +37,7 @@ class Transcription:
     def from_bytes(cls, data: bytes) -> "Transcription":
         if len(data) > MAX_TRANSCRIPTION_BYTES:
             raise InputError(f"the transcription is larger than {MAX_TRANSCRIPTION_BYTES // 1000} kB")
-        try:
-            return cls.parse(data.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError("the transcription is not UTF-8 text: save it as UTF-8") from None
+        return cls.parse(decode(data))
 
     @classmethod
     def parse(cls, text: str) -> "Transcription":
@@ -59,6 +57,14 @@ class Transcription:
             lines = _split_at_custodes(lines[0])
         return cls(tuple(lines), frozenset(unchecked))
 
+    @property
+    def checked(self) -> list[Tokens]:
+        return [line for index, line in enumerate(self.lines) if index not in self.unchecked]
+
+    def vouches_for(self, part: Tokens) -> bool:
+        """Whether a run of tokens, which may be part of a line or several, lies within the checked lines."""
+        return f" {' '.join(part)} " in f" {' '.join(chain.from_iterable(self.checked))} "
+
     def __str__(self) -> str:
         would_be_cut = len(self.lines) == 1 and len(_split_at_custodes(self.lines[0])) > 1
         return "\n" * would_be_cut + format_transcription(self.lines, self.unchecked)
@@ -67,8 +73,7 @@ class Transcription:
 def read_transcription(path: Path) -> list[Tokens]:
     """The tokens of each staff that the file vouches for."""
     with path.open("rb") as file:
-        page = Transcription.from_bytes(file.read(MAX_TRANSCRIPTION_BYTES + 1))
-    return [line for index, line in enumerate(page.lines) if index not in page.unchecked]
+        return Transcription.from_bytes(file.read(MAX_TRANSCRIPTION_BYTES + 1)).checked
 
 
 def format_transcription(staves: Sequence[Sequence[str]], unchecked: Collection[int] = ()) -> str:
