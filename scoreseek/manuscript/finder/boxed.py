@@ -7,9 +7,9 @@ import numpy as np
 from scoreseek.errors import InputError
 from scoreseek.manuscript.finder.evidence import Pyramid
 from scoreseek.manuscript.finder.fitting import fit_lines, snap
-from scoreseek.manuscript.finder.pieces import is_plausible, worth
-from scoreseek.manuscript.finder.seeds import Survey
-from scoreseek.manuscript.finder.tracing import SHORTEST, follow, reach, sprout
+from scoreseek.manuscript.finder.pieces import is_plausible, score
+from scoreseek.manuscript.finder.seeds import SeedSearch
+from scoreseek.manuscript.finder.tracing import SHORTEST, extend, follow, track_at
 from scoreseek.manuscript.finder.track import Track
 from scoreseek.manuscript.staff import Box, Image, Staff
 
@@ -29,7 +29,7 @@ def fit_staff(page: Image, box: Box) -> Staff:
     track = _best_track(Pyramid(page[top - above : bottom + height // 2, left:right]), above, height)
     if track is None:
         return Staff(((left, bottom, height / 4), (right, bottom, height / 4)))
-    track = fit_lines(snap(reach(track, 0, right - left, track.ink)))
+    track = fit_lines(snap(extend(track, 0, right - left, track.ink)))
     staff = snap(track.spanning(0, right - left)).staff(written=True)
     return replace(staff, path=tuple((x + left, y + top - above, spacing) for x, y, spacing in staff.path))
 
@@ -37,11 +37,13 @@ def fit_staff(page: Image, box: Box) -> Staff:
 def _best_track(pyramid: Pyramid, top: int, height: int) -> Track | None:
     seeds = [
         seed
-        for seed in Survey(pyramid).any_seeds(least=0.2)
+        for seed in SeedSearch(pyramid).any_seeds(least=0.2)
         if top < seed.y < top + height and height / 24 < seed.spacing < height / 2
     ]
-    tracks = (follow(sprout(pyramid, seed)) for seed in seeds[:_TRIES])
+    tracks = (follow(track_at(pyramid, seed)) for seed in seeds[:_TRIES])
     inside = (track for track in tracks if top < track.y.mean() < top + height and len(track) >= SHORTEST)
     return max(
-        (track for track in inside if is_plausible(track) and track.lettering < 0.4), key=worth, default=None
+        (track for track in inside if is_plausible(track) and track.text_likeness < 0.4),
+        key=score,
+        default=None,
     )

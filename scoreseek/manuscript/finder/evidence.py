@@ -33,7 +33,7 @@ class Pyramid:
         self.ink_depth, negative = _ink(grey)
         if negative:
             grey = 255 - grey
-        # Paper also stands beyond the edges, where a tight crop may touch a line.
+        # Also used as the grey beyond the edges, since a tight crop may touch a line.
         self.paper = float(np.percentile(grey[::5, ::5], 70))
         self.levels: dict[float, Image] = {1: _shrink(grey, 2, 1)}
         if grey.size < 4e6 and len(grey) < 16_000:  # lines under 8 pixels apart come only in small images
@@ -81,7 +81,7 @@ def cell_sums(values: NDArray) -> Floats:
 def _ink(grey: Image) -> tuple[float, bool]:
     """Grey levels by which the boldest ink stands out from the paper, and whether it is the lighter.
 
-    Ink is the rarer shade nearly everywhere, so it sets the side to which local differences are skewed.
+    Ink covers less of the page than paper, so the large differences from the local median are ink.
     """
     step = max(1, round(np.sqrt(grey.size) / 200))
     thinned = np.ascontiguousarray(grey[::step, ::step])

@@ -1,4 +1,4 @@
-"""Settling a track that is roughly right onto the lines themselves."""
+"""Moving a track that is roughly right onto the lines themselves."""
 
 from dataclasses import replace
 from statistics import median
@@ -29,11 +29,11 @@ def snap(track: Track) -> Track:
     return replace(track, y=y, spacing=spacing.clip(0.5 * track.size, 2 * track.size))
 
 
-def fit_lines(track: Track, bar: float = 0.35) -> Track:
-    """With the four or five lines that show best. A line counts if it has `bar` of the others' votes."""
+def fit_lines(track: Track, least_share: float = 0.35) -> Track:
+    """With the four or five lines that show best. A line needs `least_share` of the others' votes."""
     expected = np.concatenate([[track.rows[0] - ROWS], track.rows, [track.rows[-1] + ROWS]])
     rows, strength = _lines_near(track, expected)
-    odds = strength / (bar * median(strength[1:-1]))
+    odds = strength / (least_share * median(strength[1:-1]))
     offsets = (expected + np.minimum(odds, 1) * (rows - expected) - MIDDLE) / ROWS
     choices = [slice(first, first + count) for count in (4, 5) for first in range(len(expected) - count + 1)]
     offsets = offsets[max(choices, key=lambda choice: odds[choice].prod())]
@@ -53,7 +53,7 @@ def _lines_near(track: Track, expected: NDArray[np.intp]) -> tuple[Floats, Float
     rows = (nearby * weights).sum(axis=1) / weights.sum(axis=1)
     roughness = track.roughness[expected + _NEAR[around.argmax(axis=1)]] + 1
     evenness = median(roughness[1:-1]) / roughness
-    # Lyrics are not a line. Sliced by the edge of the image they are as thin as one, so be stricter there.
+    # A rough row is text. Text cut by the image's edge is as thin as a line, so roughness counts more there.
     y = track.y[:, None] + (rows - MIDDLE) / ROWS * track.size
     at_edge = (np.minimum(y, track.pyramid.height - y) < 0.6 * track.size).mean(axis=0) > 0.5
     return rows, peaks * np.minimum(np.where(at_edge, (1.3 * evenness) ** 3, 1.7 * evenness), 1)

@@ -1,4 +1,4 @@
-"""Making whole staves of the pieces that initials, blots, crowded notes and fading leave."""
+"""Joining the pieces of a staff that is broken by an initial, a blot, crowded notes or fading."""
 
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -33,13 +33,15 @@ def join_rows(pieces: list[Track]) -> list[Track]:
     layout, gaps = Layout(pieces), _gaps(pieces)
     rows = {index: [piece] for index, piece in enumerate(pieces)}  # by their last piece
     for gap in gaps:
-        # An initial may fill the gutter in one row, but beams that hide the lines of several leave none bare.
-        votes = sum(
+        # An initial may fill the gutter in this row, so bare gaps in two other rows count as well.
+        bare_gaps = sum(
             other.bare > _NARROWEST_GUTTER
             for other in gaps
             if other.left < gap.right and other.right > gap.left
         )
-        gutter = (gap.bare > _NARROWEST_GUTTER or votes >= 2) and layout.gutter_between(gap.before, gap.after)
+        gutter = (gap.bare > _NARROWEST_GUTTER or bare_gaps >= 2) and layout.gutter_between(
+            gap.before, gap.after
+        )
         if gap.bare < _WIDEST_HOLE and not gutter:
             rows[gap.after] = rows.pop(gap.before) + rows[gap.after]
     return [reduce(_joined, row) for row in rows.values()]
@@ -59,11 +61,16 @@ def _gaps(pieces: list[Track]) -> list[_Gap]:
 
 def _continues(first: Track, second: Track) -> bool:
     gap = np.array([first.x[-1], second.x[0]])
-    return bool(
-        -2 < (gap[1] - gap[0]) / first.size < _WIDEST_GAP
-        and abs(np.log(first.spacing[-1] / second.spacing[0])) < 0.25
-        and np.abs(first.y_at(gap) - second.y_at(gap)).min() < 1.7 * first.size
-    )
+    width = (gap[1] - gap[0]) / first.size
+    if not -2 < width < _WIDEST_GAP or abs(np.log(first.spacing[-1] / second.spacing[0])) >= 0.25:
+        return False
+    apart = np.abs(first.y_at(gap) - second.y_at(gap)).min() / first.size
+    if apart < 1.7 or apart > 2.6:
+        return bool(apart < 1.7)
+    # One piece may lie two lines off, on lines that show through the leaf. The true lines then run on.
+    whole = snap(_bridged(first, second))
+    halves = (whole.spanning(*piece.x[[0, -1]]) for piece in (first, second))
+    return width < _WIDEST_HOLE and all(half.weakest > 0.1 for half in halves)
 
 
 def _bare(track: Track, left: float, right: float) -> float:
@@ -79,7 +86,7 @@ def _joined(first: Track, second: Track) -> Track:
 
 
 def _bridged(first: Track, second: Track) -> Track:
-    """The longer piece says which line is which; the other may have counted its own wrongly."""
+    """One track through both pieces. The shorter is moved by whole spaces onto the lines of the longer."""
     main, other = (first, second) if len(first) >= len(second) else (second, first)
     gap = np.array([first.x[-1], second.x[0]])
     apart = (other.y_at(gap) - main.y_at(gap)).mean() / main.size

@@ -7,15 +7,15 @@ from scoreseek.compiled import kernel
 from scoreseek.manuscript.finder.evidence import Floats
 
 _STEEPEST = 3  # rows a cell
-_TURN = 0.06  # the price of changing slope by one row a cell
+_TURN = 0.06  # the cost of changing slope by one row a cell
 _CLIMB = 0.03  # and of each row moved
 
 
 @kernel()
-def best_path(gains: Floats, patience: float) -> NDArray[np.intp]:
+def best_path(gains: Floats, most_loss: float) -> NDArray[np.intp]:
     """Rows from the middle one, for each cell of (cells, rows) up to where the path's total peaks.
 
-    The path starts level. The search ends when the total has fallen by `patience`, or when the path leaves
+    The path starts level. The search ends when the total has fallen by `most_loss`, or when the path leaves
     the table, beyond which it could only go on by hopping to the next staff line.
     """
     count, height = gains.shape
@@ -39,7 +39,7 @@ def best_path(gains: Floats, patience: float) -> NDArray[np.intp]:
                     top, leader = total, (cell, row, slope)
         if top > best:
             best, end = top, leader
-        if top < best - patience or not 2 < leader[1] < height - 3:
+        if top < best - most_loss or not 2 < leader[1] < height - 3:
             break
     last, row, slope = end
     path = np.empty(last + 1, np.intp)

@@ -31,7 +31,7 @@ class Seed:
     slope: float
 
 
-class Survey:
+class SeedSearch:
     """The votes of a whole page at each scale."""
 
     def __init__(self, pyramid: Pyramid) -> None:
@@ -47,7 +47,7 @@ class Survey:
         return sorted(seeds, key=lambda seed: -seed.score)
 
     def seeds_like(self, spacing: float, slope: float, least: float) -> list[Seed]:
-        """Of about one size and slope, best first. With less to choose from, chance scores lower."""
+        """Of about one size and slope, best first. Fewer choices give fewer false seeds."""
         scale = min(self._votes, key=lambda scale: abs(np.log(spacing / scale / FINEST / 1.5)))
         spacings = spacing / scale * 1.06 ** np.arange(-2, 3)
         return sorted(self._seeds(scale, spacings, np.array([slope]), least), key=lambda seed: -seed.score)
@@ -88,7 +88,7 @@ def _windows(cells: Bytes, slopes: Floats) -> Bytes:
 
 
 def _comb(lines: Bytes, spacing: float) -> Bytes:
-    """The votes for four lines from each row upwards. The weakest counts for as much as all four."""
+    """The votes for four lines from each row upwards. Half is the weakest vote, and half the mean."""
     offsets = np.round(np.arange(4) * spacing).astype(int)
     score = np.zeros_like(lines)
     top, height = offsets[-1], lines.shape[1]

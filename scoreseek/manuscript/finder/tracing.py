@@ -18,7 +18,7 @@ _ROUNDS = 30
 _DRIFT = 3 * ROWS // 2  # rows that a staff may move within one round
 
 
-def sprout(pyramid: Pyramid, seed: Seed) -> Track:
+def track_at(pyramid: Pyramid, seed: Seed) -> Track:
     """A few cells of staff around a seed."""
     along = np.arange(-3, 4) * seed.spacing
     y = seed.y + along * seed.slope
@@ -27,25 +27,25 @@ def sprout(pyramid: Pyramid, seed: Seed) -> Track:
 
 
 def follow(start: Track) -> Track:
-    """As far as the lines run clearly."""
+    """The track continued both ways, as far as the lines run clearly."""
     track = start
     for _ in range(_ROUNDS):
         track = replace(track, contrast=max(FAINT, round(0.4 * track.depth)))
-        grown, finished = _grow(track, 0, track.pyramid.width, toll=0.15, patience=0.4)
+        grown, finished = _grow(track, 0, track.pyramid.width, least_vote=0.15, most_loss=0.4)
         track = fit_lines(snap(grown))
         if finished and len(track.offsets) == len(grown.offsets):
             break
     return track
 
 
-def reach(track: Track, left: float, right: float, ink: float) -> Track:
+def extend(track: Track, left: float, right: float, ink: float) -> Track:
     """Continued towards two page columns on the faintest of lines, but only as far as there is writing."""
     left, right = max(left, 0), min(right, track.pyramid.width)
     if left > track.x[0] - 1.5 * track.step and right < track.x[-1] + 1.5 * track.step:
         return track
     grown = replace(track, contrast=max(FAINT, round(0.2 * track.depth)))
     for _ in range(_ROUNDS):
-        grown, finished = _grow(grown, left, right, toll=0.1, patience=1.5)
+        grown, finished = _grow(grown, left, right, least_vote=0.1, most_loss=1.5)
         if finished:
             break
     marked = grown.marked(ink).reshape(len(grown), -1).any(axis=1)
@@ -57,8 +57,13 @@ def reach(track: Track, left: float, right: float, ink: float) -> Track:
 
 
 def _is_more_music(extension: Track, track: Track, ink: float) -> bool:
-    """Rather than an initial or a rubric, which are far more crowded than the staff, or rows of text."""
-    return extension.lettering < 0.2 and extension.marked(ink).mean() < track.marked(ink).mean() + 0.35
+    """False for rows of text, and for an initial or a rubric.
+
+    Those are far more crowded than the staff, or else are darker between the lines while no lines show.
+    """
+    if extension.clarity < 0.25 * track.clarity and extension.brightness < 0.975 * track.brightness:
+        return False
+    return extension.text_likeness < 0.2 and extension.marked(ink).mean() < track.marked(ink).mean() + 0.35
 
 
 def unbroken(track: Track) -> list[Track]:
@@ -74,18 +79,21 @@ def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
-def _grow(track: Track, left: float, right: float, toll: float, patience: float) -> tuple[Track, bool]:
-    """Continued towards two page columns while the votes outweigh `toll`, and whether that is the end.
+def _grow(track: Track, left: float, right: float, least_vote: float, most_loss: float) -> tuple[Track, bool]:
+    """Continued towards two page columns while the mean vote exceeds `least_vote`, and whether it ended.
 
-    It may not be if the lines curved away from the direction in which the search looked.
+    It has not ended if the lines curved out of the band that was searched.
     """
     x = track.x[[0, -1]]
     ahead = x + np.array([-_AHEAD, _AHEAD]) * track.step
     wide = track.spanning(np.clip(left, ahead[0], x[0]), np.clip(right, x[1], ahead[1]))
     # From the second cell at each end, since the last is the least sure.
     first, last = np.round((track.x[[1, -2]] - wide.x[0]) / wide.step).astype(int)
-    gains = _comb(wide) - np.float32(toll)
-    before, after = best_path(gains[first::-1].copy(), patience)[:0:-1], best_path(gains[last:], patience)[1:]
+    gains = _shifted_votes(wide) - np.float32(least_vote)
+    before, after = (
+        best_path(gains[first::-1].copy(), most_loss)[:0:-1],
+        best_path(gains[last:], most_loss)[1:],
+    )
     rows = np.concatenate([before, np.zeros(last - first + 1), after])
     part = wide.part(first - len(before), last + 1 + len(after))
     if len(part) < SHORTEST:
@@ -98,9 +106,9 @@ def _stayed_in_view(rows: NDArray[np.intp]) -> bool:
     return len(rows) < 4 or bool(len(rows) < _AHEAD - 3 and np.abs(rows).max() < _DRIFT / 2)
 
 
-def _comb(track: Track) -> Floats:
+def _shifted_votes(track: Track) -> Floats:
     """(cells, rows): the mean vote of the lines if the staff were moved up or down by as much as `_DRIFT`."""
     lenient = (cv2.dilate(track.votes, np.ones((3, 1), np.uint8)) + track.votes) / 2
     lines = lenient[track.rows[:, None] + np.arange(-_DRIFT, _DRIFT + 1)]
-    # Without the best line, which alone could be a frame or the feet of a row of text.
+    # Without the best line, which alone could be a frame or the baseline of a row of text.
     return np.ascontiguousarray((lines.sum(axis=0) - lines.max(axis=0)).T) / np.float32(len(lines) - 1)

@@ -92,6 +92,11 @@ class Track:
         """The depth of the lines as a share of that of the page's boldest ink."""
         return self.depth / max(self.pyramid.ink_depth, 1)
 
+    @property
+    def brightness(self) -> float:
+        """The mean grey level between the lines."""
+        return float(self.band[self._spaces].mean())
+
     @cached_property
     def roughness(self) -> Floats:
         """For each band row, the mean step in grey from one column to the next."""
@@ -99,10 +104,10 @@ class Track:
         return cv2.reduce(steps, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F)[:, 0]
 
     @cached_property
-    def lettering(self) -> float:
+    def text_likeness(self) -> float:
         """Near 0 for a staff, where notes roughen lines and spaces alike. Text roughens only its rows."""
         spaces = self._spaces
-        darker = max(self.band[spaces].mean() - self.band[self.rows].mean(), 1)
+        darker = max(self.brightness - self.band[self.rows].mean(), 1)
         return float((self.roughness[self.rows].mean() - self.roughness[spaces].mean()) / darker)
 
     @cached_property
@@ -160,7 +165,7 @@ class Track:
         return near & (x >= self.x[0] - self.step / 2) & (x <= self.x[-1] + self.step / 2)
 
     def staff(self, written: bool) -> Staff:
-        """Unevenly ruled lines give way to the even ones that fit them best."""
+        """As a `Staff`, whose evenly spaced lines are the best fit to the ruled ones."""
         knots = np.linspace(self.x[0] - self.step / 2, self.x[-1] + self.step / 2, len(self) // 2 + 2)
         x = knots.clip(0, self.pyramid.width)
         stretch, bottom = np.polyfit(np.arange(1 - len(self.offsets), 1), self.offsets, 1)
