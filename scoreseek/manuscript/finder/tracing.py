@@ -52,18 +52,24 @@ def extend(track: Track, left: float, right: float, ink: float) -> Track:
     for side in (grown.x < track.x[0], grown.x > track.x[-1]):
         if side.sum() >= SHORTEST and not _is_more_music(grown.part(*runs(side)[0]), track, ink):
             marked = marked & ~side
+    first, start = int(marked.argmax()), int(np.searchsorted(grown.x, track.x[0]))
+    if marked.any() and start - first >= SHORTEST and _is_woodcut(grown.part(first, start), track):
+        marked = marked & (grown.x >= track.x[0])
     needed = np.append(grown.x[marked], track.x[[0, -1]])
     return snap(replace(grown, contrast=track.contrast).spanning(needed.min(), needed.max()))
 
 
 def _is_more_music(extension: Track, track: Track, ink: float) -> bool:
-    """False for rows of text, and for an initial or a rubric.
-
-    Those are far more crowded than the staff, or else are darker between the lines while no lines show.
-    """
-    if extension.clarity < 0.25 * track.clarity and extension.brightness < 0.975 * track.brightness:
-        return False
+    """False for rows of text, and for an initial or a rubric, which are far more crowded than the staff."""
     return extension.text_likeness < 0.2 and extension.marked(ink).mean() < track.marked(ink).mean() + 0.35
+
+
+def _is_woodcut(opening: Track, track: Track) -> bool:
+    """Whether what stands before a staff is darker than it, with next to no lines."""
+    unruled = (
+        opening.clarity < 0.25 * track.clarity and np.percentile(opening.ruled, 75) < 0.8 * track.clarity
+    )
+    return bool(unruled) and opening.brightness < 0.975 * track.brightness
 
 
 def unbroken(track: Track) -> list[Track]:
