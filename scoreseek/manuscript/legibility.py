@@ -11,7 +11,7 @@ from statistics import fmean
 
 from scoreseek.manuscript.correction import confidence
 from scoreseek.manuscript.reading import Reading
-from scoreseek.manuscript.symbols import GAP, is_note
+from scoreseek.notation.tokens import GAP, is_note
 
 FULL_STAFF = 8  # symbols; ornament and text that pass for a staff give fewer
 HOPELESS = 0.6  # expected errors a symbol
@@ -57,6 +57,11 @@ def is_upside_down(readings: Sequence[Reading], inverted: Iterable[Reading]) -> 
         if not _PLAINLY_INVERTED < total < _UPRIGHT:
             break
     return total < _INVERTED
+
+
+def reads_better(turned: Sequence[Reading], readings: Sequence[Reading]) -> bool:
+    """Whether a half turn is worth keeping. In an unknown notation, any sign may have passed for a clef."""
+    return is_legible(turned) or error_rate(turned) < error_rate(readings)
 
 
 def may_be_sideways(readings: Sequence[Reading]) -> bool:

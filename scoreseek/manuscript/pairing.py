@@ -10,8 +10,8 @@ import numpy as np
 
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN, SPACING
-from scoreseek.manuscript.symbols import GAP, split_token
 from scoreseek.metrics import Floats, edit_distance, symbol_error_rate
+from scoreseek.notation.tokens import GAP, split_token
 
 Tokens = tuple[str, ...]
 

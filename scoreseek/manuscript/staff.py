@@ -4,7 +4,7 @@ Page coordinates are pixels of the upright page image. Strip coordinates are pix
 lines are level and `SPACING` apart. In both, pixel (i, j) covers [i, i + 1) × [j, j + 1).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -103,6 +103,12 @@ class Staff:
         column = np.interp(x * dx + y * dy, knots[1] * dx + knots[2] * dy, knots[0])
         line_x, line_y, spacing = (np.interp(column, knots[0], values) for values in knots[1:])
         return float(column), float(BOTTOM_LINE + ((y - line_y) * dx - (x - line_x) * dy) * SPACING / spacing)
+
+    def upside_down(self) -> "Staff":
+        """The same lines, taken from right to left along the top one, so that its strip is turned by half."""
+        x, y = self.to_page(self._knots[0, 1:-1], row_of(2 * (self.lines - 1)))
+        path = zip(x.tolist(), y.tolist(), (spacing for _, _, spacing in self.path), strict=True)
+        return replace(self, path=tuple(path)[::-1])
 
     def to_read(self, page: Image) -> Image:
         """The strip for a recogniser, from a grey page: at zoom 2 if the page has the detail for that."""

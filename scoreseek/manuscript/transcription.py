@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.symbols import canonical_token
+from scoreseek.notation.tokens import canonical_token
 from scoreseek.text import decode
 
 MAX_TRANSCRIPTION_BYTES = 200_000  # about 10,000 symbols; a full page has under 1,000
@@ -42,7 +42,8 @@ class Transcription:
     @classmethod
     def parse(cls, text: str) -> "Transcription":
         """A lone first line is a whole page, as in SEILS. An empty line before it keeps it one staff."""
-        rows, lines, unchecked = text.splitlines(), [], set()
+        lines: list[Tokens] = []
+        rows, unchecked = text.splitlines(), set()
         for number, row in enumerate(rows, 1):
             symbols, *remark = _REMARK.split(row, maxsplit=1)
             try:
@@ -50,7 +51,7 @@ class Transcription:
             except InputError as error:
                 raise InputError(f"line {number}: {error}") from None
             if tokens:
-                if remark and _unchecked_mark(tokens) in remark[0]:
+                if remark and _unchecked_mark(tokens) in " ".join(remark[0].split()):
                     unchecked.add(len(lines))
                 lines.append(tokens)
         if len(lines) == 1 and rows[0].strip() and not unchecked:

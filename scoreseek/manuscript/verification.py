@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from scoreseek.manuscript.legibility import FULL_STAFF, HOPELESS, doubt, error_rate
 from scoreseek.manuscript.pairing import pair_page
 from scoreseek.manuscript.reading import Reading
-from scoreseek.manuscript.symbols import split_token
 from scoreseek.manuscript.transcription import Tokens, Transcription
 from scoreseek.metrics import edit_distance
+from scoreseek.notation.tokens import split_token
 from scoreseek.plurals import counted
 
 # Shares of the positions that differ, beyond what the recogniser's own doubt explains.
 _FITS, _WRONG_PAGE, _WRONG_LINE = 0.2, 0.33, 0.4
 _NEAR_CHANCE = 0.85  # of the differences from the readings taken backwards
 _TOO_LUCKY = 5  # expected errors in readings that yet agree with every symbol
+_WELL_READ = 0.03  # expected errors a symbol; under this, whole pages are often read without one
 
 Pair = tuple[Tokens, Reading]
 
@@ -42,8 +43,6 @@ def verify(
     transcribed, it has no say. `guides` are another recogniser's readings, tried first for the pairing.
     """
     nothing = (None,) * len(readings)
-    if not transcription.lines:
-        return Verdict(nothing)
     pairing = pair_page([reading.best for reading in guides or readings], transcription.lines)
     if guides and not any(pairing.staves):
         pairing = pair_page([reading.best for reading in readings], transcription.lines)
@@ -73,8 +72,9 @@ def verify(
 
 def is_copied(pairs: Sequence[Pair]) -> bool:
     """Whether lines are the readings themselves: so doubtful that they cannot all be right, yet the same."""
-    same = all(line == reading.best for line, reading in pairs)
-    return same and sum(doubt(reading) for _, reading in pairs) > _TOO_LUCKY
+    readings = [reading for _, reading in pairs]
+    too_many = _TOO_LUCKY if error_rate(readings) > _WELL_READ else 2.5 * _TOO_LUCKY
+    return all(line == reading.best for line, reading in pairs) and sum(map(doubt, readings)) > too_many
 
 
 def _can_judge(

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from scoreseek.engine.pages.files import turned_page
-from scoreseek.engine.pages.models import LoadedModel
+from scoreseek.engine.pages.models import DEFAULT, LoadedModel, shipped
+from scoreseek.manuscript import legibility
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.layout import merged
-from scoreseek.manuscript.pairing import certain_reading, pair_page
+from scoreseek.manuscript.pairing import certain_reading
 from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.recogniser import Recogniser
 from scoreseek.manuscript.registration import miniature
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.sources import PageSource
 from scoreseek.manuscript.staff import Image, Staff, grey
 from scoreseek.manuscript.transcription import Transcription, format_transcription
+from scoreseek.manuscript.verification import Verdict, verify
 
 READER = 2
 """Raise it when `scan_page` gives other results, so that projects read their pages again."""
@@ -55,24 +60,88 @@ class Scan:
     warning: str = ""
 
 
+@dataclass(frozen=True)
+class _View:
+    """A page lying one way up, and what a network reads on its written staves."""
+
+    page: Image
+    pixels: Image  # grey
+    turns: int
+    staves: Sequence[Staff]
+    read: dict[Staff, Reading]
+
+    @property
+    def readings(self) -> list[Reading]:
+        return list(self.read.values())
+
+
 def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Scan:
     """`image` saves loading the page again."""
     page = (
         turned_page(task.source, task.digest, task.turns, task.width, task.height) if image is None else image
     )
+    # HMMs are as sure of their mistakes as of the rest, so a network judges the page for them.
+    network = model if model.model.kind == "neural" else shipped(DEFAULT)
     staves = merged(find_staves(page), task.staves, task.present, task.deleted) if task.find else task.staves
-    pixels, lines = grey(page), Transcription.parse(task.transcription).lines
-    written = (staff for staff in staves if staff.written)
-    read = {staff: model.recogniser.lattice(staff.to_read(pixels)).reading() for staff in written}
-    if len(read) != len(lines):  # the finder takes any dark mark for writing, even ink from the facing page
-        read = {staff: it for staff, it in read.items() if staff in task.staves or not it.looks_blank}
-        staves = [replace(staff, written=staff in read) for staff in staves]
-    pairing = pair_page([reading.best for reading in read.values()], lines) if lines else None
-    truths = pairing.staves if pairing else [None] * len(read)
-    scans = dict(zip(read, map(_packed, read, read.values(), truths), strict=True))
-    unplaced = format_transcription(pairing.missed if pairing else [])
-    height, width = pixels.shape
-    return Scan(width, height, model.digest, tuple(staves), scans, unplaced, miniature(pixels), task.turns)
+    view = _view(page, task.turns, staves, network.recogniser)
+    if task.may_turn and not task.turns:
+        view = _upright(view, network.recogniser)
+    transcription, judged = Transcription.parse(task.transcription), view.read
+    if len(judged) != len(transcription.lines):
+        # The finder takes any dark mark for writing, even ink from the facing page.
+        judged = {staff: it for staff, it in judged.items() if staff in task.staves or not it.looks_blank}
+
+    def readings_by(reader: LoadedModel) -> list[Reading]:
+        if reader == network:
+            return list(judged.values())
+        return [_read(staff, view.pixels, reader.recogniser) for staff in judged]
+
+    read, verdict = readings_by(model), Verdict((None,) * len(judged))
+    if transcription.lines:
+        # Always by the shipped network, so that what is truth does not change with the model in use.
+        judge = shipped(DEFAULT)
+        guides = None if model == judge else read
+        verdict = verify(transcription, readings_by(judge), judge.recogniser.vocabulary, guides)
+    # HMMs that the user has trained may know a notation that the network does not.
+    trusted = model not in (network, shipped("hmm"))
+    return Scan(
+        view.pixels.shape[1],
+        view.pixels.shape[0],
+        model.digest,
+        tuple(replace(staff, written=staff in judged) for staff in view.staves),
+        dict(zip(judged, map(_packed, judged, read, verdict.truths), strict=True)),
+        format_transcription(verdict.unplaced),
+        miniature(view.pixels),
+        view.turns,
+        legible=trusted or any(verdict.truths) or legibility.is_legible(readings_by(network)),
+        warning=verdict.warning,
+    )
+
+
+def _upright(view: _View, network: Recogniser) -> _View:
+    if legibility.may_be_sideways(view.readings):
+        turned = _turned(view, 1, network)
+        view = turned if legibility.is_sideways(view.readings, turned.readings) else view
+    staves = sorted(view.read, key=lambda staff: -staff.width)
+    inverted = (_read(staff.upside_down(), view.pixels, network) for staff in staves)
+    if legibility.is_upside_down([view.read[staff] for staff in staves], inverted):
+        turned = _turned(view, 2, network)
+        view = turned if legibility.reads_better(turned.readings, view.readings) else view
+    return view
+
+
+def _turned(view: _View, turns: int, network: Recogniser) -> _View:
+    page = np.ascontiguousarray(np.rot90(view.page, -turns))
+    return _view(page, (view.turns + turns) % 4, find_staves(page), network)
+
+
+def _view(page: Image, turns: int, staves: Sequence[Staff], network: Recogniser) -> _View:
+    pixels = grey(page)
+    return _View(page, pixels, turns, staves, {it: _read(it, pixels, network) for it in staves if it.written})
+
+
+def _read(staff: Staff, pixels: Image, recogniser: Recogniser) -> Reading:
+    return recogniser.lattice(staff.to_read(pixels)).reading()
 
 
 def _packed(staff: Staff, reading: Reading, truth: Sequence[str] | None) -> StaffScan:

@@ -52,6 +52,12 @@ def write(project, page, *lines):
         project.staves.correct(staff, of_slots(slots))
 
 
+def confirm_all(project, *pages):
+    for page in pages:
+        for staff in project.pages.staves(page):
+            project.staves.confirm(staff.id)
+
+
 def add_file(project, path, *lines):
     path.parent.mkdir(exist_ok=True)
     Image.fromarray(BLANK).save(path)
@@ -217,13 +223,13 @@ def test_cancelling_writes_nothing_and_a_bad_path_is_named(project, library, tmp
 
 @pytest.mark.parametrize("lines", [[FIRST, SECOND], [f"{FIRST} {SECOND}"], [SECOND]])
 def test_a_transcription_reads_back_to_the_same_staves(project, tmp_path, lines):
-    add_file(project, tmp_path / "f1.png", *lines)
+    confirm_all(project, add_file(project, tmp_path / "f1.png", *lines))
     assert exports.readings_agnostic(project.pages, tmp_path).files == (tmp_path / "f1.agnostic",)
     assert read_transcription(tmp_path / "f1.agnostic") == [tuple(line.split()) for line in lines]
 
 
 def test_an_existing_transcription_is_replaced_only_on_request(project, tmp_path):
-    add_file(project, tmp_path / "f1.png", FIRST)
+    confirm_all(project, add_file(project, tmp_path / "f1.png", FIRST))
     own = tmp_path / "f1.agnostic"
     own.write_text("dot-S1")
     exported = exports.readings_agnostic(project.pages, tmp_path)
@@ -237,6 +243,7 @@ def test_an_existing_transcription_is_replaced_only_on_request(project, tmp_path
 def test_pages_of_one_name_each_get_a_file(project, tmp_path):
     write(project, add_file(project, tmp_path / "Alto" / "f1.png"), FIRST)
     tenor = add_file(project, tmp_path / "Tenor" / "f1.bmp", SECOND)
+    confirm_all(project, *(page.id for page in project.pages.all()))
     exports.readings_agnostic(project.pages, out := tmp_path / "out")
     assert [(out / book / "f1.agnostic").read_text().strip() for book in ("Alto", "Tenor")] == [FIRST, SECOND]
     assert exports.readings_agnostic(project.pages, out, [tenor]).files == (out / "f1.agnostic",)
@@ -262,6 +269,7 @@ def test_the_readings_of_a_file_of_several_pages_come_back_as_its_transcriptions
     first.save(tmp_path / "scan.tif", save_all=True, append_images=[second])
     pages = project.pages.add([tmp_path / "scan.tif"]).new
     read = [staff.reading.best for page in pages for staff in project.pages.staves(page)]
+    confirm_all(project, *pages)
     exports.readings_agnostic(project.pages, tmp_path)
     with Project(tmp_path / "other.scoreseek", create=True) as other:
         other.pages.add([tmp_path / "scan.tif"])
