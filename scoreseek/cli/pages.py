@@ -169,8 +169,12 @@ def evaluate(project_path: Path, as_json: bool) -> None:
     """Measure the recogniser against the transcribed and confirmed staves."""
     with Project(project_path) as project:
         result = project.learning.evaluate(show_progress)
+    for caveat in result.caveats:
+        say(caveat)
     if as_json:
-        counts = {name: getattr(result, name) for name in ("staves", "missed", "symbols", "symbol_error")}
+        counts = {
+            name: getattr(result, name) for name in ("staves", "missed", "symbols", "symbol_error", "seen")
+        }
         print_json(counts | {"searches": list(map(_search_json, result.searches))})
         return
     counts_row = result.staves, result.missed, result.symbols, f"{result.symbol_error:.2%}"

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scoreseek import metrics
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading
+from scoreseek.plurals import counted
 
 SAMPLED_QUERIES = 800  # pairs, and again trios: about as many as the poster has
 SIZE_NAMES = {1: "Single symbols", 2: "Pairs", 3: "Trios"}
@@ -57,6 +58,23 @@ class Evaluation:
     symbol_error: float
     searches: tuple[Search, ...]  # single symbols first
     reliability: metrics.Reliability  # of every entry in the index
+    seen: int = 0  # staves that are known to have trained their model
+    unseen_error: float = float("nan")  # symbol error on the others
+    pages_left_out: int = 0  # whose transcriptions were set aside, whole or in part
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the figures must know, as sentences."""
+        caveats = []
+        if self.seen:
+            rest = f" On the others it is {self.unseen_error:.1%}." * (self.seen < self.staves)
+            caveats.append(
+                f"The model was trained on {counted(self.seen, 'staff')} here, which lowers the error.{rest}"
+            )
+        if self.pages_left_out:
+            pages = counted(self.pages_left_out, "page")
+            caveats.append(f"On {pages}, some or all of the transcription was not used.")
+        return caveats
 
 
 def evaluate(staves: Sequence[TranscribedStaff], seed: int = 0) -> Evaluation:

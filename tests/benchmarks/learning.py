@@ -58,8 +58,9 @@ def duron(confirm):
             elif any(staff.geometry == other.staff for other in guide + final):
                 project.staves.delete(staff.id)
         with timed("Learning"):
-            print(project.learning.learn_hand())
-        models = {"before": shipped("neural").model, "after": project.models.load().model}
+            print(learnt := project.learning.learn_hand())
+        after = project.models.load(learnt.key or learnt.unmeasured)
+        models = {"before": shipped("neural").model, "after": after.model}
     for name, staves in (("guide", guide), ("final", final), ("both", guide + final)):
         for when, model in models.items():
             print(f"{name}, {len(staves)} staves, {when}: {figures(read_labelled(staves, model))}")

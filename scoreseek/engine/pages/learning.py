@@ -2,21 +2,26 @@
 
 import json
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from math import nan
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from scoreseek.engine import extras
 from scoreseek.engine.pages.models import DEFAULT, Models
 from scoreseek.engine.pages.pages import Pages
-from scoreseek.engine.pages.records import PageStaff
-from scoreseek.errors import InputError
+from scoreseek.engine.pages.records import Book, PageStaff
+from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript import evaluation
+from scoreseek.manuscript.fingerprints import fingerprints, trained_on, with_record
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.suggestions import worth_correcting
 from scoreseek.manuscript.pairing import expected_errors
 from scoreseek.manuscript.recogniser import Recogniser, load_recogniser
 from scoreseek.manuscript.staff import Image
+from scoreseek.manuscript.verification import is_copied
 from scoreseek.metrics import symbol_error_rate
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
@@ -29,36 +34,71 @@ Sample = tuple[Image, tuple[str, ...]]
 FEWEST_STAVES = 4  # known ones, to learn from them
 FEWEST_UNKNOWN = 15  # and others, to learn from its own readings
 _MOST_UNKNOWN, _RUN = 120, 8
-_HELD_OUT = range(2, 31)  # staves: a fifth of those known, within these bounds
+FEWEST_JUDGES, _MOST_JUDGES = 2, 30  # staves held out: a fifth of those known in a book, within these bounds
 _CONSIDERED = 400  # staves among which suggestions are made
 _SURER = 0.5  # expected errors that settle a tie, which is common on two staves
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Trial:
+    """The old and the new model on the staves of one book that neither was trained on."""
+
+    book: Book
+    staves: int
+    before: float  # symbol error, from 0 to 1
+    after: float
+    adopted: bool  # whether the new model now reads the book
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What `learn_hand` did."""
+
     trained: int  # known staves
     self_taught: int  # and others
     held_out: int
-    before: float  # symbol error on the held-out staves, if there are any
+    before: float  # symbol error on all the held-out staves; NaN if there are none
     after: float
-    key: str | None  # of the new model, now in use; None if it was no better
+    key: str | None  # of the new model, if it was put to use for a book
+    trials: tuple[Trial, ...]
+    unmeasured: str | None = None  # its key if nothing could judge it: it is in the project, but not in use
 
 
 class Learning:
+    """Errors are shares of the true symbols, from 0 to 1. Books are given by id.
+
+    >>> learnt = project.learning.learn_hand(book=project.pages.books()[0].id)
+    >>> print(learnt.before, learnt.after, project.learning.evaluate().symbol_error)
+    """
+
     def __init__(self, pages: Pages, models: Models) -> None:
         self._pages = pages
         self._models = models
 
     def evaluate(self, progress: Progress = silent) -> evaluation.Evaluation:
-        """The model in use against the truth.
+        """Each book's model against the truth.
 
         A transcribed line that fits no staff counts as all errors, and so does a staff that fits no line.
         """
         if failures := self._pages.index(progress):
             raise InputError(f"every page must be read before evaluating, but {failures[0]}")
-        found = [(staff.truth or (), staff.recognised) for staff in self._pages.judged_staves()]
-        missed = [(line, None) for lines in self._pages.unplaced_lines().values() for line in lines]
-        return evaluation.evaluate([*found, *missed])
+        staves = self._pages.judged_staves()
+        found = {staff: (staff.truth or (), staff.recognised) for staff in staves}
+        missed = [line for lines in self._pages.unplaced_lines().values() for line in lines]
+        warnings = [Failure(page.name, page.warning) for page in self._pages.all() if page.warning]
+        if warnings and not found and not missed:
+            raise InputError(f"there is nothing to evaluate. {warnings[0]}")
+        seen = self._seen(staves)
+        unseen = {staff: pair for staff, pair in found.items() if staff.id not in seen}
+        if is_copied([pair for staff, pair in unseen.items() if not staff.confirmed]):
+            raise InputError(
+                "the transcriptions are the recogniser's own readings, doubtful symbols and all: "
+                "correct them, or move them away from the images and add the pages again"
+            )
+        result = evaluation.evaluate([*found.values(), *((line, None) for line in missed)])
+        pairs = [(truth, reading.best) for truth, reading in unseen.values()]
+        error = symbol_error_rate([*pairs, *((line, ()) for line in missed)])
+        return replace(result, seen=len(seen), unseen_error=error, pages_left_out=len(warnings))
 
     def suggestions(self, count: int = 10, book: int | None = None) -> list[PageStaff]:
         """The staves that are most worth correcting next."""
@@ -69,7 +109,7 @@ class Learning:
         return [staves[i] for i in worth_correcting([staff.reading for staff in staves], count, confirmed)]
 
     def train(self, recogniser: str, name: str, progress: Progress = silent) -> Model:
-        """A new "hmm" or "neural" model from every known staff. A neural one starts from the one in use."""
+        """A new "hmm" or "neural" model from every known staff. A neural one starts from their model."""
         staves = self._pages.known_staves()
         if not any(staff.truth for staff in staves):
             raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
@@ -81,8 +121,9 @@ class Learning:
             extras.require("train")
             from scoreseek.manuscript.neural.training import learn
 
-            model = learn(self._base(), self._samples(staves, progress), progress)
-        return self._signed(model, name, staves, f"scoreseek pages train --recogniser {recogniser}")
+            base = self._base(self._by_book(staves))
+            model = learn(base, self._samples(staves, progress), progress)
+        return self._signed(model, name, staves, [], f"scoreseek pages train --recogniser {recogniser}")
 
     def learn_hand(
         self,
@@ -90,54 +131,116 @@ class Learning:
         watch: Callable[["CurvePoint"], None] = lambda point: None,
         budget: "Budget | None" = None,
         book: int | None = None,
-    ) -> Lesson:
-        """Train on most known staves and on the model's own readings of the rest, or of those in `book`.
+    ) -> Learnt:
+        """Train on most known staves of a book, or of all books, and on the model's own readings of the rest.
 
-        The new model is put to use unless the known staves that were kept aside show it to be no better.
+        The new model reads a book from then on only if that book's other known staves show it to be better.
+        If no book has two to spare, it is kept in the project and not put to use.
         """
         extras.require("train")
         from scoreseek.manuscript.neural.training import learn
 
-        seen = set(json.loads(self._pages.database.setting(f"trained {self._models.key}") or "[]"))
-        known, unknown = [staff for staff in self._pages.known_staves() if staff.truth], self._unknown(book)
-        if len(known) < FEWEST_STAVES and not unknown:
+        known = self._by_book(staff for staff in self._pages.known_staves() if staff.truth)
+        known = known if book is None else {book: known.get(book, [])}
+        staves = [staff for its_staves in known.values() for staff in its_staves]
+        unknown = self._unknown(known or [None])
+        if len(staves) < FEWEST_STAVES and not unknown:
             raise InputError(
-                f"confirm {counted(FEWEST_STAVES - len(known), 'more staff')} first, or add pages"
+                f"confirm {counted(FEWEST_STAVES - len(staves), 'more staff')} first, or add pages"
             )
-        training, held_out = _divided(known, seen)
+        base = self._base(known)
+        seen = self._seen(staves, base)
+        held_out = {id: _to_hold_out(its_staves, seen) for id, its_staves in known.items()}
+        aside = {staff.id for its_staves in held_out.values() for staff in its_staves}
+        training = [staff for staff in staves if staff.id not in aside and len(staves) >= FEWEST_STAVES]
+        if not training and not unknown:
+            raise InputError(f"confirm {FEWEST_STAVES} staves in one book first, or add pages")
+        if training and not aside:
+            spare = max(sum(staff.id not in seen for staff in its_staves) for its_staves in known.values())
+            raise InputError(f"confirm {counted(FEWEST_JUDGES - spare, 'more staff')} in one book first")
         unknown = unknown if len(unknown) > len(training) else []
-        samples, checks = (self._samples(staves, progress) for staves in (training, held_out))
+        checks = {id: self._samples(its, progress) for id, its in held_out.items() if its}
+        all_checks = [sample for samples in checks.values() for sample in samples]
         strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
-        model = learn(self._base(), samples, progress, checks, watch, budget, strips)
-        before, old_doubt = _judge(self._models.load().recogniser, checks)
-        after, new_doubt = _judge(load_recogniser(model), checks)
-        key = None
-        if not checks or after < before or (after == before and new_doubt < old_doubt - _SURER):
-            taught = f"{len(training)} staves" if training else "self-taught"
-            name = f"{self._titles(training + unknown)[:24]}, {taught}"
-            key = self._models.keep(self._signed(model, name, training + unknown, "Learn this hand"))
-            trained = sorted(seen.union(staff.id for staff in training))
-            self._pages.database.set_setting(f"trained {key}", json.dumps(trained))
-            self._models.use(key)
-        return Lesson(len(training), len(unknown), len(held_out), before, after, key)
+        model = learn(base, self._samples(training, progress), progress, all_checks, watch, budget, strips)
+        taught = f"{len(training)} staves" if training else "self-taught"
+        name = f"{self._titles(training + unknown)[:24]}, {taught}"
+        model = self._signed(model, name, training, unknown, "Learn this hand")
+        if not checks:
+            return Learnt(0, len(unknown), 0, nan, nan, None, (), self._models.keep(model))
+        recogniser = load_recogniser(model)
+        trials = tuple(self._trial(id, recogniser, samples) for id, samples in checks.items())
+        key = self._adopt(model, [trial.book.id for trial in trials if trial.adopted])
+        symbols = [sum(len(truth) for _, truth in samples) for samples in checks.values()]
+        before = fmean([trial.before for trial in trials], symbols)
+        after = fmean([trial.after for trial in trials], symbols)
+        return Learnt(len(training), len(unknown), len(all_checks), before, after, key, trials)
 
-    def _unknown(self, book: int | None) -> list[PageStaff]:
+    def known_count(self, book: int | None = None) -> int:
+        """The transcribed and confirmed staves of a book, or of all."""
+        staves = self._pages.known_staves()
+        return len(staves if book is None else self._by_book(staves).get(book, []))
+
+    def _trial(self, book: int, new: Recogniser, checks: Sequence[Sample]) -> Trial:
+        before, old_doubt = _judge(self._models.load(self._models.key_for(book)).recogniser, checks)
+        after, new_doubt = _judge(new, checks)
+        better = after < before or (after == before and new_doubt < old_doubt - _SURER)
+        return Trial(self._pages.book(book), len(checks), before, after, better)
+
+    def _adopt(self, model: Model, books: Sequence[int]) -> str | None:
+        if not books:
+            return None
+        key = self._models.keep(model)
+        with self._pages.database.transaction("Change recogniser"):
+            for book in books:
+                self._models.use(key, book)
+        return key
+
+    def _by_book(self, staves: Iterable[PageStaff]) -> dict[int, list[PageStaff]]:
+        books = {page.id: page.book for page in self._pages.all()}
+        grouped: dict[int, list[PageStaff]] = {}
+        for staff in staves:
+            grouped.setdefault(books[staff.page], []).append(staff)
+        return grouped
+
+    def _seen(self, staves: Sequence[PageStaff], base: Model | None = None) -> set[int]:
+        """The ids of the known staves that trained their book's model, or `base`."""
+        prints, seen = self._fingerprints(staves), set()
+        for book, its_staves in self._by_book(staff for staff in staves if staff.truth).items():
+            key = self._models.key_for(book)
+            trained = trained_on(self._models.load(key).model) | (trained_on(base) if base else set())
+            ids = json.loads(self._pages.database.setting(f"trained {key}") or "[]")  # as format 1 kept them
+            seen |= {staff.id for staff in its_staves if prints[staff.id] & trained or staff.id in ids}
+        return seen
+
+    def _fingerprints(self, staves: Sequence[PageStaff]) -> dict[int, set[str]]:
+        images = {
+            row["id"]: f"{row['digest']} {row['name']}" for row in self._pages.listing("digest", "name")
+        }
+        return {it.id: fingerprints(it.truth or (), f"{images[it.page]} {it.geometry.box}") for it in staves}
+
+    def _unknown(self, books: Iterable[int | None]) -> list[PageStaff]:
         """Staves for self-training, or none if too few. They come in runs, to load few pages."""
-        ids = sorted(self._pages.unknown_staves(book))
+        ids = sorted(id for book in books for id in self._pages.unknown_staves(book))
         runs = [ids[start : start + _RUN] for start in range(0, len(ids), _RUN)]
         chosen = sorted(random.Random(0).sample(runs, min(len(runs), _MOST_UNKNOWN // _RUN)))
         return [self._pages.staff(id) for run in chosen for id in run] if len(ids) >= FEWEST_UNKNOWN else []
 
-    def _base(self) -> Model:
-        in_use = self._models.load().model
+    def _base(self, books: Iterable[int]) -> Model:
+        """The network that reads these books if they share one, else the project's, else the shipped one."""
+        keys = {self._models.key_for(book) for book in books}
+        in_use = self._models.load(keys.pop() if len(keys) == 1 else self._models.key).model
         return in_use if in_use.kind == "neural" else self._models.load(DEFAULT).model
 
     def _titles(self, staves: Sequence[PageStaff]) -> str:
-        books = {self._pages.page(page).book for page in {staff.page for staff in staves}}
+        books = self._by_book(staves)
         return ", ".join(book.title for book in self._pages.books() if book.id in books)
 
-    def _signed(self, model: Model, name: str, staves: Sequence[PageStaff], command: str) -> Model:
-        data = f"{model.provenance.get('data', f'{len(staves)} staves')} of {self._titles(staves)}"
+    def _signed(
+        self, model: Model, name: str, known: list[PageStaff], unknown: list[PageStaff], command: str
+    ) -> Model:
+        data = f"{model.provenance.get('data', f'{len(known)} staves')} of {self._titles(known + unknown)}"
+        model = with_record(model, chain.from_iterable(self._fingerprints(known).values()))
         return replace(model, provenance={**model.provenance, "name": name, "data": data, "command": command})
 
     def _samples(self, staves: Sequence[PageStaff], progress: Progress) -> list[Sample]:
@@ -152,13 +255,9 @@ def _judge(recogniser: Recogniser, samples: Sequence[Sample]) -> tuple[float, fl
     return error, sum(expected_errors(truth, reading) for truth, reading in read)
 
 
-def _divided(staves: Sequence[PageStaff], seen: set[int]) -> tuple[list[PageStaff], list[PageStaff]]:
-    """Staves to train on, and staves to judge by, which the model in use has not been trained on either."""
+def _to_hold_out(staves: Sequence[PageStaff], seen: set[int]) -> list[PageStaff]:
+    """A book's staves to judge by, spread evenly among those that no model at hand was trained on."""
     unseen = [staff for staff in staves if staff.id not in seen]
-    if staves and not unseen:
-        raise InputError("confirm 1 more staff first")
-    if len(staves) < FEWEST_STAVES:
-        return [], unseen
-    count = min(max(len(staves) // 5, _HELD_OUT[0]), _HELD_OUT[-1], len(unseen))
-    held_out = [unseen[(2 * index + 1) * len(unseen) // (2 * count)] for index in range(count)]
-    return [staff for staff in staves if staff not in held_out], held_out
+    wanted = len(staves) if len(staves) < FEWEST_STAVES else max(len(staves) // 5, FEWEST_JUDGES)
+    count = min(wanted, _MOST_JUDGES, len(unseen)) if len(unseen) >= FEWEST_JUDGES else 0
+    return [unseen[(2 * index + 1) * len(unseen) // (2 * count)] for index in range(count)]

@@ -117,4 +117,6 @@ class Models:
             raise InputError(f"{path}: {error}") from None
 
     def export_file(self, path: Path, key: str | None = None) -> None:
-        write_file(path, self.load(key).data)
+        """By default the model that reads every book, or the project's if they differ."""
+        in_use = set(self.keys().values())
+        write_file(path, self.load(key or (in_use.pop() if len(in_use) == 1 else None)).data)

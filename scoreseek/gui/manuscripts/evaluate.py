@@ -76,7 +76,7 @@ class EvaluateView(QStackedWidget):
             f"{evaluation.symbols:,} symbols in "
             f"{counted(evaluation.staves, 'transcribed or confirmed staff')}."
             f"{missed} The index keeps the recogniser's doubt; the best reading does not. "
-            "Staves that the model was trained on flatter it."
+            + " ".join(evaluation.caveats)
         )
         self.table.show_rows(
             [

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
 
 from scoreseek.engine import extras
-from scoreseek.engine.pages.learning import FEWEST_STAVES, FEWEST_UNKNOWN, Lesson
+from scoreseek.engine.pages.learning import FEWEST_JUDGES, FEWEST_STAVES, FEWEST_UNKNOWN, Learnt, Trial
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
 from scoreseek.gui.freshness import WhenShown
@@ -59,8 +59,8 @@ class TeachView(QWidget):
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
         self.curve = Plot("Training done, %", _ERRORS, (-10, 10))
-        self.models = Table(("Model", "In use"))
-        self.use = action(self, "Use", lambda: self._project.models.use(self._chosen_model()))
+        self.models = Table(("Model", "This book"))
+        self.use = action(self, "Use", lambda: self._use(self._chosen_model()), tip="For the open book")
         self.export = action(self, "Export…", self._export)
         self.import_file = action(self, "Import…", self._import)
 
@@ -70,7 +70,7 @@ class TeachView(QWidget):
                 "1. Correct and confirm some staves", "In the open book, these would teach most. Aim for ten."
             ),
             _step("2. Learn", "A few minutes. Some staves are kept aside to judge the result."),
-            _step("3. Keep, go back or share", "Every model stays in the project."),
+            _step("3. Keep, go back or share", "Each book has its own model. All stay in the project."),
         )
         start = row(self.learn, self.cancel, (self.known, 1))
         model_tools = row(*map(button, (self.use, self.export, self.import_file)), STRETCH)
@@ -97,13 +97,13 @@ class TeachView(QWidget):
             self.curve.fix_range((0, 100), (0, 50))
         project, book = self._project, self._book()
         names = project.models.names()
-        self.models.show_rows([[name, "✓" * (key == project.models.key)] for key, name in names.items()])
-        self.models.selectRow(list(names).index(project.models.key))
+        in_use = project.models.keys().get(book or 0, project.models.key)
+        self.models.show_rows([[name, "✓" * (key == in_use)] for key, name in names.items()])
+        self.models.selectRow(list(names).index(in_use))
 
         def survey(progress: Progress) -> tuple[int, int, list[PageStaff]]:
-            known = project.pages.written_staves() - len(project.pages.unknown_staves())
             return (
-                known,
+                project.learning.known_count(book),
                 len(project.pages.unknown_staves(book)),
                 project.learning.suggestions(_SUGGESTED, book),
             )
@@ -115,11 +115,9 @@ class TeachView(QWidget):
 
     def _show_survey(self, survey: tuple[int, int, list[PageStaff]]) -> None:
         known, unknown, self._suggested = survey
-        advice = f" At least {FEWEST_STAVES} are needed."
-        if unknown >= FEWEST_UNKNOWN:
-            advice = f" With fewer than {FEWEST_STAVES}, it learns from its own surest readings of this book."
-        advice *= known < FEWEST_STAVES
-        self.known.setText(f"Confirmed or transcribed staves: {known:,}.{advice}")
+        self.known.setText(
+            f"Confirmed or transcribed staves in this book: {known:,}.{_advice(known, unknown)}"
+        )
         self.learn.setEnabled(known >= FEWEST_STAVES or unknown >= FEWEST_UNKNOWN)
         self.suggestions.show_rows(
             [
@@ -166,14 +164,17 @@ class TeachView(QWidget):
         )
         self.curve.fix_range((0, 100), (0, max(1.15 * max(heights), 5)))
 
-    def _report(self, lesson: Lesson) -> None:
-        self.outcome.setText(_account(lesson))
-        if lesson.held_out:
-            self.curve.curve([0, 100], [100 * lesson.before] * 2, theme.ORANGE, "Old model", dashed=True)
-            top = max([100 * lesson.before, 5, *(100 * (point.error or 0) for point in self._points)])
+    def _report(self, learnt: Learnt) -> None:
+        self.outcome.setText(_account(learnt))
+        if learnt.held_out:
+            self.curve.curve([0, 100], [100 * learnt.before] * 2, theme.ORANGE, "Old model", dashed=True)
+            top = max([100 * learnt.before, 5, *(100 * (point.error or 0) for point in self._points)])
             self.curve.fix_range((0, 100), (0, 1.3 * top))
         if not self.isVisible():
             self.noticed.emit(self.outcome.text())
+
+    def _use(self, key: str) -> None:
+        self._project.models.use(key, self._book())
 
     def _chosen_model(self) -> str:
         return list(self._project.models.names())[self.models.currentRow()]
@@ -186,22 +187,36 @@ class TeachView(QWidget):
     def _import(self) -> None:
         if path := ask_file(self, "Import model", _KINDS):
             models = self._project.models
-            self._jobs.submit(None, lambda progress: models.import_file(path), models.use)
+            self._jobs.submit(None, lambda progress: models.import_file(path), self._use)
 
 
-def _account(lesson: Lesson) -> str:
-    sources = [f"{lesson.trained:,} staves"] * bool(lesson.trained)
-    sources += [f"its own surest readings among {lesson.self_taught:,} staves"] * bool(lesson.self_taught)
-    trained = f"Trained on {' and '.join(sources)}."
-    if not lesson.held_out:
-        return f"{trained} The new model is now in use. With no confirmed staff, its gain cannot be measured."
-    verdict = "The new model is now in use."
-    if not lesson.key:
-        verdict = "That is no better, so the old model stays. Confirm more staves and try again."
-    elif lesson.after == lesson.before:
-        verdict = f"But it is surer of the right symbols. {verdict}"
-    change = f"errors went from {lesson.before:.1%} to {lesson.after:.1%}"
-    return f"{trained} On {counted(lesson.held_out, 'other')}, {change}. {verdict}"
+def _advice(known: int, unknown: int) -> str:
+    if known >= FEWEST_STAVES:
+        return ""
+    if unknown < FEWEST_UNKNOWN:
+        return f" At least {FEWEST_STAVES} are needed."
+    unjudged = f" It takes {FEWEST_JUDGES} to judge the result and put it to use." * (known < FEWEST_JUDGES)
+    return f" With fewer than {FEWEST_STAVES}, it learns from its own surest readings.{unjudged}"
+
+
+def _account(learnt: Learnt) -> str:
+    sources = [counted(learnt.trained, "staff")] * bool(learnt.trained)
+    sources += [f"its own surest readings among {learnt.self_taught:,} staves"] * bool(learnt.self_taught)
+    sentences = [f"Trained on {' and '.join(sources)}.", *map(_verdict, learnt.trials)]
+    if learnt.unmeasured:
+        sentences.append(
+            "The new model is in the list, but not in use: it may be worse, and too few staves are confirmed "
+            f"to tell. Confirm {FEWEST_JUDGES} or more and learn again."
+        )
+    return " ".join(sentences)
+
+
+def _verdict(trial: Trial) -> str:
+    change = f"On {counted(trial.staves, 'other')}, errors went from {trial.before:.1%} to {trial.after:.1%}."
+    if not trial.adopted:
+        return f"{change} That is no better, so the old model stays. Confirm more staves and try again."
+    surer = " But it is surer of the right symbols." * (trial.after == trial.before)
+    return f"{change}{surer} The new model now reads “{trial.book.title}”, and no other book."
 
 
 def _step(title: str, text: str) -> QWidget:

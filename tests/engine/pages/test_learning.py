@@ -1,5 +1,6 @@
 from contextlib import nullcontext
 
+import PIL.Image
 import pytest
 
 from scoreseek.engine import extras
@@ -7,6 +8,7 @@ from scoreseek.engine.pages import learning
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.manuscript import correction
+from scoreseek.manuscript.synthesis import draw_page
 from tests.songbook import PAGES, write_songbook
 
 needs_torch = pytest.mark.skipif(not extras.is_installed("train"), reason="needs the train extra")
@@ -24,8 +26,8 @@ def test_a_model_that_is_no_better_is_not_kept(transcribed):
 
     for staff in transcribed.pages.known_staves():
         transcribed.staves.correct(staff.id, correction.accept_all(staff.recognised))
-    lesson = transcribed.learning.learn_hand(budget=Budget(2, 60))
-    assert (lesson.trained, lesson.held_out, lesson.before, lesson.key) == (2, 2, 0, None)
+    learnt = transcribed.learning.learn_hand(budget=Budget(2, 60))
+    assert (learnt.trained, learnt.held_out, learnt.before, learnt.key) == (2, 2, 0, None)
     assert list(transcribed.models.names()) == ["neural", "hmm"]
 
 
@@ -37,20 +39,60 @@ def test_a_tie_goes_to_the_new_model_only_if_it_is_clearly_surer(transcribed, mo
     verdicts = iter([(0.04, 6.0), after])
     monkeypatch.setattr(learning, "_judge", lambda recogniser, samples: next(verdicts))
     transcribed.learning.learn_hand(budget=Budget(1, 60))
-    assert (transcribed.models.key != "neural") == kept
+    assert (transcribed.models.key_for(1) != "neural") == kept
 
 
 @needs_torch
-def test_a_book_with_no_known_staff_is_learnt_from_its_own_readings(tmp_path, monkeypatch):
+def test_a_model_that_nothing_can_judge_is_kept_but_not_put_to_use(tmp_path, monkeypatch):
     from scoreseek.manuscript.neural.training import Budget
 
     monkeypatch.setattr(learning, "FEWEST_UNKNOWN", 4)
     with Project(tmp_path / "unknown.scoreseek", create=True) as project:
         project.pages.add([write_songbook(tmp_path / "songbook")])
-        lesson = project.learning.learn_hand(budget=Budget(2, 60))
-        assert (lesson.trained, lesson.self_taught, lesson.held_out) == (0, 4, 0)
-        assert project.models.names()[project.models.key] == "songbook, self-taught"
+        learnt = project.learning.learn_hand(budget=Budget(2, 60))
+        assert (learnt.trained, learnt.self_taught, learnt.held_out, learnt.key) == (0, 4, 0, None)
+        assert project.pages.pending() == []
+        assert project.models.names()[learnt.unmeasured] == "songbook, self-taught"
         assert project.pages.known_staves() == []
+
+
+@pytest.fixture
+def taught(transcribed, tmp_path, monkeypatch):
+    """The songbook and a second book, after learning that is judged a success."""
+    from scoreseek.manuscript.neural.training import Budget
+
+    (other := tmp_path / "other").mkdir()
+    PIL.Image.fromarray(draw_page(PAGES["f1v"][::-1], seed=2)).save(other / "1.png", compress_level=1)
+    transcribed.pages.add([other])
+    verdicts = iter([(0.2, 6.0), (0.1, 3.0)])
+    monkeypatch.setattr(learning, "_judge", lambda recogniser, samples: next(verdicts))
+    return transcribed, transcribed.learning.learn_hand(budget=Budget(1, 60))
+
+
+@needs_torch
+def test_a_learnt_model_reads_only_the_book_that_judged_it(taught, tmp_path):
+    project, learnt = taught
+    assert project.pages.pending() == [1, 2]
+    assert project.models.keys() == {1: learnt.key, 2: "neural"}
+    assert [(trial.book.id, trial.staves, trial.adopted) for trial in learnt.trials] == [(1, 2, True)]
+    project.pages.remove([3])
+    project.models.export_file(tmp_path / "hand.model")
+    assert (tmp_path / "hand.model").read_bytes() == project.models.load(learnt.key).data
+
+
+@needs_torch
+def test_evaluation_names_the_training_staves_even_in_another_project(taught, songbook, tmp_path):
+    project, learnt = taught
+    project.models.export_file(tmp_path / "hand.model", learnt.key)
+    first = project.pages.known_staves()[0]
+    project.staves.correct(first.id, correction.choose(first.reading, 1, "note.fusa-L1"))
+    assert project.learning.evaluate().seen == 2
+    with Project(tmp_path / "second.scoreseek", create=True) as second:
+        second.models.use(second.models.import_file(tmp_path / "hand.model"))
+        second.pages.add([songbook / "f1v.png", songbook / "f1r.png"])
+        result = second.learning.evaluate()
+    assert (result.staves, result.seen) == (4, 2)
+    assert result.caveats[0].startswith("The model was trained on 2 staves here")
 
 
 @needs_torch

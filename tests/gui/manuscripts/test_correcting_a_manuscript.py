@@ -125,7 +125,7 @@ def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, set
     settle(window)
     panel.teach.learn.click()
     settle(window)
-    assert panel.teach.outcome.text().endswith("The new model is now in use.")
+    assert panel.teach.outcome.text().endswith("The new model now reads “Book”, and no other book.")
     assert count(panel.teach.curve, theme.BLUE) > 200
     found = hits(panel)
     assert {hit.page for hit in panel.workspace.results.hits()} == {1, 2, 3}
