@@ -68,6 +68,13 @@ def midi():
     show("midi", Method.BEST, folds="loo")
 
 
+def twins():
+    evaluation = evaluate(mtc("krn") + mtc("midi"), Method.BEST, folds="loo")
+    print(
+        f"kern and MIDI together, leaving one out: {100 * evaluation.success:.1f}, {evaluation.twins} twins"
+    )
+
+
 def absent():
     """Leave one out; then leave each song out, and see whether its variations get "none of these"."""
     samples, outcomes = mtc("krn"), show("krn", Method.BEST, folds="loo").outcomes
@@ -151,7 +158,7 @@ def scale(size=10_000, count=100):
     print("CPU ms a query: identify {:.0f}, alignment with every melody {:.0f}".format(*times))
 
 
-PARTS = {part.__name__: part for part in (table, midi, absent, scarce, similar, performed, scale)}
+PARTS = {part.__name__: part for part in (table, midi, twins, absent, scarce, similar, performed, scale)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -4,8 +4,6 @@ from fractions import Fraction
 from math import ceil
 
 from scoreseek.melody.model import Bar, Key, Melody, Metre, Note
-from scoreseek.melody.ranking.collection import Collection, Entry
-from scoreseek.melody.ranking.features import Features
 
 PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 
@@ -45,12 +43,6 @@ SONGS = {
 """Three songs of three variations each."""
 
 STRANGER = "A:1/2 c:1/2 e:3 F:1/2 d:1/2 B:3 D:1/2 B:1/2 F:3 a:1/2 E:1/2 c:3 b:1/2 D:1/2 f:3 C:1/2 A:1/2 E:3"
-
-
-def songbook():
-    """`SONGS` as a collection, with the ids 0 to 8."""
-    variations = [(song, text) for song, texts in SONGS.items() for text in texts]
-    return Collection(Entry(id, song, Features.of(tune(text))) for id, (song, text) in enumerate(variations))
 
 
 def write_abc(path, text, title="Tune"):

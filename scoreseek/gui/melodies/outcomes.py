@@ -50,7 +50,7 @@ class Outcomes(QWidget):
     def _widen(self) -> None:
         self._list([outcome for outcome in self._all if outcome.rank > 1])
         self.heading.setText(
-            f"{len(self.listed):,} with another song in first place. Click to see why."
+            f"{len(self.listed):,} missed first place. Click to see why."
             if self.listed
             else "No misses. Choose another method, or click a cell."
         )
@@ -72,9 +72,8 @@ class Outcomes(QWidget):
             answer, share = "named rightly" if right else f"taken for {outcome.chosen}", outcome.probability
         tip = f"The bar shows how sure the answer was. The true song came in place {outcome.rank}."
         name = short_name(self._names.get(outcome.id, ""), outcome.song)
-        return Entry(
-            outcome.id, name, share, right and not outcome.none_of_these, (outcome.song, answer), tip
-        )
+        key = None if outcome.none_of_these else outcome.id
+        return Entry(key, name, share, right and key is not None, (outcome.song, answer), tip)
 
     def _open(self) -> None:
         self.opened.emit(self.listed, self.list.currentIndex().row())

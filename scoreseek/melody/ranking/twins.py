@@ -13,12 +13,13 @@ import numpy as np
 from scoreseek.melody.ranking.collection import Entry
 from scoreseek.melody.ranking.traits import INTERVAL, LENGTH_IN, Traits
 
-Steps = tuple[tuple[int, int], ...]
-"""From each note to the next: semitones, and the ratio of their lengths in hundredths of a doubling."""
+Steps = bytes
+"""Two int16 from each note to the next: semitones, and the ratio of lengths in hundredths of a doubling."""
 
-_OPENING = 8  # steps that a melody and its played-out form begin with alike
+_STEP = 4  # bytes
+_OPENING = 8 * _STEP  # a melody and its played-out form begin alike for this long
 _LONGER = 1.25  # how much longer the played-out form is, at least
-_RUN, _SHARED = 3, 0.85  # the share of each one's runs of steps that the other has; the rest lie at the joins
+_RUN, _SHARED = 3 * _STEP, 0.85  # the share of each one's runs that the other has; the rest lie at the joins
 
 
 def twin_groups(entries: Iterable[Entry]) -> dict[int, frozenset[int]]:
@@ -44,9 +45,9 @@ def twin_groups(entries: Iterable[Entry]) -> dict[int, frozenset[int]]:
 
 
 def _steps(traits: Traits) -> Steps:
-    ratios = np.rint(100 * traits[LENGTH_IN, 1:]).astype(int)
-    ratios[-1:] = 0  # files seldom agree on the last note's length
-    return tuple(zip(traits[INTERVAL, 1:].astype(int).tolist(), ratios.tolist(), strict=True))
+    steps = np.rint(traits[[INTERVAL, LENGTH_IN], 1:].T * (1, 100)).astype(np.int16)
+    steps[-1:, 1] = 0  # files seldom agree on the last note's length
+    return steps.tobytes()
 
 
 def _within(steps: Steps, other: Steps) -> bool:
@@ -56,4 +57,4 @@ def _within(steps: Steps, other: Steps) -> bool:
 
 
 def _runs(steps: Steps) -> list[Steps]:
-    return [steps[start : start + _RUN] for start in range(len(steps) - _RUN + 1)]
+    return [steps[start : start + _RUN] for start in range(0, len(steps) - _RUN + 1, _STEP)]

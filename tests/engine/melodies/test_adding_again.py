@@ -1,6 +1,7 @@
 """A file that is added again takes its old self's place, and the user's work stays."""
 
 import hashlib
+import random
 import shutil
 import sqlite3
 from contextlib import closing
@@ -143,6 +144,42 @@ def test_choices_follow_their_part_and_a_transposition(project, tmp_path):
     assert (len(melodies), melodies.choices(1)) == (1, Choices(part=2, key=Key(2)))
     assert "dropped" in add(("Soprano", "de^fd")).notices[0].cause
     assert melodies.choices(1) == Choices()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_names_stay_on_their_music_through_random_changes(project, tmp_path, seed):
+    """Each tune is known by its opening. Between two adds, the folder changes in one way."""
+    choose, folder, melodies = random.Random(seed).choice, tmp_path / "songs", project.melodies
+    for number in range(6):
+        write_abc(folder / "ABC"[number % 3] / f"{number}.abc", random_tune(number), f"Tune {number}")
+    openings = {f"mine {id}": pitches(melodies, id)[:14] for id in melodies.add([folder]).ids}
+    for id in range(1, 7):
+        melodies.rename(id, f"mine {id}")
+    for step in range(25):
+        path, other = (choose(sorted(folder.rglob("*.abc"))) for _ in range(2))
+        match choose(["edit", "save", "rename", "move", "swap", "move all", "copy all", "undo"]):
+            case "edit":
+                path.write_bytes(path.read_bytes().rstrip() + choose([b" c4 |\n", b" E4 |\n"]))
+            case "save":
+                path.write_bytes(path.read_bytes() + b"\r\n")
+            case "rename":
+                path.rename(path.with_stem(f"step {step}"))
+            case "move":
+                path.rename(other.parent / path.name)
+            case "swap":
+                first, second = path.read_bytes(), other.read_bytes()
+                path.write_bytes(second)
+                other.write_bytes(first)
+            case "move all":
+                folder = folder.rename(tmp_path / f"step {step}")
+            case "copy all":
+                melodies.add([shutil.copytree(folder, tmp_path / f"step {step}")])
+            case "undo":
+                project.undo()
+                project.redo()
+        melodies.add([folder])
+        assert {v.name: pitches(melodies, v.id)[:14] for v in melodies.variations()} == openings
+        assert all(v.source.startswith(str(folder / v.song)) for v in melodies.variations())
 
 
 def test_the_same_labels_leave_the_users_moves_and_new_ones_apply(melodies, tmp_path):

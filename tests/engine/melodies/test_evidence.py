@@ -131,7 +131,7 @@ def test_a_tune_after_the_two_thousandth_note_is_found(melodies, tmp_path):
 def test_the_verdict_is_the_head_of_its_list(melodies):
     words = SONGS["Joy"][0].split()
     queries = [
-        f"{' '.join(words[:n])} {random_tune(seed, bars=2)}" for n in range(4, 16) for seed in range(3)
+        f"{' '.join(words[:n])} {random_tune(seed, bars=2)}" for n in range(4, 16) for seed in range(12)
     ]
     rankings = [melodies.identify(tune(query)) for query in queries]
     verdicts = [ranking.none_of_these for ranking in rankings]

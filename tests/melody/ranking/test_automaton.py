@@ -14,7 +14,8 @@ from scoreseek.melody.ranking.interpolated import ANYWHERE, Counts, Interpolated
 from scoreseek.melody.ranking.numbering import Numbering
 from scoreseek.melody.ranking.scorers import PaperScorer
 from scoreseek.melody.ranking.tree_scorer import TreeScorer
-from tests.melody.tunes import SONGS, songbook, tune
+from tests.melody.ranking.songbook import songbook
+from tests.melody.tunes import SONGS, tune
 
 FORESTS = [("0(0 1(1 0))", "1", "0(0(0(0 1) 1) 1)"), ("1(1 0)", "0(0 1(1 0))", "0(0 0)")]
 

@@ -15,7 +15,8 @@ from scoreseek.melody.ranking.methods import Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import more_like
 from scoreseek.melody.trees import bar_trees
 from scoreseek.progress import silent
-from tests.melody.tunes import SONGS, STRANGER, songbook, tune
+from tests.melody.ranking.songbook import songbook
+from tests.melody.tunes import SONGS, STRANGER, tune
 
 TEXTS = [text for texts in SONGS.values() for text in texts]
 HALF_AND_HALF = "E E F G G F E D C C D E E:3/2 D:1/2 D:2 G G F F E E D:2 G G F F E E D:2"
