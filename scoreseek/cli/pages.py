@@ -1,4 +1,4 @@
-"""`scoreseek pages`: add, show, search, train, index, evaluate and export."""
+"""`scoreseek pages`: the commands on manuscripts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +15,7 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
+from scoreseek.engine.pages import SearchQuality
 from scoreseek.engine.pages.exports import FORMATS
 from scoreseek.engine.pages.models import DEFAULT, SHIPPED
 from scoreseek.engine.pages.records import PageStaff
@@ -22,7 +23,6 @@ from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
-from scoreseek.manuscript.evaluation import Search
 from scoreseek.plurals import counted
 from scoreseek.writing import write_file
 
@@ -76,7 +76,7 @@ def index(project_path: Path, model: str | None, find_staves: bool, scheduler: s
         _use(project, model)
         if find_staves:
             project.pages.forget_staves()
-        pending = len(project.pages.pending())
+        pending = len({*project.pages.pending(), *project.pages.outdated()})
         failures = project.pages.index(show_progress, workers=CORES, scheduler=scheduler)
         counts = pending - len(failures), len(project.pages), project.pages.written_staves()
     print_table(("read", "pages", "written staves"), [counts])
@@ -95,7 +95,12 @@ def show(project_path: Path, as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {**places[page.id], "label": page.label, "staves": list(map(_staff_json, staves))}
+                {
+                    **places[page.id],
+                    "label": page.label,
+                    "legible": bool(page.legible),
+                    "staves": list(map(_staff_json, staves)),
+                }
                 for page, staves in shown
             ]
         )
@@ -106,6 +111,45 @@ def show(project_path: Path, as_json: bool) -> None:
             for staff in staves
         )
         print_table(("book", "page", "staff", "symbols"), rows)
+
+
+@pages.command()
+@project_argument
+@json_option
+def aside(project_path: Path, as_json: bool) -> None:
+    """List the corrections, labels and notes that fit no page since an image was replaced."""
+    with Project(project_path) as project:
+        entries = project.pages.work_set_aside()
+    if as_json:
+        print_json(
+            [
+                {
+                    "page": entry.page.name,
+                    "label": entry.page.label,
+                    "staves": list(map(_staff_json, entry.staves)),
+                    "notes": [note.text for note in entry.notes],
+                }
+                for entry in entries
+            ]
+        )
+    else:
+        click.echo("\n\n".join(map(str, entries)))
+
+
+@pages.command()
+@project_argument
+@click.argument("names", metavar="[PAGE]...", nargs=-1)
+def include(project_path: Path, names: Sequence[str]) -> None:
+    """Search these pages although their notation cannot be read. With no PAGE, list those held back."""
+    with Project(project_path) as project:
+        illegible, places = [page for page in project.pages.all() if not page.legible], _places(project)
+        for page in illegible:
+            if page.name in names:
+                project.pages.search_anyway(page.id)
+    held_back = (page for page in illegible if page.held_back and page.name not in names)
+    print_table(("book", "page held back"), ([*places[page.id].values()] for page in held_back))
+    unknown = sorted({*names} - {page.name for page in illegible})
+    finish([Failure(name, "no page of that name is held back") for name in unknown])
 
 
 @pages.command()
@@ -241,6 +285,11 @@ def _places(project: Project) -> dict[int, dict[str, str]]:
 
 
 def _warn_of_gaps(project: Project) -> None:
+    project.pages.restore_readings()
+    if held_back := sum(page.held_back for page in project.pages.all()):
+        say(f"warning: {counted(held_back, 'page')} cannot be read: see `scoreseek pages include`")
+    if aside := len(project.pages.set_aside()):
+        say(f"warning: work on {counted(aside, 'replaced page')} is set aside: see `scoreseek pages aside`")
     if pending := len(project.pages.pending()):
         say(f"warning: the model has not read {counted(pending, 'page')}: run `scoreseek pages index`")
 
@@ -249,12 +298,12 @@ def _staff_json(staff: PageStaff) -> dict[str, object]:
     return {"box": staff.geometry.box, "symbols": staff.reading.best, "certain": staff.truth is not None}
 
 
-def _search_json(search: Search) -> dict[str, object]:
+def _search_json(search: SearchQuality) -> dict[str, object]:
     sides = {"index": search.index, "best_reading": search.best}
     measures = {name: {"ap": side.ap, "map": side.mean_ap} for name, side in sides.items()}
     return {"name": search.name, "queries": search.queries, **measures}
 
 
-def _row(search: Search) -> tuple[object, ...]:
+def _row(search: SearchQuality) -> tuple[object, ...]:
     figures = search.index.ap, search.index.mean_ap, search.best.ap, search.best.mean_ap
     return search.name, search.queries, *(f"{figure:.3f}" for figure in figures), f"{search.gain:+.1%}"

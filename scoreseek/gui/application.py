@@ -17,6 +17,7 @@ from scoreseek.engine.demo import demo_path
 from scoreseek.engine.folders import data_folder
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
+from scoreseek.gui.interpreter import tune_interpreter
 from scoreseek.gui.status import UncaughtErrors, show_fatal
 from scoreseek.gui.theme import apply_theme
 from scoreseek.gui.window import MainWindow, recent_projects
@@ -62,6 +63,7 @@ def open_window(path: Path | None = None) -> MainWindow:
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(data_folder()))
+    tune_interpreter()
     QApplication.setStyle("Fusion")
     apply_theme(str(QSettings().value("theme", "system")))
     try:

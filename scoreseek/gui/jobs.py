@@ -82,13 +82,12 @@ class Jobs(QObject):
         return not self._running
 
     @property
-    def hurried(self) -> bool:
-        """Whether short work, which has no title, is under way."""
+    def busy_with_short_work(self) -> bool:
+        """Short work has no title."""
         return any(job.title is None for job in self._running.values())
 
     @property
-    def labouring(self) -> bool:
-        """Whether long work is."""
+    def busy_with_long_work(self) -> bool:
         return any(job.title for job in self._running.values())
 
     def close(self) -> None:

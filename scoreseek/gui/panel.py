@@ -1,7 +1,8 @@
 """What the main window expects of each of its tabs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
@@ -17,6 +18,7 @@ class Panel(QWidget):
     """An `InputError` raised by any slot is shown in the window's banner, so panels need not catch it."""
 
     noticed = Signal(str, list)
+    adding = Signal(object)
 
     def __init__(self, project: Project, jobs: Jobs) -> None:
         super().__init__()
@@ -33,6 +35,10 @@ class Panel(QWidget):
     def add_paths(self, paths: Sequence[Path]) -> None:
         """Take the files and folders dropped on the window."""
         raise NotImplementedError
+
+    def add_to_own_project(self, add: Callable[[Any], object]) -> None:
+        """Call `add` with this panel or, if the user would rather leave the demo, with the new project's."""
+        self.adding.emit(add)
 
     def project_changed(self, changes: Changes) -> None:
         """Called on the window's thread after any edit, undo or import; bursts arrive as one call."""

@@ -1,5 +1,6 @@
 """The main window: three tabs over one project."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from scoreseek.engine import demo
 from scoreseek.engine.changes import Changes
+from scoreseek.engine.melodies import Melody
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
@@ -18,13 +20,12 @@ from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.lessons.panel import LessonPanel
 from scoreseek.gui.manuscripts.panel import ManuscriptPanel
 from scoreseek.gui.melodies.panel import MelodyPanel
+from scoreseek.gui.own_project import offer_own_project
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.plots import plotting_library
 from scoreseek.gui.presentation import Presentation
-from scoreseek.gui.smoothness import Smoothness
 from scoreseek.gui.status import Activity, Banner, show_unexpected
 from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label, literal
-from scoreseek.melody.model import Melody
 
 _Keys = QKeySequence.StandardKey
 _PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
@@ -45,7 +46,6 @@ class MainWindow(QMainWindow):
 
     def __init__(self, project: Project) -> None:
         super().__init__()
-        Smoothness(self)
         self.tabs = QTabWidget(documentMode=True)
         self.banner = Banner()
         self._activity = Activity()
@@ -138,6 +138,7 @@ class MainWindow(QMainWindow):
         for panel, menu in zip(self.panels, self._panel_menus, strict=True):
             self.tabs.addTab(panel, menu.title().replace("&", ""))
             panel.noticed.connect(self.banner.tell)
+            panel.adding.connect(partial(self._add_to_own_project, self.panels.index(panel)))
             menu.clear()
             for entry in panel.menu_actions():
                 if entry is None:
@@ -159,7 +160,7 @@ class MainWindow(QMainWindow):
             self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
 
     def _start_when_free(self) -> None:
-        if not self.jobs.hurried:
+        if not self.jobs.busy_with_short_work:
             self._start_the_rest()
 
     def _start_the_rest(self) -> None:
@@ -193,7 +194,9 @@ class MainWindow(QMainWindow):
         self._changes |= changes
         self._update_undo()
         if not self._change_timer.isActive():
-            self._change_timer.start(_IMPORT_INTERVAL_MS if self.jobs.labouring else _CHANGE_INTERVAL_MS)
+            self._change_timer.start(
+                _IMPORT_INTERVAL_MS if self.jobs.busy_with_long_work else _CHANGE_INTERVAL_MS
+            )
 
     def _pass_on_changes(self) -> None:
         changes, self._changes = self._changes, Changes()
@@ -201,6 +204,10 @@ class MainWindow(QMainWindow):
             for panel in self.panels:
                 if panel not in self._unstarted:
                     panel.project_changed(changes)
+
+    def _go_back(self, undo: Callable[[], None]) -> None:
+        undo()
+        self.manuscripts.intake.catch_up()  # pages may have come back unread
 
     def _update_undo(self) -> None:
         for entry, verb, edit in (
@@ -219,11 +226,12 @@ class MainWindow(QMainWindow):
         file.addAction(
             action(self, "Open the &demo", lambda: self.open_project(demo.demo_path(), create=True))
         )
+        file.addAction(action(self, "Save project &as…", self._ask_save_as, "Ctrl+Shift+S"))
         file.addSeparator()
         file.addAction(action(self, "&Quit", self.close, "Ctrl+Q"))
 
-        self.undo_action = action(self, "&Undo", lambda: self.project.undo(), _Keys.Undo)
-        self.redo_action = action(self, "&Redo", lambda: self.project.redo(), "Ctrl+Shift+Z")
+        self.undo_action = action(self, "&Undo", lambda: self._go_back(self.project.undo), _Keys.Undo)
+        self.redo_action = action(self, "&Redo", lambda: self._go_back(self.project.redo), "Ctrl+Shift+Z")
         self.menuBar().addMenu("&Edit").addActions([self.undo_action, self.redo_action])
 
         self._panel_menus = [
@@ -250,12 +258,33 @@ class MainWindow(QMainWindow):
         for path in recent_projects():
             menu.addAction(literal(str(path)), partial(self.open_project, path))
 
-    def _ask_new(self) -> None:
+    def _add_to_own_project(self, tab: int, add: Callable[[Panel], object]) -> None:
+        def add_to_new() -> None:
+            if self._ask_new():
+                self.tabs.setCurrentIndex(tab)
+                add(self.panels[tab])
+
+        if self.project.path == demo.demo_path():
+            offer_own_project(self, add_to_new, lambda: add(self.panels[tab]))
+        else:
+            add(self.panels[tab])
+
+    def _ask_save_as(self) -> None:
+        if path := ask_save_path(
+            self, "Save project as", f"{self.project.path.stem} copy{SUFFIX}", _PROJECT_KINDS
+        ):
+            save = self.project.save_as
+            self.jobs.submit(
+                None, lambda progress: save(path), lambda _: self.open_project(path), title="Saving"
+            )
+
+    def _ask_new(self) -> bool:
         path = ask_save_path(self, "New project", f"My project{SUFFIX}", _PROJECT_KINDS)
         if path and path.exists():
             raise InputError(f"{path} already exists and was left as it is: open it, or choose another name")
         if path:
             self.open_project(path, create=True)
+        return path is not None
 
     def _ask_open(self) -> None:
         if path := ask_file(self, "Open project", _PROJECT_KINDS):

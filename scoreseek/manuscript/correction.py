@@ -6,7 +6,6 @@ from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import SPACING
 from scoreseek.manuscript.symbols import GAP, token_of
 
-DOUBT = 0.9  # a slot is doubtful while its best reading is less probable than this
 _LEAST_OFFERED = 0.002
 
 
@@ -19,10 +18,6 @@ def of_slots(slots: Iterable[Slot]) -> Reading:
             if token != GAP and (token not in spots or probability > spots[token].probability):
                 spots[token] = Spot(probability, slot.left, slot.right)
     return Reading(slots, spots)
-
-
-def confidence(slot: Slot) -> float:
-    return dict(slot.choices).get(slot.best, 0.0)
 
 
 def alternatives(slot: Slot, recognised: Reading) -> list[tuple[str, float]]:
@@ -60,7 +55,7 @@ def insert(reading: Reading, index: int, column: int, token: str) -> Reading:
 
 
 def accept_all(reading: Reading) -> Reading:
-    return of_slots(_certain(slot.left, slot.right, slot.best) for slot in reading.slots if slot.best != GAP)
+    return of_slots(_certain(slot.left, slot.right, slot.best) for slot in reading.symbols)
 
 
 def _certain(left: int, right: int, token: str) -> Slot:

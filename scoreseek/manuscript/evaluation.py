@@ -31,7 +31,7 @@ class Retrieval:
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchQuality:
     """One kind of query."""
 
     size: int  # symbols in a query
@@ -56,7 +56,7 @@ class Evaluation:
     missed: int  # of those, not found on the page
     symbols: int
     symbol_error: float
-    searches: tuple[Search, ...]  # single symbols first
+    searches: tuple[SearchQuality, ...]  # single symbols first
     reliability: metrics.Reliability  # of every entry in the index
     seen: int = 0  # staves that are known to have trained their model
     unseen_error: float = float("nan")  # symbol error on the others
@@ -96,7 +96,7 @@ def evaluate(staves: Sequence[TranscribedStaff], seed: int = 0) -> Evaluation:
                 join = np.max if operator == "OR" else np.min
                 wanted, *scores = (join(table[queries], axis=1) for table in (relevant, index, best))
                 searches.append(
-                    Search(size, operator, len(queries), *(_retrieval(wanted, s) for s in scores))
+                    SearchQuality(size, operator, len(queries), *(_retrieval(wanted, s) for s in scores))
                 )
 
     entries = [

@@ -8,7 +8,7 @@ import numpy as np
 from scoreseek.errors import InputError
 from scoreseek.manuscript.correction import of_slots
 from scoreseek.manuscript.reading import Reading, Slot
-from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Box, Staff, row_of
+from scoreseek.manuscript.staff import BOTTOM_LINE, MARGIN, SPACING, Box, Staff
 
 
 def merged(
@@ -50,32 +50,11 @@ def inserted(staves: Sequence[Staff], new: Staff) -> list[Staff]:
     return [*staves[:index], new, *staves[index:]]
 
 
-def distance(staff: Staff, x: float, y: float) -> float:
-    """From a page point to the staff's middle line, in staff spaces."""
-    column, _ = staff.to_strip(x, y)
-    middle_x, middle_y = staff.to_page(column, row_of(staff.lines - 1))
-    return float(np.hypot(x - middle_x, y - middle_y)) / staff.spacing
-
-
 def split(staff: Staff, column: float) -> list[Staff]:
     """The parts before and after a column of the strip, far enough apart that each is read once."""
     if not 2 * MARGIN + SPACING < column < staff.width - 2 * MARGIN - SPACING:
         raise InputError("a staff cannot be split so near its end")
     return [_between(staff, MARGIN, column - MARGIN), _between(staff, column + MARGIN, staff.width - MARGIN)]
-
-
-def shifted(staff: Staff, dx: float, dy: float) -> Staff:
-    return replace(staff, path=tuple((x + dx, y + dy, spacing) for x, y, spacing in staff.path))
-
-
-def with_end_at(staff: Staff, end: int, x: float, y: float) -> Staff:
-    """The staff with the start (0) or the end (-1) of its bottom line at a page point."""
-    column, room = staff.to_strip(x, y)[0], 2 * SPACING
-    if end == 0:
-        rest = [point for point in staff.path[1:] if staff.to_strip(*point[:2])[0] > column + room]
-        return replace(staff, path=((x, y, rest[0][2]), *rest)) if rest else staff
-    rest = [point for point in staff.path[:-1] if staff.to_strip(*point[:2])[0] < column - room]
-    return replace(staff, path=(*rest, (x, y, rest[-1][2]))) if rest else staff
 
 
 def turned(staff: Staff, turns: int, width: int, height: int) -> Staff:

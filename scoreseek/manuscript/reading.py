@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from scoreseek.manuscript.symbols import GAP
 
+_DOUBT = 0.9
+
 
 @dataclass(frozen=True, slots=True)
 class Slot:
@@ -17,6 +19,19 @@ class Slot:
     right: int
     choices: tuple[tuple[str, float], ...]  # (token or GAP, probability), likeliest first; they sum to one
     best: str  # what the best reading has here, perhaps GAP
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def confidence(self) -> float:
+        """The probability of `best`."""
+        return dict(self.choices).get(self.best, 0.0)
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < _DOUBT
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +51,13 @@ class Reading:
     spots: Mapping[str, Spot]
 
     @property
+    def symbols(self) -> list[Slot]:
+        """The slots where the best reading has a symbol."""
+        return [slot for slot in self.slots if slot.best != GAP]
+
+    @property
     def best(self) -> tuple[str, ...]:
-        return tuple(slot.best for slot in self.slots if slot.best != GAP)
+        return tuple(slot.best for slot in self.symbols)
 
     @property
     def looks_blank(self) -> bool:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoreseek.manuscript.correction import confidence, of_slots
+from scoreseek.manuscript.correction import of_slots
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, Box, Image, Staff, row_of
 from scoreseek.manuscript.symbols import GAP, split_token
@@ -45,10 +45,10 @@ class Likeness:
     ) -> "Likeness":
         tokens, points = [], [np.empty((0, 2))]
         for staff, reading in staves:
-            slots = [slot for slot in reading.slots if slot.best != GAP]
+            slots = reading.symbols
             tokens += [slot.best for slot in slots]
             rows = [row_of(split_token(slot.best)[1]) for slot in slots]
-            points.append(np.column_stack(staff.to_page([_centre(slot) for slot in slots], rows)))
+            points.append(np.column_stack(staff.to_page([slot.centre for slot in slots], rows)))
         spacing = float(np.median([staff.spacing for staff, _ in staves] or [1]))
         return cls(size, miniature, tuple(tokens), np.concatenate(points), spacing)
 
@@ -134,7 +134,7 @@ def is_same_music(old: Reading, new: Reading, corrected: Reading, *, same_pictur
     accepted = {(slot.left, slot.best) for slot in corrected.slots}
     rivals = list(_sure(new.slots))
     for slot in _sure(slot for slot in old.slots if (slot.left, slot.best) in accepted):
-        near = [rival.best for rival in rivals if abs(_centre(rival) - _centre(slot)) < SPACING / 2]
+        near = [rival.best for rival in rivals if abs(rival.centre - slot.centre) < SPACING / 2]
         if near and slot.best not in near:
             return False
     return same_picture or 2 * edit_distance(old.best, new.best) <= max(len(old.best), len(new.best))
@@ -163,8 +163,4 @@ def _by_symbols(old: Likeness, new: Likeness) -> Warp | None:
 
 
 def _sure(slots: Iterable[Slot]) -> Iterable[Slot]:
-    return (slot for slot in slots if slot.best != GAP and confidence(slot) >= _SURE)
-
-
-def _centre(slot: Slot) -> float:
-    return (slot.left + slot.right) / 2
+    return (slot for slot in slots if slot.best != GAP and slot.confidence >= _SURE)

@@ -110,6 +110,23 @@ class Staff:
         path = zip(x.tolist(), y.tolist(), (spacing for _, _, spacing in self.path), strict=True)
         return replace(self, path=tuple(path)[::-1])
 
+    def distance(self, x: float, y: float) -> float:
+        """From a page point to the middle line, in staff spaces."""
+        middle_x, middle_y = self.to_page(self.to_strip(x, y)[0], row_of(self.lines - 1))
+        return float(np.hypot(x - middle_x, y - middle_y)) / self.spacing
+
+    def shifted(self, dx: float, dy: float) -> "Staff":
+        return replace(self, path=tuple((x + dx, y + dy, spacing) for x, y, spacing in self.path))
+
+    def with_end_at(self, end: int, x: float, y: float) -> "Staff":
+        """With the start (0) or the end (-1) of the bottom line at a page point."""
+        column, room = self.to_strip(x, y)[0], 2 * SPACING
+        if end == 0:
+            rest = [point for point in self.path[1:] if self.to_strip(*point[:2])[0] > column + room]
+            return replace(self, path=((x, y, rest[0][2]), *rest)) if rest else self
+        rest = [point for point in self.path[:-1] if self.to_strip(*point[:2])[0] < column - room]
+        return replace(self, path=(*rest, (x, y, rest[-1][2]))) if rest else self
+
     def to_read(self, page: Image) -> Image:
         """The strip for a recogniser, from a grey page: at zoom 2 if the page has the detail for that."""
         return _positive(self.strip(page, 2 if self.spacing >= 1.5 * SPACING else 1))

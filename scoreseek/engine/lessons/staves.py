@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from scoreseek.engine.pages.models import SHIPPED, Models
-from scoreseek.manuscript.correction import confidence
 from scoreseek.manuscript.decoding import Lattice, Posteriorgram
 from scoreseek.manuscript.decoding.lattice import Path
 from scoreseek.manuscript.reading import Reading
@@ -69,7 +68,7 @@ class Working:
     def doubt(self) -> float:
         """The column of the symbol that is least sure."""
         slots = (slot for slot in self.reading.slots if slot.best != GAP)
-        slot = min(slots, key=confidence, default=None)
+        slot = min(slots, key=lambda slot: slot.confidence, default=None)
         return (slot.left + slot.right) / 2 if slot else self.frames * self.posteriorgram.frame_width / 2
 
     def frame_at(self, column: float) -> int:

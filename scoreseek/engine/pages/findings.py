@@ -8,7 +8,6 @@ from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.exports.records import Finding, Leaf, Passage
-from scoreseek.manuscript.layout import distance
 from scoreseek.manuscript.search.index import Mark
 from scoreseek.progress import Progress
 
@@ -59,8 +58,5 @@ def _marks(results: Results, hit: Hit) -> list[Mark]:
 
 def _staff_of(pages: Catalogue, note: Note) -> int | None:
     """The id of the staff nearest to a note. None for a note on the whole page."""
-    if note.box is None:
-        return None
-    x, y = (note.box[0] + note.box[2]) / 2, (note.box[1] + note.box[3]) / 2
-    nearest = min(pages.staves(note.page), key=lambda staff: distance(staff.geometry, x, y), default=None)
-    return nearest.id if nearest else None
+    place = note.place_among(pages.staves(note.page))
+    return place[0].id if place else None

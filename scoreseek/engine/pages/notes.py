@@ -1,8 +1,10 @@
 """`project.notes`: notes and bookmarks on pages and on places in them."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scoreseek.engine.pages.records import PageStaff
 from scoreseek.errors import decoding
 from scoreseek.manuscript.staff import Box
 from scoreseek.store.database import Database
@@ -15,6 +17,15 @@ class Note:
     page: int
     box: Box | None  # in page pixels; None for the whole page
     text: str  # empty for a bare bookmark
+
+    def place_among(self, staves: Sequence[PageStaff]) -> tuple[PageStaff, float, float] | None:
+        """The nearest staff, and the columns that the note covers there. None if it is on the whole page."""
+        if not (self.box and staves):
+            return None
+        x0, y0, x1, y1 = self.box
+        staff = min(staves, key=lambda staff: staff.geometry.distance((x0 + x1) / 2, (y0 + y1) / 2))
+        left, right = sorted(staff.geometry.to_strip(x, (y0 + y1) / 2)[0] for x in (x0, x1))
+        return staff, left, right
 
 
 def _box_of(stored: str) -> Box:

@@ -1,6 +1,7 @@
 """`project.pages`: adding pages and keeping their index up to date."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from scoreseek.engine.pages import importing
@@ -8,10 +9,30 @@ from scoreseek.engine.pages.files import is_file, is_missing
 from scoreseek.engine.pages.following import follow
 from scoreseek.engine.pages.importing import Added
 from scoreseek.engine.pages.indexing import ADDING, Indexer
+from scoreseek.engine.pages.notes import Note, Notes
+from scoreseek.engine.pages.records import Page, PageStaff
 from scoreseek.errors import Failure
 from scoreseek.progress import Progress, silent
 
-UNREADABLE = "this page's notation cannot be read, so it is kept out of the hits"
+_ILLEGIBLE = "this page's notation cannot be read, so it is kept out of the hits"
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """The user's work on a page whose image was replaced. As text, it has the form of a transcription."""
+
+    page: Page
+    caption: str
+    staves: tuple[PageStaff, ...]
+    notes: tuple[Note, ...]
+
+    def __str__(self) -> str:
+        remarks = [
+            f"# {' '.join(text.split())}" for text in (self.caption, *(note.text for note in self.notes))
+        ]
+        return "\n".join(
+            [*remarks, *(f"{' '.join(it.reading.best)}  # staff {it.number}" for it in self.staves)]
+        )
 
 
 class Pages(Indexer):
@@ -37,7 +58,7 @@ class Pages(Indexer):
         """`enter` and `index`, as one edit. Adding the same again takes up an interrupted import.
 
         Corrections, labels and notes follow their music to a renamed, moved or rescanned image. Those that
-        fit no page are kept: see `set_aside`.
+        fit no page are kept: see `work_set_aside`.
         """
         aside = self.set_aside()
         added = self.enter(locations, progress)
@@ -75,6 +96,18 @@ class Pages(Indexer):
             follow(self, {row["id"] for row in present if not is_missing(self.source_in(row))}, progress)
         return list(failures.values())
 
+    def work_set_aside(self) -> list[SetAside]:
+        """It goes back to its page when that image, or another of the same page, is added."""
+        return [
+            SetAside(
+                page,
+                self.caption(page.id),
+                tuple(staff for staff in self.staves(page.id) if staff.is_work),
+                tuple(Notes(self.database).on(page.id)),
+            )
+            for page in self.set_aside()
+        ]
+
     def relink(self, folder: Path, progress: Progress = silent) -> int:
         """Look under `folder` for the missing images, by their content. Returns how many pages were found."""
         return importing.relink(self, folder, progress)
@@ -90,6 +123,6 @@ class Pages(Indexer):
                     page.warning,
                     page.id in unplaced
                     and f"no staff fits {len(unplaced[page.id])} of the transcription's lines",
-                    "no written staff was found" if page.id not in written else page.held_back and UNREADABLE,
+                    "no written staff was found" if page.id not in written else page.held_back and _ILLEGIBLE,
                 ]
                 yield from (Failure(page.name, cause) for cause in causes if cause)

@@ -38,6 +38,8 @@ class Page:
         bool  # whether it is kept out of the hits: it is not legible, and the user has not overruled that
     )
     warning: str  # about its transcription
+    aside: bool  # whether its image is gone, and only the user's work on it is kept
+    digest: str  # tells its image from any other
 
 
 PAGE_COLUMNS = tuple(field.name for field in fields(Page))

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPolygonF
 
 from scoreseek.engine.lessons.staves import Glyph, Working
+from scoreseek.engine.pages import SPACING, STRIP_HEIGHT
 from scoreseek.gui import theme
 from scoreseek.gui.lessons.bars import FOCUS
 from scoreseek.gui.lessons.board import RIGHT, WIDTH, Board, chance, part, rows, slim
 from scoreseek.gui.query.glyphs import TOP_LINE, paint_staff, paint_token
 from scoreseek.gui.query.names import token_name
-from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT
 from scoreseek.manuscript.symbols import GAP, split_token
 
 _OFFERED = 4  # columns to a click

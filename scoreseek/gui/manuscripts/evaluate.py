@@ -5,13 +5,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from scoreseek.engine.pages import Evaluation, Retrieval
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import Table, boxed, column, hint, label, row, sentence
-from scoreseek.manuscript.evaluation import Evaluation, Retrieval
 from scoreseek.plurals import counted
 
 _HEADER = ("Queries", "Number", "AP", "mAP", "AP, best reading", "mAP, best reading", "Gain in mAP")
@@ -68,11 +68,12 @@ class EvaluateView(QStackedWidget):
 
     def _show(self, evaluation: Evaluation) -> None:
         self.evaluation, models = evaluation, self._workspace.project.models
+        in_use = sorted({models.names()[key] for key in models.keys().values()})
         missed = f" {evaluation.missed:,} of them were not found, and count as wrong." * bool(
             evaluation.missed
         )
         self.summary.setText(
-            f"{models.names()[models.key]}: {evaluation.symbol_error:.1%} symbol error on "
+            f"{' and '.join(in_use)}: {evaluation.symbol_error:.1%} symbol error on "
             f"{evaluation.symbols:,} symbols in "
             f"{counted(evaluation.staves, 'transcribed or confirmed staff')}."
             f"{missed} The index keeps the recogniser's doubt; the best reading does not. "

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.pages import PageStaff, Staff
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
-from scoreseek.manuscript import layout
-from scoreseek.manuscript.staff import Staff
 
 _SLIP = 4  # screen pixels that a click may move without becoming a drag
 _GRIP = 10  # screen pixels around a staff's end
@@ -50,10 +48,10 @@ class _Move(Gesture):
 
     def move(self, point: QPointF) -> None:
         if self.end is not None:
-            self.outline = layout.with_end_at(self.staff.geometry, self.end, point.x(), point.y())
+            self.outline = self.staff.geometry.with_end_at(self.end, point.x(), point.y())
         elif self.outline or self.is_drag(point):
             shift = point - self.start
-            self.outline = layout.shifted(self.staff.geometry, shift.x(), shift.y())
+            self.outline = self.staff.geometry.shifted(shift.x(), shift.y())
 
     def finish(self) -> None:
         if outline := self.outline:

@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
+from scoreseek.engine.pages import SUFFIXES
 from scoreseek.engine.pages.importing import Added
 from scoreseek.engine.processes import CORES
 from scoreseek.errors import Failure
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, ask_files, ask_folder
-from scoreseek.manuscript.sources import SUFFIXES
 from scoreseek.plurals import counted
 
 _SERVERS_NAMED = 5
@@ -39,13 +39,17 @@ class Intake:
         ]
 
     def add(self, locations: Sequence[Path | str]) -> None:
-        self._jobs.submit(
-            None, partial(self._pages.add, locations, workers=CORES), self._report, title="Adding pages"
-        )
+        self._panel.add_to_own_project(lambda panel: panel.intake.start_adding(locations))
+
+    def start_adding(self, locations: Sequence[Path | str]) -> None:
+        add = partial(self._pages.add, locations, workers=CORES)
+        self._jobs.submit(None, add, self._report, title="Adding pages")
 
     def catch_up(self) -> None:
         """Take up an interrupted import, or read the pages again after a change of model."""
-        self._jobs.submit("pending", lambda progress: self._pages.pending(), self._index)
+        self._jobs.submit(
+            "pending", lambda progress: self._pages.pending() or self._pages.outdated(), self._index
+        )
 
     def _index(self, pending: list[int]) -> None:
         if pending:

@@ -8,7 +8,6 @@ from scoreseek.engine.pages.notes import Note
 from scoreseek.gui.lists import LongList
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.widgets import STRETCH, action, button, column, row
-from scoreseek.manuscript.layout import distance
 
 
 class NoteList(QWidget):
@@ -58,14 +57,11 @@ class NoteList(QWidget):
 
     def _open(self, index: int) -> None:
         note = self.notes[index]
-        staves = self._workspace.project.pages.staves(note.page)
-        if not (note.box and staves):
+        if place := note.place_among(self._workspace.project.pages.staves(note.page)):
+            staff, left, right = place
+            self._workspace.open(note.page, staff.id, Passage(staff.id, left, right))
+        else:
             self._workspace.open(note.page)
-            return
-        x0, y0, x1, y1 = note.box
-        staff = min(staves, key=lambda staff: distance(staff.geometry, (x0 + x1) / 2, (y0 + y1) / 2))
-        left, right = sorted(staff.geometry.to_strip(x, (y0 + y1) / 2)[0] for x in (x0, x1))
-        self._workspace.open(note.page, staff.id, Passage(staff.id, left, right))
 
     def _annotate_page(self) -> None:
         if (page := self._workspace.page) and (text := ask_note(self)) is not None:

@@ -6,14 +6,18 @@ from PySide6.QtCore import QAbstractListModel, QPoint, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView
 
+from scoreseek.engine.pages import Book, Page
 from scoreseek.engine.pages.pages import Pages
-from scoreseek.engine.pages.records import Book, Page
 from scoreseek.gui.lists import ROOT, Index, LongList
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import action, pop_up
 from scoreseek.progress import Progress
 
 _Role = Qt.ItemDataRole
+
+
+def _state(page: Page) -> str:
+    return " (not read yet)" if page.width is None else " (cannot be read)" * (not page.legible)
 
 
 class PageModel(QAbstractListModel):
@@ -45,7 +49,7 @@ class PageModel(QAbstractListModel):
             case Page(label=label), _Role.EditRole:
                 return label
             case Page() as page, _Role.DisplayRole:
-                return f"    {page.label or page.name}{' (not read yet)' * (page.width is None)}"
+                return f"    {page.label or page.name}{_state(page)}"
             case Page() as page, _Role.ToolTipRole:
                 source = self._pages.source(page.id)
                 return "<p>" + "<br>".join(
@@ -93,9 +97,7 @@ class PageList(LongList):
         self.pages.show(rows)
         self._workspace.know(rows)
         self.viewport().update()
-        if self._workspace.page is None and len(rows) > 1:
-            self._open(0)
-        elif not self.currentIndex().isValid():
+        if not self.currentIndex().isValid():
             self._follow_page()
 
     def _open(self, row: int) -> None:

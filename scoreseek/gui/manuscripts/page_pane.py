@@ -7,13 +7,28 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.pages import PageStaff
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.page_view import PageView
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, toggle
+from scoreseek.gui.widgets import (
+    action,
+    boxed,
+    button,
+    column,
+    label,
+    menu_button,
+    pop_up,
+    row,
+    sentence,
+    toggle,
+)
 
 _SHAPING_HELP = "Drag over a missed staff to add it. Drag a staff to move it, or a handle to stretch it."
+_ILLEGIBLE = {
+    True: "This page's notation cannot be read, so it is kept out of the hits.",
+    False: "This page's notation cannot be read, so its hits may be wrong.",
+}
 
 
 class PagePane(QWidget):
@@ -72,17 +87,32 @@ class PagePane(QWidget):
         header = row(
             (self.title, 1), *map(button, (self.show_symbols, self.shape, self.enlarge, *zooms)), spacing=4
         )
-        self.setLayout(column(header, self._shaping_tools, (self.view, 1), spacing=4))
+        self.remark = label(wrap=True)
+        self.search_anyway = toggle(self, "Search it anyway", self._overrule, "Let this page give hits")
+        self._overruling = button(self.search_anyway)
+        self._remarks = boxed(row((self.remark, 1), self._overruling))
+        self.setLayout(column(header, self._remarks, self._shaping_tools, (self.view, 1), spacing=4))
 
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._offer_menu)
         workspace.page_changed.connect(self._show_title)
         workspace.captions_changed.connect(self._show_title)
         self._set_mode()
+        self._show_title()
 
     def _show_title(self) -> None:
         page = self._workspace.page
         self.title.setText(self._workspace.caption(page.id) if page else "")
+        illegible = page is not None and not page.legible
+        remarks = [_ILLEGIBLE[bool(page.held_back)] * illegible, sentence(page.warning)] if page else []
+        self.remark.setText(" ".join(filter(None, remarks)))
+        self._remarks.setVisible(any(remarks))
+        self._overruling.setVisible(illegible)
+        self.search_anyway.setChecked(page is not None and illegible and not page.held_back)
+
+    def _overrule(self) -> None:
+        if page := self._workspace.page:
+            self._workspace.project.pages.search_anyway(page.id, self.search_anyway.isChecked())
 
     def _fit_whole(self) -> None:
         self.view.whole = self.enlarge.isChecked()
@@ -102,11 +132,7 @@ class PagePane(QWidget):
             self._workspace.edit(lambda: change(page.id))
 
     def _staff_action(self, text: str, change: Callable[[PageStaff], object]) -> QAction:
-        def on_chosen_staff() -> None:
-            if staff := self._workspace.staff:
-                self._workspace.edit(lambda: change(staff))
-
-        return action(self, text, on_chosen_staff)
+        return action(self, text, lambda: self._workspace.edit_staff(change))
 
     def _split(self, staff: PageStaff) -> None:
         self._editor.split(staff.id, staff.geometry.to_strip(self._menu_point.x(), self._menu_point.y())[0])

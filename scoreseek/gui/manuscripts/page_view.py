@@ -6,16 +6,14 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
+from scoreseek.engine.pages import MARGIN, SPACING, PageStaff, Staff, row_of
 from scoreseek.engine.pages.notes import Note
-from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.gestures import Gesture, begin_gesture, gripped_end
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import sentence
-from scoreseek.manuscript.layout import distance, shifted
-from scoreseek.manuscript.staff import MARGIN, SPACING, Staff, row_of
 from scoreseek.manuscript.symbols import GAP, split_token
 
 _FAINT = 0.05  # alternatives less probable than this are not drawn on the page
@@ -50,7 +48,7 @@ class PageView(Canvas):
         return min(width / self.extent.width(), height / self.extent.height() if self.whole else inf)
 
     def staff_at(self, point: QPointF) -> PageStaff | None:
-        distances = [distance(staff.geometry, point.x(), point.y()) for staff in self._workspace.staves]
+        distances = [staff.geometry.distance(point.x(), point.y()) for staff in self._workspace.staves]
         return self._workspace.staves[np.argmin(distances)] if min(distances, default=np.inf) < 3 else None
 
     def show_notes(self, notes: list[Note]) -> None:
@@ -111,9 +109,9 @@ class PageView(Canvas):
         across, down = _ARROWS.get(Qt.Key(event.key()), (0, 0))
         shifting = self.shaping and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if (across or down) and shifting and (staff := workspace.staff):
-            half_space = staff.geometry.path[0][2] / 2
-            moved = shifted(staff.geometry, across * half_space, down * half_space)
-            workspace.edit(lambda: workspace.project.staves.change(staff.id, moved))
+            dx, dy = (way * staff.geometry.spacing / 2 for way in (across, down))
+            editor = workspace.project.staves
+            workspace.edit_staff(lambda staff: editor.change(staff.id, staff.geometry.shifted(dx, dy)))
         elif down and workspace.staves:
             number = workspace.staff.number + down if workspace.staff else 1
             workspace.choose(workspace.staves[min(max(number, 1), len(workspace.staves)) - 1].id)

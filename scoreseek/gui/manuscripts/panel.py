@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from scoreseek.engine import bridge
 from scoreseek.engine.changes import Changes
-from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.melodies import Melody
+from scoreseek.engine.pages import PageStaff
 from scoreseek.engine.project import Project
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.concordances import ConcordanceView
@@ -22,12 +23,12 @@ from scoreseek.gui.manuscripts.note_list import NoteList
 from scoreseek.gui.manuscripts.page_list import PageList
 from scoreseek.gui.manuscripts.page_pane import PagePane
 from scoreseek.gui.manuscripts.search_pane import SearchPane
+from scoreseek.gui.manuscripts.set_aside import SetAsideList
 from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
 from scoreseek.gui.manuscripts.teach import TeachView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
 from scoreseek.gui.widgets import action, boxed, choice, column, label, menu_button, row, splitter
-from scoreseek.melody.model import Melody
 
 
 class ManuscriptPanel(Panel):
@@ -45,13 +46,15 @@ class ManuscriptPanel(Panel):
         self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
         self.evaluate = EvaluateView(workspace)
         self.teach = TeachView(workspace)
-        self.model = choice("Recogniser")
+        self.model = choice("Recogniser", tip="The recogniser that reads this book")
         self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.model.setMaximumWidth(280)
 
         self.lists = QTabWidget(documentMode=True)
         for listing, name in ((self.hits, "Hits"), (self.pages, "Pages"), (self.notes, "Notes")):
             self.lists.addTab(listing, name)
+        self.aside = SetAsideList(workspace)
+        self.lists.setTabVisible(self.lists.addTab(self.aside, "Set aside"), False)
         self.lists.setCurrentWidget(self.pages)
         centre = splitter("page and staff", (self.page, 350), (self.staff, 240), vertical=True)
         self.browse = splitter("manuscripts", (self.lists, 270), (centre, 650), (self.search, 340))
@@ -86,7 +89,12 @@ class ManuscriptPanel(Panel):
             action(self, "Previous page", partial(workspace.turn, -1), "Ctrl+PgUp"),
             action(self, "Ne&xt page", partial(workspace.turn, 1), "Ctrl+PgDown"),
         ]
-        self.model.activated.connect(lambda: project.models.use(self.model.currentData()))
+        self.use_everywhere = action(
+            self, "Read all books with this recogniser", lambda: project.models.use(self.model.currentData())
+        )
+        self.model.activated.connect(self._use_model)
+        workspace.page_changed.connect(self._show_model)
+        self.aside.counted.connect(self._offer_set_aside)
         self.staff.identify_wanted.connect(self.identify_wanted)
         self.staff.noticed.connect(self.notify)
         self.teach.noticed.connect(self.notify)
@@ -103,6 +111,7 @@ class ManuscriptPanel(Panel):
         self.workspace.reload_vocabulary()
         self.pages.refresh()
         self.notes.refresh()
+        self.aside.refresh()
         self._list_models()
         self.intake.read_remaining()
 
@@ -113,7 +122,7 @@ class ManuscriptPanel(Panel):
 
     def menu_actions(self) -> Sequence[QAction | None]:
         return [
-            *(*self.intake.add_actions, *self.intake.upkeep_actions, None),
+            *(*self.intake.add_actions, *self.intake.upkeep_actions, self.use_everywhere, None),
             *(*self._going, None),
             *(*self.staff.passage_actions, self.notes.annotate_page, None),
             *(self.page.show_symbols, self.page.shape, self.page.enlarge, *self.page.page_actions, None),
@@ -127,7 +136,8 @@ class ManuscriptPanel(Panel):
         self.workspace.project_changed(changes)
         if changes.books or changes.pages:
             self.pages.refresh()
-        if changes.notes:
+            self.aside.refresh()
+        if changes.notes or changes.pages:
             self.notes.refresh()
         if changes.staves or changes.pages or changes.models:
             self.workspace.reload_vocabulary()
@@ -144,14 +154,24 @@ class ManuscriptPanel(Panel):
         self.staff.player.stop()
 
     def _list_models(self) -> bool:
-        """Returns whether the model in use has changed."""
-        before, models = self.workspace.model, self.project.models
+        """Returns whether some book now has another model."""
+        before, models = self.workspace.models, self.project.models
+        self.workspace.models = {None: models.key, **models.keys()}
         self.model.clear()
         for key, name in models.names().items():
             self.model.addItem(name, key)
-        self.model.setCurrentIndex(self.model.findData(models.key))
-        self.workspace.model = models.key
-        return before != models.key
+        self._show_model()
+        return any(before.get(book, key) != key for book, key in self.workspace.models.items())
+
+    def _show_model(self) -> None:
+        self.model.setCurrentIndex(self.model.findData(self.workspace.model))
+
+    def _use_model(self) -> None:
+        page = self.workspace.page
+        self.project.models.use(self.model.currentData(), page.book if page else None)
+
+    def _offer_set_aside(self, count: int) -> None:
+        self.lists.setTabVisible(self.lists.indexOf(self.aside), count > 0)
 
     def _correct(self, staves: list[PageStaff]) -> None:
         self.views.setCurrentWidget(self.browse)

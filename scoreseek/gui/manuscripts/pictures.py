@@ -8,10 +8,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from scoreseek.engine.pages import SPACING, STRIP_HEIGHT, Image, Mark, row_of
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.gui import theme
-from scoreseek.manuscript.search.index import Mark
-from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Image, resized, row_of
 from scoreseek.manuscript.symbols import split_token
 
 MARK = theme.VERMILION
@@ -39,7 +38,7 @@ def to_qimage(pixels: Image) -> QImage:
 def pyramid(page: Image) -> list[QImage]:
     levels = [to_qimage(page)]
     while max(page.shape[:2]) > _SMALLEST_LEVEL and min(page.shape[:2]) > 1:
-        page = resized(page, page.shape[1] // 2, page.shape[0] // 2)
+        page = cv2.resize(page, (page.shape[1] // 2, page.shape[0] // 2), interpolation=cv2.INTER_AREA)
         levels.append(to_qimage(page))
     return levels
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QImage
 
+from scoreseek.engine.pages import STRIP_HEIGHT, Posteriorgram
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.page_view import symbol_band
 from scoreseek.gui.manuscripts.pictures import to_qimage
-from scoreseek.manuscript.decoding import Posteriorgram
-from scoreseek.manuscript.staff import STRIP_HEIGHT
 
 # By rank within a frame, so that doubt shows as a second colour.
 RANK_COLOURS = (theme.BLUE, theme.ORANGE, theme.PURPLE, theme.GREEN)

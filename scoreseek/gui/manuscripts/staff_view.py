@@ -6,17 +6,14 @@ import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 
+from scoreseek.engine.pages import STRIP_HEIGHT, PageStaff, Reading, Staff
 from scoreseek.engine.pages.pages import Pages
-from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen, to_qimage
 from scoreseek.gui.manuscripts.posteriors import Overlay
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.query.glyphs import paint_staff, paint_token
-from scoreseek.manuscript.correction import DOUBT, confidence
-from scoreseek.manuscript.reading import Reading
-from scoreseek.manuscript.staff import STRIP_HEIGHT, Staff
 from scoreseek.manuscript.symbols import GAP
 
 LANE_TOP, LANE_HEIGHT = STRIP_HEIGHT + 2, 16
@@ -146,7 +143,7 @@ class StaffView(Canvas):
             super().keyPressEvent(event)
 
     def _select_by_key(self, staff: PageStaff, step: int, extend: bool) -> None:
-        symbols, begun = [slot for slot in staff.reading.slots if slot.best != GAP], self._workspace.passage
+        symbols, begun = staff.reading.symbols, self._workspace.passage
         if not symbols:
             return
         self._reach = min(max(self._reach + step, 0), len(symbols) - 1) if begun else 0
@@ -155,7 +152,7 @@ class StaffView(Canvas):
         self._workspace.choose(staff.id, Passage(staff.id, first.left, last.right))
         reached = symbols[self._reach]
         self.show_columns(reached.left, reached.right)
-        self._point_at((reached.left + reached.right) / 2)
+        self._point_at(reached.centre)
 
     def _point_at(self, column: float | None) -> None:
         self._workspace.point_at(column)
@@ -180,19 +177,18 @@ class StaffView(Canvas):
         doubts = QPainterPath()  # one shape, so that overlapping doubts are no darker
         doubts.setFillRule(Qt.FillRule.WindingFill)
         for slot in staff.reading.slots:
-            middle = (slot.left + slot.right) / 2
-            if confidence(slot) < DOUBT:
+            if slot.is_doubtful:
                 doubts.addRect(
                     QRectF(slot.left, READING_TOP + 3, slot.right - slot.left, HEIGHT - READING_TOP - 5)
                 )
-            if slot.best != GAP and exposed.left() - 16 < middle < exposed.right() + 16:
-                paint_token(painter, slot.best, middle, bottom, spacing, ink)
+            if slot.best != GAP and exposed.left() - 16 < slot.centre < exposed.right() + 16:
+                paint_token(painter, slot.best, slot.centre, bottom, spacing, ink)
         painter.fillPath(doubts, theme.translucent(theme.ORANGE, 0.25))
 
 
 def _spacing_for(reading: Reading) -> float:
     """Small enough that the notation of a crowded staff does not run together."""
-    gaps = np.diff([(slot.left + slot.right) / 2 for slot in reading.slots if slot.best != GAP])
+    gaps = np.diff([slot.centre for slot in reading.symbols])
     return float(np.clip(np.percentile(gaps, 30) * 0.85 if len(gaps) else np.inf, *_READING_SPACINGS))
 
 

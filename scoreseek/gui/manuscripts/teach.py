@@ -26,7 +26,6 @@ from scoreseek.gui.widgets import (
     label,
     row,
 )
-from scoreseek.manuscript.correction import DOUBT, confidence
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress
 
@@ -123,7 +122,7 @@ class TeachView(QWidget):
             [
                 [
                     f"{self._project.pages.caption(staff.page)}, staff {staff.number}",
-                    str(sum(confidence(slot) < DOUBT for slot in staff.reading.slots)),
+                    str(sum(slot.is_doubtful for slot in staff.reading.slots)),
                 ]
                 for staff in self._suggested
             ]

@@ -1,5 +1,7 @@
 """What the manuscript views share: the search, and the page, staff and hit being looked at."""
 
+import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,14 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from scoreseek.engine.changes import Changes
-from scoreseek.engine.pages.records import Book, Page, PageStaff
+from scoreseek.engine.pages import Book, Explanation, Mark, Page, PageStaff, Slot
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.pictures import pyramid
-from scoreseek.manuscript.reading import Slot
-from scoreseek.manuscript.search.index import Explanation, Mark
 from scoreseek.manuscript.search.query import Query
 from scoreseek.progress import Progress
 
@@ -62,25 +62,35 @@ class Workspace(QObject):
         self.pointer: float | None = None  # the column of the chosen staff that is pointed at
         self.caret: Slot | None = None  # the symbol being corrected
         self.results: Results | None = None
-        self.model = ""  # the key of the recogniser in use
+        self.models: dict[int | None, str] = {}  # the keys of each book's recogniser, and of the project's
         self.threshold = DEFAULT_THRESHOLD
         self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
         self._titles: dict[int, str] = {}  # of books
         self._pages: dict[int, Page] = {}
+        self._left: Page | None = None  # the page that was on show until it went from the project
         self._staff: int | None = None
         self._question: Question | None = None
         self._follow = False  # whether to go to the first hit of the search under way
         self._reveal = False
+        self._edits: deque[Callable[[], object]] = deque()
+        self._editing = threading.Lock()
 
     @property
     def staff(self) -> PageStaff | None:
         return next((staff for staff in self.staves if staff.id == self._staff), None)
+
+    @property
+    def model(self) -> str:
+        """The key of the recogniser that reads the page on show."""
+        return self.models.get(self.page.book if self.page else None, "")
 
     def know(self, contents: Sequence[Book | Page]) -> None:
         """Keep the books and pages at hand, so that drawing never waits for the project file."""
         self._titles = {book.id: book.title for book in contents if isinstance(book, Book)}
         self._pages = {page.id: page for page in contents if isinstance(page, Page)}
         self.captions_changed.emit()
+        if self.page is None and self._pages:
+            self.open(self._successor())
 
     def caption(self, id: int, *, with_book: bool = True) -> str:
         if (page := self._pages.get(id)) is None:
@@ -139,8 +149,19 @@ class Workspace(QObject):
         self.threshold_changed.emit()
 
     def edit(self, change: Callable[[], object]) -> None:
-        """Change the page's staves, off the window's thread."""
-        self.jobs.submit(None, lambda progress: change(), title="Reading the page again")
+        """Change the page's staves, off the window's thread, and after the changes asked for earlier."""
+
+        def make_next(progress: Progress) -> None:
+            with self._editing:
+                self._edits.popleft()()
+
+        self._edits.append(change)
+        self.jobs.submit(None, make_next, title="Reading the page again")
+
+    def edit_staff(self, change: Callable[[PageStaff], object]) -> None:
+        """`change` is given the chosen staff as the earlier changes have left it."""
+        if staff := self.staff:
+            self.edit(lambda: change(self.project.pages.staff(staff.id)))
 
     def reload_vocabulary(self) -> None:
         vocabulary = self.project.search.vocabulary
@@ -188,12 +209,23 @@ class Workspace(QObject):
         try:
             self.page = self.project.pages.page(old.id)
         except InputError:
+            self.page = None
+        if self.page is None or self.page.aside:
+            self._left = old
             self.open(None)
-            return
-        if self.page.turns != old.turns or self.trouble:
+        elif (self.page.turns, self.page.digest) != (old.turns, old.digest) or self.trouble:
             self._turn_to(self.page)
         elif self.page.width != old.width:
             self.staves_changed.emit()  # it has been read, even if nothing was found
+        self.captions_changed.emit()
+
+    def _successor(self) -> int:
+        """The page that has taken the name of the one last shown, else the first."""
+        place = self._left and (self._left.book, self._left.name)
+        return next(
+            (id for id, page in self._pages.items() if (page.book, page.name) == place),
+            next(iter(self._pages)),
+        )
 
     def _turn_to(self, page: Page | None) -> None:
         self.page, self.levels, self.trouble, self.explanations = page, (), "", {}

@@ -146,6 +146,9 @@ class MelodyPanel(Panel):
         self._import(music, labels[0] if labels else None)
 
     def _import(self, paths: Sequence[Path], labels: Path | None) -> None:
+        self.add_to_own_project(lambda panel: panel.start_adding(paths, labels))
+
+    def start_adding(self, paths: Sequence[Path], labels: Path | None) -> None:
         add = partial(self.project.melodies.add, paths, labels, workers=CORES)
         self.jobs.submit(None, add, self._report, title="Adding melodies")
 

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.correction import confidence
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.batches import Transcribed, batches, views_of
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH
@@ -114,7 +113,7 @@ def symbol_error(model: Model, staves: Sequence[Transcribed]) -> float:
 def surest(strips: Sequence[Image], recogniser: NeuralRecogniser) -> list[Transcribed]:
     """The two thirds that hold the least doubt for each symbol, with their best readings."""
     read = [(strip, recogniser.lattice(strip).reading()) for strip in strips]
-    read.sort(key=lambda pair: sum(1 - confidence(slot) for slot in pair[1].slots) / (1 + len(pair[1].best)))
+    read.sort(key=lambda pair: sum(1 - slot.confidence for slot in pair[1].slots) / (1 + len(pair[1].best)))
     return [(strip, reading.best) for strip, reading in read[: len(read) * 2 // 3] if reading.best]
 
 

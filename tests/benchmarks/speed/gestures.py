@@ -41,7 +41,7 @@ def indexing(window, *pages):
     before = len(window.project.pages)
     window.manuscripts.add_paths(pages)
     yield "adding"
-    while window.jobs.labouring:
+    while window.jobs.busy_with_long_work:
         yield from _browse(window.manuscripts)
     assert len(window.project.pages) > before
 

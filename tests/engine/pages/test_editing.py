@@ -4,7 +4,7 @@ import pytest
 
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
-from scoreseek.manuscript import correction, layout
+from scoreseek.manuscript import correction
 from tests.songbook import PAGES
 
 PAGE = 2  # the one with no transcription
@@ -60,7 +60,7 @@ def test_splitting_shares_out_the_confirmed_symbols(indexed, corrected):
 
 
 def test_a_moved_staff_keeps_its_symbols_over_their_ink(indexed, corrected):
-    indexed.staves.change(corrected.id, layout.shifted(corrected.geometry, -30, 0))
+    indexed.staves.change(corrected.id, corrected.geometry.shifted(-30, 0))
     moved = indexed.pages.staff(corrected.id)
     boxes = [staff.geometry.region(*[staff.reading.slots[5].left] * 2) for staff in (corrected, moved)]
     assert moved.truth == corrected.truth

@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 from scoreseek.engine import extras
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.staff_pane import CORRECT
-from scoreseek.manuscript.correction import DOUBT, confidence
 from tests.gui.manuscripts.hands import drag, hits, on_staff, press, type_query
 from tests.gui.melodies.user import choose, count
 from tests.manuscript.sources.iiif.library import open_library
@@ -44,7 +43,7 @@ def test_the_next_doubt_offers_its_alternatives(reader, settle):
     view = start_correcting(reader, settle, 2, 1)
     press(view, "N")
     doubtful = reader.manuscripts.workspace.caret
-    assert confidence(doubtful) < DOUBT
+    assert doubtful.is_doubtful
     rank = next(rank for rank in (1, 0) if doubtful.choices[rank][0])
     press(view, str(rank + 1))
     assert reader.manuscripts.workspace.caret.choices == ((doubtful.choices[rank][0], 1.0),)
