@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 
@@ -13,7 +13,7 @@ def offer_own_project(parent: QWidget, new: Callable[[], object], demo: Callable
     box.setText("This is the demo, whose music is mostly simulated.")
     box.setInformativeText("In a project of their own, your files are searched and ranked apart from it.")
     own = box.addButton("&New project…", QMessageBox.ButtonRole.AcceptRole)
-    own.clicked.connect(new, Qt.ConnectionType.QueuedConnection)  # once this box has closed
+    own.clicked.connect(lambda: QTimer.singleShot(0, parent, new))  # once this box has closed
     box.addButton("Add to the &demo", QMessageBox.ButtonRole.ActionRole).clicked.connect(demo)
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(own)

@@ -25,6 +25,7 @@ _AGREEING = 0.55  # the share of a page's symbols that must
 _REACH = 2  # staff spaces by which a symbol may miss its place
 _BEND = 8  # staff spaces over which such misses are averaged
 _SURE = 0.995
+_DENIED = 0.05  # the share of sure symbols, beyond one, that the other image may as surely read otherwise
 _SIDE = 32  # of a miniature
 _SAME_PICTURE = 0.99  # correlation of the fine detail of two miniatures
 
@@ -133,10 +134,11 @@ def is_same_music(old: Reading, new: Reading, corrected: Reading, *, same_pictur
     """
     accepted = {(slot.left, slot.best) for slot in corrected.slots}
     rivals = list(_sure(new.slots))
-    for slot in _sure(slot for slot in old.slots if (slot.left, slot.best) in accepted):
-        near = [rival.best for rival in rivals if abs(rival.centre - slot.centre) < SPACING / 2]
-        if near and slot.best not in near:
-            return False
+    sure = list(_sure(slot for slot in old.slots if (slot.left, slot.best) in accepted))
+    nearest = ([it.best for it in rivals if abs(it.centre - slot.centre) < SPACING / 2] for slot in sure)
+    denied = sum(bool(near) and slot.best not in near for slot, near in zip(sure, nearest, strict=True))
+    if denied > 1 + _DENIED * len(sure):
+        return False
     return same_picture or 2 * edit_distance(old.best, new.best) <= max(len(old.best), len(new.best))
 
 

@@ -18,6 +18,7 @@ from scoreseek.manuscript.staff import Box, Staff
 from scoreseek.progress import Progress, tracked
 
 _TRIED = 5  # pages, of those that share the most runs of symbols with the old one
+_END_SLACK = 2.5  # staff spaces: less than the margin of a strip
 
 
 def follow(pages: Indexer, arrived: Collection[int], progress: Progress) -> set[int]:
@@ -81,7 +82,7 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
     tables, task, before = pages.tables, pages.task(new), (pages.staves(old), pages.staves(new))
     size = task.width or 0, task.height or 0
     own = [staff.geometry for staff in before[1] if staff.is_work]
-    moved = {warp.staff(staff.geometry): staff for staff in before[0]}
+    moved = {_new_shape(staff, warp, before[1]): staff for staff in before[0]}
     carried = {
         geometry: staff
         for geometry, staff in moved.items()
@@ -120,6 +121,16 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
             tables.deleted_staves.insert(page=new, path=packed_path(geometry), lines=geometry.lines)
         _move_the_rest(pages, old, new, warp, size)
     return True
+
+
+def _new_shape(staff: PageStaff, warp: Warp, found: list[PageStaff]) -> Staff:
+    """The finder follows lines better than the warp, but a staff of another length holds other music."""
+    moved = warp.staff(staff.geometry)
+    same = None if staff.drawn else counterpart(moved, [other.geometry for other in found])
+    if same is None or (shape := found[same].geometry).lines != moved.lines:
+        return moved
+    ends = (abs(shape.path[end][0] - moved.path[end][0]) / moved.spacing for end in (0, -1))
+    return replace(shape, written=moved.written) if max(ends) < _END_SLACK else moved
 
 
 def _move_the_rest(pages: Indexer, old: int, new: int, warp: Warp, size: tuple[int, int]) -> None:
