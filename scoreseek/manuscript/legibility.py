@@ -9,7 +9,6 @@ from itertools import pairwise
 from math import log
 from statistics import fmean
 
-from scoreseek.manuscript.correction import confidence
 from scoreseek.manuscript.reading import Reading
 from scoreseek.notation.tokens import GAP, is_note
 
@@ -28,7 +27,7 @@ _SHORT_NOTES = ("note.semiminima", "note.fusa", "note.semifusa")
 
 def doubt(reading: Reading) -> float:
     """The number of errors that the recogniser expects in its own best reading."""
-    return sum(1 - confidence(slot) for slot in reading.slots)
+    return sum(1 - slot.confidence for slot in reading.slots)
 
 
 def error_rate(readings: Sequence[Reading]) -> float:
@@ -94,7 +93,7 @@ def _custos(reading: Reading) -> float:
 
 def _probability(reading: Reading, family: str, among: slice) -> float:
     slots = [slot for slot in reading.slots if slot.best != GAP][among]
-    return max((confidence(slot) for slot in slots if slot.best.startswith(family)), default=0)
+    return max((slot.confidence for slot in slots if slot.best.startswith(family)), default=0)
 
 
 def _is_modern(readings: Sequence[Reading]) -> bool:
