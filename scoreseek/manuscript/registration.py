@@ -5,19 +5,20 @@ little bending. The fit is by RANSAC (Fischler and Bolles 1981).
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from rapidfuzz.distance import Levenshtein
 
 from scoreseek.manuscript.correction import of_slots
-from scoreseek.manuscript.reading import Reading, Slot
-from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, Box, Image, Staff, row_of
-from scoreseek.manuscript.symbols import GAP, split_token
-from scoreseek.metrics import Floats, edit_distance
+from scoreseek.manuscript.reading import Reading
+from scoreseek.manuscript.staff import BOTTOM_LINE, Box, Image, Staff, row_of
+from scoreseek.manuscript.symbols import split_token
+from scoreseek.metrics import Floats
 
 _RUN = 4  # symbols in a row that seldom stand twice on a page
 _FEWEST = 8  # symbols that must agree
@@ -132,14 +133,13 @@ def is_same_music(old: Reading, new: Reading, corrected: Reading, *, same_pictur
 
     A symbol of `old` counts only where the user has let it stand.
     """
+    mine, theirs, edits = old.symbols, new.symbols, Levenshtein.editops(old.best, new.best)
     accepted = {(slot.left, slot.best) for slot in corrected.slots}
-    rivals = list(_sure(new.slots))
-    sure = list(_sure(slot for slot in old.slots if (slot.left, slot.best) in accepted))
-    nearest = ([it.best for it in rivals if abs(it.centre - slot.centre) < SPACING / 2] for slot in sure)
-    denied = sum(bool(near) and slot.best not in near for slot, near in zip(sure, nearest, strict=True))
-    if denied > 1 + _DENIED * len(sure):
+    sure = [slot.confidence >= _SURE and (slot.left, slot.best) in accepted for slot in mine]
+    denied = sum(kind == "replace" and sure[at] and theirs[to].confidence >= _SURE for kind, at, to in edits)
+    if denied > 1 + _DENIED * sum(sure):
         return False
-    return same_picture or 2 * edit_distance(old.best, new.best) <= max(len(old.best), len(new.best))
+    return same_picture or 2 * len(edits) <= max(len(mine), len(theirs))
 
 
 def _by_symbols(old: Likeness, new: Likeness) -> Warp | None:
@@ -162,7 +162,3 @@ def _by_symbols(old: Likeness, new: Likeness) -> Warp | None:
     if agreeing < max(_FEWEST, _AGREEING * min(len(old.tokens), len(new.tokens))):
         return None
     return replace(warp, score=agreeing / len(old.tokens))
-
-
-def _sure(slots: Iterable[Slot]) -> Iterable[Slot]:
-    return (slot for slot in slots if slot.best != GAP and slot.confidence >= _SURE)
