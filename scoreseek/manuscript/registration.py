@@ -71,9 +71,8 @@ class Likeness:
         return detail / (np.linalg.norm(detail) or 1)
 
     def looks_like(self, other: "Likeness") -> bool:
-        return bool(self.miniature) and (
-            self.miniature == other.miniature or self.detail @ other.detail > _SAME_PICTURE
-        )
+        same = self.miniature == other.miniature or self.detail @ other.detail > _SAME_PICTURE
+        return bool(self.miniature and same)
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,8 @@ def is_same_music(old: Reading, new: Reading, corrected: Reading, *, same_pictur
     mine, theirs, edits = old.symbols, new.symbols, Levenshtein.editops(old.best, new.best)
     accepted = {(slot.left, slot.best) for slot in corrected.slots}
     sure = [slot.confidence >= _SURE and (slot.left, slot.best) in accepted for slot in mine]
-    denied = sum(kind == "replace" and sure[at] and theirs[to].confidence >= _SURE for kind, at, to in edits)
+    replaced = (edit for edit in edits if edit.tag == "replace")
+    denied = sum(sure[it.src_pos] and theirs[it.dest_pos].confidence >= _SURE for it in replaced)
     if denied > 1 + _DENIED * sum(sure):
         return False
     return same_picture or 2 * len(edits) <= max(len(mine), len(theirs))

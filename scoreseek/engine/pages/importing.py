@@ -38,6 +38,11 @@ class _File:
         return (self.digest, self.source.number) if is_file(self.source) else self.digest
 
     @property
+    def copy_key(self) -> Hashable:
+        """Equal for a page and its copy in another folder."""
+        return self.content, self.source.name
+
+    @property
     def holder(self) -> str:
         """Whatever else is offered under this name has taken the page's place."""
         return self.source.location if is_file(self.source) else self.source.canvas or self.source.location
@@ -71,18 +76,20 @@ def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progr
         replaced = [page for page in known if page.holder in holders and not (page.aside or page in claimed)]
         freed = {page.place: page.id for page in replaced if not _set_aside(catalogue, page.id)}
         taken = {page.place for page in replaced}
-        new, already_there, inserted = [], [], {}
+        new: list[int] = []
+        already_there: list[int] = []
+        inserted: dict[Hashable, int] = {}
         for file in offered:
             if page := same.get(file):
                 _refresh(catalogue, page.id, file, books[file.source.origin])
                 already_there.append(page.id)
-            elif id := copies[file].id if file in copies else inserted.get((file.content, file.source.name)):
+            elif id := copies[file].id if file in copies else inserted.get(file.copy_key):
                 if file.transcription:
                     _transcribe(catalogue, id, file.transcription)
                 already_there.append(id)
             else:
                 id = _insert(catalogue, file, books[file.source.origin], freed.pop(file.place, None))
-                inserted[file.content, file.source.name] = id
+                inserted[file.copy_key] = id
                 (already_there if file.place in taken else new).append(id)
         catalogue.tables.delete_empty_books()
         for book in set(books.values()):
@@ -189,11 +196,12 @@ def _books(
     by_origin: defaultdict[str, list[_File]] = defaultdict(list)
     for file in offered:
         by_origin[file.source.origin].append(file)
-    books, made = {}, {}
+    books: dict[str, int] = {}
+    made: dict[Hashable, int] = {}
     for origin, files in by_origin.items():
         pages = (same.get(file) or copies.get(file) or at_place.get(file.place) for file in files)
         held = Counter(page.book for page in pages if page)
-        held.update(made[key] for file in files if (key := (file.content, file.source.name)) in made)
+        held.update(made[file.copy_key] for file in files if file.copy_key in made)
         mostly = (
             book
             for book, count in held.most_common()
@@ -204,7 +212,7 @@ def _books(
             or next(mostly, None)
             or catalogue.tables.books.insert(title=files[0].source.book)
         )
-        made |= {(file.content, file.source.name): book for file in files}
+        made |= {file.copy_key: book for file in files}
         books[origin] = book
     return books
 

@@ -71,7 +71,7 @@ class Indexer(Catalogue):
         find = bool(row["to_find"])
         return Task(
             self.source_in(row),
-            *(row[column] for column in ("digest", "turns", "width", "height", "transcription")),
+            **{column: row[column] for column in ("digest", "turns", "width", "height", "transcription")},
             staves=tuple(staff.geometry for staff in staves if staff.is_work or not find),
             find=find,
             present=tuple(staff.geometry for staff in staves),

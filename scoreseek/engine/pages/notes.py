@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.errors import decoding
@@ -64,6 +65,6 @@ class Notes:
         with self._database.transaction("Delete note"):
             self._tables.notes.delete([id])
 
-    def _select(self, **equal: int) -> list[Note]:
+    def _select(self, **equal: Any) -> list[Note]:
         rows = self._tables.notes.rows("id", "page", "box", "text", **equal)
         return [Note(id, page, _box_of(box) if box else None, text) for id, page, box, text in rows]

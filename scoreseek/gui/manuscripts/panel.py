@@ -156,7 +156,7 @@ class ManuscriptPanel(Panel):
     def _list_models(self) -> bool:
         """Returns whether some book now has another model."""
         before, models = self.workspace.models, self.project.models
-        self.workspace.models = {None: models.key, **models.keys()}
+        self.workspace.models = dict([(None, models.key), *models.keys().items()])
         self.model.clear()
         for key, name in models.names().items():
             self.model.addItem(name, key)

@@ -24,7 +24,8 @@ class SetAsideList(QWidget):
         super().__init__()
         self._workspace = workspace
         self._entries: list[SetAside] = []
-        self.list = QListWidget(accessibleName="Work set aside")
+        self.list = QListWidget()
+        self.list.setAccessibleName("Work set aside")
         self.list.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.copy = action(self, "Copy", self._copy, tip="Copy the chosen page's work as text")
         self.discard = action(self, "Discard", self._discard, tip="Remove the chosen page's work")
