@@ -6,6 +6,7 @@ from math import inf
 
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.context import around_staff
+from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.staff_melodies import TEMPO, StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search import passages
@@ -35,10 +36,14 @@ def melody_query(melody: Melody, bars: range | None = None) -> Query:
     return passages.melody_query([spelling_of(note, melody.key).degree for note in notes])
 
 
+def staff_title(pages: Catalogue, staff: PageStaff) -> str:
+    return f"{pages.caption(staff.page)}, staff {staff.number}"
+
+
 def passage(pages: Catalogue, span: Span) -> StaffPassage:
     """A span with the music around it, ready to be shown, played, sought or identified."""
     staff = pages.staff(span.staff)
-    title = f"{pages.caption(staff.page)}, staff {staff.number}"
+    title = staff_title(pages, staff)
     return StaffPassage(staff.reading, title, span.left, span.right, *around_staff(pages, staff))
 
 

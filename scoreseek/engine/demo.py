@@ -13,13 +13,13 @@ from scoreseek.engine import bridge
 from scoreseek.engine.folders import data_folder
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.manuscript.search.query import unparse
-from scoreseek.manuscript.symbols import DURATIONS, is_note, split_token, token_of
 from scoreseek.manuscript.transcription import format_transcription
 from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes
 from scoreseek.melody.engraving.spelling import spell
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Key, Melody
 from scoreseek.notation.symbols import CLEF_DEGREES
+from scoreseek.notation.tokens import DURATIONS, is_note, split_token, token_of
 from scoreseek.progress import Progress, silent, tracked
 
 NOTICE = "Demo: the manuscript and the performances are simulated; Bach's chorales are real."

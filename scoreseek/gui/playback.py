@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from scoreseek.engine.melodies import Melody
+from scoreseek.engine.playback import Performance
 from scoreseek.errors import InputError
-from scoreseek.melody.model import Melody
-from scoreseek.melody.sound import Synthesiser
 
 RATE = 48_000
 _SAMPLE_BYTES = 2
@@ -53,18 +52,12 @@ class Player(QObject):
         self.stop()
         if not melody.notes:
             return
-        start, end = melody.notes[0].onset, melody.notes[-1].end
-        if bars:
-            start, end = melody.bars[bars[0]].start, melody.bars[bars[-1]].end
         try:
             self._sink = open_output(self)
         except InputError as error:
             self.failed.emit(str(error))
             return
-        self._synthesiser = Synthesiser(melody.notes, melody.tempo, RATE)
-        self._quarter = 60 * RATE / melody.tempo  # samples
-        self._first, self._last = round(start * self._quarter), round(end * self._quarter)
-        self._next = self._first
+        self._performance, self._next = Performance(melody, bars, RATE), 0
         self._stream = self._sink.start()
         if self._stream is None:
             self.stop()
@@ -84,12 +77,10 @@ class Player(QObject):
     def _feed(self) -> None:
         free = self._sink.bytesFree() // _SAMPLE_BYTES
         heard = self._next - (self._sink.bufferSize() // _SAMPLE_BYTES - free)
-        if heard >= self._last:
+        if heard >= self._performance.length:
             self.stop()
             return
         # Silence follows the end until that has been heard: some outputs hold back a part-filled buffer.
-        samples = self._synthesiser.samples(self._next, free)
-        samples[max(self._last - self._next, 0) :] = 0
-        written = self._stream.write((samples * np.iinfo(np.int16).max).astype(np.int16).tobytes())
+        written = self._stream.write(self._performance.samples(self._next, free))
         self._next += max(written, 0) // _SAMPLE_BYTES
-        self.moved.emit(max(heard, self._first) / self._quarter)
+        self.moved.emit(self._performance.time_at(heard))

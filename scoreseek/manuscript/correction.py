@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import SPACING
-from scoreseek.manuscript.symbols import GAP, token_of
+from scoreseek.notation.tokens import GAP, Shape, token_of
 
 _LEAST_OFFERED = 0.002
 
@@ -29,7 +29,7 @@ def alternatives(slot: Slot, recognised: Reading) -> list[tuple[str, float]]:
 
 def placed(shape: str, step: int) -> str:
     """A token near that step, where the shape is written: clefs and rests on a line, dots in a space."""
-    family = shape.partition(".")[0]
+    family = Shape.of(shape).family
     usual = {
         "clef": step & ~1,
         "rest": step & ~1,

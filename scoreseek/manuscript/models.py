@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoreseek.errors import InputError, require
-from scoreseek.manuscript.symbols import split_token
+from scoreseek.notation.tokens import split_token
 
 FORMAT_VERSION = 1
 MAX_BYTES = 200_000_000

@@ -8,9 +8,11 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from scoreseek.manuscript.continuation import runs_on
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN, SPACING
 from scoreseek.metrics import Floats, edit_distance, symbol_error_rate
+from scoreseek.notation.symbols import Clef, symbol_of
 from scoreseek.notation.tokens import GAP, split_token
 
 Tokens = tuple[str, ...]
@@ -56,7 +58,7 @@ def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> P
     """
     tokens = tuple(chain.from_iterable(lines))
     breaks = {0, *accumulate(map(len, lines))}
-    clefs = {index for index, token in enumerate(tokens) if token.startswith("clef.")}
+    clefs = {index for index, token in enumerate(tokens) if isinstance(symbol_of(token), Clef)}
     seams = _seams(readings, tokens) if len(readings) > len(lines) else set()
     cuts, few_staves = sorted(breaks | clefs | seams), len(readings) < len(lines)
 
@@ -79,7 +81,7 @@ def _align_page(readings: Sequence[Sequence[str]], lines: Sequence[Tokens]) -> P
                 cost, rest = cheapest(staff + 1, following)
                 cost += edit_distance(part, readings[staff]) + surprises
                 options.append((cost, Pairing((part, *rest.staves), rest.missed)))
-            if end in breaks and not few_staves and not (part[-1].startswith("custos") and end in clefs):
+            if end in breaks and not few_staves and not (runs_on(part) and end in clefs):
                 break
             surprises += SURPRISE * (end in breaks)
         for following, end in enumerate(cuts[cut + 1 :], cut + 1):

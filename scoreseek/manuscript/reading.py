@@ -6,7 +6,7 @@ Columns are those of the staff's strip.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 _DOUBT = 0.9
 

@@ -17,8 +17,8 @@ from rapidfuzz.distance import Levenshtein
 from scoreseek.manuscript.correction import of_slots
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.staff import BOTTOM_LINE, Box, Image, Staff, row_of
-from scoreseek.manuscript.symbols import split_token
 from scoreseek.metrics import Floats
+from scoreseek.notation.tokens import split_token
 
 _RUN = 4  # symbols in a row that seldom stand twice on a page
 _FEWEST = 8  # symbols that must agree

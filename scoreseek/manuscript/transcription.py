@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from scoreseek.errors import InputError
+from scoreseek.notation.symbols import Clef, Custos, symbol_of
 from scoreseek.notation.tokens import canonical_token
 from scoreseek.text import decode
 
@@ -94,6 +95,6 @@ def _split_at_custodes(tokens: Tokens) -> list[Tokens]:
     breaks = [
         index
         for index, (before, token) in enumerate(pairwise(tokens), 1)
-        if before.startswith("custos") and token.startswith("clef.")
+        if isinstance(symbol_of(before), Custos) and isinstance(symbol_of(token), Clef)
     ]
     return [tokens[start:end] for start, end in pairwise([0, *breaks, len(tokens)])]

@@ -12,6 +12,8 @@ from scoreseek.errors import InputError
 GAP = ""
 """The label of a stretch of staff that holds no symbol."""
 
+MIDDLE_LINE, TOP_LINE = 4, 8  # steps
+
 DURATIONS = ("maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa")
 
 _TOKEN = re.compile(r"(?P<shape>.+?)[-:](?P<kind>[LS])(?P<number>-?\d{1,2})")

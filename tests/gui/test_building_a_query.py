@@ -6,8 +6,8 @@ from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import token_name
 from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import Symbol
-from scoreseek.manuscript.symbols import DURATIONS, token_of
+from scoreseek.manuscript.search.query import SymbolTerm
+from scoreseek.notation.tokens import DURATIONS, token_of
 
 SHAPES = ["note.minima", "note.fusa", "clef.C", "dot"]
 VOCABULARY = ["barline-L1", *(token_of(shape, step) for shape in SHAPES for step in range(-1, 10))]
@@ -168,7 +168,7 @@ def test_every_shape_has_a_drawing_of_its_own(qapp):
         "signum",
         "note.plica",
     ]
-    drawings = [[], *([Symbol(shape, 4)] for shape in shapes)]
+    drawings = [[], *([SymbolTerm(shape, 4)] for shape in shapes)]
     images = [symbols_pixmap(symbols, QSize(60, 72), QColor("black")).toImage() for symbols in drawings]
     assert len({bytes(image.constBits()) for image in images}) == len(drawings)
 

@@ -5,7 +5,7 @@ import pytest
 from scoreseek.manuscript.pairing import Pairing, certain_reading, expected_errors, pair_page
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN
-from scoreseek.manuscript.symbols import GAP, token_of
+from scoreseek.notation.tokens import GAP, token_of
 from tests.manuscript.search.lattices import reading_of
 
 CLEF, CUSTOS = "clef.C-L1", "custos-S2"

@@ -2,9 +2,12 @@
 
 import re
 
-from scoreseek.manuscript.symbols import DURATIONS, token_of
-
+DURATIONS = ["maxima", "longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa"]
 SIGNS = {"|": "barline-L1", ".": "dot-S3", "sq": "note.square-L3", "void": "note.fusa.void-L3"}
+
+
+def token_of(shape, step):
+    return f"{shape}-{'LS'[step % 2]}{step // 2 + 1}"
 
 
 def tokens(text):

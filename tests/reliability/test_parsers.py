@@ -14,12 +14,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.symbols import DURATIONS, token_of
 from scoreseek.manuscript.transcription import format_transcription, read_transcription
 from scoreseek.melody.files import read_pieces, read_text
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.labels import Label, read_labels
 from scoreseek.melody.ranking.features import Features
+from scoreseek.notation.tokens import DURATIONS, token_of
 from scoreseek.notation.work import Work
 from tests.melody.reading import assert_well_formed, midi_file, track
 from tests.reliability.damage import damaged

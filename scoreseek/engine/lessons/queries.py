@@ -8,8 +8,8 @@ from scoreseek.engine.pages.searching import Search
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.index import Explanation
-from scoreseek.manuscript.search.query import And, Not, Or, Query, Symbol
-from scoreseek.manuscript.symbols import split_token
+from scoreseek.manuscript.search.query import And, Not, Or, Query, SymbolTerm
+from scoreseek.notation.tokens import split_token
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,5 +59,5 @@ def example(reading: Reading) -> Query:
         raise InputError("this staff has too few symbols for an example: choose another, or type a query")
     unsure = sorted(reading.spots, key=lambda token: abs(reading.spots[token].probability - 0.5))[:3]
     unsure.sort(key=lambda token: -reading.spots[token].probability)
-    high, middle, low = (Symbol(*split_token(token)) for token in unsure)
+    high, middle, low = (SymbolTerm(*split_token(token)) for token in unsure)
     return And((Or((high, middle)), Not(low)))

@@ -9,8 +9,8 @@ from scoreseek.engine.pages.models import SHIPPED, Models
 from scoreseek.manuscript.decoding import Lattice, Posteriorgram
 from scoreseek.manuscript.decoding.lattice import Path
 from scoreseek.manuscript.reading import Reading
-from scoreseek.manuscript.symbols import GAP
 from scoreseek.metrics import Floats
+from scoreseek.notation.tokens import GAP
 
 _PATHS = 16
 

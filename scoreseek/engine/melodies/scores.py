@@ -48,7 +48,7 @@ def bars_name(bars: range) -> str:
 def note_name(melody: Melody, index: int) -> str:
     """Such as "B♭": as written, or else as is usual in the melody's key."""
     note = melody.notes[index]
-    return (note.spelling or spelling.spell(note.pitch, melody.key)).name
+    return spelling.spelling_of(note, melody.key).name
 
 
 def key_name(key: Key) -> str:

@@ -7,7 +7,7 @@ from scoreseek.engine.pages.records import EMPTY, PageStaff
 from scoreseek.manuscript import correction
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import MARGIN, SPACING
-from scoreseek.manuscript.symbols import DURATIONS, GAP, canonical_token, split_token, token_of
+from scoreseek.notation.tokens import DURATIONS, GAP, Shape, canonical_token, split_token, token_of
 
 _STEPS = range(-6, 15)
 
@@ -76,7 +76,7 @@ class Caret:
 
     def switched(self) -> "Caret":
         """A note becomes the rest of its value, and a rest the note."""
-        family, name, *_ = *split_token(self.token)[0].replace("~", "").split("."), ""
+        family, name, *_ = Shape.of(split_token(self.token)[0])
         return self.reshaped(
             f"{'note' if family == 'rest' else 'rest'}.{name if name in DURATIONS else 'minima'}"
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from scoreseek.engine.pages.files import turned_page
 from scoreseek.engine.pages.models import DEFAULT, LoadedModel, shipped
-from scoreseek.manuscript import legibility
+from scoreseek.manuscript import continuation, legibility
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.layout import merged
 from scoreseek.manuscript.pairing import certain_reading
@@ -145,6 +145,6 @@ def _read(staff: Staff, pixels: Image, recogniser: Recogniser) -> Reading:
 
 
 def _packed(staff: Staff, reading: Reading, truth: Sequence[str] | None) -> StaffScan:
-    runs_on = any(token.startswith("custos") for token in (truth or reading.best)[-1:])
+    runs_on = continuation.runs_on(truth or reading.best)
     transcribed = pack(certain_reading(truth, reading, staff.width)) if truth else None
     return StaffScan(runs_on, transcribed, pack(reading))

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,11 +19,14 @@ from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
 from scoreseek.manuscript.search.packing import pack, unpack
 from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import Query
+from scoreseek.manuscript.search.query import Query, unparse
 from scoreseek.metrics import Floats
+from scoreseek.notebook import html_table
+from scoreseek.plurals import counted
 
 DEFAULT_THRESHOLD = 0.5
 _BATCH = 250  # readings held at once
+_DISPLAYED = 20  # hits, in a notebook
 _NOTHING = pack(EMPTY)
 _LISTING = "id", "book", "page_position", "page", "position", "runs_on", "known"
 
@@ -65,10 +68,11 @@ class Results:
     quick: bool
     scores: Floats
     relevant: NDArray[np.bool_]  # for each staff of known truth, whether it answers the query
-    recogniser_scores: Floats  # and what the recogniser alone gives it
+    recogniser_scores: Floats  # and its score by the recogniser's reading
     _snapshot: _Snapshot
     _rows: Integers
     _answers: NDArray[np.bool_]
+    _caption: Callable[[int], str]  # of a page
 
     def count(self, threshold: float) -> int:
         return int(np.count_nonzero(self.scores >= threshold))
@@ -88,6 +92,13 @@ class Results:
     def explain(self, hit: Hit) -> Explanation:
         index = self._snapshot.index if hit.right is None else self._snapshot.recognised
         return index.explain(self.query, hit.staff, self.tolerance, quick=self.quick)
+
+    def _repr_html_(self) -> str:
+        count = self.count(DEFAULT_THRESHOLD)
+        hits = map(self.hit, range(min(count, _DISPLAYED)))
+        rows = [(self._caption(hit.page), hit.number, f"{hit.probability:.0%}") for hit in hits]
+        caption = f"{unparse(self.query)}: {counted(count, 'hit')}"
+        return html_table(caption, ("Page", "Staff", "Probability"), rows)
 
 
 def _listed(row: sqlite3.Row) -> list[int]:
@@ -150,6 +161,7 @@ class Search:
             at,
             rows,
             answers,
+            self._pages.caption,
         )
 
     def concordances(self, books: Collection[int] | None = None, *, between_books: bool) -> list[Concordance]:

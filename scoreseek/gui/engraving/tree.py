@@ -8,8 +8,9 @@ from statistics import median
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
+from scoreseek.engine.engraving import REST
+from scoreseek.engine.melodies import Node
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.melody.trees import REST, Node
 
 RADIUS, LEAF_ROOM, ROW = 8.5, 19.0, 23.0  # pixels
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
@@ -16,11 +15,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
+from scoreseek.engine.engraving import notes_at
+from scoreseek.engine.melodies import Melody, Node
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.gui.engraving.line import SPACE, Line, Marks, Sheet
-from scoreseek.melody.engraving.values import notes_between
-from scoreseek.melody.model import Melody
-from scoreseek.melody.trees import Node
+from scoreseek.gui.engraving.system import SPACE, Marks, PlacedSystem, Sheet
 
 MARGIN, LINE_GAP = 14, 12
 _LEAST_ZOOM, _MOST_ZOOM = 0.6, 3.0
@@ -36,7 +34,7 @@ class ScoreView(QAbstractScrollArea):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.sheet: Sheet | None = None  # the one that the selection and the cursor belong to
-        self.lines: list[Line] = []
+        self.lines: list[PlacedSystem] = []
         self.marks = Marks()
         self.describe: Callable[[Sheet, int, Node], str] = lambda sheet, bar, node: node.reason
         """Gives the tooltip of a node in a bar."""
@@ -66,8 +64,8 @@ class ScoreView(QAbstractScrollArea):
         if time is None or self.sheet is None:
             self._mark(cursor=None, lit=())
             return
-        bars, now = self.sheet.melody.bars, Fraction(time)
-        self._mark(cursor=time, lit=notes_between(self.sheet.melody, now, now + Fraction(1, 1000)))
+        bars = self.sheet.melody.bars
+        self._mark(cursor=time, lit=notes_at(self.sheet.melody, time))
         self._reveal(lambda line: bars[line.bars[0]].start <= time < bars[line.bars[-1]].end)
 
     def select(self, bars: range) -> None:
@@ -103,7 +101,7 @@ class ScoreView(QAbstractScrollArea):
     def to_viewport(self, point: QPointF) -> QPointF:
         return point * self._zoom - QPointF(0, self.verticalScrollBar().value())
 
-    def lay_out(self, width: float) -> Iterator[Line]:
+    def lay_out(self, width: float) -> Iterator[PlacedSystem]:
         """The lines of a page whose music is `width` wide."""
         if not self.sheet:
             return
@@ -111,7 +109,7 @@ class ScoreView(QAbstractScrollArea):
         for bars in self.sheet.score.break_lines(width / SPACE):
             ragged = bars.stop == len(self.sheet.melody.bars)
             own_width = min(width, 1.3 * SPACE * self.sheet.score.width_of(bars)) if ragged else width
-            line = Line(self.sheet, bars, QPointF(MARGIN, top), own_width)
+            line = PlacedSystem(self.sheet, bars, QPointF(MARGIN, top), own_width)
             top = line.rect.bottom() + LINE_GAP
             yield line
 
@@ -206,13 +204,13 @@ class ScoreView(QAbstractScrollArea):
     def _to_page(self, point: QPointF) -> QPointF:
         return (point + QPointF(0, self.verticalScrollBar().value())) / self._zoom
 
-    def _lines_in(self, area: QRectF) -> list[Line]:
+    def _lines_in(self, area: QRectF) -> list[PlacedSystem]:
         return [line for line in self.lines if line.rect.intersects(area)]
 
-    def _line_at(self, point: QPointF) -> Line | None:
+    def _line_at(self, point: QPointF) -> PlacedSystem | None:
         return next((line for line in self.lines if line.rect.contains(point)), None)
 
-    def _reveal(self, wanted: Callable[[Line], bool]) -> None:
+    def _reveal(self, wanted: Callable[[PlacedSystem], bool]) -> None:
         line = next((line for line in self.lines if line.sheet is self.sheet and wanted(line)), None)
         if line:
             top, bottom = (
@@ -229,7 +227,7 @@ class ScoreView(QAbstractScrollArea):
         if sheet is not self.sheet:
             self.sheet, self.marks = sheet, Marks()
 
-    def _hover(self, line: Line | None, node: Node | None) -> None:
+    def _hover(self, line: PlacedSystem | None, node: Node | None) -> None:
         hovered = (line.sheet, node) if line and node else None
         if hovered != self._hovered:
             self._hovered = hovered

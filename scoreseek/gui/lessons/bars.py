@@ -12,7 +12,7 @@ from scoreseek.engine.melodies import Node
 from scoreseek.engine.melodies.scores import note_name
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import Sheet, tree
-from scoreseek.gui.engraving.line import SPACE, Line, Marks
+from scoreseek.gui.engraving.system import SPACE, Marks, PlacedSystem
 from scoreseek.gui.engraving.tree import LEAF_ROOM, RADIUS, ROW, Placed
 from scoreseek.gui.lessons.board import Board
 
@@ -28,7 +28,9 @@ class BarPicture:
     def __init__(self, sheet: Sheet, bar: int) -> None:
         self.sheet, self.bar, self.root = sheet, bar, sheet.trees[bar]
         bars = range(bar, bar + 1)
-        self._line = Line(sheet, bars, QPointF(), max(1.2 * SPACE * sheet.score.width_of(bars), _LEAST_WIDTH))
+        self._line = PlacedSystem(
+            sheet, bars, QPointF(), max(1.2 * SPACE * sheet.score.width_of(bars), _LEAST_WIDTH)
+        )
 
     def name(self, node: Node) -> str:
         """Of the note whose label the node carries."""

@@ -16,7 +16,7 @@ from scoreseek.gui.lessons.strips import Stretch, paint_choices, paint_symbol, s
 from scoreseek.gui.manuscripts.pictures import to_qimage
 from scoreseek.gui.manuscripts.posteriors import Overlay
 from scoreseek.gui.query.names import token_name
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 from scoreseek.plurals import counted
 
 _ZOOM = 4

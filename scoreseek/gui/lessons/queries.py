@@ -9,12 +9,12 @@ from PySide6.QtGui import QImage
 
 from scoreseek.engine.lessons.queries import Part, Scored
 from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.queries import And, Not, Or, SymbolTerm, unparse
 from scoreseek.gui.lessons.bars import FOCUS
 from scoreseek.gui.lessons.board import HEIGHT, RIGHT, WIDTH, Board, Step, chance, part, rows, slim
 from scoreseek.gui.lessons.strips import Stretch, paint_symbol
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box
 from scoreseek.gui.query.names import term_name
-from scoreseek.manuscript.search.query import And, Not, Or, Symbol, unparse
 
 _MOST_ROWS, _MOST_OPERANDS = 7, 6
 _INDENT = 36
@@ -75,7 +75,7 @@ def _words(now: Part) -> tuple[str, str, str]:
                 f"The chance that it is absent is what is left over: {result}.",
                 f"NOT is the complement: 100% − {listed} = {result}",
             )
-    if isinstance(now.query, Symbol):
+    if isinstance(now.query, SymbolTerm):
         source = "The maximum of its posteriors over the staff"
     else:
         source = (
@@ -127,7 +127,7 @@ def _paint_name(board: Board, room: QRectF, line: Part, lines: int) -> None:
             board.write(room, "any of these (OR)", 22, bold=True)
         case Not():
             board.write(room, "not this (NOT)", 22, bold=True)
-        case Symbol() if line.query.is_token:
+        case SymbolTerm() if line.query.is_token:
             paint_symbol(board, part(room, 0, 44), str(line.query), lines)
             board.write(room.adjusted(56, 0, 0, 0), term_name(line.query), 22)
         case term:

@@ -9,13 +9,13 @@ from scoreseek.engine.changes import Changes
 from scoreseek.engine.lessons.queries import example, score
 from scoreseek.engine.lessons.staves import one_of_each_kind
 from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.queries import Query, unparse
 from scoreseek.errors import InputError
 from scoreseek.gui.lessons import frames, queries, recognisers
 from scoreseek.gui.lessons.board import Step, Target
 from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, row
-from scoreseek.manuscript.search.query import Query, unparse
 
 FRAMES, RECOGNISERS, QUERIES = CHAPTERS = "Reading a staff", "Two recognisers", "A query's score"
 _NO_STAFF = (

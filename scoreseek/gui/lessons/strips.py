@@ -12,9 +12,9 @@ from scoreseek.engine.pages import SPACING, STRIP_HEIGHT
 from scoreseek.gui import theme
 from scoreseek.gui.lessons.bars import FOCUS
 from scoreseek.gui.lessons.board import RIGHT, WIDTH, Board, chance, part, rows, slim
-from scoreseek.gui.query.glyphs import TOP_LINE, paint_staff, paint_token
+from scoreseek.gui.query.glyphs import paint_staff, paint_token
 from scoreseek.gui.query.names import token_name
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.notation.tokens import GAP, TOP_LINE, Shape, split_token
 
 _OFFERED = 4  # columns to a click
 
@@ -113,7 +113,7 @@ def spoken(token: str) -> str:
 def paint_symbol(board: Board, rect: QRectF, token: str, lines: int = 5) -> None:
     """On a short staff that fills the rectangle."""
     shape, step = (GAP, 0) if token == GAP else split_token(token)
-    reach = 3 * shape.startswith("clef")
+    reach = 3 * (Shape.of(shape).family == "clef")
     steps = [0, TOP_LINE, step - reach, step + reach]
     spacing = min(2 * rect.height() / (max(steps) - min(steps) + 5), rect.width() / 4)
     bottom = rect.center().y() + (max(steps) + min(steps)) * spacing / 4

@@ -9,7 +9,7 @@ from scoreseek.engine.lessons.melodies import usual_arity
 from scoreseek.engine.melodies import Node
 from scoreseek.engine.melodies.scores import key_name
 from scoreseek.gui.engraving import Sheet
-from scoreseek.gui.engraving.line import SPACE, Line, Marks
+from scoreseek.gui.engraving.system import SPACE, Marks, PlacedSystem
 from scoreseek.gui.engraving.tree import leaves
 from scoreseek.gui.lessons.bars import BarPicture, Test
 from scoreseek.gui.lessons.board import HEIGHT, WIDTH, Board, Step
@@ -108,17 +108,17 @@ def _among(nodes: list[Node]) -> Test:
     return lambda node: id(node) in ids
 
 
-def _line_around(sheet: Sheet, bar: int) -> Line:
+def _line_around(sheet: Sheet, bar: int) -> PlacedSystem:
     """The bar before, and as many after as fit."""
     bars = range(max(bar - 1, 0), bar + 1)
     while bars.stop < len(sheet.trees) and (
         bars.stop == bar + 1 or SPACE * sheet.score.width_of(range(bars.start, bars.stop + 1)) <= _LINE_WIDTH
     ):
         bars = range(bars.start, bars.stop + 1)
-    return Line(sheet, bars, QPointF(), 1.1 * SPACE * sheet.score.width_of(bars))
+    return PlacedSystem(sheet, bars, QPointF(), 1.1 * SPACE * sheet.score.width_of(bars))
 
 
-def _paint_line(line: Line, bar: int, board: Board) -> None:
+def _paint_line(line: PlacedSystem, bar: int, board: Board) -> None:
     with board.within(_ROOM, line.rect.adjusted(-2, -2, 2, 2), most=2.6):
         line.paint(board.painter, board.ink, Marks(selected=range(bar, bar + 1)))
         for engraved in line.system.bars:

@@ -8,7 +8,7 @@ from scoreseek.gui.manuscripts.posteriors import RANK_COLOURS
 from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.query.glyphs import token_icon
 from scoreseek.gui.query.names import token_name
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 _ROW, _BAR, _PAD = 34, 48, 6
 

@@ -7,12 +7,13 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from scoreseek.engine import bridge
+from scoreseek.engine.pages import Mark
+from scoreseek.engine.queries import SHORTEST_CONCORDANCE, Concordance
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.pictures import Snippet, paint_snippets, snippets
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.widgets import Table, action, boxed, button, choice, column, label, row, splitter
-from scoreseek.manuscript.search.concordances import SHORTEST, Concordance
-from scoreseek.manuscript.search.index import Mark
 from scoreseek.progress import Progress
 
 _INTERVALS = ("", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave")
@@ -71,8 +72,7 @@ class ConcordanceView(QWidget):
         project, books, between_books = self._workspace.project, self._books(), self.scope.currentIndex() == 1
 
         def place(marks: Sequence[Mark]) -> str:
-            staff = project.pages.staff(marks[0].staff)
-            return f"{project.pages.caption(staff.page)}, staff {staff.number}"
+            return bridge.staff_title(project.pages, project.pages.staff(marks[0].staff))
 
         def look(progress: Progress) -> list[tuple[Concordance, str, str]]:
             found = project.search.concordances(books, between_books=between_books)
@@ -83,10 +83,11 @@ class ConcordanceView(QWidget):
     def _show(self, found: list[tuple[Concordance, str, str]]) -> None:
         self.table.clearSelection()
         self.found = [pair for pair, _, _ in found]
+        size = f"{SHORTEST_CONCORDANCE} notes or more"
         self.summary.setText(
-            f"Passages of {SHORTEST} notes or more that recur at any pitch, the most telling first."
+            f"Passages of {size} that recur at any pitch, the least likely by chance first."
             if found
-            else f"No passage of {SHORTEST} notes or more recurs. Add more pages or books to compare."
+            else f"No passage of {size} recurs. Add more pages or books to compare."
         )
         self.table.show_rows(
             [

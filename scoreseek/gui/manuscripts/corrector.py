@@ -16,7 +16,7 @@ from scoreseek.gui.query.glyphs import token_icon
 from scoreseek.gui.query.names import shape_name, token_name
 from scoreseek.gui.query.palette import ShapePalette
 from scoreseek.gui.widgets import STRETCH, action, button, column, menu_button, row
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.notation.tokens import GAP, split_token
 
 _ALTERNATIVES = 4
 _SHAPE_KEYS = {

@@ -14,7 +14,7 @@ from scoreseek.gui.manuscripts.gestures import Gesture, begin_gesture, gripped_e
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import sentence
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.notation.tokens import GAP, split_token
 
 _FAINT = 0.05  # alternatives less probable than this are not drawn on the page
 _ARROWS = {

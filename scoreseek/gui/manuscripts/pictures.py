@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from scoreseek.engine.pages import SPACING, STRIP_HEIGHT, Image, Mark, row_of
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.gui import theme
-from scoreseek.manuscript.symbols import split_token
+from scoreseek.notation.tokens import Shape, split_token
 
 MARK = theme.VERMILION
 _SMALLEST_LEVEL = 500  # pixels
@@ -47,7 +47,7 @@ def mark_box(mark: Mark) -> QRectF:
     """In the strip: tall enough for the symbol's stem, whichever way it points."""
     shape, step = split_token(mark.token)
     middle = row_of(4 if shape == "barline" else step)
-    reach = SPACING * (2.2 if shape.startswith(("clef", "barline", "metersign")) else 1.2)
+    reach = SPACING * (2.2 if Shape.of(shape).family in ("clef", "barline", "metersign") else 1.2)
     return QRectF(mark.left, middle - reach, mark.right - mark.left, 2 * reach)
 
 

@@ -5,12 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu, QWidget
 
 from scoreseek.engine.pages.history import PastSearch
+from scoreseek.engine.queries import Query, parse, unparse
 from scoreseek.gui.manuscripts.threshold import Threshold
 from scoreseek.gui.manuscripts.workspace import Question, Workspace
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.widgets import STRETCH, column, label, literal, menu_button, row
-from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import Query, unparse
 
 
 class SearchPane(QWidget):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLabel, QStackedWidget, QTabBar, QWidget
 
 from scoreseek.engine import bridge
+from scoreseek.engine.pages import Evidence, Explanation
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
@@ -19,14 +20,10 @@ from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.playback import Player
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, sentence
-from scoreseek.manuscript.search.index import Evidence, Explanation
 
 POSTERIORS, CORRECT, MODERN = range(3)
 _TERMS_LISTED = 4
-_MENSURAL = (
-    "A minim is a half note. Lengths follow the mensuration sign, and are duple where there is none. "
-    "Bar lines are added only under a sign."
-)
+_MENSURAL = "A minim is a half note. With no mensuration sign, lengths are duple and no bar lines are added."
 _CHANT = "Chant has no measured lengths, so its notes are shown and played as equal."
 
 

@@ -14,7 +14,7 @@ from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen, to_q
 from scoreseek.gui.manuscripts.posteriors import Overlay
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
 from scoreseek.gui.query.glyphs import paint_staff, paint_token
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 LANE_TOP, LANE_HEIGHT = STRIP_HEIGHT + 2, 16
 READING_TOP, HEIGHT = LANE_TOP + LANE_HEIGHT, 158

@@ -30,7 +30,7 @@ from scoreseek.plurals import counted
 from scoreseek.progress import Progress
 
 if TYPE_CHECKING:
-    from scoreseek.manuscript.neural.training import CurvePoint
+    from scoreseek.engine.pages.learning import CurvePoint
 
 _KINDS = "scoreseek model (*.model)"
 _SUGGESTED = 10

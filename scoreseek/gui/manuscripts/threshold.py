@@ -5,10 +5,10 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
+from scoreseek.engine.queries import ExpectedHits
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import column, label
-from scoreseek.manuscript.search.outlook import Outlook
 from scoreseek.plurals import counted
 
 _STEPS = 100
@@ -58,7 +58,7 @@ class Threshold(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._outlook = Outlook([])
+        self._expected_hits = ExpectedHits([])
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(1, _STEPS)
         self.slider.setAccessibleName("Threshold")
@@ -77,19 +77,21 @@ class Threshold(QWidget):
 
     def _show_results(self) -> None:
         scores = self._workspace.results.scores if self._workspace.results else np.zeros(0)
-        self._outlook = Outlook(scores)
+        self._expected_hits = ExpectedHits(scores)
         self.histogram.counts = np.histogram(scores[scores > 0], _BINS, (0, 1))[0]
         self._show()
 
     def _show(self) -> None:
         results, threshold = self._workspace.results, self._workspace.threshold
-        outlook = self._outlook.at(threshold)
+        expected_hits = self._expected_hits.at(threshold)
         found = (
-            f": {counted(outlook.hits, 'hit')} in {counted(len(results.scores), 'staff')}" if results else ""
+            f": {counted(expected_hits.hits, 'hit')} in {counted(len(results.scores), 'staff')}"
+            if results
+            else ""
         )
         self.heading.setText(f"Threshold {threshold:.0%}{found}")
         self.expected.setText(
-            f"Expect {outlook.right:,.1f} right, {outlook.missed:,.1f} missed." if results else ""
+            f"Expect {expected_hits.right:,.1f} right, {expected_hits.missed:,.1f} missed." if results else ""
         )
         self.measured.setVisible(bool(results and len(results.relevant)))
         if results:

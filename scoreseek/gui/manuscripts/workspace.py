@@ -12,10 +12,10 @@ from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages import Book, Explanation, Mark, Page, PageStaff, Slot
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Hit, Results
 from scoreseek.engine.project import Project
+from scoreseek.engine.queries import Query
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.pictures import pyramid
-from scoreseek.manuscript.search.query import Query
 from scoreseek.progress import Progress
 
 _FAINTEST_SHOWN = 0.05

@@ -13,7 +13,7 @@ from scoreseek.engine.melodies import Explanation, Side
 from scoreseek.engine.melodies.scores import notes_in, transposed
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import ScoreView, Sheet
-from scoreseek.gui.engraving.line import SPACE, Line, Remark
+from scoreseek.gui.engraving.system import SPACE, PlacedSystem, Remark
 from scoreseek.gui.engraving.view import MARGIN
 from scoreseek.gui.melodies.nodes import describe_node
 from scoreseek.gui.melodies.shown import with_trees
@@ -61,8 +61,8 @@ class Comparison:
 
 @dataclass(frozen=True)
 class _Pair:
-    query: Line
-    line: Line
+    query: PlacedSystem
+    line: PlacedSystem
     partner: Partner
 
 
@@ -80,7 +80,7 @@ class ComparisonView(ScoreView):
             self.describe = partial(describe_node, sides=sides)
         self.show_sheet((comparison.query if with_trees else comparison.plain) if comparison else None)
 
-    def lay_out(self, width: float) -> Iterator[Line]:
+    def lay_out(self, width: float) -> Iterator[PlacedSystem]:
         self._pairs = []
         if not self.comparison:
             return
@@ -92,7 +92,7 @@ class ComparisonView(ScoreView):
             lines = {}
             for sheet, bars in rows.items():
                 remarks = self.comparison.remarks if sheet is query else {}
-                lines[sheet] = Line(
+                lines[sheet] = PlacedSystem(
                     sheet, bars, QPointF(MARGIN + _BRACE, top), min(width, 1.6 * needed), remarks
                 )
                 top = lines[sheet].rect.bottom() + _LINKS

@@ -6,13 +6,12 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from scoreseek.gui.query import drafts
-from scoreseek.gui.query.drafts import BLANK, Path
+from scoreseek.engine.queries import And, Or, Query, Term, drafts
+from scoreseek.engine.queries.drafts import BLANK, Path, bottom_line, fitting_clef
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import term_name
-from scoreseek.gui.query.term import TermEditor, bottom_line, fitting_clef
+from scoreseek.gui.query.term import TermEditor
 from scoreseek.gui.widgets import action, button, column, row, toggle
-from scoreseek.manuscript.search.query import And, Or, Query, Term
 
 _PATH = Qt.ItemDataRole.UserRole
 _THUMBNAIL = QSize(56, 24)

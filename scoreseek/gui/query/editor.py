@@ -6,11 +6,10 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTextEdit, QToolButton, QWidget
 
+from scoreseek.engine.queries import Query, QueryError, parse, unparse
 from scoreseek.gui.query.builder import QueryBuilder
 from scoreseek.gui.theme import WRONG, translucent
 from scoreseek.gui.widgets import column, label, literal, row, sentence
-from scoreseek.manuscript.search.parser import QueryError, parse
-from scoreseek.manuscript.search.query import Query, unparse
 
 _TYPING_PAUSE = 500  # milliseconds; half a word is not yet a mistake
 

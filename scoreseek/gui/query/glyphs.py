@@ -7,12 +7,11 @@ from PySide6.QtCore import QByteArray, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
+from scoreseek.engine.queries import SymbolTerm
 from scoreseek.gui.query.outlines import SPACE, outline
 from scoreseek.gui.theme import translucent
-from scoreseek.manuscript.search.query import Symbol
-from scoreseek.manuscript.symbols import is_note, split_token
+from scoreseek.notation.tokens import MIDDLE_LINE, TOP_LINE, Shape, is_note, split_token
 
-MIDDLE_LINE, TOP_LINE = 4, 8
 _FRAME = 5  # spaces around a shape's centre that its drawing may fill
 
 
@@ -36,11 +35,11 @@ def paint_token(
     painter: QPainter, token: str, x: float, bottom: float, spacing: float, colour: QColor
 ) -> None:
     """The token centred on `x`, with its ledger lines."""
-    paint_symbol(painter, Symbol(*split_token(token)), x, bottom, spacing, colour)
+    paint_symbol(painter, SymbolTerm(*split_token(token)), x, bottom, spacing, colour)
 
 
 def paint_symbol(
-    painter: QPainter, symbol: Symbol, x: float, bottom: float, spacing: float, colour: QColor
+    painter: QPainter, symbol: SymbolTerm, x: float, bottom: float, spacing: float, colour: QColor
 ) -> None:
     """A symbol with no position is drawn near the middle of the staff."""
     step = usual_step(symbol.shape) if symbol.step is None else symbol.step
@@ -60,12 +59,12 @@ def paint_symbol(
 
 
 def usual_step(shape: str) -> int:
-    family = shape.partition(".")[0]
+    family = Shape.of(shape).family
     steps = {"clef.G": 2, "clef.F": 6, "barline": 0, "fermata": 9, "dot": 3, "custos": 3, "accidental": 3}
     return steps.get(shape, steps.get(family, 3 if is_note(shape) else MIDDLE_LINE))
 
 
-def symbols_pixmap(symbols: Sequence[Symbol], size: QSize, colour: QColor, staff: bool = True) -> QPixmap:
+def symbols_pixmap(symbols: Sequence[SymbolTerm], size: QSize, colour: QColor, staff: bool = True) -> QPixmap:
     """Symbols spread evenly over a staff that fills the height, sharp on any screen."""
     ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
     pixmap = QPixmap(size * ratio)
@@ -88,7 +87,7 @@ def symbols_pixmap(symbols: Sequence[Symbol], size: QSize, colour: QColor, staff
 def token_icon(token: str, height: int = 32) -> QIcon:
     """The token on a short staff, in the palette's present text colour."""
     colour = QGuiApplication.palette().text().color()
-    return QIcon(symbols_pixmap([Symbol(*split_token(token))], QSize(height, height), colour))
+    return QIcon(symbols_pixmap([SymbolTerm(*split_token(token))], QSize(height, height), colour))
 
 
 @lru_cache(maxsize=512)
@@ -103,7 +102,7 @@ def _drawing(shape: str, stem_down: bool, colour: str) -> QSvgRenderer | None:
 
 def _paint_initials(painter: QPainter, shape: str, colour: QColor) -> None:
     """A shape with no drawing is shown by the start of its name, in a frame. The unit is a staff space."""
-    family, _, name = shape.partition(".")
+    family, name, *_ = Shape.of(shape)
     font = QFont(painter.font())
     font.setPixelSize(32)
     font.setBold(True)

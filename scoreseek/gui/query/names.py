@@ -1,7 +1,7 @@
 """Symbols and terms in plain words."""
 
-from scoreseek.manuscript.search.query import ANY, Melodic, Row, Symbol, Term
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.engine.queries import ANY, Melodic, Row, SymbolTerm, Term
+from scoreseek.notation.tokens import GAP, Shape, split_token
 
 _DURATIONS = {
     "longa": "long",
@@ -19,6 +19,11 @@ _SHAPES = {
     "barline": "bar line",
     "metersign.C/": "cut C sign",
     "metersign.O/": "cut O sign",
+    "metersign.C.": "dotted C sign",
+    "metersign.O.": "dotted O sign",
+    "metersign.Cr": "reversed C sign",
+    "barline.double": "double bar line",
+    "barline.repeat": "repeat sign",
 }
 _FAMILIES = {
     "note": "{}",
@@ -34,12 +39,11 @@ _ALWAYS_IN_ONE_PLACE = ("barline", "metersign", "fermata")
 
 
 def shape_name(shape: str) -> str:
-    family, _, name = shape.replace("~", "").partition(".")
+    family, name, traits, filled = Shape.of(shape)
     if shape in _SHAPES or not name or family not in _FAMILIES or ANY in shape:
         return _SHAPES.get(shape, shape)
-    name, void, _ = name.partition(".void")
     words = _FAMILIES[family].format(_DURATIONS.get(name, name))
-    return f"filled {words}" if "~" in shape else f"void {words}" if void else words
+    return " ".join([*["filled"] * filled, *traits, words])
 
 
 def place_name(step: int) -> str:
@@ -55,7 +59,7 @@ def place_name(step: int) -> str:
 
 def token_name(token: str) -> str:
     """Such as “minim in the third space”."""
-    return "no symbol" if token == GAP else term_name(Symbol(*split_token(token)))
+    return "no symbol" if token == GAP else term_name(SymbolTerm(*split_token(token)))
 
 
 def term_name(term: Term) -> str:

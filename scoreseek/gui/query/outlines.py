@@ -8,7 +8,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from scoreseek.manuscript.search.query import ANY
+from scoreseek.engine.queries import ANY
+from scoreseek.notation.tokens import Shape
 
 SPACE = 250
 
@@ -32,6 +33,12 @@ _GLYPHS = {
     "metersign.C/": ("E918", 494, 0),
     "metersign.O": ("E911", 532, 0),
     "metersign.O/": ("E912", 532, 0),
+    "metersign.C.": ("E914", 494, 0),
+    "metersign.O.": ("E910", 532, 0),
+    "metersign.C./": ("E917", 494, 0),
+    "metersign.O./": ("E913", 532, 0),
+    "metersign.Cr": ("E916", 494, 0),
+    "metersign.Cr/": ("E919", 494, 0),
     "custos": ("EA02", 500, 70),
     "dot": ("E1E7", 100, 0),
     "fermata": ("E4C0", 605, 60),
@@ -52,7 +59,7 @@ _STAR = "".join(f'<path d="M-26 -170h52v340h-52z" transform="rotate({angle})"/>'
 
 def outline(shape: str, stem_down: bool) -> str | None:
     """None for a shape that we have no drawing of."""
-    family, _, name = shape.replace("~", "").partition(".")
+    family, name, traits, filled = Shape.of(shape)
     if shape in _GLYPHS:
         # As thin as the font draws them, short rests vanish on a screen.
         stroke = ' stroke="currentColor" stroke-width="26"' if family == "rest" else ""
@@ -67,18 +74,17 @@ def outline(shape: str, stem_down: bool) -> str | None:
         return _moved(_glyph(*_GLYPHS["metersign.C"]), -190, 0) + _moved(_Z, 270, 0)
     if family == "ligature":
         links = {"start": (1,), "middle": (-1, 1), "end": (-1,)}.get(name, ())
-        return _box(300, "~" in shape) + "".join(_rectangle(230 * side - 80, -20, 160, 40) for side in links)
-    return _note(name, "~" in shape, stem_down) if family == "note" else None
+        return _box(300, filled) + "".join(_rectangle(230 * side - 80, -20, 160, 40) for side in links)
+    return _note(name, filled, "void" in traits, stem_down) if family == "note" else None
 
 
-def _note(name: str, filled: bool, stem_down: bool) -> str | None:
+def _note(name: str, filled: bool, void: bool, stem_down: bool) -> str | None:
     if name == ANY:
         return _STAR + '<circle r="190" fill="none" stroke="currentColor" stroke-width="30"/>'
     if name == "square":
         return _rectangle(-110, -110, 220, 220)
     if width := _BOX_WIDTHS.get(name):
         return _box(width, filled) + ("" if name == "brevis" else _rectangle(width // 2 - 32, 0, 32, 700))
-    name, void, _ = name.partition(".void")
     if name not in _STEMS:
         return None
     black, stems = _STEMS[name]

@@ -7,10 +7,10 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from scoreseek.gui.query.glyphs import MIDDLE_LINE, paint_staff, paint_symbol
+from scoreseek.engine.queries import ANY, SymbolTerm
+from scoreseek.gui.query.glyphs import paint_staff, paint_symbol
 from scoreseek.gui.query.names import shape_name
-from scoreseek.manuscript.search.query import ANY, Symbol
-from scoreseek.manuscript.symbols import DURATIONS
+from scoreseek.notation.tokens import DURATIONS, MIDDLE_LINE, Shape
 
 _CELL = QSize(27, 32)
 _SHAPE = Qt.ItemDataRole.UserRole
@@ -67,24 +67,25 @@ class _GlyphDelegate(QStyledItemDelegate):
         shape, cell = index.data(_SHAPE), option.rect
         selected = option.state & QStyle.StateFlag.State_Selected
         colour = (option.palette.highlightedText() if selected else option.palette.text()).color()
-        family, _, name = shape.replace("~", "").partition(".")
+        family, name, *_ = Shape.of(shape)
         spacing = {"clef": 4.5, "barline": 6, "rest": 10, "dot": 12, "accidental": 8}.get(family, 7)
         # How far below the cell's middle, in spaces, the shape's own line lies when the shape is centred.
-        drop = 1.1 if name.startswith(DURATIONS[4:]) and family == "note" else 0
+        drop = 1.1 if name in DURATIONS[4:] and family == "note" else 0
         drop = {"note.longa": -1, "note.maxima": -1, "barline": 2, "clef.G": 1}.get(shape.rstrip("~"), drop)
         x, y = cell.x() + cell.width() / 2, round(cell.y() + cell.height() / 2 + drop * spacing) + 0.5
         if family == "rest":  # only the lines tell rests apart
             paint_staff(painter, cell.left() + 4, cell.right() - 3, y + spacing, spacing, colour, lines=3)
-        paint_symbol(painter, Symbol(shape, MIDDLE_LINE), x, y + MIDDLE_LINE * spacing / 2, spacing, colour)
+        paint_symbol(
+            painter, SymbolTerm(shape, MIDDLE_LINE), x, y + MIDDLE_LINE * spacing / 2, spacing, colour
+        )
 
 
 def _order(shape: str) -> tuple[int, bool, int, str]:
     """By family, the plain shapes first, from long to short."""
-    family, _, name = shape.replace("~", "").partition(".")
-    duration = name.partition(".")[0]
+    family, name, traits, filled = Shape.of(shape)
     return (
         _FAMILIES.index(family) if family in _FAMILIES else len(_FAMILIES),
-        "~" in shape or duration != name or name == ANY,
-        DURATIONS.index(duration) if duration in DURATIONS else len(DURATIONS),
+        filled or bool(traits) or name == ANY,
+        DURATIONS.index(name) if name in DURATIONS else len(DURATIONS),
         shape,
     )

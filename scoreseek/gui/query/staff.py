@@ -6,9 +6,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame
 
-from scoreseek.gui.query.glyphs import MIDDLE_LINE, paint_staff, paint_symbol, paint_token, usual_step
+from scoreseek.engine.queries import SymbolTerm
+from scoreseek.gui.query.glyphs import paint_staff, paint_symbol, paint_token, usual_step
 from scoreseek.gui.theme import translucent
-from scoreseek.manuscript.search.query import Symbol
+from scoreseek.notation.tokens import MIDDLE_LINE
 
 SPACING = 10
 _BOTTOM = 62.5
@@ -25,13 +26,14 @@ class StaffInput(QFrame):
 
     def __init__(self) -> None:
         super().__init__()
-        self.symbols: list[Symbol] = []
+        self.symbols: list[SymbolTerm] = []
         self.captions: Sequence[str] = ()  # under the last symbols
         self.current = -1
         self.capacity = 1
         self.clef: str | None = None
         self.pen = ""  # the shape of a new symbol
-        self.place: Callable[[str, int], Symbol] = Symbol  # a shape put at a step, or as near as it may be
+        # Puts a shape at a step, or as near as it may be.
+        self.place: Callable[[str, int], SymbolTerm] = SymbolTerm
         self._pointer: QPointF | None = None
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setFixedHeight(96)
@@ -47,7 +49,7 @@ class StaffInput(QFrame):
         left, width, first = self._columns()
         return QPointF(left + (index - first + 0.5) * width, _BOTTOM - step * SPACING / 2)
 
-    def put(self, index: int, symbol: Symbol) -> None:
+    def put(self, index: int, symbol: SymbolTerm) -> None:
         """Replace a symbol or, past the last, add one."""
         self.current = min(index, len(self.symbols), self.capacity - 1)
         self.symbols[self.current : self.current + 1] = [symbol]
@@ -81,7 +83,7 @@ class StaffInput(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, keys = event.key(), Qt.Key
-        shown = self.symbols[self.current] if self.symbols else Symbol(self.pen)
+        shown = self.symbols[self.current] if self.symbols else SymbolTerm(self.pen)
         step = usual_step(shown.shape) if shown.step is None else shown.step
         if key in (keys.Key_Space, keys.Key_Return, keys.Key_Enter):
             self.put(len(self.symbols), self.place(self.pen, step))
@@ -144,5 +146,5 @@ class StaffInput(QFrame):
         step = round((_BOTTOM - point.y()) * 2 / SPACING)
         return min(index, len(self.symbols), self.capacity - 1), min(max(step, _LOWEST), _HIGHEST)
 
-    def _placed(self, index: int, step: int) -> Symbol:
+    def _placed(self, index: int, step: int) -> SymbolTerm:
         return self.place(self.symbols[index].shape if index < len(self.symbols) else self.pen, step)

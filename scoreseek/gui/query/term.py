@@ -1,21 +1,27 @@
 """Editing one term without typing: its form, a palette of shapes and a staff."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedWidget, QWidget
 
-from scoreseek.gui.query.drafts import PITCHED_FORMS, PLAIN_NOTE, drawn, form_of, recast, term_of
-from scoreseek.gui.query.glyphs import MIDDLE_LINE
+from scoreseek.engine.queries import MAX_WORDS, Melodic, SymbolTerm, Term
+from scoreseek.engine.queries.drafts import (
+    CLEFS,
+    PITCHED_FORMS,
+    PLAIN_NOTE,
+    KnownShapes,
+    bottom_line,
+    drawn,
+    fitting_clef,
+    form_of,
+    recast,
+    term_of,
+)
 from scoreseek.gui.query.palette import ShapePalette
 from scoreseek.gui.query.staff import StaffInput
 from scoreseek.gui.widgets import STRETCH, column, hint, row
-from scoreseek.manuscript.search.parser import MAX_WORDS
-from scoreseek.manuscript.search.query import ANY, Melodic, Symbol, Term
-from scoreseek.manuscript.search.words import named_pitch
-from scoreseek.manuscript.symbols import split_token
-from scoreseek.notation.symbols import Clef, symbol_of
+from scoreseek.notation.tokens import MIDDLE_LINE
 
 _FORMS = {
     "symbol": ("One symbol", "A shape, at one place on the staff or anywhere"),
@@ -25,31 +31,6 @@ _FORMS = {
     "contour": ("Contour", "Click a melody onto the staff.\nOnly up, down and repeat matter."),
     "rhythm": ("Rhythm", "Note shapes in a row, at any pitch"),
 }
-_CLEFS = {
-    "clef.G-L2": "Treble clef",
-    "clef.C-L1": "Soprano clef",
-    "clef.C-L2": "Mezzo-soprano clef",
-    "clef.C-L3": "Alto clef",
-    "clef.C-L4": "Tenor clef",
-    "clef.F-L3": "Baritone clef",
-    "clef.F-L4": "Bass clef",
-}
-
-
-def fitting_clef(term: Term, preferred: str = "clef.G-L2") -> str:
-    """The preferred clef if a term's pitches fit on its staff, or else the one that centres them."""
-    words = term.words if isinstance(term, Melodic) and term.form == "pitches" else ()
-    pitches = [named_pitch(word) for word in words if word != ANY]
-
-    def overhang(clef: str) -> int:
-        return max((abs(pitch - bottom_line(clef) - MIDDLE_LINE) for pitch in pitches), default=0)
-
-    return preferred if overhang(preferred) <= MIDDLE_LINE + 2 else min(_CLEFS, key=overhang)
-
-
-def bottom_line(clef: str) -> int:
-    symbol = symbol_of(clef)
-    return symbol.bottom_line if isinstance(symbol, Clef) else 0
 
 
 class TermEditor(QWidget):
@@ -57,7 +38,7 @@ class TermEditor(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._steps: dict[str, list[int]] = {}  # where the model knows each shape
+        self._known = KnownShapes(())
         self.forms = QComboBox()
         self.forms.setAccessibleName("Kind of term")
         for form, (title, tip) in _FORMS.items():
@@ -65,7 +46,7 @@ class TermEditor(QWidget):
             self.forms.setItemData(self.forms.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
         self.clefs = QComboBox()
         self.clefs.setAccessibleName("Clef")
-        for clef, title in _CLEFS.items():
+        for clef, title in CLEFS.items():
             self.clefs.addItem(title, clef)
         self.anywhere = QCheckBox("Any position")
         self.anywhere.setToolTip("Find this shape on any line or space")
@@ -98,10 +79,7 @@ class TermEditor(QWidget):
         return term_of(self.form, self.staff.symbols, bottom_line(self.clefs.currentData()))
 
     def set_vocabulary(self, tokens: Iterable[str]) -> None:
-        steps = defaultdict(list)
-        for shape, step in sorted(map(split_token, tokens)):
-            steps[shape].append(step)
-        self._steps = dict(steps)
+        self._known = KnownShapes(tokens)
         self._offer_shapes()
 
     def show_term(self, term: Term) -> None:
@@ -115,40 +93,33 @@ class TermEditor(QWidget):
         self._offer_shapes()
 
     def _offer_shapes(self) -> None:
-        notes = [shape for shape in self._steps if shape.startswith("note.") or shape == "ligature.start"]
-        self.shapes.set_shapes([*notes, "note.*"] if self.form == "rhythm" else [*self._steps, "note.*", ANY])
-        usual = "note.minima" if "note.minima" in notes else next(iter(notes), "note.*")
-        self.staff.pen = PLAIN_NOTE if self.form in PITCHED_FORMS else usual
+        self.shapes.set_shapes(self._known.offered(self.form))
+        self.staff.pen = self._known.usual(self.form)
         if self.form == "symbol" and self.staff.symbols:
             self.staff.pen = self.staff.symbols[0].shape
         self._refresh()
 
-    def _place(self, shape: str, step: int) -> Symbol:
-        """Shapes snap to where the model knows them: a bar line has only one position."""
-        if self.form in PITCHED_FORMS:
-            return Symbol(shape, step)
-        if self.form == "rhythm" or shape == ANY:
-            return Symbol(shape)
-        return Symbol(shape, min(self._steps.get(shape, [step]), key=lambda known: abs(known - step)))
+    def _place(self, shape: str, step: int) -> SymbolTerm:
+        return self._known.placed(self.form, shape, step)
 
     def _pick(self, shape: str) -> None:
         staff = self.staff
         staff.pen = shape
         if self.form != "symbol":
-            staff.put(len(staff.symbols), Symbol(shape))
+            staff.put(len(staff.symbols), SymbolTerm(shape))
         elif staff.symbols and staff.symbols[0].step is not None:
             staff.put(0, self._place(shape, staff.symbols[0].step))
         else:
-            staff.put(0, Symbol(shape))
+            staff.put(0, SymbolTerm(shape))
 
     def _change_anywhere(self, anywhere: bool) -> None:
         shape = self.staff.symbols[self.staff.current].shape
-        self.staff.put(self.staff.current, Symbol(shape) if anywhere else self._place(shape, MIDDLE_LINE))
+        self.staff.put(self.staff.current, SymbolTerm(shape) if anywhere else self._place(shape, MIDDLE_LINE))
 
     def _change_form(self) -> None:
         symbols = self.staff.symbols
         if self.staff.pen == PLAIN_NOTE and self.form not in PITCHED_FORMS:  # their shapes were never chosen
-            symbols = [Symbol("note.*", symbol.step) for symbol in symbols if self.form != "rhythm"]
+            symbols = [SymbolTerm("note.*", symbol.step) for symbol in symbols if self.form != "rhythm"]
         self.staff.symbols = recast(symbols, self.form)
         self.staff.current = len(self.staff.symbols) - 1
         self._offer_shapes()

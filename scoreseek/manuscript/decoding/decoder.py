@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scoreseek.manuscript.decoding.beam import Floats, Ints, Network, look_ahead, search
 from scoreseek.manuscript.decoding.lattice import Lattice
 from scoreseek.manuscript.decoding.ngram import EDGE, NGram
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 BEAM = 1e-5  # edges with a smaller estimated posterior are left out
 EDGES_PER_FRAME = 400  # on average; the beam narrows until the lattice fits

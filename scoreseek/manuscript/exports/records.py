@@ -9,7 +9,7 @@ from scoreseek.manuscript.search.index import Mark
 from scoreseek.manuscript.sources import PageSource
 from scoreseek.manuscript.sources.iiif import is_address
 from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Box, Staff, row_of
-from scoreseek.manuscript.symbols import split_token
+from scoreseek.notation.tokens import split_token
 
 _REACH = 1.25 * SPACING  # above and below a symbol's position, since only its columns are known
 

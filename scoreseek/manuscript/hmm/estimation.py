@@ -10,7 +10,7 @@ import numpy as np
 from scoreseek.manuscript.hmm.alignment import Alignment
 from scoreseek.manuscript.hmm.features import WINDOW_SIZE, Features, raised, windows
 from scoreseek.manuscript.hmm.states import Chains, Floats, States
-from scoreseek.manuscript.symbols import split_token
+from scoreseek.notation.tokens import split_token
 
 MOST_STATES = 12
 MOST_EXAMPLES = 200  # of one symbol in Baum-Welch: more would only take longer

@@ -18,8 +18,8 @@ from scoreseek.manuscript.hmm.states import Chains, States
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.staff import Image, unzoomed
-from scoreseek.manuscript.symbols import split_token, token_of
 from scoreseek.metrics import symbol_error_rate
+from scoreseek.notation.tokens import split_token, token_of
 from scoreseek.progress import Progress, silent, tracked
 
 FIRST_LENGTH = 3  # states of every symbol, until its width is known

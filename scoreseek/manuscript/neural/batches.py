@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scoreseek.manuscript.neural.inputs import SMALL_NOTE, WIDENING, ink_of
 from scoreseek.manuscript.neural.recogniser import NeuralRecogniser
 from scoreseek.manuscript.staff import STRIP_HEIGHT, Image, unzoomed
-from scoreseek.manuscript.symbols import split_token
 from scoreseek.manuscript.synthesis import Sample, Synthesiser
 from scoreseek.manuscript.synthesis.hand import SCHOOLS
+from scoreseek.notation.tokens import split_token
 
 Transcribed = tuple[Image, Sequence[str]]
 """A strip as `Staff.to_read` gives it, and its tokens."""

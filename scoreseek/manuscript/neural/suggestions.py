@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from scoreseek.manuscript.reading import Reading
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.notation.tokens import GAP, split_token
 
 
 def worth_correcting(

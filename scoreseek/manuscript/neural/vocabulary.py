@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreseek.manuscript.symbols import split_token, token_of
+from scoreseek.notation.tokens import split_token, token_of
 
 VISIBLE_STEPS = range(14, -6, -1)  # one for every four rows of a strip, from the top
 

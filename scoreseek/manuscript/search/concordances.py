@@ -17,7 +17,7 @@ from scoreseek.manuscript.search.table import Array
 from scoreseek.notation.staff_pitches import bottom_lines
 
 SEED = 7  # leaps
-SHORTEST = 12  # notes
+SHORTEST_CONCORDANCE = 12  # notes
 _NEIGHBOURS = 6  # copies that a run is paired with; pairing all would be quadratic
 _SORTED_BY = 12  # leaps, so that among many equal runs the neighbours are those that go on alike
 _AT_ONCE = 1 << 20  # pairs, which bounds the working memory
@@ -46,7 +46,7 @@ def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Conc
     staves = np.searchsorted(index.table.first_slot, slots, side="right") - 1
     note_groups = np.asarray(groups)[staves]
     slots, pitches, staves, note_groups = (a[note_groups >= 0] for a in (slots, pitches, staves, note_groups))
-    if len(slots) < 2 * SHORTEST:
+    if len(slots) < 2 * SHORTEST_CONCORDANCE:
         return []
     leaps = np.clip(np.diff(pitches), -_WIDEST, _WIDEST) + _WIDEST
     melodies = np.cumsum(~index.continues | (np.diff(np.asarray(groups), prepend=-1) != 0), dtype=np.int32)[
@@ -56,7 +56,7 @@ def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Conc
 
     surprise = _surprise(leaps)
     bits = surprise[stops - 1] - surprise[starts]
-    worth = np.flatnonzero((stops - starts >= SHORTEST) & (bits >= _PLAIN * SEED))
+    worth = np.flatnonzero((stops - starts >= SHORTEST_CONCORDANCE) & (bits >= _PLAIN * SEED))
 
     def marks(start: int, stop: int) -> tuple[Mark, ...]:
         return tuple(index.mark(slot, index.table.first_choice[slot]) for slot in slots[start:stop])
@@ -120,7 +120,7 @@ def _joined(pairs: Array, melodies: Array) -> tuple[Array, Array, Array]:
 
 
 def _surprise(leaps: Array) -> Array:
-    """Up to each note, the bits needed to tell every leap from the one before, as the collection has them."""
+    """Up to each note, the summed information of each leap given the one before, in bits."""
     size = 2 * _WIDEST + 1
     pairs = np.append(_WIDEST, leaps[:-1]) * size + leaps
     counts = np.bincount(pairs, minlength=size * size).reshape(size, size) + 0.1

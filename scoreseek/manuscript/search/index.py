@@ -10,9 +10,9 @@ import numpy as np
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.packing import CERTAIN
-from scoreseek.manuscript.search.query import And, Not, Or, Query, Symbol, Term, terms
+from scoreseek.manuscript.search.query import And, Not, Or, Query, SymbolTerm, Term, terms
 from scoreseek.manuscript.search.table import Array, Table, joined, read_table
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -104,12 +104,12 @@ class Index:
     def scores(self, query: Query, tolerance: int = 0, *, quick: bool = False) -> Array:
         """The probability that each staff answers the query, in the order of `ids`.
 
-        With `quick`, sequences leave out the faintest readings: use it for thresholds from `QUICK_FROM` up.
+        With `quick`, sequences leave out the least likely paths: use it for thresholds from `QUICK_FROM` up.
         """
         _check(tolerance)
 
         def score(term: Term) -> Array:
-            if isinstance(term, Symbol):
+            if isinstance(term, SymbolTerm):
                 return self._symbol_scores(term)
             return self.matcher(quick).scores(term, tolerance, range(len(self.ids)))
 
@@ -154,10 +154,10 @@ class Index:
         table, shape = self.table, (len(self.ids), len(self._numbers))
         return csr_array((table.spot_shares, table.spot_tokens, table.first_spot), shape).tocsc()
 
-    def _wanted(self, symbol: Symbol) -> Array:
+    def _wanted(self, symbol: SymbolTerm) -> Array:
         return np.array([token != GAP and symbol.matches(token) for token in self.numbered_tokens])
 
-    def _symbol_scores(self, symbol: Symbol) -> Array:
+    def _symbol_scores(self, symbol: SymbolTerm) -> Array:
         table = self.table
         if not symbol.is_token:
             from scoreseek.manuscript.search.kernels import peaks
@@ -175,7 +175,7 @@ class Index:
         self, term: Term, row: int, tolerance: int, quick: bool
     ) -> tuple[float, tuple[Mark, ...], bool]:
         """A term's probability on a staff, its marks, and whether they match only approximately."""
-        if isinstance(term, Symbol):
+        if isinstance(term, SymbolTerm):
             mark = max(self._symbol_marks(term, row), key=lambda mark: mark.probability, default=None)
             return (mark.probability, (mark,), False) if mark else (0.0, (), False)
         matcher = self.matcher(quick)
@@ -184,7 +184,7 @@ class Index:
         path = matcher.likeliest_match(term, row, approximate) if score else []
         return score, tuple(self.mark(slot, choice) for slot, choice in path), approximate
 
-    def _symbol_marks(self, symbol: Symbol, row: int) -> Iterator[Mark]:
+    def _symbol_marks(self, symbol: SymbolTerm, row: int) -> Iterator[Mark]:
         table, wanted = self.table, self._wanted(symbol)
         for spot in range(table.first_spot[row], table.first_spot[row + 1]):
             if wanted[token := table.spot_tokens[spot]]:

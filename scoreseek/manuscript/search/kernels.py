@@ -1,7 +1,9 @@
-"""Compiled loops that match a pattern against every reading of a staff at once.
+"""Compiled loops that match a pattern against every path through a staff's slots at once.
 
-Along one reading, matching is the shift-and algorithm with one error. Readings that leave it in the same
-state are merged and their probabilities added, so the result is the exact probability of a match.
+Along one path, matching is the shift-and algorithm (Baeza-Yates and Gonnet, "A new approach to text
+searching", 1992) with one error (Wu and Manber, "Fast text searching: allowing errors", 1992). Paths that
+leave it in the same state are merged and their probabilities added, so the result is the exact probability
+of a match.
 """
 
 import numpy as np
@@ -170,7 +172,7 @@ def peaks(
     totals = np.empty(len(tokens) + 1, np.int64)  # only as much as one staff needs is ever touched
     totals[0] = 0
     for staff in range(len(found)):
-        # Running totals spare a short loop for each slot, whose end the processor could not foresee.
+        # One running total is quicker than a loop for each slot, whose varying length is mispredicted.
         bounds = first_choice[first_slot[staff] : first_slot[staff + 1] + 1]
         own_tokens, own_shares = tokens[bounds[0] : bounds[-1]], shares[bounds[0] : bounds[-1]]
         total = peak = 0

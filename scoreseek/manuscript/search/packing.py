@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.reading import Reading, Slot, Spot
-from scoreseek.manuscript.symbols import GAP, split_token, token_of
+from scoreseek.notation.tokens import GAP, split_token, token_of
 
 CERTAIN = 65535  # probabilities are stored as parts of this
 

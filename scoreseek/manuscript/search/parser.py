@@ -18,12 +18,12 @@ from scoreseek.manuscript.search.query import (
     Or,
     Query,
     Row,
-    Symbol,
+    SymbolTerm,
     rhythm_word,
     terms,
 )
 from scoreseek.manuscript.search.words import leap_name, named_leap
-from scoreseek.manuscript.symbols import canonical_shape, is_note, split_token, token_of
+from scoreseek.notation.tokens import canonical_shape, is_note, split_token, token_of
 
 if TYPE_CHECKING:
     from lark import Lark, Token, UnexpectedToken
@@ -151,13 +151,13 @@ def _nearest(name: str, names: Iterable[str]) -> str | None:
     return spellings[close[0]] if close else None
 
 
-def _symbol(word: Token, vocabulary: Collection[str]) -> Symbol:
+def _symbol(word: Token, vocabulary: Collection[str]) -> SymbolTerm:
     name = re.sub(r"[-:]\*$", "", re.sub(r"[-:][ls]-?\d+$", lambda position: position[0].upper(), word))
     try:
         shape, step = split_token(name)
-        symbol = Symbol(canonical_shape(shape), step)
+        symbol = SymbolTerm(canonical_shape(shape), step)
     except InputError:
-        symbol = Symbol(canonical_shape(name))
+        symbol = SymbolTerm(canonical_shape(name))
     if not vocabulary or str(symbol) in vocabulary or any(map(symbol.matches, vocabulary)):
         return symbol
     places = [split_token(token) for token in vocabulary]

@@ -7,12 +7,12 @@ from math import ceil
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.search.parser import MAX_TERMS
-from scoreseek.manuscript.search.query import Or, Query, Row, Symbol, melodic_term
+from scoreseek.manuscript.search.query import Or, Query, Row, SymbolTerm, melodic_term
 from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.tokens import split_token
 
-# The chance that a long passage is both copied and read without a slip is small, so it is sought in phrases.
+# A long passage seldom matches without one scribal or recognition error, so it is sought in phrases.
 LONGEST_WHOLE = 16  # notes
 PHRASE = 12
 _PHRASE_HOP = 5
@@ -48,7 +48,7 @@ def passage_query(before: Sequence[str], tokens: Sequence[str]) -> Query:
     pitches = [degree for index, degree in notes.items() if index >= len(before)]
     if len(pitches) > 1:
         return melody_query(pitches)
-    symbols = tuple(Symbol(*split_token(token)) for token in tokens)
+    symbols = tuple(SymbolTerm(*split_token(token)) for token in tokens)
     if not symbols:
         raise InputError("no symbol was read there: select a wider passage")
     return Row(symbols[:LONGEST_WHOLE]) if len(symbols) > 1 else symbols[0]

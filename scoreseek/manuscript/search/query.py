@@ -8,14 +8,14 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from scoreseek.manuscript.search.words import direction_name, leap_name, pitch_name
-from scoreseek.manuscript.symbols import split_token, token_of
+from scoreseek.notation.tokens import split_token, token_of
 
 ANY = "*"
 FORMS = ("pitches", "intervals", "contour", "rhythm")
 
 
 @dataclass(frozen=True)
-class Symbol:
+class SymbolTerm:
     """A shape, which may hold `*`, at one step or anywhere."""
 
     shape: str
@@ -37,7 +37,7 @@ class Symbol:
 class Row:
     """Symbols that follow one another on a staff, with nothing between."""
 
-    symbols: tuple[Symbol, ...]
+    symbols: tuple[SymbolTerm, ...]
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Not:
     part: Query
 
 
-Term = Symbol | Row | Melodic
+Term = SymbolTerm | Row | Melodic
 Query = Term | And | Or | Not
 
 

@@ -12,15 +12,13 @@ from scoreseek.manuscript.search.patterns import BY_TOKEN, CLEF, MATCHED, leap_r
 from scoreseek.manuscript.search.query import Melodic, Row
 from scoreseek.manuscript.search.table import Array, Table
 
-NEAR_MATCH = (
-    0.75  # what a match with one error is worth: less than an exact one, more than the usual threshold
-)
+NEAR_MATCH = 0.75  # the weight of a match with one error: under an exact one, over the usual threshold
 _SHORTEST_TOLERANT = 3  # notes; with one error, fewer would match almost anything
 
 
 class Effort(NamedTuple):
     least_share: int  # a match may start only where choices at least this likely could complete it
-    negligible: float  # readings are no longer followed once they are less likely
+    negligible: float  # paths are no longer followed once they are less likely
 
 
 THOROUGH = Effort(0, 1e-7)
@@ -38,7 +36,7 @@ class Matcher:
         self._run_ends = breaks[np.cumsum(~continues)]  # for each staff, the next that does not continue it
 
     def scores(self, term: Row | Melodic, tolerance: int, rows: range, prefiltered: bool = True) -> Array:
-        """The scores of some staves. Without the prefilter they take longer, and tell what it costs."""
+        """The scores of some staves. Tests turn the prefilter off, to check that it loses no match."""
         pattern = pattern_of(term, self._tokens, *self._roles)
         table, first_slot = self._table, self._table.first_slot
         runs_on = self._continues & isinstance(term, Melodic)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from scoreseek.manuscript.symbols import DURATIONS, token_of
 from scoreseek.manuscript.synthesis.hand import Hand
 from scoreseek.manuscript.synthesis.notes import Sign
+from scoreseek.notation.tokens import DURATIONS, token_of
 
 Voice = Sequence[tuple[int | None, float]]
 """Each note's diatonic number (None for a rest) and its length in minims."""

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.staff import Image
-from scoreseek.manuscript.symbols import split_token
 from scoreseek.manuscript.synthesis.forms import forms_of
 from scoreseek.manuscript.synthesis.hand import Hand, random_hand
 from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
@@ -18,6 +17,7 @@ from scoreseek.manuscript.synthesis.music import SHAPES
 from scoreseek.manuscript.synthesis.notes import Sign
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
+from scoreseek.notation.tokens import split_token
 
 _SCALE = 18  # pixels a staff space; the lengths below are in staff spaces
 _LEFT, _RIGHT, _WIDTH = 7, 73, 80

@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, Image
-from scoreseek.manuscript.symbols import is_note, token_of
 from scoreseek.manuscript.synthesis import music
 from scoreseek.manuscript.synthesis.hand import Hand, random_hand, with_quirks
 from scoreseek.manuscript.synthesis.layout import fill_staff
@@ -18,6 +17,7 @@ from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
 from scoreseek.manuscript.synthesis.pen import Nib, Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
 from scoreseek.manuscript.synthesis.specimens import Specimens
+from scoreseek.notation.tokens import is_note, token_of
 
 _FINER = 2  # ink is drawn larger, then reduced like a scan
 _BLANK_SHARE = 0.02  # of staves with nothing but what shows through

@@ -26,6 +26,7 @@ _SVG = "{http://www.w3.org/2000/svg}"
 _PAGE_UNITS, _SVG_UNITS = 18, 180  # Verovio's units in one staff space
 _SPACING_POWER = 0.5  # a note's room grows with this power of its duration
 _QUARTER_ROOM, _BAR_LINE_ROOM, _METRE_ROOM, _HEAD_WIDTH = 3.9, 1.4, 3.0, 1.25
+_CHANT_SPACING = 0.6  # notes of equal length need only stand apart
 _toolkits = threading.local()
 
 ElementTree.register_namespace("", _SVG[1:-1])
@@ -145,6 +146,7 @@ def _natural_widths(melody: Melody) -> list[float]:
             change = next(changes, None)
         durations = [last - first for first, last in pairwise([*times, end]) if last > first]
         room = sum(max(_QUARTER_ROOM * duration**_SPACING_POWER, 2) for duration in durations)
+        room *= _CHANT_SPACING if melody.unmeasured else 1
         widths.append(room + _BAR_LINE_ROOM + _METRE_ROOM * (metre not in (None, bar.time_signature)))
         metre = bar.time_signature
     return widths

@@ -44,7 +44,7 @@ class Group:
     in_time_of: int
 
 
-_VALUES = [Value(Fraction(2) ** power, dots) for power in range(4, -7, -1) for dots in (1, 0)]
+_VALUES = [Value(Fraction(2) ** power, dots) for power in range(4, -7, -1) for dots in (1, 0)][1:]
 
 
 def beat_length(metre: Metre | None) -> Fraction:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from scoreseek.manuscript.staff import STRIP_HEIGHT, Staff
-from scoreseek.manuscript.symbols import canonical_token
+from scoreseek.notation.tokens import canonical_token
 from tests.benchmarks import handwritten
 from tests.benchmarks.handwritten import HANDWRITTEN, PRINTED, labelled_staves, matching_staff, read_labels
 from tests.benchmarks.recognition import mean_error

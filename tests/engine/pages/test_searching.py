@@ -70,3 +70,10 @@ def test_a_change_is_not_lost_when_the_index_fails_to_follow_it(indexed, monkeyp
         patch.setattr(indexed.search, "_build", busy)
         indexed.search.index()
     assert (before, len(indexed.search.index().ids)) == (4, 2)
+
+
+def test_hits_display_in_a_notebook(indexed):
+    results = indexed.search("clef.C")
+    html, first = results._repr_html_(), results.hit(0)
+    assert f"<caption>clef.C: {len(results.hits())} hits</caption>" in html
+    assert f"<td>{indexed.pages.caption(first.page)}</td><td>{first.number}</td><td>100%</td>" in html

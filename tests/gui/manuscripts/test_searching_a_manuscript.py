@@ -8,7 +8,7 @@ from scoreseek.gui.manuscripts.pictures import MARK
 from scoreseek.gui.manuscripts.staff_pane import MODERN
 from scoreseek.gui.manuscripts.staff_view import LANE_HEIGHT, LANE_TOP
 from scoreseek.manuscript.staff import row_of
-from scoreseek.manuscript.symbols import split_token
+from scoreseek.notation.tokens import split_token
 from tests.gui.manuscripts.hands import at, drag, hits, on_staff, symbols, type_query
 from tests.gui.melodies.user import click_row, count, drop, pixels
 from tests.songbook import TUNE

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scoreseek.manuscript.decoding import Decoder, NGram, Topology, ctc_decoder
 from scoreseek.manuscript.decoding.ngram import EDGE, count_grams
 from scoreseek.manuscript.reading import Slot
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 TOKENS = (GAP, "a", "b")
 seeds = st.integers(0, 2**32 - 1)

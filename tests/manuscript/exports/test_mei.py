@@ -9,8 +9,8 @@ from scoreseek.manuscript.exports.records import Leaf, ReadStaff
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.sources import PageSource
 from scoreseek.manuscript.staff import Staff
-from scoreseek.manuscript.symbols import token_of
 from scoreseek.manuscript.synthesis.music import SHAPES
+from scoreseek.notation.tokens import token_of
 
 SOURCE = PageSource("f1", "https://library.invalid/1.jpg", credit="Smith & <Sons>", rights="CC BY")
 

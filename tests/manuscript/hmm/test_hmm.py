@@ -17,7 +17,7 @@ from scoreseek.manuscript.hmm import train_hmm
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.staff import MARGIN, STRIP_HEIGHT, row_of
-from scoreseek.manuscript.symbols import split_token, token_of
+from scoreseek.notation.tokens import split_token, token_of
 from scoreseek.progress import Cancelled
 from tests.benchmarks.hmm import cut_pages, read_pages
 

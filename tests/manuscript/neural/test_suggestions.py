@@ -1,6 +1,6 @@
 from scoreseek.manuscript.neural.suggestions import worth_correcting
 from scoreseek.manuscript.reading import Reading, Slot
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 
 
 def reading(token, probability, count=4):

@@ -3,7 +3,6 @@
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.symbols import GAP
 
 
 def reading_of(slots):
@@ -16,7 +15,7 @@ def reading_of(slots):
         choices = tuple(sorted(place.items(), key=lambda choice: -choice[1]))
         built.append(Slot(10 * index, 10 * index + 10, choices, choices[0][0]))
         for token, probability in choices:
-            if token != GAP and (token not in spots or probability > spots[token].probability):
+            if token and (token not in spots or probability > spots[token].probability):
                 spots[token] = Spot(probability, 10 * index, 10 * index + 10)
     return Reading(tuple(built), spots)
 

@@ -10,7 +10,7 @@ from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack, unpack
 from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.symbols import GAP
+from scoreseek.notation.tokens import GAP
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 DOUBTFUL = [

@@ -4,11 +4,11 @@ import pytest
 from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import concordances
-from scoreseek.manuscript.search.outlook import Outlook
+from scoreseek.manuscript.search.expected_hits import ExpectedHits
 from scoreseek.manuscript.search.parser import parse
 from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.manuscript.search.query import unparse
-from scoreseek.manuscript.symbols import token_of
+from scoreseek.notation.tokens import token_of
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 
@@ -27,10 +27,10 @@ def test_the_longest_melody_still_makes_a_valid_query():
 
 
 def test_expected_right_and_missed_hits():
-    outlook = Outlook([0.9, 0, 0.25, 0.5, 0.1])
-    assert vars(outlook.at(0.5)) == pytest.approx({"hits": 2, "right": 1.4, "missed": 0.35})
-    assert vars(outlook.at(0)) == pytest.approx({"hits": 4, "right": 1.75, "missed": 0})
-    assert Outlook([]).at(0.5).hits == 0
+    expected_hits = ExpectedHits([0.9, 0, 0.25, 0.5, 0.1])
+    assert vars(expected_hits.at(0.5)) == pytest.approx({"hits": 2, "right": 1.4, "missed": 0.35})
+    assert vars(expected_hits.at(0)) == pytest.approx({"hits": 4, "right": 1.75, "missed": 0})
+    assert ExpectedHits([]).at(0.5).hits == 0
 
 
 def written(steps):

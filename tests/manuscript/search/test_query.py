@@ -6,25 +6,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoreseek.manuscript.search.parser import QueryError, parse
-from scoreseek.manuscript.search.query import And, Melodic, Not, Or, Row, Symbol, unparse
+from scoreseek.manuscript.search.query import And, Melodic, Not, Or, Row, SymbolTerm, unparse
 
 VOCABULARY = {"note.minima-S3", "note.minima-L3", "note.fusa-L1", "rest.minima-L3", "clef.C-L1", "dot-S2"}
-A, B, C = Symbol("a"), Symbol("b"), Symbol("c")
+A, B, C = SymbolTerm("a"), SymbolTerm("b"), SymbolTerm("c")
 
 
 @pytest.mark.parametrize(
     ("text", "query"),
     [
-        ("note.minima-S3", Symbol("note.minima", 5)),
-        ("note.minima-L-1", Symbol("note.minima", -4)),
-        ("note.*-s3", Symbol("note.*", 5)),
-        ("note.minima-*", Symbol("note.minima")),
-        ("note.half_up:S3", Symbol("note.minima", 5)),
-        ("metersign.Ccut", Symbol("metersign.C/")),
+        ("note.minima-S3", SymbolTerm("note.minima", 5)),
+        ("note.minima-L-1", SymbolTerm("note.minima", -4)),
+        ("note.*-s3", SymbolTerm("note.*", 5)),
+        ("note.minima-*", SymbolTerm("note.minima")),
+        ("note.half_up:S3", SymbolTerm("note.minima", 5)),
+        ("metersign.Ccut", SymbolTerm("metersign.C/")),
         ("a or b AND Not c", Or((A, And((B, Not(C)))))),
         ("a AND(b OR NOT(c))", And((A, Or((B, Not(C)))))),
-        ("ornament AND notch", And((Symbol("ornament"), Symbol("notch")))),
-        ("“clef.C-L1 * dot”", Row((Symbol("clef.C", 0), Symbol("*"), Symbol("dot")))),
+        ("ornament AND notch", And((SymbolTerm("ornament"), SymbolTerm("notch")))),
+        ("“clef.C-L1 * dot”", Row((SymbolTerm("clef.C", 0), SymbolTerm("*"), SymbolTerm("dot")))),
         ("Pitches (G4, f#4 bb3)", Melodic("pitches", ("g4", "f4", "b3"))),
         ("intervals(2 −3 +1 * +10)", Melodic("intervals", ("+2", "-3", "1", "*", "+10"))),
         ("contour(u D r)", Melodic("contour", ("U", "D", "R"))),
@@ -85,7 +85,9 @@ def test_limits(text, message):
 
 
 SYMBOLS = st.builds(
-    Symbol, st.sampled_from(["note.brevis~", "metersign.C/", "note.*", "*"]), st.none() | st.integers(-6, 14)
+    SymbolTerm,
+    st.sampled_from(["note.brevis~", "metersign.C/", "note.*", "*"]),
+    st.none() | st.integers(-6, 14),
 )
 TERMS = (
     SYMBOLS | st.builds(Row, st.tuples(SYMBOLS, SYMBOLS)) | st.just(Melodic("intervals", ("-2", "1", "*")))
@@ -133,4 +135,4 @@ def test_the_manuals_examples_are_queries():
     manual = (Path(__file__).parents[3] / "docs" / "queries.md").read_text(encoding="utf-8")
     examples = re.findall("`([^`]+)`", manual.partition("## Terms")[2].partition("## Symbols")[0])
     parsed = [parse(example) for example in examples if example not in ("AND", "OR", "NOT")]
-    assert {type(query) for query in parsed} == {Symbol, Row, Melodic, And}
+    assert {type(query) for query in parsed} == {SymbolTerm, Row, Melodic, And}

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import Melodic, Row, Symbol, melodic_term
+from scoreseek.manuscript.search.query import Melodic, Row, SymbolTerm, melodic_term
 from scoreseek.manuscript.search.sequences import NEAR_MATCH
-from scoreseek.manuscript.symbols import GAP, split_token
+from scoreseek.notation.tokens import GAP, split_token
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 
@@ -75,7 +75,13 @@ def words(form, choices):
     return st.lists(st.sampled_from(choices), min_size=1, max_size=4).map(lambda w: Melodic(form, tuple(w)))
 
 
-SYMBOLS = [Symbol("*"), Symbol("note.minima"), Symbol("note.*", 1), Symbol("note.fusa", 2), Symbol("dot")]
+SYMBOLS = [
+    SymbolTerm("*"),
+    SymbolTerm("note.minima"),
+    SymbolTerm("note.*", 1),
+    SymbolTerm("note.fusa", 2),
+    SymbolTerm("dot"),
+]
 TERMS = st.one_of(
     words("pitches", [*PITCHES, "*"]),
     words("intervals", ["-3", "-2", "1", "+2", "+3", "*"]),

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, row_of, unzoomed
-from scoreseek.manuscript.symbols import split_token
 from scoreseek.manuscript.synthesis import Synthesiser, music
 from scoreseek.manuscript.synthesis.hand import SCHOOLS, random_hand, with_quirks
 from scoreseek.manuscript.synthesis.leaf import Leaf
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
 from scoreseek.manuscript.synthesis.specimens import read_specimens
+from scoreseek.notation.tokens import split_token
 
 
 def written(signs, school, seed, specimens=None):

@@ -1,4 +1,4 @@
-"""What a query's scores promise at each threshold, if they are taken at their word as probabilities."""
+"""The expected numbers of right and missed hits at each threshold, taking the scores as probabilities."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ class Expectation:
     missed: float  # how many staves that answer it lie below the threshold
 
 
-class Outlook:
+class ExpectedHits:
     """Sorts the scores once, so that a moving slider costs nothing."""
 
     def __init__(self, scores: ArrayLike) -> None:

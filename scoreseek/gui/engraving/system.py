@@ -1,4 +1,4 @@
-"""One line of music with its trees. Places are in pixels of the unzoomed page."""
+"""One system of music with its trees. Places are in pixels of the unzoomed page."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +10,10 @@ from PySide6.QtCore import QByteArray, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
+from scoreseek.engine.engraving import EngravedBar, Head, Score, System
+from scoreseek.engine.melodies import Melody, Node
 from scoreseek.gui.engraving import tree
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.melody.engraving.systems import EngravedBar, Head, Score, System
-from scoreseek.melody.model import Melody
-from scoreseek.melody.trees import Node
 
 SPACE = 8.0  # between two staff lines
 _HEADER = 14  # for bar numbers and remarks
@@ -51,8 +50,8 @@ class Marks:
 
 
 @dataclass
-class Line:
-    """It knows its size at once, and is engraved only when first looked at."""
+class PlacedSystem:
+    """A system at its place on the page. Its size is known at once; it is engraved when first painted."""
 
     sheet: Sheet
     bars: range

@@ -1,9 +1,8 @@
 """A query while it is being built: its terms may still be blank. A path lists child numbers from the root."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from scoreseek.gui.query.glyphs import MIDDLE_LINE, TOP_LINE
 from scoreseek.manuscript.search.query import (
     ANY,
     And,
@@ -12,19 +11,74 @@ from scoreseek.manuscript.search.query import (
     Or,
     Query,
     Row,
-    Symbol,
+    SymbolTerm,
     Term,
     melodic_term,
     rhythm_word,
 )
 from scoreseek.manuscript.search.words import named_leap, named_pitch
-from scoreseek.manuscript.symbols import is_note
+from scoreseek.notation.symbols import Clef, symbol_of
+from scoreseek.notation.tokens import MIDDLE_LINE, TOP_LINE, Shape, is_note, split_token
 
 Path = tuple[int, ...]
 
-BLANK = Symbol("")
+BLANK = SymbolTerm("")
 PLAIN_NOTE = "note.semibrevis~"  # stands for a note whose shape does not matter
 PITCHED_FORMS = ("pitches", "intervals", "contour")
+CLEFS = {
+    "clef.G-L2": "Treble clef",
+    "clef.C-L1": "Soprano clef",
+    "clef.C-L2": "Mezzo-soprano clef",
+    "clef.C-L3": "Alto clef",
+    "clef.C-L4": "Tenor clef",
+    "clef.F-L3": "Baritone clef",
+    "clef.F-L4": "Bass clef",
+}
+
+
+class KnownShapes:
+    """The shapes that a search can find, and the steps at which it knows each."""
+
+    def __init__(self, tokens: Iterable[str]) -> None:
+        self._steps: dict[str, list[int]] = {}
+        for shape, step in sorted(map(split_token, tokens)):
+            self._steps.setdefault(shape, []).append(step)
+        self._notes = [it for it in self._steps if Shape.of(it).family == "note" or it == "ligature.start"]
+
+    def offered(self, form: str) -> list[str]:
+        return [*self._notes, "note.*"] if form == "rhythm" else [*self._steps, "note.*", ANY]
+
+    def usual(self, form: str) -> str:
+        """The shape to begin with."""
+        if form in PITCHED_FORMS:
+            return PLAIN_NOTE
+        return "note.minima" if "note.minima" in self._notes else next(iter(self._notes), "note.*")
+
+    def placed(self, form: str, shape: str, step: int) -> SymbolTerm:
+        """At the nearest step where the shape is known: a bar line has only one."""
+        if form in PITCHED_FORMS:
+            return SymbolTerm(shape, step)
+        if form == "rhythm" or shape == ANY:
+            return SymbolTerm(shape)
+        return SymbolTerm(shape, min(self._steps.get(shape, [step]), key=lambda known: abs(known - step)))
+
+
+def fitting_clef(term: Term, preferred: str = "clef.G-L2") -> str:
+    """The preferred clef if a term's pitches fit on its staff, or else the one that centres them."""
+    words = term.words if isinstance(term, Melodic) and term.form == "pitches" else ()
+    pitches = [named_pitch(word) for word in words if word != ANY]
+
+    def overhang(clef: str) -> int:
+        return max((abs(pitch - bottom_line(clef) - MIDDLE_LINE) for pitch in pitches), default=0)
+
+    return preferred if overhang(preferred) <= MIDDLE_LINE + 2 else min(CLEFS, key=overhang)
+
+
+def bottom_line(clef: str) -> int:
+    """Its degree, under one of `CLEFS`."""
+    symbol = symbol_of(clef)
+    assert isinstance(symbol, Clef)
+    return symbol.bottom_line
 
 
 def form_of(term: Term) -> str:
@@ -37,17 +91,17 @@ def is_blank(term: Term) -> bool:
     )
 
 
-def drawn(term: Term, bottom_line: int) -> list[Symbol]:
+def drawn(term: Term, bottom_line: int) -> list[SymbolTerm]:
     """The symbols that show a term on a staff whose bottom line has this pitch."""
     if is_blank(term):
         return []
     if not isinstance(term, Melodic):
         return list(term.symbols) if isinstance(term, Row) else [term]
     if term.form == "rhythm":
-        return [Symbol("ligature.start" if word == "ligature" else f"note.{word}") for word in term.words]
+        return [SymbolTerm("ligature.start" if word == "ligature" else f"note.{word}") for word in term.words]
     if term.form == "pitches":
         return [
-            Symbol("note.*") if word == ANY else Symbol(PLAIN_NOTE, named_pitch(word) - bottom_line)
+            SymbolTerm("note.*") if word == ANY else SymbolTerm(PLAIN_NOTE, named_pitch(word) - bottom_line)
             for word in term.words
         ]
     moves = {"U": 1, "D": -1, "R": 0, ANY: 0}
@@ -56,10 +110,10 @@ def drawn(term: Term, bottom_line: int) -> list[Symbol]:
     )
     lift = (TOP_LINE - max(steps) - min(steps)) // 2
     shapes = [PLAIN_NOTE, *("note.*" if word == ANY else PLAIN_NOTE for word in term.words)]
-    return [Symbol(shape, step + lift) for shape, step in zip(shapes, steps, strict=True)]
+    return [SymbolTerm(shape, step + lift) for shape, step in zip(shapes, steps, strict=True)]
 
 
-def term_of(form: str, symbols: Sequence[Symbol], bottom_line: int) -> Term:
+def term_of(form: str, symbols: Sequence[SymbolTerm], bottom_line: int) -> Term:
     """The opposite of `drawn`."""
     if form == "symbol":
         return symbols[0] if symbols else BLANK
@@ -75,14 +129,14 @@ def term_of(form: str, symbols: Sequence[Symbol], bottom_line: int) -> Term:
     )
 
 
-def recast(symbols: Sequence[Symbol], form: str) -> list[Symbol]:
+def recast(symbols: Sequence[SymbolTerm], form: str) -> list[SymbolTerm]:
     """As much of what is on the staff as another form can use."""
     if form in ("symbol", "row"):
         return list(symbols[:1] if form == "symbol" else symbols)
     notes = [symbol for symbol in symbols if is_note(symbol.shape)]
     if form == "rhythm":
-        return [Symbol(note.shape) for note in notes]
-    return [Symbol(PLAIN_NOTE, note.step) for note in notes if note.step is not None]
+        return [SymbolTerm(note.shape) for note in notes]
+    return [SymbolTerm(PLAIN_NOTE, note.step) for note in notes if note.step is not None]
 
 
 def without_nots(query: Query) -> tuple[Term | And | Or, bool]:

@@ -1,0 +1,43 @@
+"""Search queries as values: their terms, their text, and what their scores promise.
+
+>>> query = parse("intervals(+2 -3) and not dot")
+>>> query == And((Melodic("intervals", ("+2", "-3")), Not(SymbolTerm("dot"))))
+True
+>>> unparse(query)
+'intervals(+2 -3) AND NOT dot'
+"""
+
+from scoreseek.manuscript.search.concordances import SHORTEST_CONCORDANCE, Concordance
+from scoreseek.manuscript.search.expected_hits import ExpectedHits
+from scoreseek.manuscript.search.parser import MAX_WORDS, QueryError, parse
+from scoreseek.manuscript.search.query import (
+    ANY,
+    And,
+    Melodic,
+    Not,
+    Or,
+    Query,
+    Row,
+    SymbolTerm,
+    Term,
+    unparse,
+)
+
+__all__ = [
+    "ANY",
+    "MAX_WORDS",
+    "SHORTEST_CONCORDANCE",
+    "And",
+    "Concordance",
+    "ExpectedHits",
+    "Melodic",
+    "Not",
+    "Or",
+    "Query",
+    "QueryError",
+    "Row",
+    "SymbolTerm",
+    "Term",
+    "parse",
+    "unparse",
+]
