@@ -85,6 +85,7 @@ def test_work_set_aside_is_shown_and_can_be_copied_and_discarded(reading, tmp_pa
     settle(reading)
     assert marks(project) == {} and panel.lists.isTabVisible(3)
     assert (panel.workspace.page.name, panel.workspace.page.aside) == ("002", False)
+    assert "changed image for 1 page" in reading.banner.message.text()
     assert "set aside" in reading.banner.details.toPlainText()
     panel.aside.copy.trigger()
     assert mark(2, 1) in QGuiApplication.clipboard().text()

@@ -20,9 +20,10 @@ class Added:
     """What came of adding pages. The numbers are ids."""
 
     new: tuple[int, ...]
-    already_there: tuple[int, ...]  # perhaps under another name, or with another image
+    already_there: tuple[int, ...]  # perhaps under another name
     failures: tuple[Failure, ...]
     warnings: tuple[Failure, ...] = ()  # about pages that were added all the same
+    changed: tuple[int, ...] = ()  # those of `already_there` that have another image now
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progr
         taken = {page.place for page in replaced}
         new: list[int] = []
         already_there: list[int] = []
+        changed: list[int] = []
         inserted: dict[Hashable, int] = {}
         for file in offered:
             if page := same.get(file):
@@ -90,11 +92,11 @@ def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progr
             else:
                 id = _insert(catalogue, file, books[file.source.origin], freed.pop(file.place, None))
                 inserted[file.copy_key] = id
-                (already_there if file.place in taken else new).append(id)
+                (changed if file.place in taken else new).append(id)
         catalogue.tables.delete_empty_books()
         for book in set(books.values()):
             put_in_order(catalogue, book)
-    return Added(tuple(new), tuple(already_there), tuple(failures))
+    return Added(tuple(new), (*already_there, *changed), tuple(failures), changed=tuple(changed))
 
 
 def put_in_order(catalogue: Catalogue, book: int) -> None:

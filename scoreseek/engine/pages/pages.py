@@ -71,14 +71,20 @@ class Pages(Indexer):
             self.remove(damaged)
         heirs = follow(self, pages, progress)
         new = tuple(page for page in added.new if page not in damaged | heirs)
-        already_there = (*added.already_there, *(page for page in added.new if page in heirs))
+        rescanned = tuple(page for page in added.new if page in heirs)
         warnings = [*self._warnings(pages - failures.keys())]
         for page in self.set_aside():
             if page not in aside:
                 warnings.append(
                     Failure(page.name, "its image has changed; the work that fits no page is set aside")
                 )
-        return Added(new, already_there, (*added.failures, *failures.values()), tuple(warnings))
+        return Added(
+            new,
+            added.already_there + rescanned,
+            (*added.failures, *failures.values()),
+            tuple(warnings),
+            added.changed + rescanned,
+        )
 
     def index(
         self, progress: Progress = silent, *, workers: int = 1, scheduler: str | None = None

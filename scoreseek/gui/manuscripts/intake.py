@@ -111,8 +111,10 @@ class Intake:
 
     def _report(self, added: Added) -> None:
         sentences = [f"Added {counted(len(added.new), 'page')}."]
-        if added.already_there:
-            sentences.append(f"Already in the project: {len(added.already_there):,}.")
+        if added.changed:
+            sentences.append(f"Took a changed image for {counted(len(added.changed), 'page')}.")
+        if unchanged := len(added.already_there) - len(added.changed):
+            sentences.append(f"Already in the project: {unchanged:,}.")
         if added.failures:
             sentences.append(f"Could not be read: {len(added.failures):,}.")
         self._panel.notify(" ".join(sentences), [*added.failures, *added.warnings])
