@@ -1,7 +1,6 @@
 """`scoreseek melodies`: add, list, identify, evaluate, export, and show what a file is read as."""
 
 from collections.abc import Iterator, Sequence
-from math import isnan
 from pathlib import Path
 
 import click
@@ -16,16 +15,21 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
+from scoreseek.cli.melody_output import (
+    evaluation_json,
+    evaluation_row,
+    notes_json,
+    notes_rows,
+    ranking_json,
+    ranking_rows,
+)
 from scoreseek.engine.melodies import (
     DEFAULT_K,
     ORDERS,
     SCORE_FORMATS,
-    Evaluation,
     FoldCount,
     Method,
     OpenMelody,
-    Outcome,
-    Ranking,
     export_evaluations,
     export_rankings,
     open_files,
@@ -33,7 +37,6 @@ from scoreseek.engine.melodies import (
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure
-from scoreseek.notation.work import Note
 from scoreseek.plurals import counted
 from scoreseek.text import one_line
 
@@ -102,9 +105,9 @@ def identify(
             (path, project.melodies.identify(opened, method, k)) for path, opened in _read(paths, failures)
         ]
     if as_json:
-        print_json([_ranking_json(path, ranking, top) for path, ranking in results])
+        print_json([ranking_json(path, ranking, top) for path, ranking in results])
     else:
-        rows = (row for path, ranking in results for row in _ranking_rows(path, ranking, top))
+        rows = (row for path, ranking in results for row in ranking_rows(path, ranking, top))
         print_table(("file", "title", "rank", "probability", "song"), rows)
     if csv_path:
         export_rankings(csv_path, (ranking for _, ranking in results))
@@ -177,11 +180,11 @@ def evaluate(
     if table[0].twins:
         say(f"warning: {counted(table[0].twins, 'variation')} tested without the twin that each has")
     if as_json:
-        records = [_evaluation_json(evaluation, names) for evaluation in table]
+        records = [evaluation_json(evaluation, names) for evaluation in table]
         print_json(records if method == "all" else records[0])
     else:
         header = "method", "success", "dispersion", "misses", "of", "none of these"
-        print_table(header, map(_evaluation_row, table))
+        print_table(header, map(evaluation_row, table))
     if csv_path:
         export_evaluations(csv_path, table)
 
@@ -209,9 +212,9 @@ def notes(file: Path, as_json: bool) -> None:
     failures: list[Failure] = []
     results = [opened for _, opened in _read([str(file)], failures)]
     if as_json:
-        print_json([_notes_json(opened) for opened in results])
+        print_json([notes_json(opened) for opened in results])
     elif results:
-        rows = (row for opened in results for row in _notes_rows(opened))
+        rows = (row for opened in results for row in notes_rows(opened))
         print_table(("title", "part", "onset", "length", "pitch"), rows)
     finish(failures)
 
@@ -268,71 +271,3 @@ def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path,
         for warning in item[1].melody.warnings:
             say(f"warning: {item[0]}: {warning}")
         yield item
-
-
-def _numbers(notes: Sequence[Note]) -> list[tuple[float, float, int]]:
-    return [(float(note.onset), float(note.duration), note.pitch) for note in notes]
-
-
-def _parts(opened: OpenMelody) -> list[tuple[str, Sequence[Note]]]:
-    assert opened.work
-    return [
-        (name, voice.notes) for name, voice in zip(opened.work.voice_names, opened.work.voices, strict=True)
-    ]
-
-
-def _notes_json(opened: OpenMelody) -> dict[str, object]:
-    return {
-        "title": opened.title,
-        "melody": _numbers(opened.melody.notes),
-        "parts": [{"name": name, "notes": _numbers(notes)} for name, notes in _parts(opened)],
-    }
-
-
-def _notes_rows(opened: OpenMelody) -> Iterator[tuple[object, ...]]:
-    for name, notes in [("melody", opened.melody.notes), *_parts(opened)]:
-        for index, note in enumerate(notes):
-            yield *(("", "") if index else (opened.title, name)), note.onset, note.duration, note.pitch
-
-
-def _ranking_json(path: Path, ranking: Ranking, top: int) -> dict[str, object]:
-    return {
-        "file": str(path),
-        "title": ranking.query.title,
-        "none_of_these": ranking.none_of_these,
-        "none_probability": ranking.none_probability,
-        "candidates": [vars(candidate) for candidate in ranking.candidates[:top]],
-    }
-
-
-def _ranking_rows(path: Path, ranking: Ranking, top: int) -> Iterator[tuple[object, ...]]:
-    rows = [row for row in ranking.table(top) if row[1] or ranking.none_of_these]
-    for index, (place, song, probability) in enumerate(rows):
-        query = ("", "") if index else (path, ranking.query.title)
-        yield *query, place or "-", f"{probability:.3f}", song or "none of these"
-
-
-def _evaluation_json(evaluation: Evaluation, names: dict[int, str]) -> dict[str, object]:
-    return {
-        "method": evaluation.method,
-        "k": evaluation.k if evaluation.method.uses_k else None,
-        "folds": "loo" if evaluation.leave_one_out else len(evaluation.folds),
-        "variations": len(evaluation.outcomes),
-        "success": evaluation.success,
-        "dispersion": evaluation.dispersion,
-        "top_n": evaluation.top_n.tolist(),
-        "twins": evaluation.twins,
-        "misses": [_outcome_json(outcome, names) for outcome in evaluation.misses],
-        "abstentions": [_outcome_json(outcome, names) for outcome in evaluation.abstentions],
-    }
-
-
-def _outcome_json(outcome: Outcome, names: dict[int, str]) -> dict[str, object]:
-    fields = "song", "chosen", "rank", "fold", "probability", "none_probability", "none_of_these"
-    return {"name": names[outcome.id]} | {field: getattr(outcome, field) for field in fields}
-
-
-def _evaluation_row(evaluation: Evaluation) -> tuple[object, ...]:
-    dispersion = "" if isnan(evaluation.dispersion) else f"± {100 * evaluation.dispersion:.1f}"
-    counts = len(evaluation.misses), len(evaluation.outcomes), len(evaluation.abstentions)
-    return evaluation.caption, f"{evaluation.success:.1%}", dispersion, *counts

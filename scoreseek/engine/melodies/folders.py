@@ -16,7 +16,7 @@ _OTHER_FORMATS = {
     *(".ly", ".gabc", ".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
 }
 _RECORDINGS = {".wav", ".flac", ".mp3", ".ogg", ".m4a", ".aif", ".aiff"}
-_ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz"}
+_ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".xz"}
 _MARKS = {b"\nMThd": ".mid", b"\n**kern": ".krn", b"\nX:": ".abc", b"<score-": ".musicxml", b"<mei": ".mei"}
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +27,20 @@ def test_different_tunes_with_one_title_are_different_songs(project, tmp_path, t
     added = add_titled(project, tmp_path, [(title, random_tune(seed)) for seed in range(count)])
     assert listing(project.melodies) == {f"{title} ({n})": [str(n)] for n in range(count)}
     assert [notice.source for notice in added.notices] == [title]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "songs"),
+    [
+        ("cycle/*", ["Der Lindenbaum", "Gute Nacht"]),
+        ("nested", ["Grace", "Twinkle"]),
+        ("windows-1251/*", ["Катюша", "Рябина"]),
+        ("charset.abc", ["Möllerin", "Müllerin"]),
+    ],
+)
+def test_the_small_cases(project, pattern, songs):
+    project.melodies.add(list((Path(__file__).parents[2] / "cases/songs").glob(pattern)))
+    assert list(listing(project.melodies)) == songs
 
 
 def test_a_later_tune_with_a_common_title_gets_its_own_song(project, tmp_path):
