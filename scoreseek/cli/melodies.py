@@ -67,7 +67,9 @@ def add(project_path: Path, paths: Sequence[str], labels: Path | None, no_songs:
     Without --labels, each sub-folder is a song, and a loose file is filed under its title.
     """
     with Project(project_path, create=True) as project:
-        added = project.melodies.add(paths, labels, show_progress, no_songs=no_songs, workers=CORES)
+        added = project.melodies.add(
+            map(Path, paths), labels, show_progress, no_songs=no_songs, workers=CORES
+        )
         counts = len(added.ids), added.already_there, len(project.melodies), len(project.melodies.songs())
     for warning in (*added.warnings, *added.notices):
         say(f"warning: {warning}")

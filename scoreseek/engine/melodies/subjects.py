@@ -19,7 +19,7 @@ from scoreseek.melody.trees import BarTrees, bar_trees
 from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 
-_MUSIC = re.compile(r"[|\n]|^[@%$]")
+_MUSIC = re.compile(r"[|\n]|^(%[CFG][-+]\d|\$[xb][A-G]|@(\d+/\d|[co]/? ))")  # or a Plaine & Easie opening
 _ENDING = re.compile(r"\.(abc|[a-z]*[h-w]\w*)$", re.IGNORECASE)  # the letters h to w are not notes
 
 

@@ -50,7 +50,8 @@ def test_what_is_no_single_melody_is_refused(melodies, tmp_path):
     ]:
         with pytest.raises(InputError, match=cause):
             melodies.identify(query)
-    assert melodies.add(["cabbage"]).failures == (Failure("cabbage", "there is no such file or folder"),)
+    for name in ("cabbage", "$HOME/tunes"):
+        assert melodies.add([name]).failures[0].cause == "there is no such file or folder"
 
 
 def test_untitled_melodies_are_in_no_song(project):
