@@ -23,7 +23,7 @@ def admits(requirements, name, version, **system):
     environment = {"sys_platform": "linux", "platform_machine": "x86_64", "python_version": "3.11"} | system
     named = [needed for needed in map(Requirement, requirements) if needed.name == name]
     applied = [needed for needed in named if not needed.marker or needed.marker.evaluate(environment)]
-    return bool(applied) and all(version in needed.specifier for needed in applied)
+    return len(applied) == 1 and version in applied[0].specifier
 
 
 @pytest.mark.parametrize(
