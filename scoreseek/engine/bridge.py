@@ -1,14 +1,13 @@
 """Between the two panels: melodies as manuscript queries, and staves as voices, works and melodies."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import inf
 
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.context import around_staff
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.staff_melodies import TEMPO, StaffPassage
 from scoreseek.errors import InputError
+from scoreseek.manuscript.parts import Span
 from scoreseek.manuscript.search import passages
 from scoreseek.manuscript.search.query import Query
 from scoreseek.melody.engraving.spelling import spelling_of
@@ -18,15 +17,6 @@ from scoreseek.notation.interpreter import interpret
 from scoreseek.notation.symbols import Clef, Signature, Symbol, symbols_of
 from scoreseek.notation.voices import voice_of
 from scoreseek.notation.work import Voice, Work
-
-
-@dataclass(frozen=True)
-class Span:
-    """A staff, by its id, or the symbols whose middles lie between two columns of its strip."""
-
-    staff: int
-    left: float = -inf
-    right: float = inf
 
 
 def melody_query(melody: Melody, bars: range | None = None) -> Query:
