@@ -34,6 +34,7 @@ class Note:
     pitch: int  # MIDI number
     spelling: Pitch | None = None  # of that pitch; None where the source has none, as in MIDI
     syllable: str = ""  # of the first verse; it ends in a hyphen if its word goes on
+    editorial: bool = False  # whether its accidental is an editor's suggestion; a project does not store this
 
     @property
     def end(self) -> Fraction:
@@ -42,7 +43,7 @@ class Note:
     def at(self, onset: Fraction, duration: Fraction | None = None) -> "Note":
         """The same note at another time, and perhaps of another length."""
         length = self.duration if duration is None else duration
-        return Note(onset, length, self.pitch, self.spelling, self.syllable)
+        return Note(onset, length, self.pitch, self.spelling, self.syllable, self.editorial)
 
 
 @dataclass(frozen=True, slots=True)
