@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -43,4 +44,24 @@ def indexed(tmp_path, songbook):
 
     with Project(tmp_path / "songbook.scoreseek", create=True) as project:
         project.pages.add([songbook])
+        yield project
+
+
+@pytest.fixture(scope="session")
+def _choirbook_file(tmp_path_factory):
+    from scoreseek.engine.demo import draw_choirbook
+    from scoreseek.engine.project import Project
+
+    folder = tmp_path_factory.mktemp("choirbook")
+    with Project(folder / "choirbook.scoreseek", create=True) as project:
+        project.pages.add([draw_choirbook(folder / "Choirbook")])
+    return project.path
+
+
+@pytest.fixture
+def choirbook(_choirbook_file, tmp_path):
+    """A project with one simulated page, on which each of four voices has two staves."""
+    from scoreseek.engine.project import Project
+
+    with Project(shutil.copy(_choirbook_file, tmp_path)) as project:
         yield project

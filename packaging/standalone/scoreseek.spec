@@ -18,6 +18,7 @@ analysis = Analysis(
         *collect_data_files("scoreseek"),
         *collect_data_files("verovio"),
         *collect_data_files("music21", includes=["corpus/bach/*.mxl"]),  # the demo's chorales
+        *collect_data_files("music21", includes=["corpus/palestrina/Benedictus_90_b.krn"]),  # and its parts
         *copy_metadata("scoreseek", recursive=True),  # its version, and the libraries' licences
     ],
     hiddenimports=collect_submodules("scoreseek"),

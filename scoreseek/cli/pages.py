@@ -15,6 +15,7 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
+from scoreseek.cli.works import work_json, work_rows
 from scoreseek.engine.pages import SearchQuality
 from scoreseek.engine.pages.exports import FORMATS
 from scoreseek.engine.pages.models import DEFAULT, SHIPPED
@@ -24,6 +25,7 @@ from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
 from scoreseek.plurals import counted
+from scoreseek.progress import tracked
 from scoreseek.writing import write_file
 
 threshold_option = click.option(
@@ -111,6 +113,22 @@ def show(project_path: Path, as_json: bool) -> None:
             for staff in staves
         )
         print_table(("book", "page", "staff", "symbols"), rows)
+
+
+@pages.command()
+@project_argument
+@json_option
+def works(project_path: Path, as_json: bool) -> None:
+    """List the works that the pages hold, with their voices scored up."""
+    with Project(project_path) as project:
+        _warn_of_gaps(project)
+        places, found = _places(project), project.works.all(show_progress)
+        scores = [project.works.score(work) for work in tracked(found, show_progress, "Scoring up")]
+        listed = [work_json(score, project.works.staves(score.work), places) for score in scores]
+    if as_json:
+        print_json(listed)
+    else:
+        print_table(("work", "title", "voices", "notes", "changes", "clashes"), work_rows(scores))
 
 
 @pages.command()

@@ -10,6 +10,9 @@ _TABLES = {
     "staves": ("staves", "readings"),
     "notes": ("notes",),
     "searches": ("searches",),
+    "works": ("works", "voices", "spans", "proposals"),
+    "markings": ("markings",),
+    "mendings": ("mendings",),
     "models": ("models", "settings", "books"),
 }
 
@@ -24,6 +27,9 @@ class Changes:
     staves: frozenset[int] = frozenset()  # their shapes or their readings
     notes: frozenset[int] = frozenset()
     searches: frozenset[int] = frozenset()
+    works: bool = False  # whether works or their voices may be others now
+    markings: bool = False
+    mendings: frozenset[int] = frozenset()  # the staves that the search index is to read otherwise
     models: bool = False  # whether those in the project, or those in use, may be others now
 
     @classmethod
@@ -33,7 +39,8 @@ class Changes:
             name: frozenset(id for table in tables for id in rows.get(table, ()))
             for name, tables in _TABLES.items()
         }
-        return cls(models=bool(ids.pop("models")), **ids)
+        works, markings, models = (bool(ids.pop(name)) for name in ("works", "markings", "models"))
+        return cls(works=works, markings=markings, models=models, **ids)
 
     def __or__(self, other: "Changes") -> "Changes":
         return Changes(*(getattr(self, field.name) | getattr(other, field.name) for field in fields(self)))

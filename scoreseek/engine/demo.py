@@ -14,15 +14,18 @@ from scoreseek.engine.folders import data_folder
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.manuscript.search.query import unparse
 from scoreseek.manuscript.transcription import format_transcription
-from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes
+from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes, hosanna
 from scoreseek.melody.engraving.spelling import spell
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Key, Melody
-from scoreseek.notation.symbols import CLEF_DEGREES
-from scoreseek.notation.tokens import DURATIONS, is_note, split_token, token_of
+from scoreseek.notation.mensuration import MINIM
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.symbols import CLEF_DEGREES, Clef
+from scoreseek.notation.tokens import DURATIONS, MIDDLE_LINE, is_note, split_token, token_of
+from scoreseek.notation.work import Voice
 from scoreseek.progress import Progress, silent, tracked
 
-NOTICE = "Demo: the manuscript and the performances are simulated; Bach's chorales are real."
+NOTICE = "Demo: the manuscripts and the performances are simulated; Bach's and Palestrina's music is real."
 
 # Each leaf's scribe and tunes. The first two leaves come with transcriptions, for the evaluation to use.
 _LEAVES = (
@@ -33,6 +36,7 @@ _LEAVES = (
     ("baroque", ("Deck the Halls", "Greensleeves", "Silent Night")),
 )
 _TRANSCRIBED_LEAVES = 2
+_HOSANNA_CLEFS = Clef("G", 2), Clef("C", 2), Clef("C", 4), Clef("C", 6)
 _FIRST_SHOWN = 40  # performances added ahead of the rest, so that the window has a score at once
 _STAFF_LENGTH = 26  # symbols: few enough for the broadest hand
 
@@ -55,7 +59,8 @@ def fill(project: Project, progress: Progress = silent) -> None:
     project.searches.save("The opening of Greensleeves", opening)
     project.searches.save("A sharp but no fusa", "accidental.sharp AND NOT note.fusa")
     project.searches.remember(opening)
-    project.pages.add([_draw_book(project.path.parent / "Simulated songbook", tunes, progress)], progress)
+    songbook = _draw_book(project.path.parent / "Simulated songbook", tunes, progress)
+    project.pages.add([songbook, draw_choirbook(project.path.parent / "Simulated choirbook")], progress)
     project.melodies.add_pieces(chorale_pieces(progress), progress, source="music21's corpus")
     project.database.forget_edits()
     project.database.set_setting("demo", "filled")
@@ -72,6 +77,40 @@ def _draw_book(folder: Path, tunes: dict[str, Melody], progress: Progress) -> Pa
         if leaf < _TRANSCRIBED_LEAVES:
             (folder / f"{name}.agnostic").write_text(format_transcription(staves), encoding="utf-8")
     return folder
+
+
+def draw_choirbook(folder: Path) -> Path:
+    """One leaf with the four voices of Palestrina's Hosanna, one below the other."""
+    from scoreseek.manuscript.synthesis import draw_page
+
+    folder.mkdir(exist_ok=True)
+    staves = [staff for voice in hosanna_staves() for staff in voice]
+    PIL.Image.fromarray(draw_page(staves, seed=0)).save(folder / "hosanna.jpg", quality=88)
+    return folder
+
+
+def hosanna_staves() -> list[list[list[str]]]:
+    """The tokens of each voice's staves."""
+    return [_part(voice, clef) for voice, clef in zip(hosanna().voices, _HOSANNA_CLEFS, strict=True)]
+
+
+def _part(voice: Voice, clef: Clef) -> list[list[str]]:
+    flat = (Pitch.of("B", 0).degree - clef.bottom_line) % 7
+    signature = [token_of(f"clef.{clef.letter}", clef.step), token_of("accidental.flat", flat)]
+    groups, time = [], Fraction(0)
+    for note in voice.notes:
+        spelling = note.spelling or Pitch.spelled(note.pitch, -1)
+        step, inflection = spelling.degree - clef.bottom_line, spelling.alteration + (spelling.letter == "B")
+        rests = _rests((note.onset - time) / MINIM)
+        groups.append([*rests, *_symbols(note.duration / MINIM, step, inflection)])
+        time = note.end
+    return _broken(groups, signature)
+
+
+def _rests(minims: Fraction) -> Iterator[str]:
+    for name, length in ("brevis", 4), ("semibrevis", 2), ("minima", 1):
+        count, minims = divmod(minims, length)
+        yield from [token_of(f"rest.{name}", MIDDLE_LINE)] * count
 
 
 def _staves(melody: Melody, low: bool) -> list[list[str]]:
@@ -92,10 +131,10 @@ def _staves(melody: Melody, low: bool) -> list[list[str]]:
     return _broken(groups, signature)
 
 
-def _symbols(minims: Fraction, step: int, sharp: bool) -> Iterator[str]:
+def _symbols(minims: Fraction, step: int, inflection: int) -> Iterator[str]:
     doublings = int(log2(minims) // 1)
-    if sharp:
-        yield token_of("accidental.sharp", step)
+    if inflection:
+        yield token_of("accidental.sharp" if inflection > 0 else "accidental.flat", step)
     yield token_of(f"note.{DURATIONS[DURATIONS.index('minima') - doublings]}", step)
     if minims >= 1.5 * 2**doublings:
         yield token_of("dot", step | 1)

@@ -13,6 +13,8 @@ from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.searching import Search
+from scoreseek.engine.works import Works
+from scoreseek.engine.works.markings import Markings
 from scoreseek.errors import InputError
 from scoreseek.store.database import Database
 
@@ -33,6 +35,8 @@ class Project:
         self.search = Search(self.pages, self.models)
         self.searches = Searches(self.database)
         self.notes = Notes(self.database)
+        self.markings = Markings(self.pages)
+        self.works = Works(self.pages, self.markings)
 
     def subscribe(self, listener: Callable[[Changes], None]) -> None:
         """Call `listener` after each change, on the thread that made it. It must not wait."""

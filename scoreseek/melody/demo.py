@@ -57,6 +57,15 @@ def chorale_pieces(progress: Progress = silent) -> list[Entry]:
     return entries
 
 
+def hosanna() -> Work:
+    """The four voices of the Hosanna of Palestrina's Missa O Rex gloriae, from music21's corpus."""
+    from music21 import common
+
+    (work,) = read_pieces(Path(common.getCorpusFilePath()) / "palestrina" / "Benedictus_90_b.krn")
+    assert isinstance(work, Work)
+    return work
+
+
 def perform(tune: Work, chance: random.Random) -> Work:
     """The tune as a simulated player gives it: varied, with slips, in another key, and perhaps unfinished."""
     part = tune.voices[0]

@@ -6,7 +6,12 @@ import sqlite3
 from scoreseek.store.database import Database
 from scoreseek.store.table import Table
 
-_STAFF_IS_WORK = "(drawn OR corrected NOTNULL)"
+_READING = "iif(written, coalesce(corrected, transcribed, recognised), NULL)"
+_STAFF_IS_WORK = """(
+    drawn OR corrected NOTNULL
+    OR EXISTS (SELECT 1 FROM spans WHERE staff = staves.id)
+    OR EXISTS (SELECT 1 FROM markings WHERE staff = staves.id)
+)"""
 
 _PAGES = f"""(
     SELECT *,
@@ -18,11 +23,14 @@ _PAGES = f"""(
     FROM pages
 )"""
 
-# `reading` is what is searched and shown, `known` whether all of it is true, and `searched` whether the staff
-# can be a hit.
+# `reading` is what is shown, `known` whether all of it is true, and `searched` whether the staff
+# can be a hit. `sought` is the reading as the other voices have mended it, for the search index alone.
 _STAVES = f"""(
     SELECT staves.*, runs_on, transcribed, recognised, book, pages.position AS page_position, aside,
-        iif(written, coalesce(corrected, transcribed, recognised), NULL) AS reading,
+        {_READING} AS reading,
+        coalesce(
+            (SELECT mended FROM mendings WHERE mendings.id = staves.id AND basis = {_READING}), {_READING}
+        ) AS sought,
         written AND iif(corrected ISNULL, transcribed NOTNULL, confirmed) AS known,
         {_STAFF_IS_WORK} AS is_work,
         written AND NOT aside AND (legible OR searched_anyway OR corrected NOTNULL) AS searched

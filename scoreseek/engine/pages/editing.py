@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from scoreseek.engine.pages.anchors import carry_anchors
 from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff, packed_path
@@ -144,6 +145,8 @@ class StaffEditor:
             if old and old.corrected:
                 share = layout.share_of(old.corrected, old.geometry, staff, plan.drawn)
                 self._store_reading(ids[staff], share, old.confirmed)
+        if old and plan.drawn:
+            carry_anchors(self._pages.database, old.id, old.geometry, {ids[it]: it for it in plan.drawn})
         tables.deleted_staves.delete(tables.deleted_staves.ids(page=page))
         for staff in task.deleted:
             tables.deleted_staves.insert(page=page, path=packed_path(staff), lines=staff.lines)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
+from scoreseek.engine.pages.anchors import carry_anchors
 from scoreseek.engine.pages.files import is_file, is_missing
 from scoreseek.engine.pages.importing import put_in_order
 from scoreseek.engine.pages.indexing import ADDING, Indexer
@@ -98,11 +99,10 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
         return False
 
     def fits(geometry: Staff, staff: PageStaff) -> bool:
-        if not (staff.corrected and staff.recognised.best and (read := scan.readings.get(geometry))):
+        vouched = staff.corrected or (None if staff.drawn else staff.recognised)
+        if not (vouched and staff.recognised.best and (read := scan.readings.get(geometry))):
             return True
-        return is_same_music(
-            staff.recognised, unpack(read.recognised), staff.corrected, same_picture=warp.score >= 1
-        )
+        return is_same_music(staff.recognised, unpack(read.recognised), vouched, same_picture=warp.score >= 1)
 
     placed = {geometry: staff for geometry, staff in carried.items() if fits(geometry, staff)}
     with pages.database.transaction(ADDING, joining=True):
@@ -113,6 +113,13 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
         }
         pages.store(new, scan, ids)
         for geometry, staff in placed.items():
+            carry_anchors(
+                pages.database,
+                staff.id,
+                staff.geometry,
+                {staff.id: geometry},
+                lambda at: warp.points([at])[0],
+            )
             if staff.corrected:
                 tables.staves.update(
                     staff.id, corrected=pack(warp.reading(staff.corrected, staff.geometry, geometry))

@@ -54,7 +54,7 @@ class PageStaff:
     drawn: bool
     confirmed: bool
     known: bool  # whether the user or a transcription vouches for all of its reading
-    is_work: bool  # whether the user drew or corrected it, so that finding the staves again must keep it
+    is_work: bool  # whether the user drew, corrected, marked or arranged it, so that it must be kept
     _reading: bytes | None
     _corrected: bytes | None
     _recognised: bytes | None

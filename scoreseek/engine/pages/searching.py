@@ -178,7 +178,7 @@ class Search:
         return self.index().tokens.union(*(self._models.load(key).model.vocabulary for key in keys))
 
     def _note(self, changes: Changes) -> None:
-        if changes.staves or changes.pages:
+        if changes.staves or changes.pages or changes.mendings:
             self._changed.append(changes)
 
     def _current(self) -> _Snapshot:
@@ -192,14 +192,14 @@ class Search:
             return self._snapshot
 
     def _build(self, changed: list[Changes]) -> _Snapshot:
-        staves = {staff for changes in changed for staff in changes.staves}
+        staves = {staff for changes in changed for staff in changes.staves | changes.mendings}
         listing = self._listing(staves, {page for changes in changed for page in changes.pages})
         ids, books, places, pages, numbers, running_on, known = listing.T.copy()
         known = known.astype(bool)
         continues = continuation.continues(books, places, running_on)
         old, stale = self._snapshot, np.array([*staves], np.int64)
         index, recognised = (old.index, old.recognised) if old else (Index.of([]), Index.of([]))
-        index = index.updated(ids, continues, stale, partial(self._readings, "reading"))
+        index = index.updated(ids, continues, stale, partial(self._readings, "sought"))
         both_known = (continues & np.roll(known, 1))[known]
         recognised = recognised.updated(ids[known], both_known, stale, partial(self._readings, "recognised"))
         return _Snapshot(index, books, pages, numbers, listing, known, recognised)

@@ -6,7 +6,11 @@ from scoreseek.manuscript.parts.score import Change, Clash, Score, ScoredVoice
 from scoreseek.manuscript.parts.scoring import score_up
 from scoreseek.manuscript.parts.voices import propose_voices
 
+VERSION = 1
+"""Raise it when voices would be proposed or grouped otherwise: projects store it with their proposals."""
+
 __all__ = [
+    "VERSION",
     "Change",
     "Clash",
     "Part",

@@ -1,0 +1,108 @@
+"""The works that scoreseek proposes for the staves that are in none of the user's."""
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from scoreseek.engine.pages.catalogue import Catalogue
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.works.records import PageVoice, PageWork, span_of, stored_span, unclaimed
+from scoreseek.engine.works.staves import read_staff
+from scoreseek.errors import decoding
+from scoreseek.manuscript import parts
+from scoreseek.manuscript.parts import Part, ReadPage, Span
+from scoreseek.notation.symbols import NoteSymbol, symbol_of
+from scoreseek.progress import Progress, tracked
+from scoreseek.store.works import WorkTables
+
+Claims = Mapping[int, Sequence[Span]]
+"""The spans of the user's voices, by their staves."""
+
+
+@dataclass(frozen=True)
+class _Voice:
+    checksum: int  # of the method's version and of the readings that it was given
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class _Proposal:
+    maker: str
+    voices: tuple[_Voice, ...]
+
+
+class Proposals:
+    def __init__(self, pages: Catalogue) -> None:
+        self._pages = pages
+        self._tables = WorkTables(pages.database)
+        self._unsaved: list[_Proposal] | None = None  # those of a project that cannot be written
+
+    def stored(self, claims: Claims) -> list[PageWork]:
+        """As they were last made, less what the user has taken from them since."""
+        works = []
+        for proposal in self._load():
+            voices = (unclaimed(voice.spans, claims) for voice in proposal.voices)
+            works.append(PageWork(tuple(PageVoice(spans) for spans in voices if spans), maker=proposal.maker))
+        return works
+
+    def update(self, claims: Claims, progress: Progress) -> None:
+        """Grouping is slow, so it is done again only if the free voices or their readings have changed."""
+        free, models = self._free_voices(claims, progress)
+        stored = {voice for it in self._load() for voice in it.voices if unclaimed(voice.spans, claims)}
+        if stored == free.keys():
+            return
+        voices, proposals = list(free), []
+        progress(0, 0, "Grouping voices")
+        for group in parts.group_voices(list(free.values())):
+            members = tuple(voices[index] for index in group)
+            readers = sorted({models[span.staff] for voice in members for span in voice.spans})
+            proposals.append(_Proposal(" ".join([f"parts/{parts.VERSION}", *readers]), members))
+        self._store(proposals)
+
+    def _free_voices(self, claims: Claims, progress: Progress) -> tuple[dict[_Voice, Part], dict[int, str]]:
+        """Also the digest of the model that read each staff."""
+        pages, checksums, models = [], {}, {}
+        for page in tracked(self._pages.listing("model", "held_back"), progress, "Finding voices"):
+            rows = [] if page["held_back"] else self._pages.tables.staves.rows(page=page["id"], by="position")
+            staves = tuple(read_staff(PageStaff.of(row)) for row in rows)
+            pages.append(ReadPage(staves, page["book"], page["position"]))
+            checksums |= {row["id"]: zlib.crc32(row["reading"] or b"", parts.VERSION) for row in rows}
+            models |= {row["id"]: page["model"] for row in rows}
+        by_id, free = {staff.id: staff for page in pages for staff in page.staves}, {}
+        for whole in parts.propose_voices(pages):
+            part = parts.part_of(spans := unclaimed(whole, claims), by_id)
+            if has_notes(part):
+                free[_Voice(sum(checksums[span.staff] for span in spans), spans)] = part
+        return free, models
+
+    def _load(self) -> list[_Proposal]:
+        if self._unsaved is not None:
+            return self._unsaved
+        with decoding("proposal"):
+            return [
+                _Proposal(
+                    str(row["maker"]),
+                    tuple(
+                        _Voice(int(checksum), tuple(span_of(*span) for span in spans))
+                        for checksum, spans in json.loads(row["voices"])
+                    ),
+                )
+                for row in self._tables.proposals.rows()
+            ]
+
+    def _store(self, proposals: list[_Proposal]) -> None:
+        if self._pages.database.read_only:
+            self._unsaved = proposals
+            return
+        table = self._tables.proposals
+        with self._pages.database.transaction():
+            table.delete(table.ids())
+            for proposal in proposals:
+                voices = [(voice.checksum, [*map(stored_span, voice.spans)]) for voice in proposal.voices]
+                table.insert(maker=proposal.maker, voices=json.dumps(voices))
+            self._tables.delete_orphaned_mendings()
+
+
+def has_notes(part: Part) -> bool:
+    return any(isinstance(symbol_of(slot.best), NoteSymbol) for _, slot in part.slots)

@@ -1,0 +1,75 @@
+"""`project.works`: the pieces that the books hold, each in its voices, and their scores."""
+
+import sqlite3
+import threading
+
+from scoreseek.engine.pages.editing import StaffEditor
+from scoreseek.engine.pages.pages import Pages
+from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.works.arranging import Arranger
+from scoreseek.engine.works.markings import Markings
+from scoreseek.engine.works.mending import accepted, mend_index
+from scoreseek.engine.works.proposals import has_notes
+from scoreseek.engine.works.records import PageWork
+from scoreseek.engine.works.scores import ScoreVoice, WorkScore
+from scoreseek.engine.works.staves import read_staff
+from scoreseek.manuscript import parts
+from scoreseek.manuscript.parts import Change, Part, Score, Span
+
+_REMEMBERED = 12  # scores
+
+
+class Works(Arranger):
+    """Nothing is worked out until it is asked for.
+
+    >>> for work in project.works.all():
+    ...     print(work.name, [len(voice.music.notes) for voice in project.works.score(work).voices])
+    """
+
+    def __init__(self, pages: Pages, markings: Markings) -> None:
+        super().__init__(pages)
+        self._markings = markings
+        self._scoring = threading.Lock()
+        self._recent: dict[tuple[tuple[Span, ...], ...], tuple[list[Part], Score]] = {}
+
+    def staves(self, work: PageWork) -> dict[int, PageStaff]:
+        """By id, those of its staves that are written and not set aside."""
+        return {row["id"]: PageStaff.of(row) for row in self._rows(work)}
+
+    def score(self, work: PageWork) -> WorkScore:
+        """The reading in which the voices sound together. It takes seconds, or less after a correction.
+
+        What it mends also goes into the search index, but never into a staff's own reading.
+        """
+        rows = self._rows(work)
+        markings = self._markings.on(row["id"] for row in rows)
+        staves = {row["id"]: read_staff(PageStaff.of(row), markings) for row in rows}
+        spans = [tuple(span for span in voice.spans if span.staff in staves) for voice in work.voices]
+        found = {n: part for n, own in enumerate(spans) if has_notes(part := parts.part_of(own, staves))}
+        score = self._scored(tuple(spans[number] for number in found), list(found.values()))
+        if not self.pages.database.read_only:
+            mend_index(self.pages.database, rows, work.spans, score.changes)
+        voices = (
+            ScoreVoice.of(number, work.voice_names[number], symbols, markings)
+            for number, symbols in zip(found, score.voices, strict=True)
+        )
+        kept = [marking for marking in markings if marking.kept]
+        clashes = (clash for clash in score.clashes if not any(it.is_at(clash.place) for it in kept))
+        return WorkScore(work, tuple(voices), score.changes, tuple(clashes))
+
+    def accept(self, change: Change) -> None:
+        """Make a change the user's own correction. `Markings.keep` refuses it."""
+        staff = self.pages.staff(change.place.staff)
+        StaffEditor(self.pages).correct(staff.id, accepted(staff.reading, change), "Accept change")
+
+    def _rows(self, work: PageWork) -> list[sqlite3.Row]:
+        rows = self.pages.tables.staves.each({span.staff for span in work.spans})
+        return [row for row in rows if row["written"] and not row["aside"]]
+
+    def _scored(self, spans: tuple[tuple[Span, ...], ...], voices: list[Part]) -> Score:
+        with self._scoring:
+            before, score = self._recent.pop(spans, (None, None))
+            if score is None or before != voices:
+                score = parts.score_up(voices, score) if voices else Score(())
+            self._recent = dict([*self._recent.items(), (spans, (voices, score))][-_REMEMBERED:])
+            return score
