@@ -15,7 +15,7 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
-from scoreseek.cli.works import work_json, work_rows
+from scoreseek.cli.works import numbered, work_json, work_rows
 from scoreseek.engine.pages import SearchQuality
 from scoreseek.engine.pages.exports import FORMATS
 from scoreseek.engine.pages.models import DEFAULT, SHIPPED
@@ -23,6 +23,7 @@ from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
+from scoreseek.engine.works.exports import SCORE_FORMATS, export_scores
 from scoreseek.errors import Failure, InputError
 from scoreseek.plurals import counted
 from scoreseek.progress import tracked
@@ -249,12 +250,15 @@ def evaluate(project_path: Path, as_json: bool) -> None:
 
 @pages.command()
 @project_argument
-@click.argument("form", metavar="FORMAT", type=click.Choice(list(FORMATS)))
+@click.argument("form", metavar="FORMAT", type=click.Choice([*FORMATS, *SCORE_FORMATS]))
 @click.argument("output", type=click.Path(path_type=Path))
 @click.option("--query", help="The search whose hits are written.")
 @threshold_option
 @tolerant_option
-@click.option("--overwrite", is_flag=True, help="Replace readings that are already in the folder.")
+@click.option(
+    "--work", "numbers", type=int, multiple=True, metavar="N", help="Only this of `pages works`; repeatable."
+)
+@click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
 def export(
     project_path: Path,
     form: str,
@@ -262,20 +266,32 @@ def export(
     query: str | None,
     threshold: float,
     tolerant: bool,
+    numbers: Sequence[int],
     overwrite: bool,
 ) -> None:
-    """Write hits to a file (csv, html, iiif), or every page's reading into a folder (agnostic, mei)."""
-    chosen = FORMATS[form]
-    if chosen.of_hits != (query is not None):
-        raise click.UsageError(f"{form} {'needs' if chosen.of_hits else 'takes no'} --query")
+    """Write hits to a file (csv, html, iiif), or into a folder every page's reading (agnostic, mei) or every
+    work's score (musicxml, score-mei, mensural-mei, kern, midi).
+    """
+    of_hits = form in FORMATS and FORMATS[form].of_hits
+    if of_hits != (query is not None):
+        raise click.UsageError(f"{form} {'needs' if of_hits else 'takes no'} --query")
+    if numbers and form not in SCORE_FORMATS:
+        raise click.UsageError(f"{form} takes no --work")
     check_output(output, project_path)
     with Project(project_path) as project:
-        if query is None:
-            exported = chosen.write(project.pages, output, None, show_progress, overwrite=overwrite)
+        if form in SCORE_FORMATS:
+            _warn_of_gaps(project)
+            chosen = numbered(project.works.all(show_progress), numbers)
+            exported = export_scores(
+                project.works, chosen, SCORE_FORMATS[form], output, show_progress, overwrite=overwrite
+            )
+        elif query is None:
+            exported = FORMATS[form].write(project.pages, output, None, show_progress, overwrite=overwrite)
         else:
             results = project.search(query, int(tolerant), lowest=threshold)
-            exported = chosen.write(project.pages, output, results, threshold, show_progress)
-    print_table(("hits" if chosen.of_hits else "pages", "written to"), [(exported.count, output)])
+            exported = FORMATS[form].write(project.pages, output, results, threshold, show_progress)
+    unit = "hits" if of_hits else "pages" if form in FORMATS else "works"
+    print_table((unit, "written to"), [(exported.count, output)])
     if exported.kept:
         say("warning: only --overwrite replaces files that are in the way")
     finish(exported.failures)

@@ -1,9 +1,18 @@
-"""What `scoreseek pages works` prints."""
+"""What `scoreseek pages works` prints, and the numbers that it gives the works."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from scoreseek.engine.pages import PageStaff
-from scoreseek.engine.works import Change, Clash, ScoreVoice, WorkScore
+from scoreseek.engine.works import Change, Clash, PageWork, ScoreVoice, WorkScore
+from scoreseek.errors import InputError
+from scoreseek.plurals import counted
+
+
+def numbered(works: Sequence[PageWork], numbers: Sequence[int]) -> list[PageWork]:
+    """With no numbers, all of them."""
+    if unknown := set(numbers) - set(range(1, len(works) + 1)):
+        raise InputError(f"there is no work {min(unknown)}: the project has {counted(len(works), 'work')}")
+    return [work for number, work in enumerate(works, 1) if number in numbers or not numbers]
 
 
 def work_rows(scores: Sequence[WorkScore]) -> Iterator[tuple[object, ...]]:

@@ -14,6 +14,7 @@ from scoreseek.melody.files.streams import Stream, is_stream, work_of
 from scoreseek.melody.interpret.bars import metre_lasting
 from scoreseek.melody.interpret.timing import PLAIN_DIVISIONS
 from scoreseek.melody.model import Melody
+from scoreseek.notation.edition import modern_clef
 from scoreseek.notation.pitch import Pitch, place_in_fifths
 from scoreseek.notation.work import Measure, Metre, Note, Voice, Work, in_order
 
@@ -24,27 +25,29 @@ LONGEST_FREE_BAR = 16  # quarter notes; music without a metre is cut into hidden
 CREDITS = {"composer": "composer", "lyricist": "lyricist", "arranger": "arranger", "rights": "copyright"}
 
 
-def stream_of(music: Work | Melody) -> Stream:
+def stream_of(music: Work | Melody, *, sung: bool = False) -> Stream:
     """A music21 `Score` with a part for each voice, in measures. Offsets are the notes' onsets.
 
-    The times of a played MIDI file are rounded to sixteenths and triplet eighths.
+    The times of a played MIDI file are rounded to sixteenths and triplet eighths. `sung` voices are
+    bracketed, in the clefs of a choral score.
 
     >>> from scoreseek.melody.files import read_text
     >>> [pitch.nameWithOctave for pitch in stream_of(read_text("K:F\\nFAB")).pitches]
     ['F4', 'A4', 'B-4']
     """
     work = work_of_melody(music)
-    return _score(work if work.notated else replace(work, voices=tuple(map(_rounded, work.voices))), _part)
+    score = _score(work if work.notated else replace(work, voices=tuple(map(_rounded, work.voices))), _part)
+    return _choral(score, work) if sung else score
 
 
-def file_of(music: Work | Melody, format: Literal["musicxml", "midi"]) -> bytes:
+def file_of(music: Work | Melody, format: Literal["musicxml", "midi"], *, sung: bool = False) -> bytes:
     """The content of a file: `Path("air.mid").write_bytes(file_of(melody, "midi"))`."""
     from music21.midi.translate import music21ObjectToMidiFile
     from music21.musicxml.m21ToXml import GeneralObjectExporter
 
     if format == "midi":
         return bytes(music21ObjectToMidiFile(_score(work_of_melody(music), _track)).writestr())
-    return bytes(GeneralObjectExporter(stream_of(music)).parse())
+    return bytes(GeneralObjectExporter(stream_of(music, sung=sung)).parse())
 
 
 def work_of_melody(music: Work | Melody) -> Work:
@@ -80,12 +83,35 @@ def _score(work: Work, part_of: Callable[[Voice, Fraction], Stream]) -> Stream:
             score.metadata.add(CREDITS[name], text)
         else:
             score.metadata.addCustom(name, text)
+    if not score.metadata.contributors:
+        score.metadata.add("composer", "")  # or music21 names itself
     ends = [note.end for voice in work.voices for note in voice.notes]
     end = max(ends + [measure.start for voice in work.voices for measure in voice.measures[-1:]])
     for voice in work.voices:
         score.insert(0, part_of(voice, end))
     opening = score["Measure"].first() or score.parts[0]
-    opening.insert(0, tempo.MetronomeMark(number=round(work.tempo, 2)))
+    mark = tempo.MetronomeMark(number=round(work.tempo, 2))
+    mark.placement = "above"
+    opening.insert(0, mark)
+    return score
+
+
+def _choral(score: Stream, work: Work) -> Stream:
+    from music21 import clef, instrument, layout
+
+    clefs = {"treble": clef.TrebleClef, "tenor": clef.Treble8vbClef, "bass": clef.BassClef}
+    for number, (part, voice) in enumerate(zip(score.parts, work.voices, strict=True), 1):
+        singer = instrument.Vocalist()
+        singer.partId, singer.instrumentId, singer.instrumentAbbreviation = f"P{number}", f"I{number}", None
+        part.insert(0, singer)
+        measures = part.getElementsByClass("Measure")
+        measures[0].clef = clefs[modern_clef(voice)]()
+        sections = {measure.start for measure in voice.measures if measure.opens_section}
+        for before, measure in pairwise(measures):
+            if measure.offset in sections:
+                before.rightBarline = "double"
+        measures[-1].rightBarline = "final"
+    score.insert(0, layout.StaffGroup(list(score.parts), symbol="bracket", barTogether=False))
     return score
 
 
@@ -125,16 +151,22 @@ def _part(voice: Voice, end: Fraction) -> Stream:
     first = part.getElementsByClass("Measure")[0]
     first.keySignature, first.clef = signature, clef.bestClef(part, recurse=True)
     part.makeAccidentals(inPlace=True)
+    for head in part.recurse().notes if any(note.editorial for note in voice.notes) else ():
+        if head.editorial.get("ficta"):
+            head.pitch.accidental = head.editorial.ficta
     return part
 
 
 def _track(voice: Voice, end: Fraction) -> Stream:
     """A part without measures, so that no note is cut. A short bar gets a time signature of its own."""
-    from music21 import meter, stream
+    from music21 import instrument, meter, stream
 
     part, shown = stream.Part(), None
     part.partName = voice.name or None
     part.insert(0, _signature(voice))
+    if voice.name:  # a track takes the name of its instrument
+        part.insert(0, player := instrument.Instrument())
+        player.partName = voice.name
     bars = list(_bars(voice, end))
     for (start, metre, written), following in zip_longest(bars, bars[1:]):
         actual = metre_lasting(following[0] - start, metre.unit) if following else metre
@@ -188,6 +220,9 @@ def _head(note: Note, spelling: Pitch, length: Fraction, first: bool) -> Any:
     head = music21.note.Note(music21.pitch.Pitch(name, octave=spelling.octave), quarterLength=length)
     if first and note.syllable:
         head.addLyric(note.syllable)
+    if first and note.editorial:
+        head.editorial.ficta = ficta = music21.pitch.Accidental(spelling.alteration)
+        ficta.displayStatus, ficta.displayStyle = True, "parentheses"
     return head
 
 

@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from statistics import median_low
+from typing import Literal
 
 from scoreseek.errors import InputError
 from scoreseek.notation.pitch import Pitch, place_in_fifths
 from scoreseek.notation.work import Measure, Metre, Note, Voice, Work
 
 _UNSIGNED = Metre(2, 2)  # a semibreve to the bar
+_LOWEST_TREBLE, _LOWEST_TENOR = 63, 56  # MIDI numbers, of a voice's median
 _FINEST_LINE = 4  # a bar line falls on a whole number of these parts of a quarter note
 
 
@@ -73,6 +76,12 @@ def transposed(work: Work, semitones: int) -> Work:
         return replace(it, notes=tuple(map(note, it.notes)), signature=signature)
 
     return replace(work, voices=tuple(map(voice, work.voices)))
+
+
+def modern_clef(voice: Voice) -> Literal["treble", "tenor", "bass"]:
+    """A tenor is written in the treble clef, an octave above its sound."""
+    middle = median_low(note.pitch for note in voice.notes)
+    return "treble" if middle >= _LOWEST_TREBLE else "tenor" if middle >= _LOWEST_TENOR else "bass"
 
 
 def _metre_at(voice: Voice, time: Fraction) -> Metre:

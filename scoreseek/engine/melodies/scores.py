@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scoreseek.melody.engraving import spelling, systems
+from scoreseek.melody.engraving import pictures, spelling
 from scoreseek.melody.engraving.values import notes_between
 from scoreseek.melody.model import Bar, Melody
 from scoreseek.notation.work import Key
@@ -58,4 +58,4 @@ def key_name(key: Key) -> str:
 
 def start_engraver() -> None:
     """Load it now, so that the first score is drawn at once."""
-    systems.engraver()
+    pictures.engraver()

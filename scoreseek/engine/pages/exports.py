@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from scoreseek.engine.pages.catalogue import Catalogue
@@ -30,7 +31,7 @@ MAX_REPORTED = 500  # hits; a snippet is about 50 kB
 @dataclass(frozen=True)
 class Exported:
     files: tuple[Path, ...]
-    count: int  # of hits, or of pages
+    count: int  # of hits, pages or works
     failures: tuple[Failure, ...]  # what was left out, and why
     kept: tuple[Path, ...] = ()  # files that were in the way, and that `overwrite` would replace
 
@@ -172,33 +173,41 @@ def _readings(
     listed = pages.all() if chosen is None else [pages.page(id) for id in dict.fromkeys(chosen)]
     titles = {book.id: book.title for book in pages.books()}
     paths = distinct_paths([(page.book, titles[page.book], page.name) for page in listed], suffix)
-    files, failures, kept = [], [], []
-    for page, name in tracked(list(zip(listed, paths, strict=True)), progress, "Writing readings"):
-        path = folder / name
-        try:
-            leaf = leaf_of(pages, page.id)
-            written = [staff for staff in pages.staves(page.id) if staff.reading.best]
-            if not written:
-                continue
-            text = encode(
-                page.id, leaf, [ReadStaff(s.geometry, s.reading, s.truth is not None) for s in written]
-            )
-            if overwrite or _is_free(path, text):
-                _write(path, text)
-                files.append(path)
-            else:
-                kept.append(path)
-                failures.append(Failure(str(path), "a different file is there already, and was kept"))
-        except InputError as error:
-            failures.append(Failure(f"{titles[page.book]}, {page.label}", str(error)))
-    if not files and not failures:
+
+    def content(page: int) -> bytes:
+        leaf = leaf_of(pages, page)
+        written = [ReadStaff(s.geometry, s.reading, s.known) for s in pages.staves(page) if s.reading.best]
+        return encode(page, leaf, written).encode() if written else b""
+
+    files = [
+        (f"{titles[page.book]}, {page.label}", folder / name, partial(content, page.id))
+        for page, name in zip(listed, paths, strict=True)
+    ]
+    exported = write_files(files, progress, "Writing readings", overwrite)
+    if not exported.files and not exported.failures:
         raise InputError("there is nothing to export: no symbol was read on those pages")
-    return Exported(tuple(files), len(files), tuple(failures), tuple(kept))
+    return exported
 
 
-def _is_free(path: Path, text: str) -> bool:
-    with _writing(path):
-        return not path.exists() or path.read_bytes() == text.encode()
+def write_files(
+    files: Sequence[tuple[str, Path, Callable[[], bytes]]], progress: Progress, activity: str, overwrite: bool
+) -> Exported:
+    """Each has a name for messages, a path, and what makes its content. An empty one is not written."""
+    written, failures, kept = [], [], []
+    for name, path, content in tracked(files, progress, activity):
+        try:
+            if not (data := content()):
+                continue
+            with _writing(path):
+                if overwrite or not path.exists() or path.read_bytes() == data:
+                    write_file(path, data)
+                    written.append(path)
+                else:
+                    kept.append(path)
+                    failures.append(Failure(str(path), "a different file is there already, and was kept"))
+        except InputError as error:
+            failures.append(Failure(name, str(error)))
+    return Exported(tuple(written), len(written), tuple(failures), tuple(kept))
 
 
 def _write(path: Path, text: str) -> None:

@@ -51,7 +51,7 @@ class Arranger:
         placed = sorted(((at, work) for at, work in zip(starts, works, strict=True) if at), key=itemgetter(0))
         listed = []
         for page, group in groupby(placed, lambda entry: order[entry[0][0]][1]):
-            caption, on_page = self.pages.caption(page), list(group)
+            caption, on_page = one_line(self.pages.caption(page)), list(group)
             for (rank, _), work in on_page:
                 listed.append(
                     replace(work, caption=caption + f", staff {order[rank][2]}" * (len(on_page) > 1))

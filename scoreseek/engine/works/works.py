@@ -63,7 +63,8 @@ class Works(Arranger):
         StaffEditor(self.pages).correct(staff.id, accepted(staff.reading, change), "Accept change")
 
     def _rows(self, work: PageWork) -> list[sqlite3.Row]:
-        rows = self.pages.tables.staves.each({span.staff for span in work.spans})
+        ids = dict.fromkeys(span.staff for span in work.spans)
+        rows = (row for id in ids for row in self.pages.tables.staves.rows(id=id))
         return [row for row in rows if row["written"] and not row["aside"]]
 
     def _scored(self, spans: tuple[tuple[Span, ...], ...], voices: list[Part]) -> Score:

@@ -29,41 +29,48 @@ def page_mei(
     own = [token for staff in staves for token in staff.reading.best]
     symbols = symbols_of([*before, *own, *after])
     events = interpret(symbols)[len(before) : len(before) + len(own)]
-    root = Element("mei", xmlns="http://www.music-encoding.org/ns/mei", meiversion="5.0")
-    root.append(_header(leaf, staves))
+    checked = sum(staff.checked for staff in staves)
+    status = f"Staves transcribed or confirmed: {checked}. Read by machine: {len(staves) - checked}."
+    remarks = ("status", status), ("credit", leaf.source.credit), ("rights", leaf.source.rights)
+    root = Element("mei")
+    root.append(header(leaf.title, remarks))
     music = SubElement(root, "music")
-    surface = _surface(SubElement(music, "facsimile"), leaf)
+    surface = add_surface(SubElement(music, "facsimile"), leaf)
     lines = max(staff.geometry.lines for staff in staves)
-    score = _score(SubElement(music, "body"), lines, is_black(symbols), events[0].mensuration)
+    score, group = new_score(music)
+    staff_definition(group, 1, lines, is_black(symbols), events[0].mensuration)
     layers = Layers(events)
     for staff in staves:
         tokens, slots = staff.reading.best, [slot for slot in staff.reading.slots if slot.best != GAP]
-        facs = _zone(surface, leaf, staff.geometry.box)
+        facs = add_zone(surface, leaf, staff.geometry.box)
         section = SubElement(score, "section")  # the staves of one section would sound together
         SubElement(section, "sb", facs=facs, type="checked" if staff.checked else "recognised")
         layer = SubElement(SubElement(section, "staff", n="1", facs=facs), "layer", n="1")
         rectangles = [symbol_rectangle(slot.best, slot.left, slot.right) for slot in slots]
-        zones = [_zone(surface, leaf, staff.geometry.region(*rectangle)) for rectangle in rectangles]
+        zones = [add_zone(surface, leaf, staff.geometry.region(*rectangle)) for rectangle in rectangles]
         layer.extend(layers.elements(events[: len(tokens)], tokens, zones))
         events = events[len(tokens) :]
+    return text_of(root)
+
+
+def text_of(root: Element) -> str:
+    root.attrib |= {"xmlns": "http://www.music-encoding.org/ns/mei", "meiversion": "5.0"}
     ElementTree.indent(root)
     text = _NOT_IN_XML.sub("", ElementTree.tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
 
 
-def _header(leaf: Leaf, staves: Sequence[ReadStaff]) -> Element:
+def header(title: str, remarks: Sequence[tuple[str, str]], composer: str = "") -> Element:
+    """Each remark is a kind and a text, and is left out if that is empty."""
     head = Element("meiHead")
     file = SubElement(head, "fileDesc")
-    SubElement(SubElement(file, "titleStmt"), "title").text = leaf.title
+    statement = SubElement(file, "titleStmt")
+    SubElement(statement, "title").text = title
+    if composer:
+        SubElement(statement, "composer").text = composer
     SubElement(file, "pubStmt")
-    checked = sum(staff.checked for staff in staves)
-    remarks = {
-        "status": f"Staves transcribed or confirmed: {checked}. Read by machine: {len(staves) - checked}.",
-        "credit": leaf.source.credit,
-        "rights": leaf.source.rights,
-    }
     notes = SubElement(file, "notesStmt")
-    for kind, text in remarks.items():
+    for kind, text in remarks:
         if text:
             SubElement(notes, "annot", type=kind).text = text
     application = SubElement(SubElement(SubElement(head, "encodingDesc"), "appInfo"), "application")
@@ -71,7 +78,7 @@ def _header(leaf: Leaf, staves: Sequence[ReadStaff]) -> Element:
     return head
 
 
-def _surface(facsimile: Element, leaf: Leaf) -> Element:
+def add_surface(facsimile: Element, leaf: Leaf) -> Element:
     source = leaf.source
     surface = SubElement(facsimile, "surface", _corners((0, 0, *leaf.image_size)), label=leaf.label)
     target = leaf.image
@@ -81,19 +88,22 @@ def _surface(facsimile: Element, leaf: Leaf) -> Element:
     return surface
 
 
-def _score(body: Element, lines: int, black: bool, opening: Mensuration) -> Element:
-    score = SubElement(SubElement(body, "mdiv"), "score")
-    group = SubElement(SubElement(score, "scoreDef"), "staffGrp")
+def new_score(music: Element) -> tuple[Element, Element]:
+    """The score, and its group of staves."""
+    score = SubElement(SubElement(SubElement(music, "body"), "mdiv"), "score")
+    return score, SubElement(SubElement(score, "scoreDef"), "staffGrp")
+
+
+def staff_definition(group: Element, number: int, lines: int, black: bool, opening: Mensuration) -> Element:
     notation = "mensural.black" if black else "mensural.white"
     time = divisions(opening) if opening.perfect else {}
     time |= ratio(opening.proportion, "proport.") if opening.proportion != 1 else {}
-    SubElement(group, "staffDef", time, n="1", lines=str(lines), notationtype=notation)
-    return score
+    return SubElement(group, "staffDef", time, n=str(number), lines=str(lines), notationtype=notation)
 
 
-def _zone(surface: Element, leaf: Leaf, box: Box) -> str:
-    """Adds a zone for a box in page pixels, and returns the reference to it."""
-    name = f"zone-{len(surface)}"
+def add_zone(surface: Element, leaf: Leaf, box: Box, prefix: str = "zone") -> str:
+    """For a box in page pixels. Returns the reference to it."""
+    name = f"{prefix}-{len(surface)}"
     SubElement(surface, "zone", {"xml:id": name} | _corners(leaf.image_box(box)))
     return f"#{name}"
 

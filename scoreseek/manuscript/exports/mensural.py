@@ -25,7 +25,7 @@ from scoreseek.notation.symbols import (
     Value,
 )
 
-_ACCIDENTALS = {-1: "f", 0: "n", 1: "s"}
+ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _BAR_LINES = {"double": "dbl", "repeat": "rptboth"}
 _CLEF_STEPS = range(0, 9, 2)  # MEI has no clefs but those on a line of the staff
 _OCTAVES = range(10)
@@ -60,7 +60,7 @@ class Layers:
             case NoteSymbol(step):
                 assert event.pitch
                 accidental = (
-                    {"accid.ges": _ACCIDENTALS[event.pitch.alteration]} if self._has_accidentals else {}
+                    {"accid.ges": ACCIDENTALS[event.pitch.alteration]} if self._has_accidentals else {}
                 )
                 return "note", _length(event) | self._place(event.pitch, step) | accidental
             case Rest(step):
@@ -70,7 +70,7 @@ class Layers:
                 if self._has_clef:
                     return "clef", {"shape": letter, "line": str(step // 2 + 1)}
             case Accidental(step, alteration):
-                return "accid", {"accid": _ACCIDENTALS[alteration], "loc": str(step)}
+                return "accid", {"accid": ACCIDENTALS[alteration], "loc": str(step)}
             case MensurationSign() as sign:
                 return "mensur", _sign(sign) | divisions(event.mensuration)
             case Digit(number):

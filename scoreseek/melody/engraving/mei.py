@@ -1,20 +1,24 @@
-"""Bars of a melody as MEI."""
+"""Bars of a melody, or of all the voices of a work, as MEI."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby
 from statistics import median_low
+from xml.sax.saxutils import escape
 
-from scoreseek.melody.engraving.bars import drawn
-from scoreseek.melody.engraving.spelling import signature_of, spelling_of
-from scoreseek.melody.engraving.values import Group, Sign, beat_length, write_bar
+from scoreseek.melody.engraving.bars import drawn, drawn_bars
+from scoreseek.melody.engraving.layer import Layer
+from scoreseek.melody.engraving.spelling import signature_of
 from scoreseek.melody.model import Melody
-from scoreseek.notation.pitch import signature_alterations
-from scoreseek.notation.work import Metre
+from scoreseek.notation.edition import modern_clef
+from scoreseek.notation.work import Key, Metre, Work
 
-_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
-_LONG_VALUES = {Fraction(8): "breve", Fraction(16): "long"}
 _LOWEST_TREBLE_PITCH = 59  # B3
+_CLEFS = {
+    "treble": 'clef.shape="G" clef.line="2"',
+    "tenor": 'clef.shape="G" clef.line="2" clef.dis="8" clef.dis.place="below"',
+    "bass": 'clef.shape="F" clef.line="4"',
+}
 
 
 def in_bass_clef(melody: Melody) -> bool:
@@ -25,84 +29,90 @@ class Document:
     """MEI with one page for each range of bars. `signs` maps the id of each note head and rest to it."""
 
     def __init__(self, melody: Melody, pages: Sequence[range], bass: bool) -> None:
-        self._melody = melody
-        self._last_head: dict[int, str] = {}
-        self.signs: dict[str, tuple[int, Sign]] = {}  # with the index of its bar
-        sharps, first = signature_of(melody), pages[0].start
-        self._signature = signature_alterations(sharps)
-        self._altered: dict[int, int] = {}  # by degree, since the last bar line
-        metre = _metre(drawn(melody, first).time_signature)
-        clef = 'clef.shape="F" clef.line="4"' if bass else 'clef.shape="G" clef.line="2"'
-        body = "<pb/>".join("".join(self._measure(index, index == first) for index in page) for page in pages)
-        self.text = (
-            '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><meiHead/><music><body><mdiv>'
-            f'<score><scoreDef keysig="{abs(sharps)}{"s" if sharps > 0 else "f" if sharps else ""}" '
-            f'{metre}><staffGrp><staffDef n="1" lines="5" {clef}/></staffGrp>'
-            f"</scoreDef><section><pb/>{body}</section></score></mdiv></body></music></mei>"
-        )
+        layer = Layer(melody)
+        staff = f'<staffDef n="1" lines="5" {_CLEFS["bass" if bass else "treble"]}/>'
+        opening = f'keysig="{key_signature(signature_of(melody))}"'
+        self.text = _mei(melody, [layer], pages, opening, f"<staffGrp>{staff}</staffGrp>")
+        self.signs = layer.signs  # with the index of its bar
 
-    def _measure(self, index: int, opens: bool) -> str:
-        bar = drawn(self._melody, index)
-        changes = not opens and bar.time_signature != drawn(self._melody, index - 1).time_signature
+
+class Ensemble:
+    """A work whose voices have common bars, each voice as a melody."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        first = work.voices[0]
+        *bars, last = drawn_bars(first, first.measures[-1].start, Fraction(0))
+        self.bars = (*bars, replace(last, line="end"))
+        self.melodies = [
+            Melody("", it.notes, self.bars, Key(0), signature=it.signature or 0, unmeasured=it.unmeasured)
+            for it in work.voices
+        ]
+
+    def pages(self, pages: Sequence[range]) -> tuple[str, list[Layer]]:
+        """MEI with one page for each range of bars, and the layer that wrote each voice."""
+        layers = self._layers()
+        return _mei(self.melodies[0], layers, pages, "", self._staves(named=False)), layers
+
+    def file(self) -> str:
+        """All of it, with the title, the composer and the voices' names."""
+        work, composer = self.work, escape(self.work.metadata.get("composer", ""))
+        head = (
+            f"<meiHead><fileDesc><titleStmt><title>{escape(work.title)}</title>"
+            f"{composer and f'<composer>{composer}</composer>'}</titleStmt><pubStmt/></fileDesc>"
+            "<encodingDesc><appInfo><application><name>scoreseek</name></application></appInfo></encodingDesc>"
+            "</meiHead>"
+        )
+        whole, tempo = [range(len(self.bars))], f'midi.bpm="{work.tempo:g}"'
+        text = _mei(self.melodies[0], self._layers(), whole, tempo, self._staves(named=True), head)
+        return '<?xml version="1.0" encoding="UTF-8"?>\n' + text.replace("<measure ", "\n<measure ") + "\n"
+
+    def _layers(self) -> list[Layer]:
+        return [Layer(melody, f"voice{n}-", words=True) for n, melody in enumerate(self.melodies, 1)]
+
+    def _staves(self, named: bool) -> str:
+        staves = ""
+        for n, (voice, name) in enumerate(zip(self.work.voices, self.work.voice_names, strict=True), 1):
+            clef, signature = _CLEFS[modern_clef(voice)], key_signature(voice.signature or 0)
+            label = f"<label>{escape(name)}</label>" * named
+            staves += f'<staffDef n="{n}" lines="5" {clef} keysig="{signature}">{label}</staffDef>'
+        bracket = ' symbol="bracket"' * (len(self.melodies) > 1)
+        return f'<staffGrp{bracket} bar.thru="false">{staves}</staffGrp>'
+
+
+def key_signature(sharps: int) -> str:
+    return f"{abs(sharps)}{'s' if sharps > 0 else 'f' if sharps else ''}"
+
+
+def _mei(
+    barring: Melody,
+    layers: Sequence[Layer],
+    pages: Sequence[range],
+    opening: str,
+    staves: str,
+    head: str = "",
+) -> str:
+    """A file with a `head` leaves its page breaks to the program that opens it."""
+    first = pages[0].start
+
+    def measure(index: int) -> str:
+        bar = drawn(barring, index)
+        changes = index != first and bar.time_signature != drawn(barring, index - 1).time_signature
         change = f"<scoreDef {_metre(bar.time_signature)}/>" if changes and bar.time_signature else ""
-        self._ties: list[str] = []
-        groups = write_bar(self._melody, index)
-        is_whole = bar.time_signature and bar.time_signature.length == bar.metre.length
-        if is_whole and all(sign.note is None for group in groups for sign in group.signs):
-            layer = f'<mRest xml:id="{self._name(index, groups[0].signs[0])}"/>'
-        else:
-            layer = "".join(self._group(index, group) for group in groups)
-        if bar.line != "invis":
-            self._altered = {}
-        return (
-            f'{change}<measure xml:id="bar{index}" right="{bar.line}">'
-            f'<staff n="1"><layer n="1">{layer}</layer></staff>{"".join(self._ties)}</measure>'
-        )
+        irregular = not bar.time_signature or bar.time_signature.length != bar.metre.length
+        counted = f' n="{index + 1}"' + ' metcon="false"' * irregular if head else ""
+        written = [layer.bar(index) for layer in layers]
+        content = "".join(f'<staff n="{n}">{layer}</staff>' for n, (layer, _) in enumerate(written, 1))
+        ties = "".join(ties for _, ties in written)
+        return f'{change}<measure xml:id="bar{index}"{counted} right="{bar.line}">{content}{ties}</measure>'
 
-    def _group(self, index: int, group: Group) -> str:
-        beat = beat_length(drawn(self._melody, index).time_signature)
-        content = ""
-        for signs in _beams(group.signs, beat):
-            written = "".join(self._sign(index, sign) for sign in signs)
-            content += f"<beam>{written}</beam>" if len(signs) > 1 else written
-        if group.count == 1:
-            return content
-        return f'<tuplet num="{group.count}" numbase="{group.in_time_of}">{content}</tuplet>'
-
-    def _name(self, index: int, sign: Sign) -> str:
-        name = f"sign{len(self.signs)}"
-        self.signs[name] = index, sign
-        return name
-
-    def _sign(self, index: int, sign: Sign) -> str:
-        name = self._name(index, sign)
-        duration = _LONG_VALUES.get(sign.value.undotted) or str(4 / sign.value.undotted)
-        common = f'xml:id="{name}" dur="{duration}" dots="{sign.value.dots}"'
-        if sign.note is None:
-            return f"<rest {common}/>"
-
-        pitch = spelling_of(self._melody.notes[sign.note], self._melody.key)
-        usual = self._signature[pitch.letter]
-        # Without bars an accidental has no limit that a reader could see, so each altered note has its own.
-        restated = pitch.alteration != usual and not drawn(self._melody, index).time_signature
-        marks = ' stem.visible="false"' if self._melody.unmeasured and sign.value.undotted == 1 else ""
-        if sign.note in self._last_head:
-            self._ties.append(f'<tie startid="#{self._last_head[sign.note]}" endid="#{name}"/>')
-        elif restated or pitch.alteration != self._altered.get(pitch.degree, usual):
-            self._altered[pitch.degree] = pitch.alteration
-            marks += f' accid="{_ACCIDENTALS[pitch.alteration]}"'
-        self._last_head[sign.note] = name
-        return f'<note {common} pname="{pitch.letter.lower()}" oct="{max(pitch.octave, 0)}"{marks}/>'
+    body = "".join("<pb/>" * (not head) + "".join(map(measure, page)) for page in pages)
+    return (
+        f'<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0">{head or "<meiHead/>"}'
+        f"<music><body><mdiv><score><scoreDef {opening} {_metre(drawn(barring, first).time_signature)}>"
+        f"{staves}</scoreDef><section>{body}</section></score></mdiv></body></music></mei>"
+    )
 
 
 def _metre(metre: Metre | None) -> str:
     return f'meter.count="{metre.beats}" meter.unit="{metre.unit}"' if metre else ""
-
-
-def _beams(signs: Sequence[Sign], beat: Fraction) -> Iterator[list[Sign]]:
-    """Flagged notes of one beat stay together, and every other sign stands alone."""
-
-    def beam(sign: Sign) -> int | Sign:
-        return sign.start // beat if sign.note is not None and sign.value.undotted < 1 else sign
-
-    return (list(members) for _, members in groupby(signs, beam))

@@ -4,33 +4,23 @@ Verovio holds the interpreter's lock while it works, so it is given only the bar
 showing a screenful does not depend on the melody's length. Lengths are in staff spaces.
 """
 
-import re
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from importlib.resources import files
 from itertools import pairwise
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from scoreseek.melody.engraving.bars import drawn
 from scoreseek.melody.engraving.mei import Document, in_bass_clef
+from scoreseek.melody.engraving.pictures import SPACING_POWER, SVG, numbers, picture_of
 from scoreseek.melody.engraving.spelling import signature_of, spelling_of
 from scoreseek.melody.model import Melody
 from scoreseek.notation.symbols import Clef
 
-_SVG = "{http://www.w3.org/2000/svg}"
-_PAGE_UNITS, _SVG_UNITS = 18, 180  # Verovio's units in one staff space
-_SPACING_POWER = 0.5  # a note's room grows with this power of its duration
 _QUARTER_ROOM, _BAR_LINE_ROOM, _METRE_ROOM, _HEAD_WIDTH = 3.9, 1.4, 3.0, 1.25
 _CHANT_SPACING = 0.6  # notes of equal length need only stand apart
-_toolkits = threading.local()
-
-ElementTree.register_namespace("", _SVG[1:-1])
-ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
 
 
 @dataclass(frozen=True)
@@ -107,16 +97,13 @@ class Score:
         before = range(max(bars.start - 1, 0), bars.start)
         after = range(bars.stop, min(bars.stop + 1, len(self.melody.bars)))
         document = Document(self.melody, [page for page in (before, bars, after) if page], self._bass)
-        toolkit = engraver()
-        toolkit.setOptions({"pageWidth": max(round(width * _PAGE_UNITS), 100)})
-        toolkit.loadData(document.text)
-        picture = _flattened(ElementTree.fromstring(toolkit.renderToSVG(2 if before else 1)))
+        picture = picture_of(document.text, 2 if before else 1, width)
         return self._measured(picture, document, bars)
 
     def _measured(self, picture: Element, document: Document, bars: range) -> System:
-        groups = {group.get("id"): group for group in picture.iter(f"{_SVG}g")}
+        groups = {group.get("id"): group for group in picture.iter(f"{SVG}g")}
         staves = {
-            index: _numbers(groups[f"bar{index}"], f"*[@class='staff']/{_SVG}path", "d") for index in bars
+            index: numbers(groups[f"bar{index}"], f"*[@class='staff']/{SVG}path", "d") for index in bars
         }
         top = staves[bars.start][1]
         heads: dict[int, list[Head]] = {index: [] for index in bars}
@@ -125,7 +112,7 @@ class Score:
                 x, y = _left_middle(groups[name])
                 time = self.melody.bars[index].start + sign.start
                 heads[index].append(Head(name, time, sign.note, x + _HEAD_WIDTH / 2, y - top))
-        _, _, width, height = _numbers(picture, ".", "viewBox")
+        _, _, width, height = numbers(picture, ".", "viewBox")
         return System(
             ElementTree.tostring(picture, encoding="unicode"),
             (0, -top, width, height),
@@ -145,54 +132,18 @@ def _natural_widths(melody: Melody) -> list[float]:
             times.append(change)
             change = next(changes, None)
         durations = [last - first for first, last in pairwise([*times, end]) if last > first]
-        room = sum(max(_QUARTER_ROOM * duration**_SPACING_POWER, 2) for duration in durations)
+        room = sum(max(_QUARTER_ROOM * duration**SPACING_POWER, 2) for duration in durations)
         room *= _CHANT_SPACING if melody.unmeasured else 1
         widths.append(room + _BAR_LINE_ROOM + _METRE_ROOM * (metre not in (None, bar.time_signature)))
         metre = bar.time_signature
     return widths
 
 
-def engraver() -> Any:
-    """This thread's own Verovio, which is loaded on the first call."""
-    if not hasattr(_toolkits, "own"):
-        import verovio
-
-        verovio.enableLog(verovio.LOG_OFF)
-        _toolkits.own = verovio.toolkit(False)
-        # Verovio's default path is set only in the thread that imported it.
-        _toolkits.own.setResourcePath(str(files("verovio") / "data"))
-        margins = {f"pageMargin{side}": 0 for side in ("Top", "Bottom", "Left", "Right")}
-        layout = {"breaks": "encoded", "header": "none", "footer": "none", "adjustPageHeight": True}
-        _toolkits.own.setOptions(
-            {"minLastJustification": 0, "spacingNonLinear": _SPACING_POWER, "spacingLinear": 0.45}
-            | margins
-            | layout
-        )
-    return _toolkits.own
-
-
-def _flattened(page: Element) -> Element:
-    """QtSvg draws neither a nested picture nor most of a style sheet."""
-    (inner,) = page.findall(f"{_SVG}svg")
-    for parent in inner.iter():
-        parent[:] = [child for child in parent if "placeholder" not in child.get("class", "")]
-    picture = Element(f"{_SVG}svg", viewBox=inner.attrib["viewBox"])
-    picture.extend(page.findall(f"{_SVG}defs"))
-    ElementTree.SubElement(picture, f"{_SVG}g", fill="currentColor", stroke="currentColor").extend(inner)
-    return picture
-
-
 def _left_middle(sign: Element) -> tuple[float, float]:
     """Of a head or a rest. A long's head is no glyph, and begins with an upright stroke."""
-    stroke = f"*[@class='notehead']/{_SVG}rect"
+    stroke = f"*[@class='notehead']/{SVG}rect"
     if sign.find(stroke) is None:
-        x, y, *_ = _numbers(sign, f".//{_SVG}use", "transform")
+        x, y, *_ = numbers(sign, f".//{SVG}use", "transform")
         return x, y
-    x, top, height = (_numbers(sign, stroke, name)[0] for name in ("x", "y", "height"))
+    x, top, height = (numbers(sign, stroke, name)[0] for name in ("x", "y", "height"))
     return x, top + height / 2
-
-
-def _numbers(parent: Element, path: str, attribute: str) -> list[float]:
-    """The lengths in an attribute of the first element on a path."""
-    text = next(parent.iterfind(path)).attrib[attribute]
-    return [float(number) / _SVG_UNITS for number in re.findall(r"-?[\d.]+", text)]
