@@ -71,10 +71,10 @@ def tablature(seed, kind="tab.lute.french", lines=6):
     )
 
 
-def handwritten(archive, every):
-    """Names and pixels of some pages of MUSCIMA++, put together from their symbols' masks."""
+def handwritten(archive, chosen):
+    """Names and pixels of a slice of the pages of MUSCIMA++, put together from their symbols' masks."""
     with tarfile.open(archive) as pages:
-        for member in [it for it in pages if it.name.endswith("D-ideal.xml")][::every]:
+        for member in [it for it in pages if it.name.endswith("D-ideal.xml")][chosen]:
             page = np.zeros((2500, 3600), bool)
             for node in ElementTree.parse(pages.extractfile(member)).getroot():
                 if node.findtext("ClassName") not in ("staff", "staffSpace") and node.findtext("Mask"):
