@@ -60,7 +60,7 @@ class Evaluation:
     reliability: metrics.Reliability  # of every entry in the index
     seen: int = 0  # staves that are known to have trained their model
     unseen_error: float = float("nan")  # symbol error on the others
-    pages_left_out: int = 0  # whose transcriptions were set aside, whole or in part
+    pages_left_out: int = 0  # whose transcriptions were not used, whole or in part
 
     @property
     def caveats(self) -> list[str]:

@@ -15,12 +15,8 @@ from scoreseek.notation.tokens import GAP, is_note
 FULL_STAFF = 8  # symbols; ornament and text that pass for a staff give fewer
 HOPELESS = 0.6  # expected errors a symbol
 
-_PLAINLY_UPRIGHT = 1.3  # the mean over the staves of P(clef first) + P(custos last)
-_UPRIGHT, _INVERTED, _PLAINLY_INVERTED = (
-    1.5,
-    -1,
-    -4,
-)  # totals of `_uprightness`, less that of the staves turned
+# Totals of `_uprightness` over the staves, less that of the same staves turned.
+_UPRIGHT, _INVERTED, _PLAINLY_INVERTED = 1, -1, -4
 _MODERN_CLEFS = {"clef.G-L2", "clef.F-L4"}
 _SHORT_NOTES = ("note.semiminima", "note.fusa", "note.semifusa")
 
@@ -47,7 +43,7 @@ def is_upside_down(readings: Sequence[Reading], inverted: Iterable[Reading]) -> 
     `inverted` gives the readings of the same staves turned by half. It is drawn on only until the answer is
     clear: for most upright pages, not at all.
     """
-    if not readings or fmean(_clef(reading) + _custos(reading) for reading in readings) > _PLAINLY_UPRIGHT:
+    if not readings or _is_plainly_upright(readings):
         return False
     total = 0.0
     for reading, turned in zip(readings, inverted, strict=True):
@@ -71,6 +67,12 @@ def may_be_sideways(readings: Sequence[Reading]) -> bool:
 def is_sideways(readings: Sequence[Reading], turned: Sequence[Reading]) -> bool:
     """Whether far more music is found on the page after a quarter turn."""
     return _music(turned) > 2 * max(_music(readings), FULL_STAFF)
+
+
+def _is_plainly_upright(readings: Sequence[Reading]) -> bool:
+    """Whether most staves have a clef and a custos, or many have a sure clef."""
+    clefs, custodes = fmean(map(_clef, readings)), fmean(map(_custos, readings))
+    return clefs + custodes > 1.3 or (len(readings) >= 6 and clefs > 0.85)
 
 
 def _music(readings: Sequence[Reading]) -> int:

@@ -28,7 +28,7 @@ Pair = tuple[Tokens, Reading]
 class Verdict:
     truths: tuple[Tokens | None, ...]  # for each staff
     unplaced: tuple[Tokens, ...] = ()  # lines that fit no staff, of a transcription that is this page's
-    warning: str = ""  # why some or all of the transcription was set aside
+    warning: str = ""  # why some or all of the transcription was not used
 
 
 def verify(

@@ -67,17 +67,23 @@ def _is_pattern(track: Track) -> bool:
     long = len(track) >= 16 and np.ptp(track.x) > 0.2 * track.pyramid.width
     if long and track.band[::ROWS, ::SAMPLES].mean() > 0.5 * track.pyramid.paper:
         return False
-    for shift, outer in ((-2, track.rows[:2]), (2, track.rows[-2:])):
-        profile = replace(track, y=track.y + shift * track.spacing).profile
-        if min(profile[row - 2 : row + 3].max() for row in outer) > 0.45 * track.clarity:
-            return True
-    return False
+
+    def is_ruled(band: Track, row: int) -> bool:
+        return bool(band.profile[row - 2 : row + 3].max() > 0.45 * track.clarity)
+
+    # The second line beyond the staff needs a band of its own.
+    return any(
+        is_ruled(track, outer + side * ROWS)
+        and is_ruled(replace(track, y=track.y + 2 * side * track.spacing), outer)
+        for side, outer in ((-1, track.rows[0]), (1, track.rows[-1]))
+    )
 
 
 def _stands_alone(track: Track) -> bool:
     """Whether it is a staff even if the page has no other. Paler lines must look less like text."""
     return (
         score(track) > 1.1
+        and track.x[-1] - track.x[0] > 0.08 * track.pyramid.width  # the pen-work of an initial is narrower
         and track.clutter < 0.45 * track.clarity
         and (track.depth > 6 or track.darkness > 0.15)
         and track.text_likeness < min(0.35 * track.clarity, 2 * (track.darkness - 0.06))

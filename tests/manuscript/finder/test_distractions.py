@@ -47,6 +47,17 @@ def test_the_hatching_of_an_initial_holds_no_staves():
     assert_found(sheet)
 
 
+def test_the_pen_work_of_an_initial_does_not_hide_faint_staves():
+    sheet = Sheet(1500, 500)
+    for y in range(60, 84, 6):
+        sheet.stroke([[100, y], [205, y]], 1.2)
+    for bottom in (250, 430):
+        sheet.staff(100, 700, bottom, 24, colour=(200, 180, 160))
+        for left in range(105, 700, 34):
+            sheet.block(left, bottom - 99, left + 4, bottom + 3, PAPER)
+    assert [round(staff.spacing) for staff in find_staves(sheet.page)] == [24, 24]
+
+
 def test_a_staff_does_not_run_into_a_woodcut():
     sheet = Sheet().staff(150, 600, 100).staff(40, 600, 210).staff(40, 600, 310)
     chance = np.random.default_rng(3)
@@ -116,3 +127,8 @@ def test_a_real_staff_does_not_slip_under_crowded_notes(real_data):
     )
     x, y, _ = np.transpose(larger.path) / 1.2
     assert np.abs(y - np.interp(x, *np.transpose(staff.path)[:2])).max() < staff.spacing / 2
+
+
+def test_real_pen_work_does_not_hide_faint_staves(real_data):
+    page = cv2.resize(real(real_data, "hands/bu2573-f68v.jpg"), (3090, 4400), interpolation=cv2.INTER_CUBIC)
+    assert [(staff.lines, staff.spacing > 80) for staff in find_staves(page)] == [(5, True)] * 2
