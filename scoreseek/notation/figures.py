@@ -34,12 +34,19 @@ def figures_of(symbols: Sequence[Symbol]) -> dict[int, Figure]:
             if black or not symbol.square:
                 figures[index] = _note_figure(symbol, linked.get(index), black)
         elif isinstance(symbol, Rest):
-            figures[index] = Figure(symbol.value, rest=True, stated=symbol.stated)
+            figures[index] = figure_of(symbol, black)
         elif isinstance(symbol, Dot) and before in figures:
             figures[before] = figures[before]._replace(dotted=True, divides=symbol.divides)
-        if not isinstance(symbol, Dot | Other):
+        if not isinstance(symbol, (Dot, Other)):
             before = index
     return figures
+
+
+def figure_of(symbol: NoteSymbol | Rest, black: bool) -> Figure:
+    """Of a symbol by itself, in black notation or in white. A note of a ligature is taken for a breve."""
+    if isinstance(symbol, Rest):
+        return Figure(symbol.value, rest=True, stated=symbol.stated)
+    return _note_figure(symbol, Value.BREVIS if symbol.link else None, black)
 
 
 def is_black(symbols: Sequence[Symbol]) -> bool:

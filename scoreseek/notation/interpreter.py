@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from scoreseek.notation.figures import Figure, figures_of
@@ -10,6 +11,9 @@ from scoreseek.notation.mensuration import Mensuration, TimeSign, after_signs
 from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.staff_pitches import Pitches
 from scoreseek.notation.symbols import BarLine, NoteSymbol, Rest, Symbol, Value
+
+Timed = NoteSymbol | Rest
+Boundary = BarLine | TimeSign  # where a passage ends, and a bar begins
 
 CHANT_NOTE = Fraction(1)  # quarter notes
 _NO_TIME = Fraction(0)
@@ -61,11 +65,11 @@ class Interpreter:
             for index in passage:
                 symbol = symbols[index]
                 figure, length = timed.get(index, (None, _NO_TIME))
-                if figure is None and isinstance(symbol, NoteSymbol | Rest):
+                if figure is None and isinstance(symbol, Timed):
                     length = CHANT_NOTE
                 events.append(Event(symbol, time, length, *pitches[index], mensuration, figure))
                 if length is not _NO_TIME:
-                    time += length
+                    time = _sum(*time.as_integer_ratio(), *length.as_integer_ratio())
         return events
 
     def _lengths(
@@ -86,13 +90,19 @@ class Interpreter:
         return dict(zip(indices, zip(own, found, strict=True), strict=True))
 
 
+@lru_cache(maxsize=8192)
+def _sum(top: int, bottom: int, other_top: int, other_bottom: int) -> Fraction:
+    """Fractions are slow to add and to hash, and the same sums recur in every voice."""
+    return Fraction(top * other_bottom + other_top * bottom, bottom * other_bottom)
+
+
 def _passages(symbols: Sequence[Symbol]) -> Iterator[range]:
     """A passage begins with the signs that govern it, and ends at a bar line or before the next signs."""
     start, has_notes = 0, False
     for index, symbol in enumerate(symbols):
-        if isinstance(symbol, NoteSymbol | Rest):
+        if isinstance(symbol, Timed):
             has_notes = True
-        elif has_notes and isinstance(symbol, BarLine | TimeSign):
+        elif has_notes and isinstance(symbol, Boundary):
             yield range(start, index)
             start, has_notes = index, False
     yield range(start, len(symbols))

@@ -17,14 +17,16 @@ from scoreseek.notation.figures import Figure
 from scoreseek.notation.mensuration import Mensuration
 from scoreseek.notation.symbols import Stated, Value
 
-_QUARTER = 144  # ticks; every length that the rules give is a whole number of them
-_WIDEST_LEAD = 20  # places that cost this much more than the best are given up
+QUARTER = 144  # ticks; every length that the rules give is a whole number of them
+_LONGEST_RUN = 13  # short notes that are looked at, between two long ones
+_WIDEST_LEAD = 30  # places that cost this much more than the best are given up
 
 # Costs, chosen on the tuning half of tests/benchmarks/mensural.py. Only their proportions matter.
 _IMPERFECTION = 1
 _FROM_IN_FRONT = 1  # more, if the note before imperfects it
 _OF_A_PART = 2  # more, if only a part of it is imperfected
 _LEFT_PERFECT = 14  # although shorter notes follow
+_MAY_BE_LEFT_PERFECT = 2
 _ALTERATION = 2
 _NOT_A_PAIR = 10  # more, unless it is the second of just two
 _DIVISION = 2
@@ -37,11 +39,24 @@ _MISPLACED_REST = 2
 _UNFINISHED = 4  # a bar line or a sign inside a perfection
 
 
-class _Option(NamedTuple):
+class Option(NamedTuple):
+    """A length that a figure may take. It costs more for each of four grids, in ticks, that it misses."""
+
     ticks: int
     cost: int = 0
     ends: int = 1  # it must end at a multiple of this
-    within: int = 1  # it should begin at a multiple of this
+    within: int = 1  # it should begin at a multiple of this, and of the next two
+    beat: int = 1
+    rest: int = 1
+
+
+GRID_COSTS = _OPEN_END, _SYNCOPATION, _OFF_THE_BEAT, _MISPLACED_REST
+
+
+def options_of(figures: Sequence[Figure], mensuration: Mensuration) -> list[tuple[Option, ...]]:
+    """What the rules allow each figure of a passage, before the proportion."""
+    rules = _Rules(figures, mensuration)
+    return [rules.options(index) for index in range(len(figures))]
 
 
 @lru_cache(maxsize=64)
@@ -53,12 +68,20 @@ def lengths(figures: tuple[Figure, ...], mensuration: Mensuration, closed: bool)
     >>> [int(length) for length in lengths(passage, Mensuration((2, 2, 3, 2)), closed=True)]
     [12, 12, 4, 8, 12]
     """
+    if not mensuration.perfect and not any(figure.coloured for figure in figures):
+        return tuple(map(_alone, figures))
+    return _chosen(figures, mensuration, closed)
+
+
+@lru_cache(maxsize=256)
+def _alone(figure: Figure) -> Fraction:
+    """In duple time and without colour, no length depends on another."""
+    return _chosen((figure,), Mensuration(), closed=False)[0]
+
+
+def _chosen(figures: Sequence[Figure], mensuration: Mensuration, closed: bool) -> tuple[Fraction, ...]:
     rules = _Rules(figures, mensuration)
-    options = [list(rules.options(index)) for index in range(len(figures))]
-    if all(len(choices) == 1 for choices in options):
-        chosen = [choices[0].ticks for choices in options]
-    else:
-        chosen = rules.cheapest(options, closed)
+    chosen = rules.cheapest(closed)
     return tuple(
         _stated(figure.value, figure.stated, mensuration) if figure.stated else _in_quarters(ticks)
         for figure, ticks in zip(figures, chosen, strict=True)
@@ -71,25 +94,32 @@ def _stated(value: Value, stated: Stated, mensuration: Mensuration) -> Fraction:
 
 @lru_cache(maxsize=256)
 def _in_quarters(ticks: int) -> Fraction:
-    return Fraction(ticks, _QUARTER)
+    return Fraction(ticks, QUARTER)
 
 
 class _Rules:
     def __init__(self, figures: Sequence[Figure], mensuration: Mensuration) -> None:
         self.figures, self.mensuration, self.perfect = figures, mensuration, mensuration.perfect
-        self.regular = [int(mensuration.length(value) * _QUARTER) for value in range(len(Value) + 1)]
+        self.regular = [int(mensuration.length(value) * QUARTER) for value in range(len(Value) + 1)]
         self.period = self.regular[self.perfect[0] if self.perfect else Value.BREVIS]
         self.longest_beat = self.regular[self.perfect[-1] + 1] if self.perfect else self.period
         self.minor_colour = minor_colour(figures, self.regular, self.perfect)
         self.beside_colour = beside_colour(figures, self.minor_colour)
 
-    def options(self, index: int) -> Iterator[_Option]:
+    def options(self, index: int) -> tuple[Option, ...]:
+        """A note may be syncopated by the next smaller value, but seldom by less."""
+        figure = self.figures[index]
+        beat = 1 if figure.coloured else min(self.regular[figure.value + 1], self.longest_beat)
+        rest = min(self.regular[figure.value], self.period) if figure.rest else 1
+        return tuple(Option(*option[:4], beat, rest) for option in self._lengths(index))
+
+    def _lengths(self, index: int) -> Iterator[Option]:
         figure = self.figures[index]
         if figure.stated:
-            yield _Option(round(_stated(figure.value, figure.stated, self.mensuration) * _QUARTER))
+            yield Option(round(_stated(figure.value, figure.stated, self.mensuration) * QUARTER))
             return
         if index in self.minor_colour:
-            yield _Option(self.minor_colour[index])
+            yield Option(self.minor_colour[index])
             return
         divided_in_three = self.mensuration.division(figure.value) == 3 and not figure.coloured
         for option in self._undotted(index):
@@ -99,7 +129,7 @@ class _Rules:
                 continue
             if not (divided_in_three or figure.divides) and (is_regular or figure.coloured):
                 made_up = any(after.value > figure.value for after in self.figures[index + 1 : index + 2])
-                yield _Option(option.ticks * 3 // 2, option.cost + _NOT_MADE_UP * (not made_up))
+                yield Option(option.ticks * 3 // 2, option.cost + _NOT_MADE_UP * (not made_up))
             if figure.divides and (is_regular or not self.perfect):
                 yield option
             elif self.perfect and figure.divides is not False:
@@ -107,20 +137,20 @@ class _Rules:
                 holding = [level for level in self.perfect if level <= figure.value] or self.perfect[:1]
                 yield option._replace(cost=option.cost + _DIVISION, ends=self.regular[holding[-1]])
 
-    def cheapest(self, options: Sequence[Sequence[_Option]], closed: bool) -> list[int]:
+    def cheapest(self, closed: bool) -> list[int]:
         # Each place in the period keeps its cost, and the lengths that lead there as a linked list.
         places: dict[int, tuple[int, tuple]] = {0: (0, ())}
-        for figure, choices in zip(self.figures, options, strict=True):
+        for choices in map(self.options, range(len(self.figures))):
             reached: dict[int, tuple[int, tuple]] = {}
             limit = min(cost for cost, _ in places.values()) + _WIDEST_LEAD
             for place, (cost, path) in places.items():
                 if cost > limit:
                     continue
-                cost += self._cost_of_start(figure, place)
-                for ticks, own_cost, ends, within in choices:
+                for ticks, own_cost, ends, within, beat, rest in choices:
                     end = (place + ticks) % self.period
                     total = cost + own_cost + (_OPEN_END if end % ends else 0)
                     total += _SYNCOPATION if place % within else 0
+                    total += (_OFF_THE_BEAT if place % beat else 0) + (_MISPLACED_REST if place % rest else 0)
                     if end not in reached or total < reached[end][0]:
                         reached[end] = total, (ticks, path)
             places = reached
@@ -131,14 +161,7 @@ class _Rules:
             chosen.append(ticks)
         return chosen[::-1]
 
-    def _cost_of_start(self, figure: Figure, place: int) -> int:
-        """A note may be syncopated by the next smaller value, but seldom by less."""
-        beat = min(self.regular[figure.value + 1], self.longest_beat)
-        cost = _OFF_THE_BEAT if place % beat and not figure.coloured else 0
-        misplaced = figure.rest and place % min(self.regular[figure.value], self.period)
-        return cost + _MISPLACED_REST if misplaced else cost
-
-    def _undotted(self, index: int) -> Iterator[_Option]:
+    def _undotted(self, index: int) -> Iterator[Option]:
         figure = self.figures[index]
         value, regular = figure.value, self.regular[figure.value]
         inside = [level for level in self.perfect if level >= value]  # the perfections that it is made of
@@ -147,8 +170,8 @@ class _Rules:
             return
         before = self.figures[index - 1] if index else None
         after = self.figures[index + 1] if index + 1 < len(self.figures) else None
-        cost = _LEFT_PERFECT if value in inside and self._invites_imperfection(index) else 0
-        yield _Option(regular, cost, within=self.regular[inside[0]] if inside else 1)
+        cost = self._cost_of_staying_perfect(index) if value in inside else 0
+        yield Option(regular, cost, within=self.regular[inside[0]] if inside else 1)
         if index in self.beside_colour:
             yield from self._coloured(Value.MINIMA, [])
         if figure.rest:
@@ -157,29 +180,36 @@ class _Rules:
             yield from self._imperfected(figure, before, after, inside)
         if value - 1 in self.perfect and after and after.value < value:
             cost = _ALTERATION + _NOT_A_PAIR * (not self._ends_a_pair(index))
-            yield _Option(2 * regular, cost, ends=self.regular[value - 1])
+            yield Option(2 * regular, cost, ends=self.regular[value - 1])
 
     def _ends_a_pair(self, index: int) -> bool:
-        """Whether just two notes of this value stand after a longer note, a dot or the start."""
+        """Whether just one unit of this value stands between it and a longer note, a dot or the start."""
         value = self.figures[index].value
-        if not index or self.figures[index - 1].value != value:
-            return False
-        return index == 1 or self.figures[index - 2].value < value or self.figures[index - 2].dotted
+        worth = 0
+        for before in reversed(self.figures[max(index - _LONGEST_RUN, 0) : index]):
+            if before.value < value or (worth and before.dotted and worth % self.regular[value] == 0):
+                break
+            worth += self.regular[before.value]
+        return self.regular[value] <= worth < 2 * self.regular[value]
 
-    def _invites_imperfection(self, index: int) -> bool:
-        """Whether shorter notes follow, and not just the two or three that fill a perfection of their own."""
+    def _cost_of_staying_perfect(self, index: int) -> int:
+        """Shorter notes after a perfect one imperfect it, unless they fill a perfection of their own."""
         figure = self.figures[index]
-        if figure.rest or figure.dotted:
-            return False
-        run = list(takewhile(lambda other: other.value > figure.value, self.figures[index + 1 : index + 14]))
-        if len(run) == 2 and run[0].value == run[1].value == figure.value + 1:
-            return run[1].rest or run[0].dotted
-        worth = sum(self.regular[other.value] * (3 if other.dotted else 2) // 2 for other in run)
-        return worth not in (0, self.regular[figure.value])
+        following = self.figures[index + 1 : index + 1 + _LONGEST_RUN]
+        run = list(takewhile(lambda other: other.value > figure.value, following))
+        if figure.rest or figure.dotted or not run:
+            return 0
+        if any(other.value in self.perfect for other in run) and len(run) > 1:
+            return _MAY_BE_LEFT_PERFECT  # their own lengths are still open
+        unit = self.regular[figure.value + 1]
+        plain = sum(self.regular[other.value] for other in run)
+        dotted = plain + sum(self.regular[other.value + 1] for other in run if other.dotted)
+        alterable = run[-1].value == figure.value + 1 and not run[-1].rest and not run[0].dotted
+        return 0 if 3 * unit in (plain, dotted) or (plain == 2 * unit and alterable) else _LEFT_PERFECT
 
     def _imperfected(
         self, figure: Figure, before: Figure | None, after: Figure | None, inside: Sequence[int]
-    ) -> Iterator[_Option]:
+    ) -> Iterator[Option]:
         """A shorter neighbour takes a third of the note, or of a perfection at either end of it."""
         regular = self.regular[figure.value]
         before_its_like = after is not None and after.value == figure.value
@@ -191,24 +221,26 @@ class _Rules:
             from_behind = after is not None and after.value > level
             from_in_front = before is not None and before.value > level
             if from_behind:
-                yield _Option(regular - third, cost, within=whole)
+                yield Option(regular - third, cost, within=whole)
             if from_in_front:
-                yield _Option(regular - third, cost + _FROM_IN_FRONT, ends=whole)
+                yield Option(regular - third, cost + _FROM_IN_FRONT, ends=whole)
             if from_behind and from_in_front and level > figure.value:
-                yield _Option(regular - 2 * third, 2 * cost - _OF_A_PART)
+                yield Option(regular - 2 * third, 2 * cost - _OF_A_PART)
             if level == figure.value and len(inside) > 1 and (from_behind or from_in_front):
                 part = self.regular[inside[1] + 1]
-                yield _Option(regular - third - part, cost + _IMPERFECTION + _OF_A_PART)
+                yield Option(regular - third - part, cost + _IMPERFECTION + _OF_A_PART)
 
-    def _coloured(self, value: Value, inside: Sequence[int]) -> Iterator[_Option]:
+    def _coloured(self, value: Value, inside: Sequence[int]) -> Iterator[Option]:
         """Colour takes away a third. The parts of a perfection keep their length, and group in twos."""
         regular = self.regular[value]
         if inside:
-            yield _Option(regular * 2 // 3)
+            # A duple note in a coloured perfection is only grouped anew, like the parts of any other.
+            regrouped = value not in inside and self.perfect[0] < value
+            yield Option(regular * 2 // 3, _UNUSUAL_COLOUR * regrouped)
             if len(inside) > 1:
-                yield _Option(regular * 4 // 9, _UNUSUAL_COLOUR)
+                yield Option(regular * 4 // 9, _UNUSUAL_COLOUR)
             elif self.perfect[0] < value:
-                yield _Option(regular, _UNUSUAL_COLOUR)
+                yield Option(regular, _UNUSUAL_COLOUR * (not regrouped))
         else:
-            yield _Option(regular * 2 // 3, _UNUSUAL_COLOUR * bool(self.perfect))
-            yield _Option(regular, _UNUSUAL_COLOUR * (not self.perfect))
+            yield Option(regular * 2 // 3, _UNUSUAL_COLOUR * bool(self.perfect))
+            yield Option(regular, _UNUSUAL_COLOUR * (not self.perfect))

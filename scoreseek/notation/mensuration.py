@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache, cached_property
 from itertools import takewhile
 from math import prod
 
@@ -35,14 +36,17 @@ class Mensuration:
 
     def length(self, value: int) -> Fraction:
         """In quarter notes, before the proportion, of a note that nothing changes."""
-        if value >= Value.MINIMA:
-            return MINIM / 2 ** (value - Value.MINIMA)
-        return MINIM * prod(self.divisions[value:])
+        return _length(self.divisions, value)
 
-    @property
+    @cached_property
     def perfect(self) -> list[int]:
         """The values that divide in three, longest first."""
         return [value for value, division in enumerate(self.divisions) if division == 3]
+
+
+@cache
+def _length(divisions: tuple[int, ...], value: int) -> Fraction:
+    return MINIM * prod(divisions[value:]) / 2 ** max(value - Value.MINIMA, 0)
 
 
 def after_signs(

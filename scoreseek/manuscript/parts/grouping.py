@@ -1,18 +1,150 @@
-"""Which voices make a work."""
+"""Which voices make a work: those that fit together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from math import inf, log
 
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreseek.counterpoint.reading import read_together
+from scoreseek.manuscript.parts.choices import doubts_of
+from scoreseek.manuscript.parts.draft import Draft, entries_together
 from scoreseek.manuscript.parts.part import Part
-from scoreseek.manuscript.parts.scoring import as_read
+from scoreseek.progress import Progress, silent, tracked
+
+_FEWEST_NOTES = 6
+_LENGTHS_APART = log(2)  # beyond which two voices are not even tried
+_SAME_LENGTH = 0.04  # as far as misreadings go
+_TWINS = 0.5  # the share of their phrases that two copies of one voice have in common
+_PHRASE = 6  # notes
+_AS_WELL = 0.25  # a newcomer fits at least this share as well as a work's voices fit each other
+_MOST_TRIALS = 80
+_TRIAL_WIDTH = 200
+
+# In nats.
+_LIKELY_CLEF = 4.0
+_OTHER_LENGTH = 40.0  # times the logarithm of the ratio
+_MOST_FOR_LENGTH = 8.0
+_UNTRIED = -15.0
+_WORTH_TRYING = -10.0
+_SURE_PAIR = 25.0
+_CLEAR_GAIN = 15.0
+_BY_CHANCE = 2.0  # the fit that any voices of one mode may have
 
 
-def group_voices(parts: Sequence[Part]) -> list[list[int]]:
+def group_voices(parts: Sequence[Part], progress: Progress = silent) -> list[list[int]]:
     """The indices of each work's parts, highest voice first. A part that fits no other stands alone."""
-    lengths = [sum(event.length for event in as_read(part).events) for part in parts]
-    works: list[list[int]] = []
-    for index in sorted(range(len(parts)), key=lengths.__getitem__):
-        if works and lengths[index] < 1.1 * lengths[works[-1][0]]:
-            works[-1].append(index)
-        else:
-            works.append([index])
-    return sorted(works, key=min)
+    drafts = {}
+    for index, part in enumerate(tracked(parts, progress, "Reading the voices")):
+        if (draft := Draft(part)).is_mensural and len(draft.lines[0].degrees) >= _FEWEST_NOTES:
+            drafts[index] = draft
+    indices = list(drafts)
+    fits = _fits([*drafts.values()], progress)
+    works = [
+        [indices[it] for it in work] for work in _completed(_works(fits), fits, [*drafts.values()], progress)
+    ]
+    works = [sorted(work, key=lambda index: -drafts[index].lines[0].degrees.mean()) for work in works]
+    return sorted(works + [[index] for index in range(len(parts)) if index not in drafts], key=min)
+
+
+def _fits(drafts: Sequence[Draft], progress: Progress = silent) -> NDArray[np.float64]:
+    fits = np.full((len(drafts), len(drafts)), _UNTRIED)
+    lengths = [[log(line.ends[-1]) for line in draft.lines] for draft in drafts]
+    phrases, shifts = list(map(_phrases, drafts)), list(map(_shifts, drafts))
+    for one, draft in enumerate(tracked(drafts, progress, "Fitting the voices together")):
+        for other in range(one):
+            apart = min(abs(lengths[one][at] - lengths[other][at]) for at in (0, -1))
+            if apart > _LENGTHS_APART:
+                continue
+            if _are_twins(draft, drafts[other], phrases[one], phrases[other]):
+                found = -inf
+            else:
+                tried = {-shift: cost for shift, cost in shifts[other].items()} | shifts[one]
+                found = max(draft.fit(drafts[other], shift) - cost for shift, cost in tried.items())
+                found -= min(_OTHER_LENGTH * max(apart - _SAME_LENGTH, 0), _MOST_FOR_LENGTH)
+            fits[one, other] = fits[other, one] = found
+    return fits
+
+
+def _works(fits: NDArray[np.float64]) -> list[list[int]]:
+    """Joins the two groups that fit best on average, while that is more than chance would give.
+
+    Chance gives more among many voices, and less to an average over many pairs.
+    """
+    works = [[index] for index in range(len(fits))]
+    sums, sizes, inside = fits.copy(), np.ones(len(fits)), np.zeros(len(fits))
+    np.fill_diagonal(sums, -inf)
+    for _ in works[1:]:
+        pairs, own = np.outer(sizes, sizes), inside / np.maximum(sizes * (sizes - 1) / 2, 1)
+        by_chance = _BY_CHANCE + (2 + 1.5 * log(len(fits))) / np.sqrt(pairs)
+        leads = sums / pairs - np.maximum(by_chance, _AS_WELL * np.maximum.outer(own, own))
+        one, other = np.unravel_index(np.argmax(leads), leads.shape)
+        if leads[one, other] <= 0:
+            break
+        works[one], works[other] = works[one] + works[other], []
+        sizes[one] += sizes[other]
+        inside[one] += inside[other] + sums[one, other]
+        sums[one] = sums[:, one] = sums[one] + sums[other]
+        sums[other] = sums[:, other] = -inf
+    return list(filter(None, works))
+
+
+def _completed(
+    works: Sequence[list[int]], fits: NDArray[np.float64], drafts: Sequence[Draft], progress: Progress
+) -> list[list[int]]:
+    """Tries the voices that are left over in a joint reading, which can mend what spoils their fit."""
+
+    @cache
+    def score(work: tuple[int, ...]) -> float:
+        entries = entries_together([drafts[index] for index in work])
+        return read_together([doubts_of(own)[0] for own in entries], _TRIAL_WIDTH).score
+
+    doubtful = [work for work in works if len(work) == 2 and fits[tuple(work)] < _SURE_PAIR]
+    found = [tuple(work) for work in works if work not in doubtful] + [
+        (it,) for pair in doubtful for it in pair
+    ]
+    tried = set()
+    for done in range(_MOST_TRIALS):
+        progress(done, _MOST_TRIALS, "Trying the voices that are left over")
+        trial = max((it for it in _candidates(found, fits) if it[1:] not in tried), default=None)
+        if trial is None:
+            break
+        _, few, work = trial
+        tried.add((few, work))
+        gain = (score(few + work) - max(score(few), 0) - max(score(work), 0)) / (len(few) * len(work))
+        own = 2 * score(work) / max(len(work) * (len(work) - 1), 1)
+        if gain > max(_AS_WELL * own, _BY_CHANCE + _CLEAR_GAIN / (len(few) * len(work))):
+            found = [it for it in found if it not in (few, work)] + [few + work]
+    return list(map(list, found))
+
+
+def _candidates(
+    works: Sequence[tuple[int, ...]], fits: NDArray[np.float64]
+) -> Iterator[tuple[float, tuple[int, ...], tuple[int, ...]]]:
+    """Each group of one or two voices, with the groups that it fits best, and how well."""
+    order, sizes = np.concatenate([[], *works]).astype(int), np.array(list(map(len, works)), int)
+    for number, few in enumerate(works):
+        if len(few) <= 2:
+            means = np.add.reduceat(fits[np.ix_(few, order)].mean(axis=0), np.cumsum(sizes) - sizes) / sizes
+            means[number] = -inf
+            for other in np.argsort(-means)[:2]:
+                if means[other] > _WORTH_TRYING:
+                    yield means[other], *sorted((few, works[other]), key=lambda it: (len(it), it))
+
+
+def _shifts(draft: Draft) -> dict[int, float]:
+    """The degrees by which its clef may be wrong, each with its cost."""
+    doubts = draft.clefs.doubts.items()
+    return {draft.shift(clef): cost for clef, cost in doubts if cost < _LIKELY_CLEF} | {0: 0.0}
+
+
+def _phrases(draft: Draft) -> set[bytes]:
+    degrees = draft.lines[0].degrees
+    return {degrees[start : start + _PHRASE].tobytes() for start in range(len(degrees) - _PHRASE + 1)}
+
+
+def _are_twins(one: Draft, other: Draft, phrases: set[bytes], others: set[bytes]) -> bool:
+    """Two copies of a voice belong to two copies of its work. The voices of a canon begin apart."""
+    together = one.lines[-1].onsets[0] == other.lines[-1].onsets[0]
+    return together and len(phrases & others) > _TWINS * max(len(phrases), len(others))

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import inf
+from types import UnionType
 from typing import NamedTuple
 
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import Staff
+from scoreseek.notation.symbols import symbol_of
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,12 @@ class Part:
 
     slots: tuple[tuple[ReadStaff, Slot], ...]
 
+    @property
+    def stretches(self) -> list[tuple[ReadStaff, list[Slot]]]:
+        """The slots of each staff in turn."""
+        runs = (list(run) for _, run in groupby(self.slots, key=lambda pair: pair[0].id))
+        return [(run[0][0], [slot for _, slot in run]) for run in runs]
+
 
 def part_of(spans: Sequence[Span], staves: Mapping[int, ReadStaff]) -> Part:
     """The part that some spans hold, one after another. `staves` are by their ids."""
@@ -66,3 +75,8 @@ def part_of(spans: Sequence[Span], staves: Mapping[int, ReadStaff]) -> Part:
             if span.left <= slot.centre < span.right
         )
     )
+
+
+def chance(slot: Slot, kind: type | UnionType) -> float:
+    """The probability that a slot holds a symbol of some class."""
+    return sum(probability for token, probability in slot.choices if isinstance(symbol_of(token), kind))

@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 
-from scoreseek.manuscript.parts.part import Part, Place
-from scoreseek.manuscript.parts.score import Score, ScoredVoice
-from scoreseek.notation.interpreter import interpret
-from scoreseek.notation.symbols import symbols_of
-from scoreseek.notation.tokens import GAP
+from scoreseek.counterpoint.reading import WIDTH, read_together
+from scoreseek.manuscript.parts.choices import doubts_of
+from scoreseek.manuscript.parts.clashes import clashes_of
+from scoreseek.manuscript.parts.draft import Draft, entries_together
+from scoreseek.manuscript.parts.mending import as_read, mended, with_common_end, with_common_metre
+from scoreseek.manuscript.parts.part import Part
+from scoreseek.manuscript.parts.score import Score
 
 
-def score_up(parts: Sequence[Part], earlier: Score | None = None) -> Score:
-    """`earlier` is the score of the same voices before a correction, which makes the search quicker."""
-    return Score(tuple(map(as_read, parts)))
-
-
-def as_read(part: Part) -> ScoredVoice:
-    slots = [(staff, slot) for staff, slot in part.slots if slot.best != GAP]
-    tokens = tuple(slot.best for _, slot in slots)
-    places = tuple(Place(staff.id, slot.left, slot.right) for staff, slot in slots)
-    return ScoredVoice(tokens, places, tuple(interpret(symbols_of(tokens))))
+def score_up(parts: Sequence[Part], earlier: Score | None = None, width: int = WIDTH) -> Score:
+    """The parts of a work as a score. Chant, and a part with no notes, are left as they were read."""
+    drafts = {number: draft for number, part in enumerate(parts) if (draft := Draft(part)).is_mensural}
+    entries = entries_together([*drafts.values()])
+    asked = list(map(doubts_of, entries))
+    readings = read_together([doubts for doubts, _ in asked], width).voices if asked else []
+    found = [
+        mended(number, own, tokens, taken)
+        for number, own, (_, tokens), taken in zip(drafts, entries, asked, readings, strict=True)
+    ]
+    voices = dict(
+        zip(drafts, with_common_end(with_common_metre([voice for voice, _, _ in found])), strict=True)
+    )
+    changes = sorted((change for _, own, _ in found for change in own), key=lambda change: change.onset)
+    clashes = clashes_of(voices, [clash for _, _, own in found for clash in own])
+    return Score(
+        tuple(voices.get(number) or as_read(part) for number, part in enumerate(parts)),
+        tuple(changes),
+        clashes,
+    )

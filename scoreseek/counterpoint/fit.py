@@ -1,0 +1,87 @@
+"""How well two voices fit, whatever their misread lengths: one may slip against the other, at a cost."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreseek.compiled import kernel
+from scoreseek.counterpoint.harmony import NO_LEAP, Floats, Line, compiled_cell_of, pulse_of, table
+
+_CELLS = 8  # of the grid, in a quarter note
+_REACH = 64  # slips to either side, each of a quarter of the commonest value
+# In nats.
+_SLIP = 6.5  # and the logarithm of the chance of a misread length there
+_UNSEEN = 0.01  # that chance, where the recogniser has no doubt
+_ASTRAY = 0.1  # for each note that is not laid against the other voice
+_ENDS_TOGETHER = 3.0
+
+Numbers = NDArray[np.int32]
+
+
+class Profile(NamedTuple):
+    """A line, ready to be laid against others."""
+
+    notes: Numbers  # rows of first cell, degree, kind and leap
+    sounding: Numbers  # the note in each cell, or -1
+    costs: Floats  # of a slip before each note
+    slip: int  # in cells
+
+    @staticmethod
+    def of(line: Line, doubts: Floats) -> "Profile":
+        """`doubts` are the chances that time was lost or gained since each note's forerunner began."""
+        pulse = pulse_of(line.ends - line.onsets)
+        starts, stops = (np.rint(times * _CELLS).astype(int) for times in (line.onsets, line.ends))
+        cells = np.arange(stops.max(initial=0))
+        latest = np.searchsorted(starts, cells, side="right") - 1
+        sounding = np.where(cells < stops[latest], latest, -1)
+        notes = np.column_stack([starts, line.degrees, line.kinds(pulse), line.leaps()[:-1]])
+        slip = max(2 ** round(np.log2(0.8 * pulse)) * _CELLS // 4, 1)
+        return Profile(
+            notes.astype(np.int32),
+            sounding.astype(np.int32),
+            _SLIP - np.log(np.minimum(doubts + _UNSEEN, 1)),
+            int(slip),
+        )
+
+
+def fit(one: Profile, other: Profile, shift: int = 0) -> float:
+    """In nats, with the first voice raised by `shift` degrees. Voices of different works seldom pass zero."""
+    slip, harmony = min(one.slip, other.slip), table()
+    there = _against(*one[:3], *other[:3], shift, slip, harmony)
+    return float(there + _against(*other[:3], *one[:3], -shift, slip, harmony)) / 2
+
+
+@kernel()
+def _against(
+    notes: Numbers,
+    _: Numbers,
+    costs: Floats,
+    others: Numbers,
+    sounding: Numbers,
+    other_costs: Floats,
+    shift: int,
+    slip: int,
+    harmony: NDArray[np.float32],
+) -> float:
+    """Viterbi's algorithm, with the offset between the voices as its state."""
+    scores, best = np.full(2 * _REACH + 1, -np.inf), 0.0
+    scores[_REACH] = 0.0
+    for note in range(len(notes)):
+        start, degree, kind, leap = notes[note, 0], notes[note, 1] + shift, notes[note, 2], notes[note, 3]
+        before, best = best, best - _ASTRAY
+        for offset in range(len(scores)):
+            cell = start + (offset - _REACH) * slip
+            other = sounding[cell] if 0 <= cell < len(sounding) else -1
+            if other < 0:
+                score = max(scores[offset], before - costs[note])
+            else:
+                score = max(scores[offset], before - min(costs[note], other_costs[other]))
+                together = others[other, 0] == cell
+                parallel = leap == others[other, 3] and leap != 0 and leap != NO_LEAP
+                above = degree - others[other, 1]
+                score += harmony[compiled_cell_of(together, parallel, kind, others[other, 2], above)]
+                if together and note == len(notes) - 1 and other == len(others) - 1:
+                    score += _ENDS_TOGETHER
+            scores[offset], best = score, max(best, score)
+    return best
