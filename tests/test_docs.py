@@ -52,3 +52,10 @@ def test_the_python_example_names_the_song_and_finds_the_tune(example_files, cap
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_example_of_a_work_from_staves_runs(example_files, capsys):
+    CliRunner().invoke(commands, ["pages", "add", "study.scoreseek", "scans"], catch_exceptions=False)
+    (example,) = blocks(ROOT / "docs/methods/notation.md", "python")
+    exec(example, {})
+    assert capsys.readouterr().out.startswith("[('C4', 4.0), ('D4', ")

@@ -23,6 +23,7 @@ from scoreseek.notation.work import Metre, Note, Voice, Work
 TEMPO = 160.0  # quarter notes a minute, since the minim often carries the beat
 ALTERNATIVES = 8
 _PATHS_TRIED = 48  # many differ only in what does not sound
+_NEGLIGIBLE = 1e-4  # of the likeliest melody's weight
 
 
 class _Tune(NamedTuple):
@@ -77,6 +78,8 @@ class StaffPassage:
         ]
         weights: defaultdict[_Tune, float] = defaultdict(float)
         for probability, path in passages.likeliest_paths(slots, _PATHS_TRIED):
+            if probability < _NEGLIGIBLE * max(weights.values(), default=0):
+                break
             if tune := self._tune(*self._events(path)):
                 weights[tune] += probability
         if not weights:

@@ -24,18 +24,18 @@ _WIDEST_LEAD = 30  # places that cost this much more than the best are given up
 # Costs, chosen on the tuning half of tests/benchmarks/mensural.py. Only their proportions matter.
 _IMPERFECTION = 1
 _FROM_IN_FRONT = 1  # more, if the note before imperfects it
-_OF_A_PART = 2  # more, if only a part of it is imperfected
-_LEFT_PERFECT = 14  # although shorter notes follow
-_MAY_BE_LEFT_PERFECT = 2
+_OF_A_PART = 5  # more, if only a part of it is imperfected
+_LEFT_PERFECT = 13  # although shorter notes follow
+_MAY_BE_LEFT_PERFECT = 2  # the same, where those notes may themselves change
 _ALTERATION = 2
 _NOT_A_PAIR = 10  # more, unless it is the second of just two
 _DIVISION = 2
 _NOT_MADE_UP = 3  # a dot of addition with no shorter note after it
 _UNUSUAL_COLOUR = 4
-_SYNCOPATION = 6  # a perfect note that begins inside a perfection
-_OPEN_END = 12  # a note that should complete a perfection and does not
+_SYNCOPATION = 8  # a perfect note that begins inside a perfection
+_OPEN_END = 17  # a note that should complete a perfection and does not
 _OFF_THE_BEAT = 4
-_MISPLACED_REST = 2
+_MISPLACED_REST = 8
 _UNFINISHED = 4  # a bar line or a sign inside a perfection
 
 

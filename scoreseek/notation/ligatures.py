@@ -14,7 +14,7 @@ def ligatures(symbols: Sequence[Symbol]) -> Iterator[list[int]]:
     members: list[int] = []
     for index, symbol in enumerate(symbols):
         link = symbol.link if isinstance(symbol, NoteSymbol) else None
-        if members and (link.place == "start" if link else not isinstance(symbol, Dot | Other)):
+        if members and (link.place == "start" if link else not isinstance(symbol, (Dot, Other))):
             yield members
             members = []
         if link:

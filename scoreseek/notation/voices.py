@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from scoreseek.notation.interpreter import Event
-from scoreseek.notation.mensuration import TimeSign
+from scoreseek.notation.interpreter import Boundary, Event
 from scoreseek.notation.symbols import BarLine
 from scoreseek.notation.work import Measure, Note, Voice
 
@@ -32,7 +31,7 @@ def voice_of(events: Sequence[Event], name: str = "") -> Voice:
     chant = bool(sounding) and all(event.figure is None for event in sounding)
     measures: dict[Fraction, Measure] = {}
     for event in events:
-        if not measures or isinstance(event.symbol, BarLine | TimeSign):
+        if not measures or isinstance(event.symbol, Boundary):
             start = event.onset - events[0].onset
             doubled = isinstance(event.symbol, BarLine) and bool(start) and start in measures
             opens = doubled or (isinstance(event.symbol, BarLine) and bool(event.symbol.kind))
@@ -48,9 +47,7 @@ def pickup(events: Sequence[Event], index: int, since: int = 0) -> Fraction | No
     distance one misread length would shift every bar. The rules of triple time keep count by themselves.
     """
     mensuration = events[index].mensuration
-    start = next(
-        (at for at in range(index, -1, -1) if isinstance(events[at].symbol, BarLine | TimeSign)), None
-    )
+    start = next((at for at in range(index, -1, -1) if isinstance(events[at].symbol, Boundary)), None)
     if mensuration.metre is None or start is None or (start < since and not mensuration.perfect):
         return None
     return (events[start].onset - events[index].onset) % mensuration.metre.length

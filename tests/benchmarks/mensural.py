@@ -103,7 +103,7 @@ def note_or_rest(event, joined):
     value = VALUES[event.findtext("Type").lower()]
     if event.tag == "Rest":
         return Rest(0, value)
-    step = 7 * int(event.findtext("OctaveNum")) + "ABCDEFG".index(event.findtext("LetterName"))
+    step = 7 * int(event.findtext("OctaveNum")) + "ABCDEFG".find(event.findtext("LetterName"))
     link = None
     if (joins := event.findtext("Lig", "")) or joined:
         stem = {("Up", "Left"): "up", ("Down", "Left"): "left"}.get(

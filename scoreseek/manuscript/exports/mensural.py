@@ -28,6 +28,7 @@ from scoreseek.notation.symbols import (
 ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _BAR_LINES = {"double": "dbl", "repeat": "rptboth"}
 _CLEF_STEPS = range(0, 9, 2)  # MEI has no clefs but those on a line of the staff
+_ONE = Fraction(1)
 _OCTAVES = range(10)
 
 
@@ -124,7 +125,9 @@ def _length(event: Event) -> dict[str, str]:
     in_chant = event.symbol.value if isinstance(event.symbol, Rest) else Value.BREVIS
     value = figure.value if figure else in_chant
     attributes = {"dur": value.word} | ({"colored": "true"} if figure and figure.coloured else {})
-    factor = event.length / mensuration.proportion / mensuration.length(value)
+    regular = mensuration.length(value)
+    unchanged = event.length == regular and mensuration.proportion == 1
+    factor = _ONE if unchanged else event.length / mensuration.proportion / regular
     in_perfection = bool(mensuration.perfect) and value <= mensuration.perfect[-1] + 1
     if factor != 1 or in_perfection or (figure and (figure.dotted or figure.coloured)):
         attributes |= ratio(factor)

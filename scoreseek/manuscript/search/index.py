@@ -143,7 +143,7 @@ class Index:
         table = self.table
         left, right = table.slot_columns[slot].tolist()
         token = self.numbered_tokens[table.choice_tokens[choices[0]]]
-        probability = int(table.choice_shares[list(choices)].sum()) / CERTAIN
+        probability = sum(map(table.choice_shares.item, choices)) / CERTAIN
         return Mark(int(self.ids[table.staff_of(slot)]), left, right, token, probability)
 
     @cached_property

@@ -51,7 +51,7 @@ class Table:
         return self.first_slot, self.first_choice, self.choice_tokens, self.choice_shares
 
     def staff_of(self, slot: int) -> int:
-        return int(np.searchsorted(self.first_slot, slot, side="right")) - 1
+        return int(self.first_slot.searchsorted(slot, side="right")) - 1
 
     def staves(self, start: int, stop: int) -> "Table":
         slots = slice(self.first_slot[start], self.first_slot[stop])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie, streams
-from scoreseek.melody.files.notation import named
+from scoreseek.melody.files.writer import named
 from scoreseek.notation.work import Work
 from scoreseek.text import decode
 

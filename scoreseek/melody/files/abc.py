@@ -8,7 +8,7 @@ from fractions import Fraction
 from scoreseek.errors import InputError
 from scoreseek.melody.files.abc_fields import ACCIDENTAL, Settings, alteration_of, changed, multiple, tempo_of
 from scoreseek.melody.files.abc_text import FIELD_NAMES, plain_text, underlay
-from scoreseek.melody.files.notation import (
+from scoreseek.melody.files.writer import (
     MICROTONE_WARNING,
     STRAIGHT_QUOTES,
     Place,

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.notation import MODE_SHARPS, metre_of, summed
+from scoreseek.melody.files.writer import MODE_SHARPS, metre_of, summed
 from scoreseek.notation.pitch import FIFTHS, signature_alterations
 from scoreseek.notation.work import Metre
 

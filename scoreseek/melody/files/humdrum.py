@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from scoreseek.errors import InputError
 from scoreseek.melody.files.mensural import MensuralVoice
-from scoreseek.melody.files.notation import (
+from scoreseek.melody.files.writer import (
     MODE_SHARPS,
     VoiceWriter,
     dotted,

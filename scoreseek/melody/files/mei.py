@@ -9,7 +9,7 @@ from scoreseek.errors import InputError
 from scoreseek.melody.files.markup import text_of
 from scoreseek.melody.files.mei_mensural import states_lengths, tuplet_ratio
 from scoreseek.melody.files.mei_staff import TIMED, Event, Staff
-from scoreseek.melody.files.notation import written_work
+from scoreseek.melody.files.writer import written_work
 from scoreseek.notation.work import Work
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"

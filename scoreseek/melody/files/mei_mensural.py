@@ -21,7 +21,9 @@ def states_lengths(note: Element) -> bool:
     """Whether a mensural note shows that its encoder has worked out imperfection and alteration."""
     if note.get("dur") not in VALUES:
         return False
-    return _quality(note)[:1] not in ("", "p") or tuplet_ratio(note) not in (1, Fraction(3, 2))
+    return _quality(note)[:1] not in ("", "p") or (
+        "num" in note.attrib and tuplet_ratio(note) not in (1, Fraction(3, 2))
+    )
 
 
 def stated_length(element: Element, ratio: Fraction) -> Stated | None:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from scoreseek.melody.files.markup import text_of
 from scoreseek.melody.files.mei_mensural import LONG_RESTS, dot_of, stated_length, time_signs
 from scoreseek.melody.files.mensural import MensuralVoice
-from scoreseek.melody.files.notation import (
+from scoreseek.melody.files.writer import (
     Place,
     VoiceWriter,
     dotted,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from scoreseek.melody.files.notation import VoiceWriter
+from scoreseek.melody.files.writer import VoiceWriter
 from scoreseek.notation.interpreter import Interpreter
 from scoreseek.notation.pitch import Pitch, signature_alterations
 from scoreseek.notation.staff_pitches import inflected

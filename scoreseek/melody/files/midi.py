@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.notation import metre_of, modal_key, usable_tempo
+from scoreseek.melody.files.writer import metre_of, modal_key, usable_tempo
 from scoreseek.notation.work import Key, Measure, Note, Voice, Work, check_size
 from scoreseek.text import decode
 

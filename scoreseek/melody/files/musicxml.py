@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-from scoreseek.melody.files.notation import (
+from scoreseek.melody.files.writer import (
     MICROTONE_WARNING,
     VoiceWriter,
     metre_of,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import cycle
 
 from scoreseek.errors import InputError
-from scoreseek.melody.files.notation import (
+from scoreseek.melody.files.writer import (
     STRAIGHT_QUOTES,
     Place,
     VoiceWriter,

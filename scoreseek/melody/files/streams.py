@@ -14,7 +14,7 @@ from typing import Any
 
 from scoreseek.errors import InputError
 from scoreseek.melody.files import markup
-from scoreseek.melody.files.notation import (
+from scoreseek.melody.files.writer import (
     MICROTONE_WARNING,
     VoiceWriter,
     metre_of,
