@@ -140,6 +140,8 @@ def network_of(model: Model, vocabulary: Vocabulary, sizes: Sizes | None = None)
         for name in Network(vocabulary, own).state_dict():
             stored = torch.from_numpy(weights[name])
             (values[name][: len(stored)] if stored.ndim else values[name]).copy_(stored)
+            if name.startswith("shapes."):  # left at random, a new shape would outscore every trained one
+                values[name][len(stored) :] = stored[1:].mean(0)
     except (KeyError, TypeError, ValueError, RuntimeError):
         raise InputError("this model cannot be trained further: it holds no weights of our network") from None
     return network

@@ -43,6 +43,12 @@ def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     assert model.provenance["data"].endswith("then 12 transcribed staves")
 
 
+def test_a_new_shape_changes_no_reading_until_it_is_learnt(shipped, staves):
+    network = network_of(shipped, Vocabulary(shipped.vocabulary).grown(["signum-L3"])).eval()
+    old, new = NeuralRecogniser(shipped), NeuralRecogniser(model_of(network, shipped.settings, {}))
+    assert new.lattice(staves[0][0]).reading().best == old.lattice(staves[0][0]).reading().best
+
+
 def test_a_model_learns_from_its_own_readings_alone_or_beside_transcriptions(shipped, staves):
     strips = [strip for strip, _ in staves[2:]]
     for known, source in (([], "14 untranscribed"), (staves[:2], "14 untranscribed and 2 transcribed")):
