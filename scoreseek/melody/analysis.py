@@ -39,9 +39,9 @@ class _Tone(NamedTuple):
         return self.end - self.onset
 
 
-def analyse(melody: Melody) -> tuple[Role, ...]:
+def analyse(melody: Melody, grid: Grid | None = None) -> tuple[Role, ...]:
     """The role of each note. A note beside a rest, or at either end, is harmonic."""
-    grid = Grid.of(melody)
+    grid = grid or Grid.of(melody)
     tones = [
         _Tone(note.pitch, onset, end, grid.level_at(onset), _stability(note.pitch, melody.key))
         for note, onset, end in zip(melody.notes, grid.onsets, grid.ends, strict=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from math import gcd
 
@@ -78,10 +79,13 @@ def bar_trees(melody: Melody) -> BarTrees:
     return BarTrees(builder.bar(index) for index in range(len(melody.bars)))
 
 
+_time = lru_cache(maxsize=4096)(Fraction)  # making a fraction is slow, and the same few recur
+
+
 class _Builder:
     def __init__(self, melody: Melody) -> None:
         self.grid = Grid.of(melody)
-        self.roles = analyse(melody)
+        self.roles = analyse(melody, self.grid)
         self.labels = [LABELS[(note.pitch - melody.key.tonic) % 12] for note in melody.notes]
         self.notes_of_bar: list[list[int]] = [[] for _ in melody.bars]
         for note, (onset, end) in enumerate(zip(self.grid.onsets, self.grid.ends, strict=True)):
@@ -121,9 +125,7 @@ class _Builder:
 
         quarter = self.grid.quarter * scale
         label = REST if note is None else self.labels[note]
-        return Node(
-            label, children, Fraction(start, quarter), Fraction(end, quarter), note, tuple(notes), reason
-        )
+        return Node(label, children, _time(start, quarter), _time(end, quarter), note, tuple(notes), reason)
 
     def _rising(self, children: tuple[Node, ...]) -> tuple[int, str]:
         """The note whose label goes up from these children, and why. Earlier children are stronger."""

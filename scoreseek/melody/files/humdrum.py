@@ -82,7 +82,7 @@ def read_humdrum(text: str) -> Work:
         line = line.strip()
         if not line or line.startswith("!"):
             continue
-        tokens = [token.strip() for token in re.split("\t+", line)]
+        tokens = [token.strip() for token in line.split("\t") if token]
         if not spines:
             if not line.startswith("**"):
                 continue
