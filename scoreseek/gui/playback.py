@@ -50,14 +50,17 @@ class Player(QObject):
     def play(self, melody: Melody, bars: range | None = None) -> None:
         """Play some bars, or else the melody from its first note to its last."""
         self.stop()
-        if not melody.notes:
-            return
+        if melody.notes:
+            self.perform(Performance.of_melody(melody, bars, RATE))
+
+    def perform(self, performance: Performance) -> None:
+        self.stop()
         try:
             self._sink = open_output(self)
         except InputError as error:
             self.failed.emit(str(error))
             return
-        self._performance, self._next = Performance(melody, bars, RATE), 0
+        self._performance, self._next = performance, 0
         self._stream = self._sink.start()
         if self._stream is None:
             self.stop()

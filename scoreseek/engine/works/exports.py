@@ -65,7 +65,6 @@ def export_scores(
     """
     if not chosen:
         raise InputError("there is nothing to export: no note was read on the project's pages")
-    names = distinct_paths([(0, "", work.name.replace("/", "_")) for work in chosen], form.suffix)
     is_file = len(chosen) == 1 and output.suffix.lower() in _suffixes(form) and not output.is_dir()
 
     def encode(work: PageWork) -> bytes:
@@ -73,9 +72,13 @@ def export_scores(
 
     files = [
         (work.name, output if is_file else output / name, partial(encode, work))
-        for work, name in zip(chosen, names, strict=True)
+        for work, name in zip(chosen, file_names(chosen, form), strict=True)
     ]
     return write_files(files, progress, "Writing scores", overwrite)
+
+
+def file_names(works: Sequence[PageWork], form: ScoreFormat) -> list[Path]:
+    return distinct_paths([(0, "", work.name.replace("/", "_")) for work in works], form.suffix)
 
 
 def _suffixes(form: ScoreFormat) -> tuple[str, ...]:

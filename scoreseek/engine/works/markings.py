@@ -21,8 +21,7 @@ class Marking:
 
     def is_at(self, place: Place) -> bool:
         """Another model may set the symbol's edges a little differently."""
-        middle = (place.left + place.right) / 2
-        return place.staff == self.place.staff and self.place.left <= middle <= self.place.right
+        return place.staff == self.place.staff and self.place.left <= place.centre <= self.place.right
 
 
 class Markings:

@@ -53,8 +53,7 @@ class Proposals:
         if stored == free.keys():
             return
         voices, proposals = list(free), []
-        progress(0, 0, "Grouping voices")
-        for group in parts.group_voices(list(free.values())):
+        for group in parts.group_voices(list(free.values()), progress):
             members = tuple(voices[index] for index in group)
             readers = sorted({models[span.staff] for voice in members for span in voice.spans})
             proposals.append(_Proposal(" ".join([f"parts/{parts.VERSION}", *readers]), members))

@@ -1,9 +1,11 @@
 """A work scored up, with the editor's accidentals and words."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from scoreseek.engine.staff_melodies import TEMPO
 from scoreseek.engine.works.markings import Marking
@@ -11,7 +13,7 @@ from scoreseek.engine.works.records import PageWork
 from scoreseek.errors import InputError
 from scoreseek.manuscript.parts import Change, Clash, Place, ScoredVoice
 from scoreseek.notation.edition import in_common_bars, reduced, transposed
-from scoreseek.notation.symbols import NoteSymbol
+from scoreseek.notation.symbols import Dot, NoteSymbol
 from scoreseek.notation.voices import notes_of, voice_of
 from scoreseek.notation.work import Note, Voice, Work
 
@@ -43,6 +45,13 @@ class ScoreVoice:
             notes.append(note)
         return cls(number, symbols, replace(music, notes=tuple(notes)), sounding)
 
+    def note_of(self, index: int) -> int:
+        """The note or rest that a symbol goes with: for a dot the one before it, and else the next."""
+        events, index = self.symbols.events, min(index, len(self.symbols.events) - 1)
+        before, after = range(index, -1, -1), range(index, len(events))
+        nearest = chain(before, after) if isinstance(events[index].symbol, Dot) else chain(after, before)
+        return next(at for at in nearest if events[at].length)
+
     @property
     def note_places(self) -> list[Place]:
         return [self.symbols.places[index] for index in self.sounding]
@@ -71,18 +80,27 @@ class WorkScore:
         plain = Work(work.name, in_common_bars(voices), TEMPO, metadata=credits, titled=bool(work.title))
         return transposed(reduced(plain, work.reduction), work.transposition)
 
-    def symbol_at(self, staff: int, column: float) -> tuple[int, int] | None:
+    def symbol_at(self, place: Place) -> tuple[int, int] | None:
         """The voice that is written there, and the index of its nearest symbol on that staff."""
-        number = self.work.voice_at(staff, column)
+        number = self.work.voice_at(place.staff, place.centre)
         distances = (
-            (abs((place.left + place.right) / 2 - column), at, index)
+            (abs(other.centre - place.centre), at, index)
             for at, voice in enumerate(self.voices)
             if voice.number == number
-            for index, place in enumerate(voice.symbols.places)
-            if place.staff == staff
+            for index, other in enumerate(voice.symbols.places)
+            if other.staff == place.staff
         )
         nearest = min(distances, default=None)
         return nearest and nearest[1:]
+
+    def sounding_at(self, time: float, muted: Collection[int] = ()) -> list[tuple[int, int]]:
+        """The voice and the symbol of each note. `muted` holds indices among the work's voices."""
+        found = []
+        for at, voice in enumerate(self.voices):
+            index = bisect_right(voice.music.notes, time, key=lambda note: note.onset) - 1
+            if index >= 0 and time < voice.music.notes[index].end and voice.number not in muted:
+                found.append((at, voice.sounding[index]))
+        return found
 
     def bar_number(self, issue: Change | Clash) -> int:
         """From 1, in the modern score."""

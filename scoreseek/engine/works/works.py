@@ -10,11 +10,12 @@ from scoreseek.engine.works.arranging import Arranger
 from scoreseek.engine.works.markings import Markings
 from scoreseek.engine.works.mending import accepted, mend_index
 from scoreseek.engine.works.proposals import has_notes
-from scoreseek.engine.works.records import PageWork
+from scoreseek.engine.works.records import PageVoice, PageWork
 from scoreseek.engine.works.scores import ScoreVoice, WorkScore
 from scoreseek.engine.works.staves import read_staff
 from scoreseek.manuscript import parts
-from scoreseek.manuscript.parts import Change, Part, Score, Span
+from scoreseek.manuscript.parts import Change, Part, Place, Score, Span
+from scoreseek.notation.symbols import NoteSymbol, Rest, symbol_of
 
 _REMEMBERED = 12  # scores
 
@@ -35,6 +36,17 @@ class Works(Arranger):
     def staves(self, work: PageWork) -> dict[int, PageStaff]:
         """By id, those of its staves that are written and not set aside."""
         return {row["id"]: PageStaff.of(row) for row in self._rows(work)}
+
+    def opening(self, voice: PageVoice) -> Place | None:
+        """The place of a voice's first note or rest."""
+        staves = self.staves(PageWork((voice,)))
+        for span in (span for span in voice.spans if span.staff in staves):
+            for slot in staves[span.staff].reading.symbols:
+                if span.left <= slot.centre < span.right and isinstance(
+                    symbol_of(slot.best), NoteSymbol | Rest
+                ):
+                    return Place(span.staff, slot.left, slot.right)
+        return None
 
     def score(self, work: PageWork) -> WorkScore:
         """The reading in which the voices sound together. It takes seconds, or less after a correction.

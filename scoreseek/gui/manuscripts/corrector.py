@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QInputDialog, QToolButton, QWidget
 from scoreseek.engine.pages import PageStaff
 from scoreseek.engine.pages.caret import Caret, next_doubt
 from scoreseek.gui.labels import tooltip
-from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.query.glyphs import token_icon
 from scoreseek.gui.query.names import shape_name, token_name
@@ -34,20 +33,25 @@ _SHAPE_KEYS = {
 
 
 class Corrector(QWidget):
-    """Its keys work while it is visible and the staff has the focus."""
+    """Its keys work while it is visible and `view` has the focus."""
 
     remarked = Signal(str)
     worked_through = Signal()
+    moved = Signal(float, float)  # to a symbol between two columns
+    ran_off = Signal(int)  # a step forward (1) or back (-1) met the end of the staff
 
-    def __init__(self, workspace: Workspace, view: StaffView) -> None:
+    def __init__(
+        self, workspace: Workspace, view: QWidget, rows: int = 2, remark: QWidget | None = None
+    ) -> None:
+        """`rows` are those of the shapes. A `remark` stands between the alternatives and the tools."""
         super().__init__()
         self._workspace, self._view = workspace, view
         self._editor = workspace.project.staves
         self._staff: int | None = None
         self._queue: list[PageStaff] = []
         self.index = 0  # of the slot under the caret
-        self.shapes = ShapePalette(rows=2)
-        self._keys: list[QAction] = []
+        self.shapes = ShapePalette(rows)
+        self.keys: list[QAction] = []
         self.alternatives = [
             self._key(f"Alternative {rank + 1}", partial(self._take_alternative, rank), str(rank + 1))
             for rank in range(_ALTERNATIVES)
@@ -58,8 +62,8 @@ class Corrector(QWidget):
         )
         commands = [
             self._key("Accept symbol", partial(self._do, Caret.accepted), "Space"),
-            self._key("Previous symbol", partial(self._do, Caret.stepped, -1), "Left"),
-            self._key("Next symbol", partial(self._do, Caret.stepped, 1), "Right"),
+            self._key("Previous symbol", partial(self._step, -1), "Left"),
+            self._key("Next symbol", partial(self._step, 1), "Right"),
             self._key("Move up", partial(self._do, Caret.moved, 1), "Up"),
             self._key("Move down", partial(self._do, Caret.moved, -1), "Down"),
             self._key("Insert after", partial(self._do, Caret.inserted, 1), "I"),
@@ -78,22 +82,30 @@ class Corrector(QWidget):
             widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             widget.setIconSize(QSize(26, 26))
         tools = menu_button("Keys", commands), button(self.next_doubt), button(self.confirm)
-        self.setLayout(column(row(*self._buttons, STRETCH, *tools, spacing=4), self.shapes, spacing=4))
+        self.setLayout(
+            column(
+                row(*self._buttons, (remark, 1) if remark else STRETCH, *tools, spacing=4),
+                self.shapes,
+                spacing=4,
+            )
+        )
         for tool in (*self.findChildren(QToolButton), self.shapes):
             tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         self.shapes.picked.connect(partial(self._do, Caret.reshaped))
         workspace.vocabulary_changed.connect(self._offer_shapes)
-        view.clicked.connect(partial(self._do, Caret.at_column))
         workspace.staves_changed.connect(self._show)
 
     def set_active(self, active: bool) -> None:
         self.setVisible(active)
-        for key in self._keys:
+        for key in self.keys:
             key.setEnabled(active)
         self._show()
         if active:
             self._view.setFocus()
+
+    def go_to(self, column: float) -> None:
+        self._do(Caret.at_column, column)
 
     def work_through(self, staves: list[PageStaff]) -> None:
         """Open the first. Confirming each leads to the next, wherever it is."""
@@ -108,7 +120,7 @@ class Corrector(QWidget):
     def _key(self, text: str, run: Callable[[], object], key: str, tip: str = "") -> QAction:
         entry = action(self._view, text, run, key, tip)
         entry.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._keys.append(entry)
+        self.keys.append(entry)
         return entry
 
     def _offer_shapes(self, tokens: frozenset[str]) -> None:
@@ -132,7 +144,7 @@ class Corrector(QWidget):
         self.remarked.emit(token_name(slot.best) if slot else "")
         if slot:
             self.shapes.show_shape(split_token(slot.best)[0] if slot.best != GAP else "")
-            self._view.show_columns(slot.left, slot.right)
+            self.moved.emit(slot.left, slot.right)
 
     def _choices(self) -> list[tuple[str, float]]:
         staff = self._workspace.staff
@@ -146,6 +158,12 @@ class Corrector(QWidget):
             self._editor.correct(self._staff, after.reading)
             self._workspace.reload_staves()  # at once, for the next key may already be on its way
         self._show()
+
+    def _step(self, direction: int) -> None:
+        if self._caret.stepped(direction).index == self.index:
+            self.ran_off.emit(direction)
+        else:
+            self._do(Caret.stepped, direction)
 
     def _go_to_doubt(self) -> None:
         chosen = self._workspace.staff

@@ -1,6 +1,6 @@
 """The Export menu."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -48,11 +48,15 @@ class Exporting:
 
     def _readings(self, form: Format) -> None:
         if folder := ask_folder(self._panel, "The folder to write a file for each page into"):
-            self._write_readings(form, folder, overwrite=False)
+            self.write("page", folder, partial(form.write, self._panel.project.pages, folder, None))
 
-    def _write_readings(self, form: Format, folder: Path, *, overwrite: bool) -> None:
+    def write(
+        self, noun: str, place: Path, files: Callable[..., Exported], *, overwrite: bool = False
+    ) -> None:
+        """Run `files(progress, overwrite)`, and offer to replace those that were in the way."""
+
         def written(exported: Exported) -> None:
-            self._report("page", folder, exported)
+            self._report(noun, place, exported)
             question = (
                 f"That folder already held {counted(len(exported.kept), 'different file')}. Replace them?"
             )
@@ -62,10 +66,9 @@ class Exporting:
                 and QMessageBox.question(self._panel, "Export", question, defaultButton=buttons.No)
                 == buttons.Yes
             ):
-                self._write_readings(form, folder, overwrite=True)
+                self.write(noun, place, files, overwrite=True)
 
-        write = partial(form.write, self._panel.project.pages, folder, None, overwrite=overwrite)
-        self._panel.jobs.submit(None, write, written, title="Exporting")
+        self._panel.jobs.submit(None, partial(files, overwrite=overwrite), written, title="Exporting")
 
     def _report(self, noun: str, place: Path, exported: Exported) -> None:
         self._panel.notify(f"Wrote {counted(exported.count, noun)} to {place}.", exported.failures)

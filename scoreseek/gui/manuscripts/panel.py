@@ -28,6 +28,8 @@ from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
 from scoreseek.gui.manuscripts.teach import TeachView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
+from scoreseek.gui.score.exporting import ScoreExporting
+from scoreseek.gui.score.pane import ScorePane
 from scoreseek.gui.widgets import action, boxed, choice, column, label, menu_button, row, splitter
 
 
@@ -43,6 +45,7 @@ class ManuscriptPanel(Panel):
         self.staff = StaffPane(workspace)
         self.page = PagePane(workspace, self.staff.passage_actions)
         self.search = SearchPane(workspace)
+        self.score = ScorePane(project, jobs)
         self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
         self.evaluate = EvaluateView(workspace)
         self.teach = TeachView(workspace)
@@ -62,6 +65,7 @@ class ManuscriptPanel(Panel):
         self.views = QTabWidget(documentMode=True)
         for view, name in (
             (self.browse, "Search"),
+            (self.score, "Score"),
             (self.concordances, "Concordances"),
             (self.evaluate, "Evaluate"),
             (self.teach, "Teach"),
@@ -71,6 +75,7 @@ class ManuscriptPanel(Panel):
             "Page": self.page.view,
             "Staff": self.staff.view,
             "Modern notation": self.staff.score,
+            "Voices on the page": self.score.facsimile,
             "Hits": self.hits,
             "Concordance": self.concordances.places,
             "Precision and recall": self.evaluate.curves,
@@ -78,6 +83,7 @@ class ManuscriptPanel(Panel):
             "Learning curve": self.teach.curve,
         }
         self.exporting = Exporting(self, workspace, figures)
+        self.score_exporting = ScoreExporting(self.exporting, self.score.workspace)
         add = menu_button("Add", self.intake.add_actions)
         self.views.setCornerWidget(
             boxed(row(label("Recogniser", muted=True), self.model, add, self.exporting.button))
@@ -97,6 +103,8 @@ class ManuscriptPanel(Panel):
         self.aside.counted.connect(self._offer_set_aside)
         self.staff.identify_wanted.connect(self.identify_wanted)
         self.staff.noticed.connect(self.notify)
+        self.score.transport.failed.connect(self.notify)
+        workspace.vocabulary_changed.connect(self.score.workspace.vocabulary_changed)
         self.teach.noticed.connect(self.notify)
         self.teach.correction_wanted.connect(self._correct)
         self.staff.corrector.worked_through.connect(partial(self.views.setCurrentWidget, self.teach))
@@ -134,6 +142,7 @@ class ManuscriptPanel(Panel):
 
     def project_changed(self, changes: Changes) -> None:
         self.workspace.project_changed(changes)
+        self.score.project_changed(changes)
         if changes.books or changes.pages:
             self.pages.refresh()
             self.aside.refresh()
@@ -152,6 +161,7 @@ class ManuscriptPanel(Panel):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.staff.player.stop()
+        self.score.transport.stop()
 
     def _list_models(self) -> bool:
         """Returns whether some book now has another model."""

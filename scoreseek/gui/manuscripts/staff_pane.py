@@ -70,6 +70,8 @@ class StaffPane(QWidget):
         self.setLayout(column(header, self.why, (self._views, 1), self.corrector, spacing=3))
 
         self.modes.currentChanged.connect(self._show_mode)
+        self.view.clicked.connect(self.corrector.go_to)
+        self.corrector.moved.connect(self.view.show_columns)
         self.corrector.remarked.connect(self._show_title)
         self.player.moved.connect(self.score.show_cursor)
         self.player.failed.connect(self.noticed)

@@ -171,7 +171,7 @@ class Workspace(QObject):
 
     def reload_staves(self) -> None:
         """At once, for an edit that the next key builds on."""
-        self.jobs.cancel("staves")
+        self.jobs.cancel((self, "staves"))
         if self.page:
             self._take_staves(self.project.pages.staves(self.page.id))
 
@@ -189,9 +189,11 @@ class Workspace(QObject):
     def _fetch_staves(self) -> None:
         """Off the window's thread, which would otherwise wait whenever the indexer is writing."""
         if page := self.page:
-            self.jobs.submit("staves", lambda progress: self.project.pages.staves(page.id), self._take_staves)
+            self.jobs.submit(
+                (self, "staves"), lambda progress: self.project.pages.staves(page.id), self._take_staves
+            )
         else:
-            self.jobs.cancel("staves")
+            self.jobs.cancel((self, "staves"))
 
     def _take_staves(self, staves: list[PageStaff]) -> None:
         if staves != self.staves:
@@ -234,7 +236,7 @@ class Workspace(QObject):
         self.page_changed.emit()
         self.staves_changed.emit()
         if page is None:
-            self.jobs.cancel("page")
+            self.jobs.cancel((self, "page"))
             return
 
         def show(levels: Sequence[QImage], trouble: str = "") -> None:
@@ -242,7 +244,7 @@ class Workspace(QObject):
             self.page_changed.emit()
 
         self.jobs.submit(
-            "page",
+            (self, "page"),
             lambda progress: pyramid(self.project.pages.image(page.id)),
             show,
             refused=lambda error: show((), str(error)),
@@ -251,11 +253,11 @@ class Workspace(QObject):
     def _search(self, *, patient: bool = False) -> None:
         asked = self._question
         if asked is None:
-            self.jobs.cancel("search")
+            self.jobs.cancel((self, "search"))
             self._show_results(None)
             return
         self.jobs.submit(
-            "search",
+            (self, "search"),
             lambda progress: self.project.search(
                 asked.query, asked.tolerance, asked.books, testing=asked.testing
             ),
@@ -286,7 +288,7 @@ class Workspace(QObject):
                 hit.staff: (hit, results.explain(hit)) for hit in map(results.hit, results.ranks_on(page.id))
             }
 
-        self.jobs.submit("explain hits", explain, self._show_explanations)
+        self.jobs.submit((self, "explain hits"), explain, self._show_explanations)
 
     def _show_explanations(self, explanations: dict[int, tuple[Hit, Explanation]]) -> None:
         self.explanations = explanations

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement
 
 from scoreseek.manuscript.exports.mei import (
@@ -13,12 +12,11 @@ from scoreseek.manuscript.exports.mei import (
     staff_definition,
     text_of,
 )
-from scoreseek.manuscript.exports.mensural import ACCIDENTALS, Layers, ratio
+from scoreseek.manuscript.exports.mensural import ACCIDENTALS, Layers
 from scoreseek.manuscript.exports.records import Leaf, symbol_rectangle
 from scoreseek.manuscript.parts import Change, ScoredVoice
 from scoreseek.manuscript.staff import Staff
 from scoreseek.notation.figures import is_black
-from scoreseek.notation.mensuration import MINIM
 from scoreseek.notation.work import Note
 
 
@@ -61,7 +59,6 @@ def work_mei(
         layer.extend(Layers(events).elements(events, tokens, zones))
         elements = [element for element in layer.iter() if "facs" in element.attrib]
         _edit(elements, voice)
-        _fill_gaps(layer, elements, voice.symbols)
         for change in (change for change in changes if change.voice == number - 1):
             index = min(change.index, len(elements) - 1)
             elements[index].set("xml:id", name := f"voice{number}-{index}")
@@ -83,12 +80,3 @@ def _edit(elements: Sequence[Element], voice: EditedVoice) -> None:
             if goes_on or in_word:
                 syllable.set("wordpos", "t" if not goes_on else "m" if in_word else "i")
             in_word = goes_on
-
-
-def _fill_gaps(layer: Element, elements: Sequence[Element], voice: ScoredVoice) -> None:
-    """Time that a short bar leaves empty must be stated, or the rest of the voice would move up."""
-    for (before, after), element in zip(pairwise(voice.events), elements[1:], strict=True):
-        if gap := after.onset - before.onset - before.length:
-            at = next(at for at, child in enumerate(layer) if element in child.iter())
-            minims = gap / MINIM / before.mensuration.proportion
-            layer.insert(at, Element("rest", ratio(minims), dur="minima", type="supplied"))

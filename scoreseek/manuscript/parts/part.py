@@ -28,6 +28,10 @@ class Place(NamedTuple):
     left: int
     right: int
 
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
 
 @dataclass(frozen=True)
 class ReadStaff:

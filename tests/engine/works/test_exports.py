@@ -76,19 +76,18 @@ def test_the_files_are_valid(choirbook, edited, tmp_path, real_data):
         schema.assertValid(etree.parse(written(choirbook, edited, key, tmp_path)))
 
 
-def test_mensural_mei_has_zones_and_states_changes_and_gaps(choirbook, tmp_path, monkeypatch):
+def test_mensural_mei_has_zones_and_states_changes(choirbook, tmp_path, monkeypatch):
     score_up = parts.score_up
 
-    def with_a_short_bar(voices, earlier=None):
-        first, *others = score_up(voices).voices
-        events = first.events[:5] + tuple(it._replace(onset=it.onset + 2) for it in first.events[5:])
+    def with_a_change(voices, earlier=None):
+        score = score_up(voices)
+        first = score.voices[0]
         change = parts.Change(0, 4, first.places[4], Fraction(4), "dot-S3", first.tokens[4], "it fits")
-        return parts.Score((replace(first, events=events), *others), (change,))
+        return replace(score, changes=(change,))
 
-    monkeypatch.setattr(parts, "score_up", with_a_short_bar)
+    monkeypatch.setattr(parts, "score_up", with_a_change)
     (work,) = choirbook.works.all()
     path = written(choirbook, work, "mensural-mei", tmp_path)
-    assert music(read_pieces(path)[0]) == music(choirbook.works.score(work).edition)
     named = {it.get("{http://www.w3.org/XML/1998/namespace}id"): it for it in etree.parse(path).iter()}
     (remark,) = etree.parse(path).iterfind(".//{*}annot[@type='change']")
     note = named[remark.get("plist")[1:]]

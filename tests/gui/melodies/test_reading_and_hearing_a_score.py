@@ -9,32 +9,8 @@ from scoreseek.gui.engraving import ScoreView
 from scoreseek.melody.engraving.systems import Score
 from scoreseek.melody.trees import bar_trees
 from tests.gui.melodies import user
+from tests.gui.speaker import Speaker
 from tests.melody.tunes import tune
-
-
-class Speaker:
-    """Stands in for a QAudioSink. It plays what it has been given, up to `allowed` bytes."""
-
-    def __init__(self):
-        self.sound, self.allowed = b"", 0
-
-    def start(self):
-        return self
-
-    def write(self, data):
-        self.sound += data
-        return len(data)
-
-    def bufferSize(self):
-        return 40_000
-
-    def bytesFree(self):
-        return self.bufferSize() - max(len(self.sound) - self.allowed, 0)
-
-    def reset(self):
-        pass
-
-    deleteLater = reset
 
 
 @pytest.fixture
