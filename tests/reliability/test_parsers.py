@@ -21,6 +21,7 @@ from scoreseek.melody.labels import Label, read_labels
 from scoreseek.melody.ranking.features import Features
 from scoreseek.notation.tokens import DURATIONS, token_of
 from scoreseek.notation.work import Work
+from scoreseek.text import decode
 from tests.melody.reading import assert_well_formed, midi_file, track
 from tests.reliability.damage import damaged
 
@@ -156,4 +157,5 @@ def test_a_damaged_transcription(folder, content):
     (path := folder / "a.agnostic").write_bytes(content)
     with suppress(InputError):
         staves = read_transcription(path)
-        assert sum(map(len, staves)) == len(content.decode("utf-8-sig").split())
+        rows = (re.split(r"(?<!\S)#", row)[0] for row in decode(content).splitlines())
+        assert sum(map(len, staves)) == sum(len(row.split()) for row in rows)
