@@ -9,7 +9,6 @@ from scoreseek.engine.staff_melodies import TEMPO, StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.parts import Span
 from scoreseek.manuscript.search import passages
-from scoreseek.manuscript.search.query import Query
 from scoreseek.melody.engraving.spelling import spelling_of
 from scoreseek.melody.model import Melody
 from scoreseek.melody.streams import Stream, stream_of
@@ -17,6 +16,7 @@ from scoreseek.notation.interpreter import interpret
 from scoreseek.notation.symbols import Clef, Signature, Symbol, symbols_of
 from scoreseek.notation.voices import voice_of
 from scoreseek.notation.work import Voice, Work
+from scoreseek.queries.query import Query
 
 
 def melody_query(melody: Melody, bars: range | None = None) -> Query:

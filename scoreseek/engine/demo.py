@@ -12,7 +12,6 @@ import PIL.Image
 from scoreseek.engine import bridge
 from scoreseek.engine.folders import data_folder
 from scoreseek.engine.project import SUFFIX, Project
-from scoreseek.manuscript.search.query import unparse
 from scoreseek.manuscript.transcription import format_transcription
 from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes, hosanna
 from scoreseek.melody.engraving.spelling import spell
@@ -24,6 +23,7 @@ from scoreseek.notation.symbols import CLEF_DEGREES, Clef
 from scoreseek.notation.tokens import DURATIONS, MIDDLE_LINE, is_note, split_token, token_of
 from scoreseek.notation.work import Voice
 from scoreseek.progress import Progress, silent, tracked
+from scoreseek.queries.query import unparse
 
 NOTICE = "Demo: the manuscripts and the performances are simulated; Bach's and Palestrina's music is real."
 

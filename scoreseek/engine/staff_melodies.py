@@ -10,7 +10,6 @@ from typing import NamedTuple
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search import passages
-from scoreseek.manuscript.search.query import Query
 from scoreseek.melody import interpret as melodies
 from scoreseek.melody.engraving.bars import drawn_bars
 from scoreseek.melody.model import Choices, Melody
@@ -19,6 +18,7 @@ from scoreseek.notation.symbols import Clef, symbol_of, symbols_of
 from scoreseek.notation.tokens import GAP
 from scoreseek.notation.voices import notes_of, pickup, voice_of
 from scoreseek.notation.work import Metre, Note, Voice, Work
+from scoreseek.queries.query import Query
 
 TEMPO = 160.0  # quarter notes a minute, since the minim often carries the beat
 ALTERNATIVES = 8

@@ -26,12 +26,12 @@ from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.search.query import melodic_term
 from scoreseek.melody.model import Note
 from scoreseek.metrics import mean_average_precision, rank_of, reliability, symbol_error_rate
 from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.work import Work
+from scoreseek.queries.query import melodic_term
 from tests.benchmarks.handwritten import labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, trained_on
 

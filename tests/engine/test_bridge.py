@@ -3,9 +3,9 @@ import pytest
 from scoreseek.engine.bridge import melody_query
 from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
-from scoreseek.manuscript.search.query import unparse
 from scoreseek.melody.files import read_text
 from scoreseek.melody.interpret import interpret
+from scoreseek.queries.query import unparse
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 

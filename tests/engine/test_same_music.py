@@ -14,11 +14,11 @@ from scoreseek.engine.pages import exports
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import likeliest_notes
-from scoreseek.manuscript.search.query import melodic_term
 from scoreseek.melody.engraving.mei import Document
 from scoreseek.melody.engraving.systems import Score
 from scoreseek.melody.engraving.values import write_bar
 from scoreseek.melody.files import read_pieces
+from scoreseek.queries.query import melodic_term
 from tests.engine.pages.test_exports import BLANK, write
 from tests.manuscript.search.lattices import reading_of
 from tests.notation.shorthand import tokens

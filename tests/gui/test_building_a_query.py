@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import token_name
-from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import SymbolTerm
 from scoreseek.notation.tokens import DURATIONS, token_of
+from scoreseek.queries.parser import parse
+from scoreseek.queries.query import SymbolTerm
 
 SHAPES = ["note.minima", "note.fusa", "clef.C", "dot"]
 VOCABULARY = ["barline-L1", *(token_of(shape, step) for shape in SHAPES for step in range(-1, 10))]

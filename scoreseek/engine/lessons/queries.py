@@ -8,8 +8,8 @@ from scoreseek.engine.pages.searching import Search
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.index import Explanation
-from scoreseek.manuscript.search.query import And, Not, Or, Query, SymbolTerm
 from scoreseek.notation.tokens import split_token
+from scoreseek.queries.query import And, Not, Or, Query, SymbolTerm
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,9 +19,9 @@ from scoreseek.manuscript.exports.mei import page_mei
 from scoreseek.manuscript.exports.records import Leaf, Passage, ReadStaff
 from scoreseek.manuscript.exports.report import report, snippet
 from scoreseek.manuscript.exports.table import COLUMNS, row
-from scoreseek.manuscript.search.query import unparse
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
+from scoreseek.queries.query import unparse
 from scoreseek.spreadsheet import write_csv
 from scoreseek.writing import write_file
 

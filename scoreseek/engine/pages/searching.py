@@ -18,11 +18,11 @@ from scoreseek.manuscript import continuation
 from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
 from scoreseek.manuscript.search.packing import pack, unpack
-from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import Query, unparse
 from scoreseek.metrics import Floats
 from scoreseek.notebook import html_table
 from scoreseek.plurals import counted
+from scoreseek.queries.parser import parse
+from scoreseek.queries.query import Query, unparse
 
 DEFAULT_THRESHOLD = 0.5
 _BATCH = 250  # readings held at once

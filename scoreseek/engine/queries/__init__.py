@@ -9,8 +9,8 @@ True
 
 from scoreseek.manuscript.search.concordances import SHORTEST_CONCORDANCE, Concordance
 from scoreseek.manuscript.search.expected_hits import ExpectedHits
-from scoreseek.manuscript.search.parser import MAX_WORDS, QueryError, parse
-from scoreseek.manuscript.search.query import (
+from scoreseek.queries.parser import MAX_WORDS, QueryError, parse
+from scoreseek.queries.query import (
     ANY,
     And,
     Melodic,

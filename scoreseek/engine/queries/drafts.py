@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from scoreseek.manuscript.search.query import (
+from scoreseek.notation.symbols import Clef, symbol_of
+from scoreseek.notation.tokens import MIDDLE_LINE, TOP_LINE, Shape, is_note, split_token
+from scoreseek.queries.query import (
     ANY,
     And,
     Melodic,
@@ -16,9 +18,7 @@ from scoreseek.manuscript.search.query import (
     melodic_term,
     rhythm_word,
 )
-from scoreseek.manuscript.search.words import named_leap, named_pitch
-from scoreseek.notation.symbols import Clef, symbol_of
-from scoreseek.notation.tokens import MIDDLE_LINE, TOP_LINE, Shape, is_note, split_token
+from scoreseek.queries.words import named_leap, named_pitch
 
 Path = tuple[int, ...]
 

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from scoreseek.manuscript.search.index import Index, Mark
 from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.manuscript.search.patterns import CLEF, MATCHED, note_roles
-from scoreseek.manuscript.search.query import Query
 from scoreseek.manuscript.search.table import Array
 from scoreseek.notation.staff_pitches import bottom_lines
+from scoreseek.queries.query import Query
 
 SEED = 7  # leaps
 SHORTEST_CONCORDANCE = 12  # notes

@@ -10,9 +10,9 @@ import numpy as np
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.packing import CERTAIN
-from scoreseek.manuscript.search.query import And, Not, Or, Query, SymbolTerm, Term, terms
 from scoreseek.manuscript.search.table import Array, Table, joined, read_table
 from scoreseek.notation.tokens import GAP
+from scoreseek.queries.query import And, Not, Or, Query, SymbolTerm, Term, terms
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array

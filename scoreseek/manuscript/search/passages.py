@@ -6,11 +6,11 @@ from math import ceil
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading, Slot
-from scoreseek.manuscript.search.parser import MAX_TERMS
-from scoreseek.manuscript.search.query import Or, Query, Row, SymbolTerm, melodic_term
 from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.tokens import split_token
+from scoreseek.queries.parser import MAX_TERMS
+from scoreseek.queries.query import Or, Query, Row, SymbolTerm, melodic_term
 
 # A long passage seldom matches without one scribal or recognition error, so it is sought in phrases.
 LONGEST_WHOLE = 16  # notes

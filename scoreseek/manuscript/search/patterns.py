@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreseek.manuscript.search.query import ANY, Melodic, Row, rhythm_word
 from scoreseek.manuscript.search.table import Array
-from scoreseek.manuscript.search.words import named_leap, named_pitch
 from scoreseek.notation.symbols import Clef, NoteSymbol, symbols_of
 from scoreseek.notation.tokens import GAP, split_token
+from scoreseek.queries.query import ANY, Melodic, Row, rhythm_word
+from scoreseek.queries.words import named_leap, named_pitch
 
 SKIPPED, MATCHED, CLEF = 0, 1, 2  # what a token is to a pattern
 BY_TOKEN, BY_PITCH, BY_LEAP = 0, 1, 2  # what a pattern compares

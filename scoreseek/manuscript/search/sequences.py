@@ -9,8 +9,8 @@ import numpy as np
 from scoreseek.manuscript.search import kernels, prefilter
 from scoreseek.manuscript.search.packing import CERTAIN
 from scoreseek.manuscript.search.patterns import BY_TOKEN, CLEF, MATCHED, leap_ranges, note_roles, pattern_of
-from scoreseek.manuscript.search.query import Melodic, Row
 from scoreseek.manuscript.search.table import Array, Table
+from scoreseek.queries.query import Melodic, Row
 
 NEAR_MATCH = 0.75  # the weight of a match with one error: under an exact one, over the usual threshold
 _SHORTEST_TOLERANT = 3  # notes; with one error, fewer would match almost anything

@@ -9,9 +9,9 @@ from statistics import mean
 
 from scoreseek.engine.project import Project
 from scoreseek.manuscript.search.packing import CERTAIN
-from scoreseek.manuscript.search.query import melodic_term
 from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
+from scoreseek.queries.query import melodic_term
 from tests.benchmarks.speed.projects import simulated_project
 from tests.benchmarks.speed.rows import Row, afresh, command, compared, duration, seconds, timed
 

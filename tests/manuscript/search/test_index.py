@@ -9,8 +9,8 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack, unpack
-from scoreseek.manuscript.search.parser import parse
 from scoreseek.notation.tokens import GAP
+from scoreseek.queries.parser import parse
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 DOUBTFUL = [

@@ -5,10 +5,10 @@ from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import concordances
 from scoreseek.manuscript.search.expected_hits import ExpectedHits
-from scoreseek.manuscript.search.parser import parse
 from scoreseek.manuscript.search.passages import melody_query
-from scoreseek.manuscript.search.query import unparse
 from scoreseek.notation.tokens import token_of
+from scoreseek.queries.parser import parse
+from scoreseek.queries.query import unparse
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 

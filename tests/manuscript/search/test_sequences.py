@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
-from scoreseek.manuscript.search.parser import parse
-from scoreseek.manuscript.search.query import Melodic, Row, SymbolTerm, melodic_term
 from scoreseek.manuscript.search.sequences import NEAR_MATCH
 from scoreseek.notation.tokens import GAP, split_token
+from scoreseek.queries.parser import parse
+from scoreseek.queries.query import Melodic, Row, SymbolTerm, melodic_term
 from tests.manuscript.search.lattices import index_of, minims, reading_of
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoreseek.manuscript.search.parser import QueryError, parse
-from scoreseek.manuscript.search.query import And, Melodic, Not, Or, Row, SymbolTerm, unparse
+from scoreseek.queries.parser import QueryError, parse
+from scoreseek.queries.query import And, Melodic, Not, Or, Row, SymbolTerm, unparse
 
 VOCABULARY = {"note.minima-S3", "note.minima-L3", "note.fusa-L1", "rest.minima-L3", "clef.C-L1", "dot-S2"}
 A, B, C = SymbolTerm("a"), SymbolTerm("b"), SymbolTerm("c")

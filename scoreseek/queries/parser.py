@@ -9,7 +9,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.search.query import (
+from scoreseek.notation.tokens import canonical_shape, is_note, split_token, token_of
+from scoreseek.queries.query import (
     ANY,
     FORMS,
     And,
@@ -22,8 +23,7 @@ from scoreseek.manuscript.search.query import (
     rhythm_word,
     terms,
 )
-from scoreseek.manuscript.search.words import leap_name, named_leap
-from scoreseek.notation.tokens import canonical_shape, is_note, split_token, token_of
+from scoreseek.queries.words import leap_name, named_leap
 
 if TYPE_CHECKING:
     from lark import Lark, Token, UnexpectedToken

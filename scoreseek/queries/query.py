@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from scoreseek.manuscript.search.words import direction_name, leap_name, pitch_name
 from scoreseek.notation.tokens import split_token, token_of
+from scoreseek.queries.words import direction_name, leap_name, pitch_name
 
 ANY = "*"
 FORMS = ("pitches", "intervals", "contour", "rhythm")
