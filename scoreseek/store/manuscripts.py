@@ -26,7 +26,7 @@ _PAGES = f"""(
 # `reading` is what is shown, `known` whether all of it is true, and `searched` whether the staff
 # can be a hit. `sought` is the reading as the other voices have mended it, for the search index alone.
 _STAVES = f"""(
-    SELECT staves.*, runs_on, transcribed, recognised, book, pages.position AS page_position, aside,
+    SELECT staves.*, runs_on, openings, transcribed, recognised, book, pages.position AS page_position, aside,
         {_READING} AS reading,
         coalesce(
             (SELECT mended FROM mendings WHERE mendings.id = staves.id AND basis = {_READING}), {_READING}

@@ -11,6 +11,7 @@ import numpy as np
 
 from scoreseek.engine.pages.anchors import carry_anchors
 from scoreseek.engine.pages.notes import Notes
+from scoreseek.engine.pages.openings import mark_openings
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff, packed_path
 from scoreseek.engine.pages.scanning import Task, scan_page
@@ -155,6 +156,7 @@ class StaffEditor:
 
     def _store_reading(self, staff: int, reading: Reading | None, confirmed: bool) -> None:
         self._tables.staves.update(staff, corrected=pack(reading) if reading else None, confirmed=confirmed)
+        mark_openings(self._pages, self._tables.staves.row(staff, "page")[0])
 
 
 def _planned(task: Task, plan: _Plan, size: tuple[int, int]) -> Task:

@@ -9,6 +9,7 @@ from contextlib import closing
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.files import is_file
 from scoreseek.engine.pages.models import LoadedModel, Models
+from scoreseek.engine.pages.openings import mark_openings
 from scoreseek.engine.pages.records import PageStaff, packed_path, source_of
 from scoreseek.engine.pages.scanning import READER, Scan, Task
 from scoreseek.engine.pages.workers import Workers, workers_for
@@ -108,6 +109,7 @@ class Indexer(Catalogue):
                     tables.readings.insert(id=id, **vars(read))
                 stored.append(id)
             tables.staves.delete(gone - {*stored})
+            mark_openings(self, page)
         return stored
 
     def read(

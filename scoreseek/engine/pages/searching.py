@@ -12,17 +12,19 @@ from numpy.typing import NDArray
 
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages.models import Models
+from scoreseek.engine.pages.openings import openings_of, with_voices
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import EMPTY
 from scoreseek.manuscript import continuation
 from scoreseek.manuscript.search.concordances import Concordance, concordances
-from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index
+from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index, Openings
 from scoreseek.manuscript.search.packing import pack, unpack
 from scoreseek.metrics import Floats
 from scoreseek.notebook import html_table
 from scoreseek.plurals import counted
 from scoreseek.queries.parser import parse
 from scoreseek.queries.query import Query, unparse
+from scoreseek.store.works import WorkTables
 
 DEFAULT_THRESHOLD = 0.5
 _BATCH = 250  # readings held at once
@@ -51,6 +53,7 @@ class _Snapshot:
     pages: Integers
     numbers: Integers
     listing: Integers  # a row a staff, by `_LISTING`
+    openings: Openings  # as they are proposed
     known: NDArray[np.bool_]  # whether the truth about the staff is known
     recognised: Index  # of those staves alone, as the recogniser read them
 
@@ -178,7 +181,7 @@ class Search:
         return self.index().tokens.union(*(self._models.load(key).model.vocabulary for key in keys))
 
     def _note(self, changes: Changes) -> None:
-        if changes.staves or changes.pages or changes.mendings:
+        if changes.staves or changes.pages or changes.mendings or changes.works:
             self._changed.append(changes)
 
     def _current(self) -> _Snapshot:
@@ -193,19 +196,24 @@ class Search:
 
     def _build(self, changed: list[Changes]) -> _Snapshot:
         staves = {staff for changes in changed for staff in changes.staves | changes.mendings}
-        listing = self._listing(staves, {page for changes in changed for page in changes.pages})
+        listing, proposed = self._listing(staves, {page for changes in changed for page in changes.pages})
         ids, books, places, pages, numbers, running_on, known = listing.T.copy()
         known = known.astype(bool)
-        continues = continuation.continues(books, places, running_on)
+        spans = WorkTables(self._pages.database).spans.rows(by="voice, id")
+        continues, inside = with_voices(
+            ids, continuation.continues(books, places, running_on), proposed, spans
+        )
         old, stale = self._snapshot, np.array([*staves], np.int64)
         index, recognised = (old.index, old.recognised) if old else (Index.of([]), Index.of([]))
-        index = index.updated(ids, continues, stale, partial(self._readings, "sought"))
+        index = index.updated(ids, continues, stale, partial(self._readings, "sought"), inside)
         both_known = (continues & np.roll(known, 1))[known]
-        recognised = recognised.updated(ids[known], both_known, stale, partial(self._readings, "recognised"))
-        return _Snapshot(index, books, pages, numbers, listing, known, recognised)
+        recognised = recognised.updated(
+            ids[known], both_known, stale, partial(self._readings, "recognised"), inside
+        )
+        return _Snapshot(index, books, pages, numbers, listing, proposed, known, recognised)
 
-    def _listing(self, staves: set[int], pages: set[int]) -> Integers:
-        """The searched staves in reading order. Only those that have changed are looked up again."""
+    def _listing(self, staves: set[int], pages: set[int]) -> tuple[Integers, Openings]:
+        """The searched staves in reading order, and their openings. Only changed ones are looked up again."""
         table = self._pages.tables.staves
         if old := self._snapshot:
             kept = old.listing[~np.isin(old.index.ids, [*staves]) & ~np.isin(old.pages, [*pages])]
@@ -213,10 +221,14 @@ class Search:
         else:
             self._pages.restore_readings()
             kept, ids = np.empty((0, len(_LISTING)), np.int64), set(self._pages.tables.written_staff_ids())
-        found = table.each(sorted(ids), "searched", "corrected", *_LISTING)
-        rows = [_listed(row) for row in found if row["searched"]]
+        rows, openings = [], {id: it for id, it in old.openings.items() if id not in ids} if old else {}
+        for row in table.each(sorted(ids), "searched", "corrected", "openings", *_LISTING):
+            if row["searched"]:
+                rows.append(_listed(row))
+            if row["openings"]:
+                openings[row["id"]] = openings_of(row["openings"])
         listing = np.concatenate([kept, np.array(rows, np.int64).reshape(-1, len(_LISTING))])
-        return listing[np.lexsort(listing.T[4:0:-1])]
+        return listing[np.lexsort(listing.T[4:0:-1])], openings
 
     def _readings(self, column: str, ids: list[int]) -> Iterator[bytes]:
         for start in range(0, len(ids), _BATCH):

@@ -52,6 +52,7 @@ def concordances(index: Index, groups: ArrayLike, limit: int = 200) -> list[Conc
     melodies = np.cumsum(~index.continues | (np.diff(np.asarray(groups), prepend=-1) != 0), dtype=np.int32)[
         staves
     ]
+    melodies += np.searchsorted(index.openings, slots, side="right").astype(np.int32)
     starts, stops, distances = _joined(_equal_runs(leaps, melodies, note_groups), melodies)
 
     surprise = _surprise(leaps)

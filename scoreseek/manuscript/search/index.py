@@ -1,6 +1,6 @@
 """The probabilistic index: a score for every staff, and the reasons for one staff's score."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice, pairwise
@@ -25,6 +25,10 @@ _BATCH = 4096  # readings unpacked at once, which bounds the working memory
 
 Readings = Callable[[list[int]], Iterable[bytes]]
 """Gives the packed readings of the staves with these ids."""
+
+Openings = Mapping[int, Sequence[float]]
+"""By the ids of staves, the columns where another voice begins."""
+_NONE: Openings = {}
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,11 @@ class Explanation:
 class Index:
     """Staves in reading order. It never changes once built, so threads can share it."""
 
-    def __init__(self, ids: Array, continues: Array, table: Table, numbers: dict[str, int]) -> None:
+    def __init__(
+        self, ids: Array, continues: Array, table: Table, numbers: dict[str, int], openings: Openings = _NONE
+    ) -> None:
         self.ids, self.table, self._numbers = ids, table, numbers
+        self.openings = self._slots_at(openings)  # those that no melody is followed into, in order
         self.continues = continues & (np.arange(len(ids)) > 0)
         self.numbered_tokens = tuple(numbers)
         self._matchers: dict[bool, Matcher] = {}
@@ -70,13 +77,15 @@ class Index:
         ids, readings, continues = zip(*listed, strict=True) if listed else ((), (), ())
         return cls(np.array(ids, np.int64), np.array(continues, bool), _read(readings, numbers), numbers)
 
-    def updated(self, ids: Array, continues: Array, changed: Array, readings: Readings) -> "Index":
+    def updated(
+        self, ids: Array, continues: Array, changed: Array, readings: Readings, openings: Openings = _NONE
+    ) -> "Index":
         """An index of `ids`. Only the readings that have changed, or that this one lacks, are asked for."""
         numbers = dict(self._numbers)
         kept = np.isin(ids, self.ids) & ~np.isin(ids, changed)
         fresh = _read(readings(ids[~kept].tolist()), numbers)
         if not kept.any():
-            return Index(ids, continues, fresh, numbers)
+            return Index(ids, continues, fresh, numbers, openings)
         rows, by_id = np.cumsum(~kept) - 1, np.argsort(self.ids, kind="stable")
         rows[kept] = by_id[np.searchsorted(self.ids, ids[kept], sorter=by_id)]
         starts = np.flatnonzero(np.diff(kept, prepend=-1) | (np.diff(rows, prepend=0) != 1)).tolist()
@@ -84,7 +93,7 @@ class Index:
             (self.table if kept[start] else fresh).staves(rows[start], rows[stop - 1] + 1)
             for start, stop in pairwise([*starts, len(ids)])
         )
-        return Index(ids, continues, joined([*runs]), numbers)
+        return Index(ids, continues, joined([*runs]), numbers, openings)
 
     @cached_property
     def tokens(self) -> frozenset[str]:
@@ -98,7 +107,9 @@ class Index:
 
         if quick not in self._matchers:
             effort = QUICK if quick else THOROUGH
-            self._matchers[quick] = Matcher(self.table, self.numbered_tokens, self.continues, effort)
+            self._matchers[quick] = Matcher(
+                self.table, self.numbered_tokens, self.continues, self.openings, effort
+            )
         return self._matchers[quick]
 
     def scores(self, query: Query, tolerance: int = 0, *, quick: bool = False) -> Array:
@@ -153,6 +164,14 @@ class Index:
 
         table, shape = self.table, (len(self.ids), len(self._numbers))
         return csr_array((table.spot_shares, table.spot_tokens, table.first_spot), shape).tocsc()
+
+    def _slots_at(self, openings: Openings) -> Array:
+        slots = set()
+        for row in np.flatnonzero(np.isin(self.ids, [*openings])).tolist():
+            first, stop = self.table.first_slot[row : row + 2]
+            centres = self.table.slot_columns[first:stop].mean(axis=1)
+            slots |= {first + np.count_nonzero(centres < column) for column in openings[self.ids[row]]}
+        return np.array(sorted(slots), np.int64)
 
     def _wanted(self, symbol: SymbolTerm) -> Array:
         return np.array([token != GAP and symbol.matches(token) for token in self.numbered_tokens])

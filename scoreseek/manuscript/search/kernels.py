@@ -26,8 +26,9 @@ State = tuple[int, int, int, int, int, int]
 """The beginnings of the pattern that end here exactly, that ended exactly one note earlier, and that end here
 with one error, each as bits; then the clef's bottom line, and the steps of the last two notes under it."""
 
-Context = tuple[Array, Array, Array]
-"""The clef that each staff inherits, the slots that may hold a clef, and where each staff's music ends."""
+Context = tuple[Array, Array, Array, Array]
+"""The clef that each staff inherits, the slots that may hold a clef, where each staff's music ends, and the
+slots inside staves where another voice begins."""
 
 _MAX_STATES = 2048
 _HASH_BITS = 12
@@ -101,7 +102,7 @@ def match_probabilities(
     States less likely than `negligible` are dropped.
     """
     first_slot, first_choice, tokens, shares = lattices
-    clefs, clef_slots, ends = context
+    clefs, clef_slots, ends, openings = context
     found = np.zeros(len(staves))
     states, weights = np.zeros((2 * _MAX_STATES, 6), np.int64), np.zeros(2 * _MAX_STATES)
     rows, stamps, stamp = np.zeros(1 << _HASH_BITS, np.int64), np.zeros(1 << _HASH_BITS, np.int64), 0
@@ -112,7 +113,13 @@ def match_probabilities(
         last_start = first_slot[staff + 1] - 1
         while last_start >= first_slot[staff] and not starts[last_start]:
             last_start -= 1
+        opening = np.searchsorted(openings, first_slot[staff])
         for slot in range(first_slot[staff], ends[staff]):
+            if opening < len(openings) and openings[opening] == slot:
+                opening, under_way = opening + 1, 0
+                for row in range(old, old_end):
+                    for field in (0, 1, 2, 4, 5):  # all but the clef
+                        states[row, field] = 0
             may_start = slot <= last_start and starts[slot]
             if not under_way and slot > last_start:
                 break

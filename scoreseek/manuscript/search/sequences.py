@@ -26,9 +26,11 @@ QUICK = Effort(round(0.003 * CERTAIN), 1e-4)
 
 
 class Matcher:
-    def __init__(self, table: Table, tokens: Sequence[str], continues: Array, effort: Effort) -> None:
+    def __init__(
+        self, table: Table, tokens: Sequence[str], continues: Array, openings: Array, effort: Effort
+    ) -> None:
         self._table, self._tokens, self._continues, self._effort = table, tokens, continues, effort
-        self._roles = note_roles(tokens)
+        self._roles, self._openings = note_roles(tokens), openings
         self._outlines, self._clefs, self._clef_slots = prefilter.leap_outlines(
             table.lattices, continues, *self._roles, effort.least_share
         )
@@ -47,7 +49,7 @@ class Matcher:
             outlines, fits = prefilter.token_outlines(lattices, pattern, self._effort.least_share)
         else:
             outlines, fits = self._outlines, prefilter.leap_fits(leap_ranges(term))
-        context = self._clefs, self._clef_slots, self._ends(term)
+        context = self._clefs, self._clef_slots, self._ends(term), self._stops(term)
 
         def probabilities(tolerant: bool) -> Array:
             possible, starts = prefilter.possible_starts(
@@ -76,6 +78,7 @@ class Matcher:
         """The slot and the choice of each matched symbol, found best first; empty if there is no match."""
         table, pattern = self._table, pattern_of(term, self._tokens, *self._roles)
         own_end, end = table.first_slot[staff + 1], self._ends(term)[staff]
+        stops = set(self._stops(term).tolist())
         opening = (0, 0, 0, int(self._clefs[staff]), 0, 0)
         queue: list[tuple[float, int, kernels.State, tuple[tuple[int, int], ...]]]
         queue, seen = [(-1.0, int(table.first_slot[staff]), opening, ())], set()
@@ -83,7 +86,7 @@ class Matcher:
             cost, slot, state, path = heapq.heappop(queue)
             if path and kernels.complete.py_func(pattern.length, state, tolerant):
                 return list(path)
-            if (slot, state) in seen or slot >= (end if path else own_end):
+            if (slot, state) in seen or slot >= (end if path else own_end) or (path and slot in stops):
                 continue
             seen.add((slot, state))
             waiting = 0.0  # before the match begins, all symbols but clefs are alike
@@ -100,6 +103,10 @@ class Matcher:
             if waiting:
                 heapq.heappush(queue, (waiting, slot + 1, state, ()))
         return []
+
+    def _stops(self, term: Row | Melodic) -> Array:
+        """The slots inside staves that no match may run into. A row of symbols knows nothing of voices."""
+        return self._openings[:0] if isinstance(term, Row) else self._openings
 
     def _ends(self, term: Row | Melodic) -> Array:
         """For each staff, the slot at which a match that starts there must stop."""

@@ -61,6 +61,7 @@ CREATE INDEX deleted_staves_by_page ON deleted_staves (page);
 CREATE TABLE readings (
     id INTEGER PRIMARY KEY REFERENCES staves ON DELETE CASCADE,
     runs_on INTEGER NOT NULL,  -- whether a custos points to more music
+    openings TEXT NOT NULL DEFAULT '',  -- the columns where another voice seems to begin
     transcribed BLOB,  -- the staff's line of the transcription, laid on its columns
     recognised BLOB NOT NULL
 );
