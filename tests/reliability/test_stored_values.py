@@ -6,6 +6,7 @@ import sqlite3
 import zipfile
 import zlib
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -126,3 +127,9 @@ def test_a_spoiled_model(copy, kind, data):
     with Project(copy) as project, suppress(InputError):
         key = project.models.keep(Model.from_bytes(data.draw(damaged_model(sound))))
         project.pages.lattice(project.pages.staff(1), key).reading()
+
+
+def test_a_network_that_gives_no_numbers_is_refused(copy):
+    model = Model.from_bytes((FIXTURES / "neural.model").read_bytes())
+    with Project(copy) as project, pytest.raises(InputError, match="network is damaged"):
+        project.models.keep(replace(model, settings={"temperature": float("nan")}))

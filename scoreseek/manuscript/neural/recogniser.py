@@ -14,6 +14,7 @@ from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Image, unzoomed
 Scores = NDArray[np.float32]
 
 NETWORK_FILE = "network.onnx"
+_DAMAGED = "the model's network is damaged: export or train the model again"
 
 
 class NeuralRecogniser:
@@ -32,7 +33,7 @@ class NeuralRecogniser:
             )
             self.look(np.zeros((STRIP_HEIGHT, STRIDE), np.uint8))  # fail now, not on the first page
         except Exception as error:  # onnxruntime's errors share no narrower class
-            raise InputError("the model's network is damaged: export or train the model again") from error
+            raise InputError(_DAMAGED) from error
 
     def lattice(self, strip: Image) -> Lattice:
         scores, note_width = self.look(strip)
@@ -52,6 +53,8 @@ class NeuralRecogniser:
 
 def token_scores(shapes: Scores, steps: Scores, vocabulary: Vocabulary) -> Scores:
     """Join the network's logits. A shape's probability is shared among the steps where it can stand."""
+    if not (np.isfinite(shapes).all() and np.isfinite(steps).all()):
+        raise InputError(_DAMAGED)
     shapes, steps = _log_softmax(shapes), _log_softmax(steps)
     shapes[:, 1:] -= np.log(np.exp(steps) @ vocabulary.allowed + 1e-30)
     shape_of, step_of = vocabulary.indices
