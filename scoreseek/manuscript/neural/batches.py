@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from math import log
 from random import Random
 
@@ -62,13 +63,19 @@ def batches(*groups: Sequence[Sample]) -> Iterator[tuple[list[Sample], int]]:
 
 def nearest_school(staves: Iterable[Sample]) -> str:
     """The simulated scribes likeliest to write these shapes. Others would call them by other names."""
-    synthesiser, written = Synthesiser(480, seed=0), _shapes(staves)
+    written = _shapes(staves)
 
     def likelihood(school: str) -> float:
-        habits = _shapes(synthesiser.sample(school) for _ in range(30))
+        habits = _shapes_by_school()[school]
         return sum(count * log(habits[shape] / habits.total() + 1e-4) for shape, count in written.items())
 
     return max(SCHOOLS, key=likelihood)
+
+
+@cache
+def _shapes_by_school() -> dict[str, Counter[str]]:
+    synthesiser = Synthesiser(480, seed=0)
+    return {school: _shapes(synthesiser.sample(school) for _ in range(30)) for school in SCHOOLS}
 
 
 def _shapes(staves: Iterable[Sample]) -> Counter[str]:
