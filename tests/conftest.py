@@ -1,17 +1,61 @@
+import gc
+import hashlib
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "PYTEST_XDIST_WORKER" in os.environ:  # every core already has a worker
+    os.environ.update(
+        dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+    )
 
 # The same examples on every run, however busy the machine.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection():
+    gc.disable()  # importing leaves little garbage
+
+
+def pytest_collection_finish():
+    """Keeps the imported modules out of later collections, of which every window causes a full one."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+
+
+def once_per_image(function):
+    results = {}
+
+    def remembering(image):
+        key = image.shape, hashlib.sha1(image.tobytes()).digest()
+        if key not in results:
+            results[key] = function(image)
+        return results[key]
+
+    return remembering
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scan_each_image_once():
+    """Hundreds of tests add the same few pages, and both of these depend on nothing but the pixels.
+
+    Worker processes, and the tests of the finder and the recognisers themselves, still compute them afresh.
+    """
+    if scanning := sys.modules.get("scoreseek.engine.pages.scanning"):
+        from scoreseek.engine.pages.models import shipped
+
+        network = shipped("neural").recogniser
+        network.lattice = once_per_image(network.lattice)
+        scanning.find_staves = once_per_image(scanning.find_staves)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Two small simulated pages whose contents are known."""
 
+import io
 from functools import cache
 
 import PIL.Image
@@ -32,6 +33,12 @@ def pixels(name):
     return draw_page([*PAGES[name], ()], seed=1)
 
 
+@cache
+def _png(name):
+    PIL.Image.fromarray(pixels(name)).save(file := io.BytesIO(), "PNG", compress_level=0)
+    return file.getvalue()
+
+
 def is_nearly(reading, tokens):
     """The recogniser may slip once, over the initial or the clef."""
     return edit_distance(tokens, reading.best) <= 1
@@ -40,7 +47,7 @@ def is_nearly(reading, tokens):
 def write_songbook(folder, transcribed=()):
     folder.mkdir(parents=True, exist_ok=True)
     for name, staves in PAGES.items():
-        PIL.Image.fromarray(pixels(name)).save(folder / f"{name}.png", compress_level=1)
+        (folder / f"{name}.png").write_bytes(_png(name))
         if name in transcribed:
             (folder / f"{name}.agnostic").write_text(
                 "".join(" ".join(staff) + "\n" for staff in staves), encoding="utf-8"

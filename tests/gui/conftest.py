@@ -1,4 +1,5 @@
 import gc
+import sys
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
@@ -32,7 +33,9 @@ def launch(qtbot, settle):
         settle(window)
         return window
 
+    switch_interval = sys.getswitchinterval()
     yield launch
+    sys.setswitchinterval(switch_interval)
     gc.enable()
 
 

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from collections import Counter
 
 import pytest
 from click.testing import CliRunner
@@ -23,11 +23,39 @@ from tests.songbook import write_songbook
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
 
-@dataclass
 class Cluster:
-    address: str
-    scheduler: subprocess.Popen
-    workers: list[subprocess.Popen]
+    """A scheduler and two workers. They are slow to start, so a test gets those that are still running."""
+
+    def __init__(self, folder):
+        self.folder, self.scheduler, self.workers = folder, None, []
+
+    def complete(self):
+        from distributed import Client
+
+        note = self.folder / "scheduler.json"
+        if self.scheduler is None or self.scheduler.poll() is not None:
+            self.stop()
+            note.unlink(missing_ok=True)
+            self.scheduler = self._start("scheduler", "--port", "0")
+        self.workers = [worker for worker in self.workers if worker.poll() is None]
+        while len(self.workers) < 2:
+            options = "--no-nanny", "--nthreads", "1", "--local-directory", self.folder
+            self.workers.append(self._start("worker", *options))
+        while not (note.exists() and note.read_text().rstrip().endswith("}")):
+            assert self.scheduler.poll() is None
+            time.sleep(0.05)
+        self.address = json.loads(note.read_text())["address"]
+        with Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+
+    def stop(self):
+        for process in filter(None, [self.scheduler, *self.workers]):
+            process.kill()
+            process.wait()
+
+    def _start(self, program, *options):
+        line = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--scheduler-file", "scheduler.json"]
+        return subprocess.Popen([*line, *LOOPBACK, *options], cwd=self.folder, stderr=subprocess.DEVNULL)
 
 
 @pytest.fixture(scope="module")
@@ -55,32 +83,17 @@ def project(tmp_path):
         yield project
 
 
+@pytest.fixture(scope="module")
+def _cluster(tmp_path_factory):
+    pytest.importorskip("distributed", reason="needs the cluster extra")
+    yield (cluster := Cluster(tmp_path_factory.mktemp("cluster")))
+    cluster.stop()
+
+
 @pytest.fixture
-def cluster(tmp_path):
-    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
-    note, started = tmp_path / "scheduler.json", []
-
-    def start(program, *options):
-        line = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--scheduler-file", note, *LOOPBACK]
-        started.append(subprocess.Popen([*line, *options], cwd=tmp_path, stderr=subprocess.DEVNULL))
-        return started[-1]
-
-    try:
-        scheduler = start("scheduler", "--port", "0")
-        workers = [
-            start("worker", "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path) for _ in "ab"
-        ]
-        while not (note.exists() and note.read_text().rstrip().endswith("}")):
-            assert scheduler.poll() is None
-            time.sleep(0.05)
-        address = json.loads(note.read_text())["address"]
-        with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield Cluster(address, scheduler, workers)
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
+def cluster(_cluster):
+    _cluster.complete()
+    return _cluster
 
 
 def index_of(project):
@@ -117,18 +130,21 @@ def test_a_killed_process_is_reported_and_the_rest_can_be_read_later(project, bo
 
 
 def test_the_commands_give_the_same_index_on_a_cluster(project, book, local_index, cluster):
+    from distributed import Client
+
+    def tasks_run():
+        with Client(cluster.address, set_as_default=False) as client:
+            return Counter(client.run(lambda dask_worker: dask_worker.state.executed_count))
+
+    before = tasks_run()
     added = scoreseek("pages", "add", project.path, book, "--scheduler", cluster.address)
     assert added.exit_code == 1 and "cut.png" in added.stderr
     assert index_of(project) == local_index
     again = scoreseek("pages", "index", project.path, "--find-staves", "--scheduler", cluster.address)
     assert again.stdout.split()[-3:] == ["12", "12", "24"]
     assert index_of(project) == local_index
-
-    from distributed import Client
-
-    with Client(cluster.address, set_as_default=False) as client:
-        tasks_run = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert len(tasks_run) == 2 and min(tasks_run.values()) > 2 and sum(tasks_run.values()) >= 25
+    tasks = tasks_run() - before
+    assert len(tasks) == 2 and min(tasks.values()) > 2 and tasks.total() >= 25
 
 
 def test_the_index_is_the_same_when_a_worker_is_stopped_half_way(project, book, local_index, cluster):
