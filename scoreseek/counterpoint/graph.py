@@ -92,7 +92,8 @@ class Graph:
                     for value, row, cost in rests
                     if missing + cost < _DEAREST
                 ]
-                signs = self._signs.later if self._events[node].onset else self._signs.opening
+                later = self._signs.later if missing < inf else {}
+                signs = later if self._events[node].onset else self._signs.opening
                 number = self._table.mensurations.index
                 arcs += [
                     Arc(cost, UNWRITTEN_SIGN, node, number(it), doubt=node) for it, cost in signs.items()

@@ -21,8 +21,9 @@ from scoreseek.notation.symbols import BarLine, Dot, Rest, Value
 WIDTH = 1000  # hypotheses
 _TRIAL_WIDTH = 100  # for choosing an unwritten mensuration
 _MOST_STEPS = 4_000_000  # of all hypotheses, which narrows the beam for very long works
-_WEIGHT = 0.7  # of the harmony, since a note's meetings are not independent
-_PLAINLY_DUPLE = 0.4  # nats a note
+_WEIGHT = 0.8  # of the harmony in two voices. It is less in more, whose meetings are not independent.
+_HARSHEST = -2.5  # nats; composers do write what the table has seldom seen
+_PLAINLY_DUPLE = 0.25  # nats a note
 _NO_TIME = Fraction(0)
 
 Steps = list[list[int]]
@@ -74,9 +75,10 @@ class _Ensemble:
         arcs[:, TARGET] += offsets[self._owners]
         starts = (offsets[:-1] + [graph.start for graph in self._graphs]).astype(np.int32)
         pulse = TICKS * pulse_of([float(event.length) for own in events for event in own if event.sounds])
+        harmony = np.maximum(table(), _HARSHEST) * np.float32(_WEIGHT / math.sqrt(max(len(voices) - 1, 1)))
         self._arrays = (
             *(starts, firsts, arcs, listed[:, 0].astype(np.float32)),
-            *(*figures.arrays(), table() * np.float32(_WEIGHT), pulse),
+            *(*figures.arrays(), harmony, pulse),
         )
 
     def search(self, opening: Mensuration, width: int) -> tuple[float, Steps]:

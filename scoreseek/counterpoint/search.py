@@ -176,9 +176,7 @@ def _moves(
                         continue
                     together = state[other, _START] == now
                     if (
-                        not place
-                        and state[other, _ORIGIN] == now
-                        and state[other, _MENSURATION] != mensuration
+                        not now and state[other, _MENSURATION] != mensuration
                     ):
                         total -= _SIGNS_APART * share
                     if degree != SILENT and state[other, _DEGREE] != SILENT:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import takewhile
 from typing import NamedTuple
 
 from scoreseek.counterpoint.doubts import Doubt
@@ -65,11 +66,16 @@ def signs_of(
     return [
         Signs(
             signs,
-            dict.fromkeys(first, _NO_SIGN if opening and not own else _OTHER_SIGN),
+            {} if _is_signed_for_sure(doubts) else dict.fromkeys(first, _NO_SIGN if opening and not own else _OTHER_SIGN),
             dict.fromkeys(lost, _LOST_SIGN),
         )
-        for signs, own in zip(written, openings, strict=True)
+        for doubts, signs, own in zip(voices, written, openings, strict=True)
     ]
+
+
+def _is_signed_for_sure(doubts: Sequence[Doubt]) -> bool:
+    opening = takewhile(lambda doubt: not isinstance(doubt.choices[0][0], Timed), doubts)
+    return any(len(doubt.choices) == 1 and isinstance(doubt.choices[0][0], TimeSign) for doubt in opening)
 
 
 def _written(

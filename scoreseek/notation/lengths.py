@@ -9,16 +9,15 @@ its neighbours only until the rules can take up the difference.
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from scoreseek.notation.coloration import beside_colour, minor_colour
 from scoreseek.notation.figures import Figure
 from scoreseek.notation.mensuration import Mensuration
+from scoreseek.notation.runs import Run, divides, is_made_up, runs
 from scoreseek.notation.symbols import Stated, Value
 
 QUARTER = 144  # ticks; every length that the rules give is a whole number of them
-_LONGEST_RUN = 13  # short notes that are looked at, between two long ones
 _WIDEST_LEAD = 30  # places that cost this much more than the best are given up
 
 # Costs, chosen on the tuning half of tests/benchmarks/mensural.py. Only their proportions matter.
@@ -26,13 +25,17 @@ _IMPERFECTION = 1
 _FROM_IN_FRONT = 1  # more, if the note before imperfects it
 _OF_A_PART = 5  # more, if only a part of it is imperfected
 _LEFT_PERFECT = 13  # although shorter notes follow
-_MAY_BE_LEFT_PERFECT = 2  # the same, where those notes may themselves change
+_MAY_BE_LEFT_PERFECT = 8  # the same, where they fill several perfections, or cannot be counted
 _ALTERATION = 2
-_NOT_A_PAIR = 10  # more, unless it is the second of just two
+_LAST_RESORT = 3  # more, if two are left over from a longer run
+_NOT_A_PAIR = 10  # more, if the count does not call for it
 _DIVISION = 2
+_NEEDLESS_DOT = 5
+_GUARDING_DOT = 4  # one that only keeps the parts of a duple note perfect
 _NOT_MADE_UP = 3  # a dot of addition with no shorter note after it
 _UNUSUAL_COLOUR = 4
-_SYNCOPATION = 8  # a perfect note that begins inside a perfection
+_SHORT_REST = 6
+_SYNCOPATION = 6  # a perfect note that begins inside a perfection
 _OPEN_END = 17  # a note that should complete a perfection and does not
 _OFF_THE_BEAT = 4
 _MISPLACED_REST = 8
@@ -105,13 +108,18 @@ class _Rules:
         self.longest_beat = self.regular[self.perfect[-1] + 1] if self.perfect else self.period
         self.minor_colour = minor_colour(figures, self.regular, self.perfect)
         self.beside_colour = beside_colour(figures, self.minor_colour)
+        found = [(level, run) for level in self.perfect for run in self._runs(level)]
+        self.run_from = {(level, run.first): run for level, run in found}
+        self.run_to = {(level, run.last): run for level, run in found}
 
     def options(self, index: int) -> tuple[Option, ...]:
         """A note may be syncopated by the next smaller value, but seldom by less."""
         figure = self.figures[index]
         beat = 1 if figure.coloured else min(self.regular[figure.value + 1], self.longest_beat)
         rest = min(self.regular[figure.value], self.period) if figure.rest else 1
-        return tuple(Option(*option[:4], beat, rest) for option in self._lengths(index))
+        return tuple(
+            Option(*option[:4], beat, rest if option.ticks >= rest else beat) for option in self._lengths(index)
+        )
 
     def _lengths(self, index: int) -> Iterator[Option]:
         figure = self.figures[index]
@@ -124,12 +132,22 @@ class _Rules:
         divided_in_three = self.mensuration.division(figure.value) == 3 and not figure.coloured
         for option in self._undotted(index):
             is_regular = option.ticks == self.regular[figure.value]
-            if not figure.dotted or (divided_in_three and is_regular):  # or a dot of perfection
+            if not figure.dotted:
                 yield option
                 continue
+            if divided_in_three and is_regular:
+                # A dot of perfection. Where no shorter note threatens, it ends a longer perfection instead.
+                longer = [level for level in self.perfect if level < figure.value]
+                needless = bool(longer) and not is_made_up(self.figures, index)
+                yield option._replace(cost=option.cost + _NEEDLESS_DOT * needless)
+                if needless:
+                    yield option._replace(ends=self.regular[longer[-1]])
+                continue
             if not (divided_in_three or figure.divides) and (is_regular or figure.coloured):
-                made_up = any(after.value > figure.value for after in self.figures[index + 1 : index + 2])
+                made_up = is_made_up(self.figures, index)
                 yield Option(option.ticks * 3 // 2, option.cost + _NOT_MADE_UP * (not made_up))
+            if is_regular and any(level > figure.value for level in self.perfect) and figure.divides is None:
+                yield option._replace(cost=option.cost + _GUARDING_DOT)
             if figure.divides and (is_regular or not self.perfect):
                 yield option
             elif self.perfect and figure.divides is not False:
@@ -175,37 +193,52 @@ class _Rules:
         if index in self.beside_colour:
             yield from self._coloured(Value.MINIMA, [])
         if figure.rest:
+            if value in inside and (value == Value.LONGA or self._within_colour(index)):
+                # A long rest is drawn through two spaces or three, and no rest can be coloured.
+                yield Option(regular * 2 // 3, _SHORT_REST * (not self._within_colour(index)))
             return
         if inside:
             yield from self._imperfected(figure, before, after, inside)
         if value - 1 in self.perfect and after and after.value < value:
-            cost = _ALTERATION + _NOT_A_PAIR * (not self._ends_a_pair(index))
-            yield Option(2 * regular, cost, ends=self.regular[value - 1])
+            yield Option(2 * regular, self._cost_of_altering(index), ends=self.regular[value - 1])
 
-    def _ends_a_pair(self, index: int) -> bool:
-        """Whether just one unit of this value stands between it and a longer note, a dot or the start."""
-        value = self.figures[index].value
-        worth = 0
-        for before in reversed(self.figures[max(index - _LONGEST_RUN, 0) : index]):
-            if before.value < value or (worth and before.dotted and worth % self.regular[value] == 0):
-                break
-            worth += self.regular[before.value]
-        return self.regular[value] <= worth < 2 * self.regular[value]
+    def _runs(self, level: int) -> Iterator[Run]:
+        """The lower levels are settled first, since the treatises count their perfections as units."""
+        lower = tuple(2 if value <= level else it for value, it in enumerate(self.mensuration.divisions))
+        figures = [
+            figure._replace(dotted=False) if divides(self.figures, index, level) and 3 not in lower[figure.value :][:1] else figure
+            for index, figure in enumerate(self.figures)
+        ]
+        if 3 in lower:
+            ticks = _Rules(figures, Mensuration(lower)).cheapest(closed=False)
+        else:
+            ticks = [self.regular[figure.value] * (3 if figure.dotted else 2) // 2 for figure in figures]
+        return runs(self.figures, level, ticks, self.regular[level + 1])
+
+    def _cost_of_altering(self, index: int) -> int:
+        """The last note of a run is doubled to make up a perfection, above all where the run is worth two."""
+        counts = self.run_to[self.figures[index].value - 1, index][2:]
+        if 2 in counts:
+            return _ALTERATION
+        return _ALTERATION + (_LAST_RESORT if any(count % 3 == 2 for count in counts) else _NOT_A_PAIR)
 
     def _cost_of_staying_perfect(self, index: int) -> int:
         """Shorter notes after a perfect one imperfect it, unless they fill a perfection of their own."""
         figure = self.figures[index]
-        following = self.figures[index + 1 : index + 1 + _LONGEST_RUN]
-        run = list(takewhile(lambda other: other.value > figure.value, following))
-        if figure.rest or figure.dotted or not run:
+        run = self.run_from.get((figure.value, index + 1))
+        if figure.rest or figure.dotted or run is None or run.thirds == 3:
             return 0
-        if any(other.value in self.perfect for other in run) and len(run) > 1:
-            return _MAY_BE_LEFT_PERFECT  # their own lengths are still open
-        unit = self.regular[figure.value + 1]
-        plain = sum(self.regular[other.value] for other in run)
-        dotted = plain + sum(self.regular[other.value + 1] for other in run if other.dotted)
-        alterable = run[-1].value == figure.value + 1 and not run[-1].rest and not run[0].dotted
-        return 0 if 3 * unit in (plain, dotted) or (plain == 2 * unit and alterable) else _LEFT_PERFECT
+        last = self.figures[run.last]
+        before_longer = any(it.value <= figure.value for it in self.figures[run.last + 1 : run.last + 2])
+        alterable = last.value == figure.value + 1 and not last.rest and before_longer
+        if run.thirds == 2 and alterable:
+            return 0
+        return _LEFT_PERFECT if run.thirds % 3 in (1, 2) else _MAY_BE_LEFT_PERFECT
+
+    def _within_colour(self, index: int) -> bool:
+        """Whether the notes on both sides of a rest are coloured."""
+        sides = self.figures[max(index - 3, 0) : index][::-1], self.figures[index + 1 : index + 4]
+        return all(next((it.coloured for it in side if not it.rest), False) for side in sides)
 
     def _imperfected(
         self, figure: Figure, before: Figure | None, after: Figure | None, inside: Sequence[int]

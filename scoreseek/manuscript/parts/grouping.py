@@ -29,7 +29,7 @@ _MOST_FOR_LENGTH = 8.0
 _UNTRIED = -15.0
 _WORTH_TRYING = -10.0
 _SURE_PAIR = 25.0
-_CLEAR_GAIN = 15.0
+_CLEAR_GAIN = 12.0
 _BY_CHANCE = 2.0  # the fit that any voices of one mode may have
 
 
