@@ -7,6 +7,7 @@ counts that. Intervals are in degrees, so that a misread signature or a lost acc
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,3 +95,10 @@ def meetings(line: Line, other: Line, pulse: float) -> tuple[Integers, Integers,
         theirs,
         cell_of(together, parallel, line.kinds(pulse)[ours], other.kinds(pulse)[theirs], above),
     )
+
+
+def mean_score(lines: Sequence[Line]) -> float:
+    """Of all the meetings of two or more lines, in nats."""
+    pulse = pulse_of(np.concatenate([line.ends - line.onsets for line in lines]))
+    scores = table()[np.concatenate([meetings(*pair, pulse)[2] for pair in permutations(lines, 2)])]
+    return float(scores.sum()) / max(len(scores), 1)

@@ -62,7 +62,12 @@ class _Ensemble:
     ) -> None:
         signs = signs_of(voices, events, trials)
         figures = FigureTable([*dict.fromkeys([*trials, *(it for own in signs for it in own.mensurations)])])
-        bar = usual_bar(events)
+        # An encoding's bar lines are certain, and need not be regular.
+        bar = (
+            usual_bar(events)
+            if any(it.lost_before < math.inf or len(it.choices) > 1 for own in voices for it in own)
+            else 0
+        )
         self._voices, self._mensurations = voices, figures.mensurations
         self._graphs = [Graph(*each, figures, bar) for each in zip(voices, events, signs, strict=True)]
         self._arcs = [arc for graph in self._graphs for node in graph.arcs for arc in node]

@@ -175,9 +175,7 @@ def _moves(
                     if other == voice or not state[other, _START] <= now < state[other, _STOP]:
                         continue
                     together = state[other, _START] == now
-                    if (
-                        not now and state[other, _MENSURATION] != mensuration
-                    ):
+                    if not now and state[other, _MENSURATION] != mensuration:
                         total -= _SIGNS_APART * share
                     if degree != SILENT and state[other, _DEGREE] != SILENT:
                         parallel = leap == state[other, _LEAP] and leap != 0 and leap != NO_LEAP

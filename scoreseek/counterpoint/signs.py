@@ -66,7 +66,9 @@ def signs_of(
     return [
         Signs(
             signs,
-            {} if _is_signed_for_sure(doubts) else dict.fromkeys(first, _NO_SIGN if opening and not own else _OTHER_SIGN),
+            {}
+            if _is_signed_for_sure(doubts)
+            else dict.fromkeys(first, _NO_SIGN if opening and not own else _OTHER_SIGN),
             dict.fromkeys(lost, _LOST_SIGN),
         )
         for doubts, signs, own in zip(voices, written, openings, strict=True)

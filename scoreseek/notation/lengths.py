@@ -118,7 +118,8 @@ class _Rules:
         beat = 1 if figure.coloured else min(self.regular[figure.value + 1], self.longest_beat)
         rest = min(self.regular[figure.value], self.period) if figure.rest else 1
         return tuple(
-            Option(*option[:4], beat, rest if option.ticks >= rest else beat) for option in self._lengths(index)
+            Option(*option[:4], beat, rest if option.ticks >= rest else beat)
+            for option in self._lengths(index)
         )
 
     def _lengths(self, index: int) -> Iterator[Option]:
@@ -199,14 +200,16 @@ class _Rules:
             return
         if inside:
             yield from self._imperfected(figure, before, after, inside)
-        if value - 1 in self.perfect and after and after.value < value:
+        if value - 1 in self.perfect and (after is None or after.value < value):  # or before a bar line
             yield Option(2 * regular, self._cost_of_altering(index), ends=self.regular[value - 1])
 
     def _runs(self, level: int) -> Iterator[Run]:
         """The lower levels are settled first, since the treatises count their perfections as units."""
         lower = tuple(2 if value <= level else it for value, it in enumerate(self.mensuration.divisions))
         figures = [
-            figure._replace(dotted=False) if divides(self.figures, index, level) and 3 not in lower[figure.value :][:1] else figure
+            figure._replace(dotted=False)
+            if divides(self.figures, index, level) and 3 not in lower[figure.value :][:1]
+            else figure
             for index, figure in enumerate(self.figures)
         ]
         if 3 in lower:
@@ -229,7 +232,7 @@ class _Rules:
         if figure.rest or figure.dotted or run is None or run.thirds == 3:
             return 0
         last = self.figures[run.last]
-        before_longer = any(it.value <= figure.value for it in self.figures[run.last + 1 : run.last + 2])
+        before_longer = all(it.value <= figure.value for it in self.figures[run.last + 1 : run.last + 2])
         alterable = last.value == figure.value + 1 and not last.rest and before_longer
         if run.thirds == 2 and alterable:
             return 0

@@ -1,6 +1,7 @@
 """From the events of a voice to its notes and bars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from scoreseek.notation.interpreter import Boundary, Event
@@ -38,6 +39,20 @@ def voice_of(events: Sequence[Event], name: str = "") -> Voice:
             measures[start] = Measure(start, None if chant else event.mensuration.metre, opens)
     signature = sounding[0].signature if sounding else None
     return Voice(name, notes_of(events), tuple(measures.values()), signature=signature, unmeasured=chant)
+
+
+def retimed(voice: Voice, events: Sequence[Event], others: Sequence[Event]) -> Voice:
+    """A voice that was made of some events, at the times that other events give the same symbols."""
+    moved = {old.onset: new for old, new in zip(events, others, strict=True) if old.length}
+    starts = {onset: new.onset for onset, new in moved.items()}
+    starts[events[-1].onset + events[-1].length] = others[-1].onset + others[-1].length
+    return replace(
+        voice,
+        notes=tuple(note.at(moved[note.onset].onset, moved[note.onset].length) for note in voice.notes),
+        measures=tuple(
+            replace(bar, start=starts[bar.start]) for bar in voice.measures if bar.start in starts
+        ),
+    )
 
 
 def pickup(events: Sequence[Event], index: int, since: int = 0) -> Fraction | None:

@@ -51,6 +51,8 @@ class MensuralVoice:
             return time
         symbols = _with_plain_lengths(self._symbols) if self._lengths_stated else self._symbols
         events = self._interpreter.read(symbols, time)
+        if not self._lengths_stated:
+            writer.events += events
         for index, event in enumerate(events):
             if isinstance(event.symbol, NoteSymbol) and event.pitch:
                 if writer.signature is None:

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
+from scoreseek.counterpoint.encoded import scored_up
 from scoreseek.errors import InputError
+from scoreseek.notation.interpreter import Event
 from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.voices import retimed
 from scoreseek.notation.work import (
     DEFAULT_TEMPO,
     Key,
@@ -74,6 +77,7 @@ class VoiceWriter:
         self.notes: list[Note] = []
         self.measures = [Measure(Fraction(0), None)]
         self.syllables: dict[tuple[int, int], str] = {}  # by their onsets, as ratios, which hash faster
+        self.events: list[Event] = []  # of mensural music whose lengths were inferred
         self.unmeasured = False
         self.grace_notes = 0
         self.warnings: list[str] = []
@@ -127,6 +131,13 @@ class VoiceWriter:
             self.signature = self.signature if signature is None else signature
             self.key = key or self.key
 
+    def is_mensural_part(self) -> bool:
+        """Whether all its times follow from its own symbols, and none from the bars of a score."""
+        ends = [Fraction(0), *(event.onset + event.length for event in self.events)]
+        onsets = {event.onset for event in self.events if event.figure}
+        unbroken = all(event.onset == end for event, end in zip(self.events, ends, strict=False))
+        return unbroken and all(note.onset in onsets for note in self.notes)
+
     def voice(self) -> Voice:
         notes = in_order(self.notes)
         if unsung := dict(self.syllables):
@@ -159,6 +170,9 @@ def written_work(
     title, *others = said.pop("title", [whole])
     metadata = {name: "; ".join(texts) for name, texts in {"other titles": others, **said}.items() if texts}
     voices = tuple(writer.voice() for writer in writers)
+    if all(writer.events and writer.is_mensural_part() for writer in writers):
+        alone = [writer.events for writer in writers]
+        voices = tuple(map(retimed, voices, alone, scored_up(alone)))
     work_title = "" if whole == title else whole
     return Work(title, voices, usable_tempo(tempo), True, tuple(remarks), metadata, work_title)
 
