@@ -3,6 +3,7 @@
 import click
 
 from scoreseek.cli.common import say
+from scoreseek.cli.libraries import libraries
 from scoreseek.cli.melodies import melodies
 from scoreseek.cli.pages import pages
 from scoreseek.errors import InputError
@@ -20,7 +21,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[melodies, pages], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[libraries, melodies, pages],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="scoreseek")
 def commands() -> None:

@@ -15,6 +15,7 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
+from scoreseek.cli.libraries import warn_of_missing
 from scoreseek.cli.melody_output import (
     evaluation_json,
     evaluation_row,
@@ -103,8 +104,11 @@ def identify(
         check_output(csv_path, project_path)
     failures: list[Failure] = []
     with Project(project_path) as project:
+        warn_of_missing(project)
+        libraries = [library.songs for library in project.libraries.in_use()]
         results = [
-            (path, project.melodies.identify(opened, method, k)) for path, opened in _read(paths, failures)
+            (path, project.melodies.identify(opened, method, k, libraries))
+            for path, opened in _read(paths, failures)
         ]
     if as_json:
         print_json([ranking_json(path, ranking, top) for path, ranking in results])

@@ -15,6 +15,8 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
+from scoreseek.cli.identification import concordances, identify
+from scoreseek.cli.page_output import page_places, warn_of_gaps
 from scoreseek.cli.works import numbered, work_json, work_rows
 from scoreseek.engine.pages import SearchQuality
 from scoreseek.engine.pages.exports import FORMATS
@@ -25,7 +27,6 @@ from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.engine.works.exports import SCORE_FORMATS, export_scores
 from scoreseek.errors import Failure, InputError
-from scoreseek.plurals import counted
 from scoreseek.progress import tracked
 from scoreseek.writing import write_file
 
@@ -43,7 +44,7 @@ scheduler_option = click.option(
 )
 
 
-@click.group(context_settings={"show_default": True})
+@click.group(commands=[concordances, identify], context_settings={"show_default": True})
 def pages() -> None:
     """Search images of manuscripts."""
 
@@ -92,8 +93,8 @@ def index(project_path: Path, model: str | None, find_staves: bool, scheduler: s
 def show(project_path: Path, as_json: bool) -> None:
     """List the staves and their best readings."""
     with Project(project_path) as project:
-        _warn_of_gaps(project)
-        places = _places(project)
+        warn_of_gaps(project)
+        places = page_places(project)
         shown = [(page, project.pages.staves(page.id)) for page in project.pages.all()]
     if as_json:
         print_json(
@@ -122,8 +123,8 @@ def show(project_path: Path, as_json: bool) -> None:
 def works(project_path: Path, as_json: bool) -> None:
     """List the works that the pages hold, with their voices scored up."""
     with Project(project_path) as project:
-        _warn_of_gaps(project)
-        places, found = _places(project), project.works.all(show_progress)
+        warn_of_gaps(project)
+        places, found = page_places(project), project.works.all(show_progress)
         scores = [project.works.score(work) for work in tracked(found, show_progress, "Scoring up")]
         listed = [work_json(score, project.works.staves(score.work), places) for score in scores]
     if as_json:
@@ -161,7 +162,7 @@ def aside(project_path: Path, as_json: bool) -> None:
 def include(project_path: Path, names: Sequence[str]) -> None:
     """Search these pages although their notation cannot be read. With no PAGE, list those held back."""
     with Project(project_path) as project:
-        illegible, places = [page for page in project.pages.all() if not page.legible], _places(project)
+        illegible, places = [page for page in project.pages.all() if not page.legible], page_places(project)
         for page in illegible:
             if page.name in names:
                 project.pages.search_anyway(page.id)
@@ -189,8 +190,8 @@ def search(
     """List the staves whose score for each query reaches the threshold."""
     answers, failures = [], []
     with Project(project_path) as project:
-        _warn_of_gaps(project)
-        places, books = _places(project), _books(project, titles)
+        warn_of_gaps(project)
+        places, books = page_places(project), _books(project, titles)
         for query in queries:
             try:
                 hits = project.search(query, int(tolerant), books, lowest=threshold).hits(threshold)
@@ -219,7 +220,7 @@ def train(project_path: Path, recogniser: str, output: Path) -> None:
     """Train a model on the transcribed and confirmed staves. `pages index --model` puts it to use."""
     check_output(output, project_path)
     with Project(project_path) as project:
-        _warn_of_gaps(project)
+        warn_of_gaps(project)
         model = project.learning.train(recogniser, output.stem, show_progress)
     write_file(output, model.to_bytes())
     say(f"Wrote {output}, trained on {model.provenance['data']}.")
@@ -280,7 +281,7 @@ def export(
     check_output(output, project_path)
     with Project(project_path) as project:
         if form in SCORE_FORMATS:
-            _warn_of_gaps(project)
+            warn_of_gaps(project)
             chosen = numbered(project.works.all(show_progress), numbers)
             exported = export_scores(
                 project.works, chosen, SCORE_FORMATS[form], output, show_progress, overwrite=overwrite
@@ -310,22 +311,6 @@ def _books(project: Project, titles: Sequence[str]) -> list[int] | None:
             f"no book is called “{min(unknown)}”; there are: {', '.join(b.title for b in books)}"
         )
     return [book.id for book in books if book.title in titles] if titles else None
-
-
-def _places(project: Project) -> dict[int, dict[str, str]]:
-    """By page id. A page's name alone is not enough: most books have an f1r."""
-    titles = {book.id: book.title for book in project.pages.books()}
-    return {page.id: {"book": titles[page.book], "page": page.name} for page in project.pages.all()}
-
-
-def _warn_of_gaps(project: Project) -> None:
-    project.pages.restore_readings()
-    if held_back := sum(page.held_back for page in project.pages.all()):
-        say(f"warning: {counted(held_back, 'page')} cannot be read: see `scoreseek pages include`")
-    if aside := len(project.pages.set_aside()):
-        say(f"warning: work on {counted(aside, 'replaced page')} is set aside: see `scoreseek pages aside`")
-    if pending := len(project.pages.pending()):
-        say(f"warning: the model has not read {counted(pending, 'page')}: run `scoreseek pages index`")
 
 
 def _staff_json(staff: PageStaff) -> dict[str, object]:

@@ -8,6 +8,7 @@ _TABLES = {
     "books": ("books",),
     "pages": ("pages",),
     "staves": ("staves", "readings"),
+    "libraries": ("libraries",),
     "notes": ("notes",),
     "searches": ("searches",),
     "works": ("works", "voices", "spans", "proposals"),
@@ -25,6 +26,7 @@ class Changes:
     books: frozenset[int] = frozenset()
     pages: frozenset[int] = frozenset()
     staves: frozenset[int] = frozenset()  # their shapes or their readings
+    libraries: frozenset[int] = frozenset()  # turned on or off
     notes: frozenset[int] = frozenset()
     searches: frozenset[int] = frozenset()
     works: bool = False  # whether works or their voices may be others now

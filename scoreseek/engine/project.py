@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Self
 
 from scoreseek.engine.changes import Changes
+from scoreseek.engine.identification import Identifier, Proofreader
+from scoreseek.engine.libraries import Libraries
 from scoreseek.engine.melodies import Melodies
 from scoreseek.engine.pages.editing import StaffEditor
 from scoreseek.engine.pages.history import Searches
@@ -37,6 +39,9 @@ class Project:
         self.notes = Notes(self.database)
         self.markings = Markings(self.pages)
         self.works = Works(self.pages, self.markings)
+        self.libraries = Libraries(self.database)
+        self.identifier = Identifier(self.works, self.melodies, self.libraries)
+        self.proofreader = Proofreader(self.pages, self.markings)
 
     def subscribe(self, listener: Callable[[Changes], None]) -> None:
         """Call `listener` after each change, on the thread that made it. It must not wait."""

@@ -92,6 +92,7 @@ class Voice:
     signature: int | None = None  # the opening one: sharps, or flats if negative
     velocities: tuple[int, ...] = ()  # one for each note, or none
     unmeasured: bool = False  # as chant is: it has no metre, and its lengths are nominal
+    word_lengths: tuple[int, ...] = ()  # in syllables, where the source spaces the notes by them
 
     def __post_init__(self) -> None:
         check_size(len(self.notes), self.notes[-1].end if self.notes else 0)
@@ -190,6 +191,7 @@ def _voice_record(voice: Voice) -> dict[str, Any]:
         "signature": voice.signature,
         "velocities": voice.velocities,
         "unmeasured": voice.unmeasured,
+        **({"word_lengths": voice.word_lengths} if voice.word_lengths else {}),
     }
 
 
@@ -223,6 +225,7 @@ def _voice_from(record: dict[str, Any]) -> Voice:
         record["signature"],
         tuple(record["velocities"]),
         record.get("unmeasured", False),
+        tuple(bytes(list(record.get("word_lengths", ())))),
     )
 
 

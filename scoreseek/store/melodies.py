@@ -9,6 +9,7 @@ class MelodyTables:
         self.database = database
         self.melodies = Table(database, "melodies", "melody")
         self.with_features = Table(database, "melodies", "melody", "melodies LEFT JOIN features USING (id)")
+        self.with_lines = Table(database, "melodies", "melody", "melodies LEFT JOIN lines USING (id)")
         self.former_songs = Table(database, "former_songs", "song")
 
     def count(self) -> int:
@@ -22,6 +23,21 @@ class MelodyTables:
                 sql.execute("UPDATE former_songs SET song = ? WHERE song = ?", [name, song])
                 sql.execute("DELETE FROM former_songs WHERE name IN (?, ?)", [song, name])
                 sql.execute("INSERT INTO former_songs (name, song) VALUES (?, ?)", [song, name])
+
+    def ids_with_parts(self, *, several: bool) -> list[int]:
+        """Of the works in several parts, or in one; and of those whose parts are not counted."""
+        rows = self.database.rows(
+            "SELECT id FROM melodies EXCEPT SELECT id FROM lines WHERE (parts > 1) != ?", [several]
+        )
+        return [id for (id,) in rows]
+
+    def keep_lines(self, id: int, checksum: int, parts: int, data: bytes) -> None:
+        """Does nothing if the melody has gone meanwhile."""
+        with self.database.transaction() as sql:
+            sql.execute("DELETE FROM lines WHERE id = ?", [id])
+            sql.execute(
+                "INSERT INTO lines SELECT id, ?, ?, ? FROM melodies WHERE id = ?", [checksum, parts, data, id]
+            )
 
     def keep_features(self, id: int, version: int, checksum: int, forest: str, traits: bytes) -> None:
         """Does nothing if the melody has gone meanwhile."""

@@ -9,6 +9,7 @@ from scoreseek.engine.melodies.folders import find_files, match_labels
 from scoreseek.engine.melodies.importing import Prepared, file_digests, prepare_files
 from scoreseek.engine.melodies.loading import Loader
 from scoreseek.engine.melodies.matching import Arrival, Matcher, Offered, Stored
+from scoreseek.engine.melodies.parts import save_parts
 from scoreseek.engine.melodies.planning import Plan, Values
 from scoreseek.engine.melodies.records import (
     pack_choices,
@@ -110,6 +111,7 @@ class Addition:
                 ids.append(id := melodies.insert(choices=_UNCHOSEN, **_with_fields(values, "{}")))
             if prepared and "piece" in values:
                 self._loader.save(id, prepared.piece, _UNCHOSEN, prepared.features)
+                save_parts(self._tables, id, prepared.piece, prepared.parts)
                 if not old or id in updated[-1:]:
                     warnings += [f"{values.get('name', old and old.name)}: {w}" for w in prepared.warnings]
         for old in plan.left_behind:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from scoreseek.engine.melodies.parts import packed_parts
 from scoreseek.engine.melodies.records import pack_features
 from scoreseek.engine.processes import process_pool
 from scoreseek.errors import Failure, InputError
@@ -32,6 +33,7 @@ class Prepared:
     title: str
     piece: bytes
     features: tuple[str, bytes]
+    parts: tuple[int, bytes]
     warnings: tuple[str, ...]
 
 
@@ -60,7 +62,8 @@ def read_melodies(path: Path) -> list[tuple[Work, Melody] | Failure]:
 
 
 def prepare(piece: Work, melody: Melody) -> Prepared:
-    return Prepared(piece.title, piece.to_bytes(), pack_features(Features.of(melody)), melody.warnings)
+    features = pack_features(Features.of(melody))
+    return Prepared(piece.title, piece.to_bytes(), features, packed_parts(piece), melody.warnings)
 
 
 def prepare_file(path: Path) -> list[Prepared | Failure]:

@@ -14,6 +14,7 @@ from scoreseek.engine.melodies.exports import SCORE_FORMATS, export_score, score
 from scoreseek.engine.melodies.filing import song_of_title
 from scoreseek.engine.melodies.importing import READER_VERSION, prepare
 from scoreseek.engine.melodies.loading import Loader
+from scoreseek.engine.melodies.parts import Parts, save_parts
 from scoreseek.engine.melodies.records import (
     pack_choices,
     pack_features,
@@ -62,6 +63,7 @@ class Library:
         self._tables = MelodyTables(database)
         self._rows, self._edit = self._tables.melodies, database.transaction
         self._loader = Loader(self._tables)
+        self.parts = Parts(self._tables)
 
     def __len__(self) -> int:
         return self._tables.count()
@@ -93,7 +95,11 @@ class Library:
 
     def metadata(self, id: int) -> dict[str, str]:
         """What its file says about it, such as "composer", and the other columns of its label."""
-        return {**self.work(id).metadata, **unpack_fields(self._rows.row(id, "fields")[0])}
+        return {**self.work(id).metadata, **self.fields(id)}
+
+    def fields(self, id: int) -> dict[str, str]:
+        """The other columns of its label alone."""
+        return unpack_fields(self._rows.row(id, "fields")[0])
 
     def open(self, subject: Subject, choices: Choices | None = None) -> OpenMelody:
         """A melody with its work and trees. `choices` replace any that it has, and are not stored."""
@@ -212,6 +218,7 @@ class Library:
                         self._rows.insert(song=song, name=name, choices=chosen, piece=item.piece, **origin)
                     )
                     self._loader.save(ids[-1], item.piece, chosen, item.features)
+                    save_parts(self._tables, ids[-1], item.piece, item.parts)
         return Added(tuple(ids), len(items) - len(ids))
 
     def set_choices(self, id: int, choices: Choices) -> None:

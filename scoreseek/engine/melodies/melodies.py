@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from scoreseek.engine.melodies.library import Library
 from scoreseek.engine.melodies.subjects import OpenMelody, Subject, other_barrings
+from scoreseek.engine.melodies.voice_ranking import Songs, is_mostly_chant, sought_line, with_voices
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.audit import Suspect, find_suspects
@@ -39,13 +40,22 @@ class Melodies(Library):
         super().__init__(database)
         self._rebarred: WeakKeyDictionary[Features, tuple[Features, ...]] = WeakKeyDictionary()  # for every K
 
-    def identify(self, query: Subject, method: Method | str = Method.BEST, k: int = DEFAULT_K) -> Ranking:
+    def identify(
+        self,
+        query: Subject,
+        method: Method | str = Method.BEST,
+        k: int = DEFAULT_K,
+        libraries: Sequence[Songs] = (),
+    ) -> Ranking:
         """Rank the songs that a melody may belong to. A variation is ranked as if it were new.
 
         `method` is "best", "trees", "paper" or "edit". `k`, from 2 to 4, is how many levels of a tree the
-        "trees" and "paper" models see at once.
+        "trees" and "paper" models see at once. "best" also looks in the other parts of scores, and in
+        any `libraries`, which are the `songs` of those in `project.libraries.in_use()`.
         """
         opened = self.open(query)
+        if Method(method) is Method.BEST:
+            return self._identify_in_all_parts(opened, k, self.left_out(opened), libraries)
         return self._identify(opened, Method(method), k, self.left_out(opened))
 
     def identify_readings(
@@ -123,8 +133,7 @@ class Melodies(Library):
 
     def left_out(self, opened: OpenMelody) -> frozenset[int]:
         """The ids that a melody is not ranked against: its own, and those of its twins in its own song."""
-        collection = self.collection().in_songs
-        if opened.id is None or opened.id not in collection.entries:
+        if opened.id is None or opened.id not in (collection := self.collection().in_songs).entries:
             return frozenset()
         return twin_groups(collection.songs[collection.entries[opened.id].song])[opened.id]
 
@@ -133,6 +142,19 @@ class Melodies(Library):
         if collection.entries and not collection.in_songs.entries:
             raise InputError("no melody belongs to a song yet: look for similar melodies instead")
         return collection.in_songs
+
+    def _identify_in_all_parts(
+        self, opened: OpenMelody, k: int, left_out: frozenset[int], libraries: Sequence[Songs]
+    ) -> Ranking:
+        line, shelves = sought_line(opened), [self.parts.shelf(scores=True)]
+        among_chants = not line.measured and is_mostly_chant(self.parts.shelf(scores=False).shelf)
+        shelves += [self.parts.shelf(scores=False)] if among_chants else []
+        sources = [it for own in shelves if (it := Songs.of(own, left_out))] + [*libraries]
+        if sources and (among_chants or not self.collection().in_songs.entries):
+            ranking = Ranking(opened.melody, Method.BEST, k, (), 1.0, left_out)
+        else:
+            ranking = self._identify(opened, Method.BEST, k, left_out)
+        return with_voices(ranking, line, sources) if sources else ranking
 
     def _identify(self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
         scorer = method.scorer(self._in_songs().changed(removed=left_out), k)

@@ -39,6 +39,17 @@ class Arranger:
         self._proposals.update(_claims(self._own()), progress)
         return self.listed()
 
+    def voices(self, progress: Progress = silent) -> list[PageVoice]:
+        """The voices of `all`, in the order in which they begin. It saves the time of grouping them."""
+        self.pages.restore_readings()
+        own, ranks = self._own(), {row[0]: rank for rank, row in enumerate(self._tables.staff_order())}
+        found = (
+            *(voice for work in own for voice in work.voices),
+            *self._proposals.voices(_claims(own), progress),
+        )
+        present = _within(PageWork(found), ranks).voices
+        return sorted(present, key=lambda voice: (ranks[voice.spans[0].staff], voice.spans[0].left))
+
     def listed(self) -> list[PageWork]:
         """The same at once, with the proposals as they were last made."""
         own, order = self._own(), self._tables.staff_order()

@@ -46,6 +46,10 @@ class Proposals:
             works.append(PageWork(tuple(PageVoice(spans) for spans in voices if spans), maker=proposal.maker))
         return works
 
+    def voices(self, claims: Claims, progress: Progress) -> list[PageVoice]:
+        """Those that the works would be made of."""
+        return [PageVoice(voice.spans) for voice in self._free_voices(claims, progress)[0]]
+
     def update(self, claims: Claims, progress: Progress) -> None:
         """Grouping is slow, so it is done again only if the free voices or their readings have changed."""
         free, models = self._free_voices(claims, progress)

@@ -1,0 +1,46 @@
+"""Volpiano, the text form of chant in the Cantus databases: a letter a note, and hyphens for spacing."""
+
+import re
+from fractions import Fraction
+
+from scoreseek.notation.pitch import Pitch
+from scoreseek.notation.work import Measure, Note, Voice, Work
+
+_LOWEST = Pitch.of("F", 3).degree
+# Capitals and brackets are the liquescent forms.
+_DEGREES = {
+    letter: degree
+    for letters in ("89abcdefghjklmnopqrs", "()ABCDEFGHJKLMNOPQRS")
+    for degree, letter in enumerate(letters, _LOWEST)
+}
+_FLATS = {sign: _DEGREES[letter] for sign, letter in zip("ywixz", "bejmq", strict=True)}
+_MOST_SYLLABLES = 255  # a record with no spacing of words is all one
+_ONE = Fraction(1)
+
+
+def read_volpiano(text: str, title: str = "") -> Work:
+    """Every note is a quarter note. A flat lasts to the end of its word, unless a natural comes first.
+
+    >>> [str(note.spelling) for note in read_volpiano("1---f--gh-ij---j---4").voices[0].notes]
+    ['F4', 'G4', 'A4', 'B♭4', 'B4']
+    """
+    notes: list[Note] = []
+    word_lengths = []
+    measures = {0: Measure(Fraction(0), None)}
+    for word in re.split("-{3,}", text):
+        if syllables := sum(not _DEGREES.keys().isdisjoint(syllable) for syllable in word.split("--")):
+            word_lengths.append(min(syllables, _MOST_SYLLABLES))
+        flattened: set[int] = set()
+        for sign in word:
+            if sign in _DEGREES:
+                pitch = Pitch(_DEGREES[sign], -(_DEGREES[sign] in flattened))
+                notes.append(Note(Fraction(len(notes)), _ONE, pitch.midi, pitch))
+            elif sign in _FLATS:
+                flattened.add(_FLATS[sign])
+            elif sign.lower() in _FLATS:
+                flattened.discard(_FLATS[sign.lower()])
+            elif sign in "345":
+                measures[len(notes)] = Measure(Fraction(len(notes)), None, sign != "3")
+    bars = tuple(measure for start, measure in measures.items() if start < len(notes))
+    voice = Voice("", tuple(notes), bars, signature=0, unmeasured=True, word_lengths=tuple(word_lengths))
+    return Work(title, (voice,))
