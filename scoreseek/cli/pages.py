@@ -125,12 +125,18 @@ def works(project_path: Path, as_json: bool) -> None:
     with Project(project_path) as project:
         warn_of_gaps(project)
         places, found = page_places(project), project.works.all(show_progress)
-        scores = [project.works.score(work) for work in tracked(found, show_progress, "Scoring up")]
-        listed = [work_json(score, project.works.staves(score.work), places) for score in scores]
+        scores, failures = {}, []
+        for number, work in enumerate(tracked(found, show_progress, "Scoring up"), 1):
+            try:
+                scores[number] = project.works.score(work)
+            except InputError as error:
+                failures.append(Failure(work.name, str(error)))
+        listed = [work_json(score, project.works.staves(score.work), places) for score in scores.values()]
     if as_json:
         print_json(listed)
     else:
         print_table(("work", "title", "voices", "notes", "changes", "clashes"), work_rows(scores))
+    finish(failures)
 
 
 @pages.command()

@@ -15,8 +15,8 @@ def numbered(works: Sequence[PageWork], numbers: Sequence[int]) -> list[PageWork
     return [work for number, work in enumerate(works, 1) if number in numbers or not numbers]
 
 
-def work_rows(scores: Sequence[WorkScore]) -> Iterator[tuple[object, ...]]:
-    for number, score in enumerate(scores, 1):
+def work_rows(scores: Mapping[int, WorkScore]) -> Iterator[tuple[object, ...]]:
+    for number, score in scores.items():
         notes = sum(len(voice.music.notes) for voice in score.voices)
         yield number, score.work.name, len(score.voices), notes, len(score.changes), len(score.clashes)
 

@@ -56,8 +56,8 @@ def with_voices(
         voice = list(group)
         for span in voice:
             with decoding("voice"):
-                ends = float(span["start"] or 0), float(span["stop"] or inf)
-            own.setdefault(span["staff"], []).extend(ends)
+                edges = float(span["start"] or 0), float(span["stop"] or inf)
+            own.setdefault(span["staff"], []).extend(edges)
         links += [(a["staff"], b["staff"]) for a, b in pairwise(voice) if not (a["stop"] or b["start"])]
     openings = {**proposed, **own}
     starts, ends = ([id for id, columns in openings.items() if edge in columns] for edge in (0, inf))

@@ -15,6 +15,7 @@ from scoreseek.engine.works.records import (
     by_staff,
     span_of,
     stored_span,
+    unclaimed,
 )
 from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.parts import Span
@@ -168,14 +169,21 @@ class Arranger:
     ) -> PageWork:
         """`others` are the further works that change, each before and after."""
         with self.pages.database.transaction(label):
-            present = self.listed()
-            if any(work and work not in present for work in (old, *(before for before, _ in others))):
+            if not all(self._is_current(it) for it in (old, *(before for before, _ in others)) if it):
                 raise InputError("that work has changed in the meantime: look at it again")
             if new == old:
                 return new
             for before, after in others:
                 self._store(before, after)
             return replace(new, id=self._store(old, new), maker="")
+
+    def _is_current(self, work: PageWork) -> bool:
+        """A proposal holds as long as its staves are there, and the user has taken none of them."""
+        if work.id:
+            return work in self._own()
+        staves = {span.staff for span in work.spans}
+        free = unclaimed(work.spans, _claims(self._own())) == tuple(work.spans)
+        return free and len([*self.pages.tables.staves.each(staves, "id")]) == len(staves)
 
     def _store(self, old: PageWork | None, new: PageWork) -> int | None:
         tables, values = self._tables, {name: getattr(new, name) for name in _FIELDS}

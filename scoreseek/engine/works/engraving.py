@@ -49,15 +49,17 @@ class Engraving:
 
     def break_lines(self, width: float, indent: float = 0) -> list[range]:
         """The bars of each system, counted from 0. The first system is shorter by `indent`."""
-        lines: list[range] = []
-        for index in range(len(self._widths)):
-            if lines and self.width_of(range(lines[-1].start, index + 1)) <= width - indent * (
-                len(lines) == 1
-            ):
-                lines[-1] = range(lines[-1].start, index + 1)
-            else:
-                lines.append(range(index, index + 1))
+        lines = [self.line_from(0, width - indent)]
+        while lines[-1].stop < len(self._widths):
+            lines.append(self.line_from(lines[-1].stop, width))
         return lines
+
+    def line_from(self, bar: int, width: float) -> range:
+        """As many bars as fit, and at least one."""
+        stop = bar + 1
+        while stop < len(self._widths) and self.width_of(range(bar, stop + 1)) <= width:
+            stop += 1
+        return range(bar, stop)
 
     def width_of(self, bars: range) -> float:
         signature = max(abs(voice.signature or 0) for voice in self.score.edition.voices)

@@ -65,7 +65,9 @@ class Proposals:
 
     def _free_voices(self, claims: Claims, progress: Progress) -> tuple[dict[_Voice, Part], dict[int, str]]:
         """Also the digest of the model that read each staff."""
-        pages, checksums, models = [], {}, {}
+        pages = []
+        checksums: dict[int, int] = {}
+        models: dict[int, str] = {}
         for page in tracked(self._pages.listing("model", "held_back"), progress, "Finding voices"):
             rows = [] if page["held_back"] else self._pages.tables.staves.rows(page=page["id"], by="position")
             staves = tuple(read_staff(PageStaff.of(row)) for row in rows)

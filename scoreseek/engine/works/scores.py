@@ -11,7 +11,7 @@ from scoreseek.engine.staff_melodies import TEMPO
 from scoreseek.engine.works.markings import Marking
 from scoreseek.engine.works.records import PageWork
 from scoreseek.errors import InputError
-from scoreseek.manuscript.parts import Change, Clash, Place, ScoredVoice
+from scoreseek.manuscript.parts import Change, Clash, Place, Score, ScoredVoice
 from scoreseek.notation.edition import in_common_bars, reduced, transposed
 from scoreseek.notation.symbols import Dot, NoteSymbol
 from scoreseek.notation.voices import notes_of, voice_of
@@ -45,6 +45,10 @@ class ScoreVoice:
             notes.append(note)
         return cls(number, symbols, replace(music, notes=tuple(notes)), sounding)
 
+    def note_at(self, index: int) -> Note:
+        """The note of the symbol with that index."""
+        return self.music.notes[self.sounding.index(index)]
+
     def note_of(self, index: int) -> int:
         """The note or rest that a symbol goes with: for a dot the one before it, and else the next."""
         events, index = self.symbols.events, min(index, len(self.symbols.events) - 1)
@@ -69,6 +73,19 @@ class WorkScore:
     voices: tuple[ScoreVoice, ...]
     changes: tuple[Change, ...]  # by onset
     clashes: tuple[Clash, ...]  # worst first
+
+    @classmethod
+    def of(
+        cls, work: PageWork, numbers: Sequence[int], score: Score, markings: Sequence[Marking] = ()
+    ) -> "WorkScore":
+        """`numbers` are the indices among the work's voices of those that were scored up."""
+        voices = (
+            ScoreVoice.of(number, work.voice_names[number], symbols, markings)
+            for number, symbols in zip(numbers, score.voices, strict=True)
+        )
+        kept = [marking for marking in markings if marking.kept]
+        clashes = (clash for clash in score.clashes if not any(it.is_at(clash.place) for it in kept))
+        return cls(work, tuple(voices), score.changes, tuple(clashes))
 
     @cached_property
     def edition(self) -> Work:
@@ -97,7 +114,7 @@ class WorkScore:
         """The voice and the symbol of each note. `muted` holds indices among the work's voices."""
         found = []
         for at, voice in enumerate(self.voices):
-            index = bisect_right(voice.music.notes, time, key=lambda note: note.onset) - 1
+            index = bisect_right(voice.music.notes, time, key=lambda note: float(note.onset)) - 1
             if index >= 0 and time < voice.music.notes[index].end and voice.number not in muted:
                 found.append((at, voice.sounding[index]))
         return found

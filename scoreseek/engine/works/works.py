@@ -2,16 +2,17 @@
 
 import sqlite3
 import threading
+from collections.abc import Sequence
 
 from scoreseek.engine.pages.editing import StaffEditor
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.works.arranging import Arranger
-from scoreseek.engine.works.markings import Markings
+from scoreseek.engine.works.markings import Marking, Markings
 from scoreseek.engine.works.mending import accepted, mend_index
 from scoreseek.engine.works.proposals import has_notes
 from scoreseek.engine.works.records import PageVoice, PageWork
-from scoreseek.engine.works.scores import ScoreVoice, WorkScore
+from scoreseek.engine.works.scores import WorkScore
 from scoreseek.engine.works.staves import read_staff
 from scoreseek.manuscript import parts
 from scoreseek.manuscript.parts import Change, Part, Place, Score, Span
@@ -55,19 +56,15 @@ class Works(Arranger):
         """
         rows = self._rows(work)
         markings = self._markings.on(row["id"] for row in rows)
-        staves = {row["id"]: read_staff(PageStaff.of(row), markings) for row in rows}
-        spans = [tuple(span for span in voice.spans if span.staff in staves) for voice in work.voices]
-        found = {n: part for n, own in enumerate(spans) if has_notes(part := parts.part_of(own, staves))}
-        score = self._scored(tuple(spans[number] for number in found), list(found.values()))
+        found = _parts(work, rows, markings)
+        score = self._scored(tuple(work.voices[number].spans for number in found), list(found.values()))
         if not self.pages.database.read_only:
             mend_index(self.pages.database, rows, work.spans, score.changes)
-        voices = (
-            ScoreVoice.of(number, work.voice_names[number], symbols, markings)
-            for number, symbols in zip(found, score.voices, strict=True)
-        )
-        kept = [marking for marking in markings if marking.kept]
-        clashes = (clash for clash in score.clashes if not any(it.is_at(clash.place) for it in kept))
-        return WorkScore(work, tuple(voices), score.changes, tuple(clashes))
+        return WorkScore.of(work, list(found), score, markings)
+
+    def parts_of(self, work: PageWork) -> dict[int, Part]:
+        """What each voice that has notes is read as, with the recogniser's doubt, by the voice's index."""
+        return _parts(work, self._rows(work), ())
 
     def accept(self, change: Change) -> None:
         """Make a change the user's own correction. `Markings.keep` refuses it."""
@@ -86,3 +83,9 @@ class Works(Arranger):
                 score = parts.score_up(voices, score) if voices else Score(())
             self._recent = dict([*self._recent.items(), (spans, (voices, score))][-_REMEMBERED:])
             return score
+
+
+def _parts(work: PageWork, rows: Sequence[sqlite3.Row], markings: Sequence[Marking]) -> dict[int, Part]:
+    staves = {row["id"]: read_staff(PageStaff.of(row), markings) for row in rows}
+    found = (parts.part_of([it for it in voice.spans if it.staff in staves], staves) for voice in work.voices)
+    return {number: part for number, part in enumerate(found) if has_notes(part)}

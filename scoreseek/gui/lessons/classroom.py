@@ -9,23 +9,26 @@ from PySide6.QtWidgets import QSlider, QTabBar, QWidget
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
-from scoreseek.gui.lessons import melody_controls, staff_controls
+from scoreseek.gui.lessons import melody_controls, staff_controls, work_controls
 from scoreseek.gui.lessons.board import Step
 from scoreseek.gui.lessons.controls import Controls
 from scoreseek.gui.lessons.melody_controls import MelodyControls
 from scoreseek.gui.lessons.slide import Slide
 from scoreseek.gui.lessons.staff_controls import StaffControls
+from scoreseek.gui.lessons.work_controls import WorkControls
 from scoreseek.gui.widgets import action, button, column, row, sentence
 
-CHAPTERS = (*melody_controls.CHAPTERS, *staff_controls.CHAPTERS)
+CHAPTERS = (*melody_controls.CHAPTERS, *staff_controls.CHAPTERS, *work_controls.CHAPTERS)
 _LAST = -1
 _BUSY = "Working it out…"
 
 
 class Classroom(QWidget):
-    def __init__(self, jobs: Jobs, melodies: MelodyControls, staves: StaffControls) -> None:
+    def __init__(
+        self, jobs: Jobs, melodies: MelodyControls, staves: StaffControls, works: WorkControls
+    ) -> None:
         super().__init__()
-        self._jobs, self.melodies, self.staves = jobs, melodies, staves
+        self._jobs, self.melodies, self.staves, self.works = jobs, melodies, staves, works
         self.steps: list[Step] = []
         self._wanted: int | None = 0  # the step to open when the steps arrive; None keeps the place
         self.chapters = QTabBar(drawBase=False, expanding=False)
@@ -41,13 +44,13 @@ class Classroom(QWidget):
         self.back = self._stepper("‹ Back", -1, "Left", "PgUp")
         self.next = self._stepper("Next ›", 1, "Right", "PgDown")
         footer = row(button(self.back), button(self.next), (self.position, 1), (self.place, 1), spacing=10)
-        self.setLayout(column(self.chapters, melodies, staves, (self.slide, 1), footer, margin=6))
+        self.setLayout(column(self.chapters, melodies, staves, works, (self.slide, 1), footer, margin=6))
 
         self.chapters.currentChanged.connect(self._open_chapter)
         self.position.valueChanged.connect(self._show_step)
         self.slide.picked.connect(lambda target: self._controls.pick(target))
         staves.entered.connect(self._start_over)
-        for controls in (melodies, staves):
+        for controls in (melodies, staves, works):
             controls.changed.connect(partial(self._remake_for, controls))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -55,11 +58,11 @@ class Classroom(QWidget):
         self._remake()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        melodies, staves = self.melodies, self.staves
+        moving = self.works if self._controls is self.works else self.staves
         up, down = (
-            (melodies.raise_note, melodies.lower_note)
-            if self._controls is melodies
-            else (staves.earlier, staves.later)
+            (self.melodies.raise_note, self.melodies.lower_note)
+            if self._controls is self.melodies
+            else (moving.earlier, moving.later)
         )
         if edit := {Qt.Key.Key_Up: up, Qt.Key.Key_Down: down}.get(Qt.Key(event.key())):
             edit.trigger()
@@ -70,7 +73,9 @@ class Classroom(QWidget):
 
     @property
     def _controls(self) -> Controls:
-        return self.melodies if self.chapters.currentIndex() < len(melody_controls.CHAPTERS) else self.staves
+        if (chapter := CHAPTERS[self.chapters.currentIndex()]) in melody_controls.CHAPTERS:
+            return self.melodies
+        return self.staves if chapter in staff_controls.CHAPTERS else self.works
 
     def _stepper(self, text: str, direction: int, *keys: str) -> QAction:
         made = action(
@@ -104,7 +109,7 @@ class Classroom(QWidget):
             self._remake()
 
     def _remake(self) -> None:
-        for controls in (self.melodies, self.staves):
+        for controls in (self.melodies, self.staves, self.works):
             controls.setVisible(controls is self._controls)
         try:
             lesson = self._controls.prepare(CHAPTERS[self.chapters.currentIndex()])

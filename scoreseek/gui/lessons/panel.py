@@ -30,16 +30,18 @@ class LessonPanel(Panel):
             action(self, "On this &melody", partial(self._open, 0)),
             action(self, "On this &staff", partial(self._open, 3)),
             action(self, "On this &query", partial(self._open, 5)),
+            action(self, "On a &work in parts", partial(self._open, 6)),
             None,
             self.export,
         ]
 
     @cached_property
     def classroom(self) -> "Classroom":
-        from scoreseek.gui.lessons.classroom import Classroom, MelodyControls, StaffControls
+        from scoreseek.gui.lessons.classroom import Classroom, MelodyControls, StaffControls, WorkControls
 
         melodies = MelodyControls(self.project.melodies, self._melodies.identify)
-        classroom = Classroom(self.jobs, melodies, StaffControls(self._manuscripts.workspace))
+        staves = StaffControls(self._manuscripts.workspace)
+        classroom = Classroom(self.jobs, melodies, staves, WorkControls(self.project))
         self._room.addWidget(classroom)
         return classroom
 

@@ -92,12 +92,15 @@ class ManuscriptPanel(Panel):
 
         self._going = [
             action(self, "&Search", self._focus_query, QKeySequence.StandardKey.Find),
-            action(self, "Previous page", partial(workspace.turn, -1), "Ctrl+PgUp"),
-            action(self, "Ne&xt page", partial(workspace.turn, 1), "Ctrl+PgDown"),
+            action(self, "Previous page", partial(self._turn, -1), "Ctrl+PgUp"),
+            action(self, "Ne&xt page", partial(self._turn, 1), "Ctrl+PgDown"),
         ]
         self.use_everywhere = action(
             self, "Read all books with this recogniser", lambda: project.models.use(self.model.currentData())
         )
+        for entry in (*self.staff.passage_actions, *self.page.page_actions, self.notes.annotate_page):
+            # They act on the Search view's page, which need not be the Score view's.
+            entry.triggered.connect(lambda: self.views.setCurrentWidget(self.browse))
         self.model.activated.connect(self._use_model)
         workspace.page_changed.connect(self._show_model)
         self.aside.counted.connect(self._offer_set_aside)
@@ -190,6 +193,9 @@ class ManuscriptPanel(Panel):
         self.staff.corrector.work_through(staves)
         self.staff.modes.setCurrentIndex(CORRECT)
         self.staff.view.setFocus()
+
+    def _turn(self, by: int) -> None:
+        (self.score.workspace if self.score.isVisible() else self.workspace).turn(by)
 
     def _show_hits(self) -> None:
         if self.search.editor.query is not None:

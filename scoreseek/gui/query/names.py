@@ -62,18 +62,6 @@ def token_name(token: str) -> str:
     return "no symbol" if token == GAP else term_name(SymbolTerm(*split_token(token)))
 
 
-def change_name(before: str, after: str) -> str:
-    """Such as “minim taken as semiminim”. The place is named only where it differs."""
-    if GAP in (before, after):
-        return f"{shape_name(split_token(before or after)[0])} {'supplied' if after else 'left out'}"
-    (shape, step), (other_shape, other_step) = split_token(before), split_token(after)
-    if before == after:
-        return f"{shape_name(shape)} given another length"
-    if step == other_step:
-        return f"{shape_name(shape)} taken as {shape_name(other_shape)}"
-    return f"{token_name(before)} taken as {token_name(after)}"
-
-
 def term_name(term: Term) -> str:
     match term:
         case Row(symbols):

@@ -95,7 +95,7 @@ class Facsimile(PageView):
                 painter.drawPolygon(_band(staff, left - 3, left, 3))
                 if work == workspace.work:
                     self._draw_name(
-                        painter, _band(staff, left - 3, left, 3)[0], work.voice_names[voice], colour
+                        painter, _band(staff, left - 3, left, 3).at(0), work.voice_names[voice], colour
                     )
         marked = [(it.place, CHANGED) for it in score.changes] if score else []
         marked += [(it.place, CLASHING) for it in score.clashes] if score else []
@@ -115,7 +115,7 @@ class Facsimile(PageView):
         painter.setFont(Ink.font(10, bold=True))
         tag = QRectF(0, -12, painter.fontMetrics().horizontalAdvance(name) + 8, 13)
         painter.fillRect(tag, colour)
-        painter.setPen(Qt.GlobalColor.white if qGray(colour.rgb()) < 140 else Qt.GlobalColor.black)
+        painter.setPen(Qt.GlobalColor.white if qGray(colour.rgb()) < 128 else Qt.GlobalColor.black)
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, name)
         painter.restore()
 

@@ -3,14 +3,24 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QListWidget, QTabBar, QWidget
 
 from scoreseek.engine.works import Change, Clash, WorkScore
-from scoreseek.gui.query.names import change_name
 from scoreseek.gui.score.workspace import ScoreWorkspace
-from scoreseek.gui.widgets import STRETCH, action, button, column, row, sentence
+from scoreseek.gui.widgets import STRETCH, action, button, column, paint_hint, row, sentence
 
 CLASHES, CHANGES = range(2)
+_NONE = "No clash was found.", "Every voice stands as it was read."
+
+
+class _HintedList(QListWidget):
+    hint = ""  # shown while the list is empty
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            paint_hint(self, self.hint)
 
 
 class IssueList(QWidget):
@@ -26,7 +36,7 @@ class IssueList(QWidget):
             "Where the reading was changed to make the voices agree. They are marked in green.",
         ):
             self.kinds.setTabToolTip(self.kinds.addTab(""), tip)
-        self.list = QListWidget()
+        self.list = _HintedList()
         self.list.setAccessibleName("Clashes and changes")
         self.list.setWordWrap(True)
         self.list.setAlternatingRowColors(True)
@@ -56,6 +66,7 @@ class IssueList(QWidget):
             self.kinds.setTabText(index, f"{name} ({len(both[index])})" if score else name)
         chosen, self.issues = self._chosen, both[self.kinds.currentIndex()]
         self.list.blockSignals(True)
+        self.list.hint = _NONE[self.kinds.currentIndex()] if score else ""
         self.list.clear()
         self.list.addItems([_entry(score, issue) for issue in self.issues] if score else [])
         self.list.setCurrentRow(self.issues.index(chosen) if chosen and chosen in self.issues else -1)
@@ -85,6 +96,5 @@ class IssueList(QWidget):
 
 
 def _entry(score: WorkScore, issue: Change | Clash) -> str:
-    what = f"{sentence(change_name(issue.before, issue.after))} " if isinstance(issue, Change) else ""
     where = f"Bar {score.bar_number(issue)}, {score.voices[issue.voice].music.name}"
-    return f"{where}\n{what}{sentence(issue.reason)}"
+    return f"{where}\n{sentence(issue.reason)}"

@@ -13,7 +13,7 @@ from scoreseek.engine.works import REDUCTIONS, TRANSPOSITIONS, Place
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
-from scoreseek.gui.manuscripts.corrector import Corrector
+from scoreseek.gui.score.corrector import ScoreCorrector
 from scoreseek.gui.score.facsimile import Facsimile
 from scoreseek.gui.score.issues import IssueList
 from scoreseek.gui.score.score_view import WorkScoreView
@@ -30,7 +30,6 @@ from scoreseek.gui.widgets import (
     menu_button,
     pop_up,
     row,
-    sentence,
     splitter,
 )
 
@@ -48,7 +47,7 @@ class ScorePane(QWidget):
         self.lists, self.issues = WorkList(workspace), IssueList(workspace)
         self.facsimile, self.score = Facsimile(workspace), WorkScoreView(workspace)
         self.transport = ScoreTransport(workspace, self.score, lambda: self.lists.muted)
-        self.caption, self.remark = Elided(bold=True), Elided(muted=True)
+        self.caption = Elided(bold=True)
         self.shapes = choice("Note shapes", ["Modern", "Original"], "The note shapes and clefs of the score")
         self.reduction = choice("Values", [f"1:{n}" for n in REDUCTIONS], "Reduction of values")
         self.transposition = QSpinBox(minimum=TRANSPOSITIONS[0], maximum=TRANSPOSITIONS[-1], prefix="↕ ")
@@ -86,7 +85,7 @@ class ScorePane(QWidget):
         edition = self.shapes, self.reduction, self.transposition, menu_button("Note", self.note_actions)
         page = boxed(column(page_tools, (self.facsimile, 1), spacing=4))
         score = boxed(column(row(*playing, STRETCH, *edition, spacing=4), (self.score, 1), spacing=4))
-        self.corrector = Corrector(workspace, self.score, rows=1, remark=self.remark)
+        self.corrector = ScoreCorrector(workspace, self.score)
         self.facsimile.addActions([*self.corrector.keys, *self.note_actions, self.transport.action])
         lists = splitter("works and clashes", (self.lists, 340), (self.issues, 280), vertical=True)
         music = boxed(column((splitter("facsimile and score", (page, 480), (score, 620)), 1), self.corrector))
@@ -98,9 +97,6 @@ class ScorePane(QWidget):
         self.lists.muting_changed.connect(self.transport.carry_on)
         self.issues.opened.connect(self.facsimile.enlarge)
         self.score.picked.connect(self.facsimile.enlarge)
-        self.corrector.remarked.connect(lambda text: self.remark.setText(sentence(text)))
-        self.corrector.ran_off.connect(self._step_along)
-        workspace.column_wanted.connect(self.corrector.go_to)
         for changed in (workspace.page_changed, workspace.captions_changed):
             changed.connect(self._show_caption)
         workspace.works_changed.connect(self._show_settings)
@@ -165,13 +161,6 @@ class ScorePane(QWidget):
         words, accepted = QInputDialog.getText(self, "Words", _WORDS_PROMPT, text=markings.at(place).words)
         if accepted:
             markings.set_words(place, words)
-
-    def _step_along(self, direction: int) -> None:
-        """From the end of a staff to the next of its voice."""
-        if (score := self.workspace.score) and (symbol := self.workspace.symbol):
-            places = score.voices[symbol[0]].symbols.places
-            if 0 <= symbol[1] + direction < len(places):
-                self.workspace.go_to(places[symbol[1] + direction])
 
     def _offer_menu(self, view: Facsimile | WorkScoreView, position: QPoint) -> None:
         found = (

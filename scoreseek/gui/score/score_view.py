@@ -1,7 +1,5 @@
 """The engraved score, with the chosen note, the changes and the clashes marked on it."""
 
-from collections.abc import Collection
-
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
@@ -9,16 +7,12 @@ from scoreseek.engine.works.engraving import Glyph
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.manuscripts.canvas import Canvas
-from scoreseek.gui.manuscripts.pictures import outline_pen
-from scoreseek.gui.score.sheet import SPACE, SheetSystem, lay_out
+from scoreseek.gui.score.sheet import SPACE, SheetSystem, Symbols, lay_out
 from scoreseek.gui.score.workspace import ScoreWorkspace, voice_colour
 
 CHANGED, CLASHING = theme.GREEN, theme.VERMILION
 _REACH = 4 * SPACE  # of a click
 _NARROWEST = 420  # a narrower view shows the sheet smaller
-
-Symbols = Collection[tuple[int, int]]
-"""Each by its voice and its index there."""
 
 
 class WorkScoreView(Canvas):
@@ -112,19 +106,6 @@ class WorkScoreView(Canvas):
     def _draw_behind(self, painter: QPainter, system: SheetSystem, ink: Ink) -> None:
         for voice, staff in zip(system.engraving.score.voices, system.staves, strict=True):
             painter.fillRect(staff, ink.wash(0.13, voice_colour(voice.number)))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for symbols, colour in (self._changed, CHANGED), (self._clashing, CLASHING):
-            painter.setPen(outline_pen(painter, colour))
-            _ring(painter, system, symbols, 1.35)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(ink.wash(0.45))
-        _ring(painter, system, self.sounding or self._chosen, 1.2)
-
-
-def _ring(painter: QPainter, system: SheetSystem, symbols: Symbols, radius: float) -> None:
-    """A dot or an accidental that has no glyph of its own is shown by its note."""
-    voices = system.engraving.score.voices
-    shown = {(voice, voices[voice].note_of(index)) for voice, index in symbols}
-    for glyph, box in system.boxes.items():
-        if (glyph.voice, glyph.symbol) in shown:
-            painter.drawEllipse(box.center(), radius * SPACE, radius * SPACE)
+        system.ring(painter, self.sounding or self._chosen, ink.wash(0.45), filled=True)
+        system.ring(painter, self._changed, CHANGED)
+        system.ring(painter, self._clashing, CLASHING)

@@ -1,20 +1,25 @@
 """A score laid out in systems, for the screen or for paper. Places are in pixels of the unzoomed sheet."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
 from scoreseek.engine.works.engraving import Engraving, Glyph, ScoreSystem
 from scoreseek.gui.engraving.ink import Ink
 
 SPACE = 6.5  # between two staff lines
+_RING = 1.3 * SPACE
 _WIDEST_NAME = 70
 _NAME_SIZE, _NUMBER_SIZE = 11, 10
 _BRACKET_ROOM = 14
 _SHORT_LINE = 0.65  # a last system that fills less of the width than this is not stretched
+
+Symbols = Collection[tuple[int, int]]
+"""Each by its voice and its index there."""
 
 
 @dataclass
@@ -45,11 +50,20 @@ class SheetSystem:
         tops = (picture.top() + top * space for top in self.engraved.tops)
         return [QRectF(picture.left(), top, picture.width(), 4 * space) for top in tops]
 
+    def ring(self, painter: QPainter, symbols: Symbols, colour: QColor, *, filled: bool = False) -> None:
+        """A dot or an accidental is shown by its note."""
+        shown = {(voice, self.engraving.score.voices[voice].note_of(index)) for voice, index in symbols}
+        painter.setPen(Qt.PenStyle.NoPen if filled else QPen(colour, 1.5))
+        painter.setBrush(colour if filled else Qt.BrushStyle.NoBrush)
+        for glyph, box in self.boxes.items():
+            if (glyph.voice, glyph.symbol) in shown:
+                painter.drawEllipse(box.center(), _RING, _RING)
+
     def paint(self, painter: QPainter, ink: Ink) -> None:
-        """The first system has the voices' names, and the others the number of their first bar."""
+        """An indented system has the voices' names, and any other the number of its first bar."""
         self._renderer.render(painter, self._picture)
         painter.setPen(ink.text)
-        if self.bars.start:
+        if self.rect.left() <= _BRACKET_ROOM:
             painter.setFont(ink.font(_NUMBER_SIZE))
             painter.drawText(self.staves[0].topLeft() + QPointF(SPACE, -2 * SPACE), str(self.bars.start + 1))
             return

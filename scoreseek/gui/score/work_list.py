@@ -21,7 +21,6 @@ from scoreseek.errors import InputError
 from scoreseek.gui.labels import tooltip
 from scoreseek.gui.score.workspace import ScoreWorkspace, voice_colour
 from scoreseek.gui.widgets import STRETCH, action, column, label, menu_button, row
-from scoreseek.plurals import counted
 
 _SOUNDING, _MUTED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
@@ -41,10 +40,10 @@ class WorkList(QWidget):
         self.merge = self._command("Take in another work…", self._merge)
         self.release = self._command("Propose again", lambda work, _: self._works.release(work))
         self.rename = self._command("Name…", self._rename)
-        self.higher = self._command(
+        self.move_up = self._command(
             "Move up", lambda work, voice: self._works.reorder(work, voice, voice - 1)
         )
-        self.lower = self._command(
+        self.move_down = self._command(
             "Move down", lambda work, voice: self._works.reorder(work, voice, voice + 1)
         )
         self.split = self._command("Begin another voice at this symbol", self._split)
@@ -52,7 +51,7 @@ class WorkList(QWidget):
         self.move_voice = self._command("Move to another work…", self._move)
         self.detach = self._command("Make it a work of its own", self._works.move)
         self.work_actions = [self.describe, self.merge, self.release]
-        self.voice_actions = [self.rename, self.higher, self.lower, self.split, self.join]
+        self.voice_actions = [self.rename, self.move_up, self.move_down, self.split, self.join]
         self.voice_actions += [self.move_voice, self.detach]
         self.setLayout(
             column(
@@ -89,7 +88,8 @@ class WorkList(QWidget):
                 "Add this voice to the chosen work", lambda work, _: self._works.move(other, index, work)
             ),
             self._command(
-                "The chosen voice goes on here", lambda *chosen: self._works.join(*chosen, other, index)
+                "The chosen voice goes on here",
+                lambda work, voice: self._works.join(work, voice, other, index),
             ),
         ]
         return self._offers
@@ -203,4 +203,4 @@ def _swatch(voice: int) -> QIcon:
 
 
 def _entry(work: PageWork) -> str:
-    return f"{work.name} ({counted(len(work.voices), 'voice')})"
+    return f"{work.name} (a {len(work.voices)})" if work.voices[1:] else work.name

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages import Book, Page, Slot
 from scoreseek.engine.project import Project
-from scoreseek.engine.works import PageWork, Place, Span, WorkScore
+from scoreseek.engine.works import Change, PageWork, Place, Span, WorkScore
 from scoreseek.engine.works.engraving import Engraving
 from scoreseek.gui import theme
 from scoreseek.gui.jobs import Jobs
@@ -16,11 +16,13 @@ from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import sentence
 from scoreseek.progress import Progress
 
+# Green and vermilion are kept for changes and clashes.
+_COLOURS = theme.BLUE, theme.ORANGE, theme.PURPLE, theme.SKY, QColor("#f0e442")
 _NO_WORKS = "Add pages of music in parts, and their scores appear here."
 
 
 def voice_colour(index: int) -> QColor:
-    return theme.SERIES[index % len(theme.SERIES)]
+    return _COLOURS[index % len(_COLOURS)]
 
 
 class ScoreWorkspace(Workspace):
@@ -49,6 +51,11 @@ class ScoreWorkspace(Workspace):
     def symbol(self) -> tuple[int, int] | None:
         """The voice and the index in the score of what stands at `place`."""
         return self.score.symbol_at(self.place) if self.score and self.place else None
+
+    @property
+    def change(self) -> Change | None:
+        """The one that was made at `place`."""
+        return next((it for it in self.score.changes if it.place == self.place), None) if self.score else None
 
     def spans_on(self, staff: int) -> Iterator[tuple[PageWork, int, Span, bool]]:
         """Each with its work, its voice, and whether it opens that voice."""
@@ -138,7 +145,7 @@ class ScoreWorkspace(Workspace):
             self.propose()
 
     def _same_work(self) -> PageWork | None:
-        """The one that the chosen work has become."""
+        """The one that the chosen work has become, or else the first that shows what a score is."""
         same = (
             work for work in self.works if self.work and (work == self.work or work.id == (self.work.id or 0))
         )
@@ -146,7 +153,7 @@ class ScoreWorkspace(Workspace):
         holding = (
             work for work in self.works if place and work.voice_at(place.staff, place.centre) is not None
         )
-        return next(same, None) or next(holding, None) or next(iter(self.works), None)
+        return next(same, None) or next(holding, None) or max(self.works, key=_in_parts, default=None)
 
     def _score_up(self) -> None:
         def show(engraving: Engraving | None, hint: str = "") -> None:
@@ -163,3 +170,7 @@ class ScoreWorkspace(Workspace):
             show,
             refused=lambda error: show(None, sentence(error)),
         )
+
+
+def _in_parts(work: PageWork) -> int:
+    return min(len(work.voices), 3)

@@ -1,7 +1,6 @@
 """Voices and works are proposed, and what the user makes of them lasts."""
 
 import json
-from dataclasses import replace
 
 import PIL.Image
 import pytest
@@ -89,11 +88,15 @@ def test_an_edit_that_makes_no_sense_is_refused(choirbook):
         (lambda: works.join(work, 1, work, 1), "itself"),
         (lambda: works.reduce(work, 3), "one of 1, 2, 4"),
         (lambda: works.transpose(work, 13), "twelve semitones"),
-        (lambda: works.describe(replace(work, voices=work.voices[:2]), "Half"), "has changed"),
     ]:
         with pytest.raises(InputError, match=cause):
             edit()
     assert choirbook.undo_label is None
+    named = works.describe(work, "Hosanna")
+    works.reorder(named, 0, 1)
+    for outdated in work, named:
+        with pytest.raises(InputError, match="has changed"):
+            works.describe(outdated, "Kyrie")
 
 
 def test_choices_survive_a_new_model_a_reshaped_staff_and_a_rescan(tmp_path):

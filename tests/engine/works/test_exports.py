@@ -19,13 +19,9 @@ from scoreseek.notation.interpreter import interpret
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.voices import voice_of
 from scoreseek.notation.work import Work
+from tests.schemas import music, schemas
 
 TITLE = "Hosanna <in> & */excelsis"
-SCHEMAS = {"musicxml": "musicxml.xsd", "score-mei": "mei-5.0-CMN.rng", "mensural-mei": "mei-5.0-Mensural.rng"}
-
-
-def music(work):
-    return [[(note.onset, note.duration, note.pitch) for note in voice.notes] for voice in work.voices]
 
 
 @pytest.fixture
@@ -61,18 +57,7 @@ def test_each_file_is_read_back_as_the_score(choirbook, edited, tmp_path):
 
 
 def test_the_files_are_valid(choirbook, edited, tmp_path, real_data):
-    folder = real_data / "formats" / "schemas"
-
-    class Neighbours(etree.Resolver):
-        def resolve(self, address, id, context):
-            return self.resolve_filename(str(folder / address.rpartition("/")[2]), context)
-
-    parser = etree.XMLParser(no_network=True)
-    parser.resolvers.add(Neighbours())
-    for key, name in SCHEMAS.items():
-        schema = (etree.RelaxNG if name.endswith("rng") else etree.XMLSchema)(
-            etree.parse(folder / name, parser)
-        )
+    for key, schema in schemas(real_data).items():
         schema.assertValid(etree.parse(written(choirbook, edited, key, tmp_path)))
 
 

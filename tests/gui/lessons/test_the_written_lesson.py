@@ -1,5 +1,7 @@
 """docs/lesson.md, instruction by instruction."""
 
+import re
+
 from scoreseek.gui.lessons.bars import FOCUS
 from tests.gui.melodies.user import count
 
@@ -55,5 +57,11 @@ def test_the_lesson_on_the_demo_goes_as_written(teach):
     teacher.press("Right")
     teacher.trigger(staves.example)
     assert [topic for topic, _ in teacher.walk() if topic.isupper()] == ["OR", "NOT", "AND"]
+
+    teacher.press("Right")
+    assert teacher.go_to("A lost symbol")[0].endswith("missed this dot in Voice 1.")
+    stacked, together = (teacher.go_to(topic)[0] for topic in ("Stacked", "Read together"))
+    assert together.endswith("It has its notes again.")
+    assert int(re.search(r"(\d+) of the 42", stacked)[1]) > 3 * int(re.search(r"leaves (\d+)", together)[1])
     teacher.press("Escape")
     assert not teacher.window.isFullScreen()

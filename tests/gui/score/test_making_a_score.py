@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from scoreseek.engine.pages.caret import Caret
+from scoreseek.errors import InputError
 from scoreseek.gui import playback
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.notation.tokens import GAP
@@ -91,7 +92,7 @@ def test_voices_are_arranged_and_the_edition_is_set(editor, settle, monkeypatch,
     monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments, editable: (arguments[3][0], True))
     pane.lists.voices.setCurrentRow(3)
     assert workspace.staff.number == 7
-    for command in pane.lists.rename, pane.lists.higher, pane.lists.detach:
+    for command in pane.lists.rename, pane.lists.move_up, pane.lists.detach:
         command.trigger()
         settle(editor)
     assert [work.voice_names for work in workspace.works] == [("Voice 1", "Voice 2", "Voice 3"), ("Bassus",)]
@@ -131,8 +132,10 @@ def test_a_change_opens_the_image_and_is_accepted_or_refused(editor, settle):
     assert notes(pane, 1) == right
     pane.issues.kinds.setCurrentIndex(1)
     pane.issues.list.setCurrentRow(0)
-    assert pane.issues.list.item(0).text().startswith("Bar 3, Voice 2\nDot supplied.")
+    assert pane.issues.list.item(0).text().startswith("Bar 3, Voice 2\nSupplied a dot")
     assert (pane.workspace.staff.id, abs(pane.workspace.place.centre - dot.centre) < 24) == (staff.id, True)
+    with pytest.raises(InputError, match="1 change to accept or refuse"):
+        pane.corrector._confirm()
     pane.issues.accept.trigger()
     settle(editor)
     assert (notes(pane, 1), pane.issues.list.count()) == (right, 0)
