@@ -3,6 +3,7 @@ import hashlib
 import os
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,15 @@ def pytest_collection_finish():
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Python 3.14 gets no hmmlearn. A test that then meets scoreseek's refusal to train HMMs is skipped."""
+    report = yield
+    if call.excinfo and "HMMs needs hmmlearn" in str(call.excinfo.value) and not find_spec("hmmlearn"):
+        report.outcome, report.longrepr = "skipped", (*item.location[:2], "needs hmmlearn")
+    return report
 
 
 def once_per_image(function):

@@ -53,6 +53,7 @@ def test_pages_of_one_name_are_told_apart_by_their_books(project, tmp_path, song
 
 
 def test_a_trained_model_is_used_and_evaluated(project, tmp_path):
+    pytest.importorskip("hmmlearn")
     model = tmp_path / "scribe.model"
     assert pages("train", project, "--recogniser", "hmm", "--output", model).exit_code == 0
     assert pages("index", project, "--model", model).stdout.splitlines()[1].split() == ["2", "2", "4"]
