@@ -15,6 +15,7 @@ from scoreseek.engine.pages.models import Models
 from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.searching import Search
+from scoreseek.engine.pages.symbols import Symbols
 from scoreseek.engine.works import Works
 from scoreseek.engine.works.markings import Markings
 from scoreseek.errors import InputError
@@ -33,6 +34,7 @@ class Project:
         self.models = Models(self.database)
         self.pages = Pages(self.database, self.models)
         self.staves = StaffEditor(self.pages)
+        self.symbols = Symbols(self.pages)
         self.learning = Learning(self.pages, self.models)
         self.search = Search(self.pages, self.models)
         self.searches = Searches(self.database)

@@ -137,10 +137,15 @@ def button(default: QAction) -> QToolButton:
 
 def light_when_pressed(widget: QToolButton) -> None:
     """The style alone hardly sets a pressed button apart."""
-    lit = QPalette()
-    lit.setColor(QPalette.ColorRole.Button, theme.BLUE)
-    lit.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
-    widget.toggled.connect(lambda pressed: widget.setPalette(lit if pressed else QPalette()))
+    widget.toggled.connect(lambda pressed: widget.setPalette(lit() if pressed else QPalette()))
+
+
+def lit() -> QPalette:
+    """For a button that must stand out."""
+    palette = QPalette()
+    palette.setColor(QPalette.ColorRole.Button, theme.BLUE)
+    palette.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
+    return palette
 
 
 def toggle(owner: QWidget, text: str, toggled: Callable[[], object], tip: str, shortcut: str = "") -> QAction:

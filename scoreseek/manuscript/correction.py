@@ -1,12 +1,24 @@
 """The user's edits to a reading. Each returns a new reading, in which what the user touched is certain."""
 
+from bisect import bisect
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import SPACING
 from scoreseek.notation.tokens import GAP, Shape, token_of
 
 _LEAST_OFFERED = 0.002
+_SAME_PLACE = SPACING / 2  # columns by which two recognisers may differ on a symbol's centre
+
+
+class Fix(NamedTuple):
+    """A change of one slot, which can be laid on any reading of its staff. Either token may be GAP."""
+
+    left: int
+    right: int
+    was: str
+    token: str
 
 
 def of_slots(slots: Iterable[Slot]) -> Reading:
@@ -52,6 +64,36 @@ def insert(reading: Reading, index: int, column: int, token: str) -> Reading:
     """A new slot at `index`, centred on a column of the strip."""
     slot = _certain(max(column - SPACING * 3 // 4, 0), column + SPACING * 3 // 4, token)
     return of_slots([*reading.slots[:index], slot, *reading.slots[index:]])
+
+
+def fixed(reading: Reading, fixes: Iterable[Fix]) -> Reading:
+    slots = list(reading.slots)
+    made: list[Slot] = []
+    for fix in fixes:
+        own = _certain(fix.left, fix.right, fix.token)
+        claims = [(_claim(slot, fix), -index) for index, slot in enumerate(slots) if slot not in made]
+        claim, index = max(claims, default=(0, 0))
+        if claim:
+            del slots[index := -index]
+        else:
+            index = bisect([slot.centre for slot in slots], own.centre)
+        if fix.token != GAP:
+            slots.insert(index, own)
+            made.append(own)
+    return of_slots(slots)
+
+
+def _claim(slot: Slot, fix: Fix) -> float:
+    """How well a slot passes for the one that was fixed: 0 if not at all."""
+    distance = abs(slot.centre - (fix.left + fix.right) / 2)
+    if distance > _SAME_PLACE:
+        return 0
+    if (slot.left, slot.right, slot.best) == fix[:3]:
+        return 3
+    either = sum(probability for token, probability in slot.choices if token and token in fix[2:])
+    if either >= _LEAST_OFFERED:
+        return 1 + either
+    return float(slot.best != GAP and distance <= 1)  # a third symbol in the very place
 
 
 def accept_all(reading: Reading) -> Reading:

@@ -30,6 +30,11 @@ class Slot:
         return dict(self.choices).get(self.best, 0.0)
 
     @property
+    def likeliest_symbol(self) -> str:
+        """`best` unless that is GAP, else the likeliest other choice, if there is one."""
+        return self.best or next((token for token, _ in self.choices if token != GAP), GAP)
+
+    @property
     def is_doubtful(self) -> bool:
         return self.confidence < _DOUBT
 

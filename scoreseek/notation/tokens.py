@@ -72,6 +72,11 @@ def split_token(token: str) -> tuple[str, int]:
     return match["shape"], 2 * (int(match["number"]) - 1) + (match["kind"] == "S")
 
 
+def shape_of(token: str) -> str:
+    """GAP for GAP."""
+    return token and split_token(token)[0]
+
+
 def canonical_shape(shape: str) -> str:
     """Our spelling of a shape written by SEILS or MuRET."""
     family, _, name = shape.partition(".")

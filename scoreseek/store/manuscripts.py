@@ -37,6 +37,12 @@ _STAVES = f"""(
     FROM staves JOIN pages ON pages.id = page LEFT JOIN readings ON readings.id = staves.id
 )"""
 
+# `read` is the recogniser's reading before the book adapted it.
+_TRACINGS = """(
+    SELECT tracings.*, transcribed, recognised, coalesce(unadapted, recognised) AS read, page, book
+    FROM tracings JOIN readings USING (id) JOIN staves USING (id) JOIN pages ON pages.id = page
+)"""
+
 
 class ManuscriptTables:
     def __init__(self, database: Database) -> None:
@@ -46,6 +52,7 @@ class ManuscriptTables:
         self.staves = Table(database, "staves", "staff", _STAVES)
         self.deleted_staves = Table(database, "deleted_staves", "staff")
         self.readings = Table(database, "readings", "reading")
+        self.tracings = Table(database, "tracings", "staff", _TRACINGS)
         self.notes = Table(database, "notes", "note")
         self.searches = Table(database, "searches", "search")
         self.models = Table(database, "models", "model")
@@ -67,6 +74,13 @@ class ManuscriptTables:
             "SELECT id FROM staves WHERE written EXCEPT SELECT id FROM readings INDEXED BY reading_ids)"
         )
         return {page for (page,) in rows}
+
+    def traced_staves(self) -> list[sqlite3.Row]:
+        return self._database.rows(
+            "SELECT tracings.id, tracings.digest, adapted_to, book, legible "
+            "FROM tracings INDEXED BY tracing_digests JOIN staves USING (id) JOIN pages ON pages.id = page "
+            "WHERE NOT aside"
+        )
 
     def known_staves(self, *, or_unlisted: bool = False) -> list[sqlite3.Row]:
         """In reading order. An unlisted staff is written, but its page's transcription has no line for it."""

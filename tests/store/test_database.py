@@ -19,7 +19,7 @@ def database(tmp_path):
             sql.execute(
                 "INSERT INTO staves (id, page, position, path, lines, written) VALUES (1, 1, 1, '', 5, 1)"
             )
-            sql.execute("INSERT INTO readings VALUES (1, 0, NULL, ?)", [b"\0\xff'"])
+            sql.execute("INSERT INTO readings (id, runs_on, recognised) VALUES (1, 0, ?)", [b"\0\xff'"])
         yield database
 
 

@@ -7,6 +7,7 @@ rows apart, `MARGIN` columns lie before and after them, and `row_of` gives the r
 from scoreseek.engine.pages.records import Book, Page, PageStaff
 from scoreseek.manuscript.decoding import Posteriorgram
 from scoreseek.manuscript.evaluation import Evaluation, Retrieval, SearchQuality
+from scoreseek.manuscript.lookalikes import Place
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.search.index import Evidence, Explanation, Mark
 from scoreseek.manuscript.sources import SUFFIXES
@@ -25,6 +26,7 @@ __all__ = [
     "Mark",
     "Page",
     "PageStaff",
+    "Place",
     "Posteriorgram",
     "Reading",
     "Retrieval",

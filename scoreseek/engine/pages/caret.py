@@ -30,12 +30,17 @@ class Caret:
     @property
     def token(self) -> str:
         """The best reading's symbol here, else the likeliest, else a minim."""
-        tokens = [self.slot.best, *dict(self.slot.choices)] if self.slot else []
-        return next(filter(None, tokens), "note.minima-L3")
+        return (self.slot and self.slot.likeliest_symbol) or "note.minima-L3"
 
     def alternatives(self, recognised: Reading) -> list[tuple[str, float]]:
         """The recogniser's tokens for this place, with their probabilities."""
         return correction.alternatives(self.slot, recognised) if self.slot else []
+
+    def changed_from(self, earlier: "Caret") -> Slot | None:
+        """The slot that the step from `earlier` changed, inserted or deleted, unless it only accepted it."""
+        if self.reading.best == earlier.reading.best:
+            return None
+        return self.slot if len(self.reading.slots) > len(earlier.reading.slots) else earlier.slot
 
     def on_a_symbol(self) -> "Caret":
         return replace(

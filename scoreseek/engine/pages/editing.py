@@ -155,7 +155,9 @@ class StaffEditor:
             notes.move(note.id, page, note.box and layout.turned_box(note.box, plan.turns, *size))
 
     def _store_reading(self, staff: int, reading: Reading | None, confirmed: bool) -> None:
-        self._tables.staves.update(staff, corrected=pack(reading) if reading else None, confirmed=confirmed)
+        self._tables.staves.update(
+            staff, corrected=pack(reading) if reading else None, fixes=None, confirmed=confirmed
+        )
         mark_openings(self._pages, self._tables.staves.row(staff, "page")[0])
 
 

@@ -102,7 +102,8 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
         vouched = staff.corrected or (None if staff.drawn else staff.recognised)
         if not (vouched and staff.recognised.best and (read := scan.readings.get(geometry))):
             return True
-        return is_same_music(staff.recognised, unpack(read.recognised), vouched, same_picture=warp.score >= 1)
+        earlier = pages.unadapted(staff.id) or staff.recognised
+        return is_same_music(earlier, unpack(read.recognised), vouched, same_picture=warp.score >= 1)
 
     placed = {geometry: staff for geometry, staff in carried.items() if fits(geometry, staff)}
     with pages.database.transaction(ADDING, joining=True):
@@ -122,7 +123,9 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
             )
             if staff.corrected:
                 tables.staves.update(
-                    staff.id, corrected=pack(warp.reading(staff.corrected, staff.geometry, geometry))
+                    staff.id,
+                    corrected=pack(warp.reading(staff.corrected, staff.geometry, geometry)),
+                    fixes=None,
                 )
         for geometry in deleted:
             tables.deleted_staves.insert(page=new, path=packed_path(geometry), lines=geometry.lines)

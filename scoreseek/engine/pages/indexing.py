@@ -6,12 +6,12 @@ from collections.abc import Collection, Generator, Mapping
 from concurrent.futures import Future
 from contextlib import closing
 
-from scoreseek.engine.pages.catalogue import Catalogue
+from scoreseek.engine.pages.adapting import Adapter, digest_of
 from scoreseek.engine.pages.files import is_file
 from scoreseek.engine.pages.models import LoadedModel, Models
 from scoreseek.engine.pages.openings import mark_openings
 from scoreseek.engine.pages.records import PageStaff, packed_path, source_of
-from scoreseek.engine.pages.scanning import READER, Scan, Task
+from scoreseek.engine.pages.scanning import READER, Scan, StaffScan, Task
 from scoreseek.engine.pages.workers import Workers, workers_for
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.decoding import Lattice
@@ -24,10 +24,9 @@ ADDING = "Add pages"
 _ANY_MODEL = "*"  # format 1 did not record who had read a page without written staves
 
 
-class Indexer(Catalogue):
+class Indexer(Adapter):
     def __init__(self, database: Database, models: Models) -> None:
-        super().__init__(database)
-        self._models = models
+        super().__init__(database, models)
         self._indexing = threading.Lock()
 
     def pending(self) -> list[int]:
@@ -104,9 +103,7 @@ class Indexer(Catalogue):
                     id = tables.staves.insert(page=page, position=position, **shape)
                 else:
                     tables.staves.update(id, page=page, position=position, **shape)
-                    tables.readings.delete([id])  # whole rows, so that undo never mixes two readings
-                if read := scan.readings.get(staff):
-                    tables.readings.insert(id=id, **vars(read))
+                self._store_reading(id, scan.readings.get(staff))
                 stored.append(id)
             tables.staves.delete(gone - {*stored})
             mark_openings(self, page)
@@ -149,7 +146,22 @@ class Indexer(Catalogue):
                             queue.append(page)
                             continue
                         progress(done := done + 1, len(pages), "Reading pages")
+            self._adapt(
+                None if only is None else {listed[page]["book"] for page in listed.keys() & only}, progress
+            )
         return {page: failures[page] for page in pending if page in failures}
+
+    def _store_reading(self, id: int, read: StaffScan | None) -> None:
+        tables, digest = self.tables, read and digest_of(read.recognised + read.tracing)
+        if read and tables.tracings.ids(id=id, digest=digest, transcribed=read.transcribed):
+            return  # it is the same, and stays adapted
+        tables.readings.delete([id])  # whole rows, so that undo never mixes two readings
+        if read:
+            tables.readings.insert(
+                id=id, runs_on=read.runs_on, transcribed=read.transcribed, recognised=read.recognised
+            )
+            tables.tracings.insert(id=id, digest=digest, ink=read.tracing)
+            self.lay_fixes(id)
 
     def _scans(
         self, queue: deque[int], team: Workers

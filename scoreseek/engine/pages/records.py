@@ -3,12 +3,14 @@
 import json
 import sqlite3
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from math import dist
 
 from scoreseek.errors import decoding, require
+from scoreseek.manuscript.correction import Fix
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import unpack
 from scoreseek.manuscript.sources.source import MAX_SIDE, PageSource
@@ -85,6 +87,17 @@ class PageStaff:
     def truth(self) -> tuple[str, ...] | None:
         """The tokens, if they are known."""
         return self.reading.best if self.known else None
+
+
+def packed_fixes(fixes: Sequence[Fix]) -> str:
+    return json.dumps(fixes, separators=(",", ":"))
+
+
+def fixes_of(stored: str | None) -> list[Fix]:
+    with decoding("correction"):
+        fixes = [Fix(*fix) for fix in json.loads(stored or "[]")]
+        require(all(list(map(type, fix)) == [int, int, str, str] for fix in fixes))
+        return fixes
 
 
 def packed_source(source: PageSource) -> str:

@@ -10,6 +10,7 @@ from scoreseek.engine.pages.models import DEFAULT, LoadedModel, shipped
 from scoreseek.manuscript import continuation, legibility
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.layout import merged
+from scoreseek.manuscript.likeness import tracing
 from scoreseek.manuscript.pairing import certain_reading
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.recogniser import Recogniser
@@ -44,6 +45,7 @@ class StaffScan:
     runs_on: bool
     transcribed: bytes | None
     recognised: bytes
+    tracing: bytes
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class _View:
     pixels: Image  # grey
     turns: int
     staves: Sequence[Staff]
+    strips: dict[Staff, Image]
     read: dict[Staff, Reading]
 
     @property
@@ -94,7 +97,7 @@ def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Sca
     def readings_by(reader: LoadedModel) -> list[Reading]:
         if reader == network:
             return list(judged.values())
-        return [_read(staff, view.pixels, reader.recogniser) for staff in judged]
+        return [_read(view.strips[staff], reader.recogniser) for staff in judged]
 
     read, verdict = readings_by(model), Verdict((None,) * len(judged))
     if transcription.lines:
@@ -109,7 +112,13 @@ def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Sca
         view.pixels.shape[0],
         model.digest,
         tuple(replace(staff, written=staff in judged) for staff in view.staves),
-        dict(zip(judged, map(_packed, judged, read, verdict.truths), strict=True)),
+        dict(
+            zip(
+                judged,
+                map(_packed, judged, (view.strips[it] for it in judged), read, verdict.truths),
+                strict=True,
+            )
+        ),
         format_transcription(verdict.unplaced),
         miniature(view.pixels),
         view.turns,
@@ -123,7 +132,7 @@ def _upright(view: _View, network: Recogniser) -> _View:
         turned = _turned(view, 1, network)
         view = turned if legibility.is_sideways(view.readings, turned.readings) else view
     staves = sorted(view.read, key=lambda staff: -staff.width)
-    inverted = (_read(staff.upside_down(), view.pixels, network) for staff in staves)
+    inverted = (_read(staff.upside_down().to_read(view.pixels), network) for staff in staves)
     if legibility.is_upside_down([view.read[staff] for staff in staves], inverted):
         turned = _turned(view, 2, network)
         view = turned if legibility.reads_better(turned.readings, view.readings) else view
@@ -137,14 +146,15 @@ def _turned(view: _View, turns: int, network: Recogniser) -> _View:
 
 def _view(page: Image, turns: int, staves: Sequence[Staff], network: Recogniser) -> _View:
     pixels = grey(page)
-    return _View(page, pixels, turns, staves, {it: _read(it, pixels, network) for it in staves if it.written})
+    strips = {staff: staff.to_read(pixels) for staff in staves if staff.written}
+    return _View(page, pixels, turns, staves, strips, {it: _read(strips[it], network) for it in strips})
 
 
-def _read(staff: Staff, pixels: Image, recogniser: Recogniser) -> Reading:
-    return recogniser.lattice(staff.to_read(pixels)).reading()
+def _read(strip: Image, recogniser: Recogniser) -> Reading:
+    return recogniser.lattice(strip).reading()
 
 
-def _packed(staff: Staff, reading: Reading, truth: Sequence[str] | None) -> StaffScan:
+def _packed(staff: Staff, strip: Image, reading: Reading, truth: Sequence[str] | None) -> StaffScan:
     runs_on = continuation.runs_on(truth or reading.best)
     transcribed = pack(certain_reading(truth, reading, staff.width)) if truth else None
-    return StaffScan(runs_on, transcribed, pack(reading))
+    return StaffScan(runs_on, transcribed, pack(reading), tracing(strip))

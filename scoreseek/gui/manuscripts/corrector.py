@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QInputDialog, QToolButton, QWidget
 
-from scoreseek.engine.pages import PageStaff
+from scoreseek.engine.pages import PageStaff, Slot
 from scoreseek.engine.pages.caret import Caret, next_doubt
 from scoreseek.gui.labels import tooltip
 from scoreseek.gui.manuscripts.workspace import Workspace
@@ -35,6 +35,7 @@ _SHAPE_KEYS = {
 class Corrector(QWidget):
     """Its keys work while it is visible and `view` has the focus."""
 
+    corrected = Signal(int, Slot)  # a staff, and the slot that was changed, inserted or deleted
     remarked = Signal(str)
     worked_through = Signal()
     moved = Signal(float, float)  # to a symbol between two columns
@@ -157,6 +158,8 @@ class Corrector(QWidget):
         if self._staff and after.reading != before.reading:
             self._editor.correct(self._staff, after.reading)
             self._workspace.reload_staves()  # at once, for the next key may already be on its way
+            if slot := after.changed_from(before):
+                self.corrected.emit(self._staff, slot)
         self._show()
 
     def _step(self, direction: int) -> None:

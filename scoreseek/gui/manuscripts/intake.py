@@ -48,7 +48,9 @@ class Intake:
     def catch_up(self) -> None:
         """Take up an interrupted import, or read the pages again after a change of model."""
         self._jobs.submit(
-            "pending", lambda progress: self._pages.pending() or self._pages.outdated(), self._index
+            "pending",
+            lambda progress: self._pages.pending() or self._pages.outdated() or self._pages.unadapted_books(),
+            self._index,
         )
 
     def _index(self, pending: list[int]) -> None:

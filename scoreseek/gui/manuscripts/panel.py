@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 from scoreseek.engine import bridge
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.melodies import Melody
-from scoreseek.engine.pages import PageStaff
+from scoreseek.engine.pages import PageStaff, Place
 from scoreseek.engine.project import Project
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.concordances import ConcordanceView
@@ -25,6 +25,7 @@ from scoreseek.gui.manuscripts.page_pane import PagePane
 from scoreseek.gui.manuscripts.search_pane import SearchPane
 from scoreseek.gui.manuscripts.set_aside import SetAsideList
 from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
+from scoreseek.gui.manuscripts.symbols import SymbolsView
 from scoreseek.gui.manuscripts.teach import TeachView
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
@@ -48,6 +49,7 @@ class ManuscriptPanel(Panel):
         self.score = ScorePane(project, jobs)
         self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
         self.evaluate = EvaluateView(workspace)
+        self.symbols = SymbolsView(workspace)
         self.teach = TeachView(workspace)
         self.model = choice("Recogniser", tip="The recogniser that reads this book")
         self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -68,6 +70,7 @@ class ManuscriptPanel(Panel):
             (self.score, "Score"),
             (self.concordances, "Concordances"),
             (self.evaluate, "Evaluate"),
+            (self.symbols, "Look-alikes"),
             (self.teach, "Teach"),
         ):
             self.views.addTab(view, name)
@@ -108,6 +111,10 @@ class ManuscriptPanel(Panel):
         self.staff.noticed.connect(self.notify)
         self.score.transport.failed.connect(self.notify)
         workspace.vocabulary_changed.connect(self.score.workspace.vocabulary_changed)
+        self.staff.fix_all.wanted.connect(self._offer_look_alikes)
+        self.symbols.noticed.connect(self.notify)
+        self.symbols.opened.connect(self._open_symbol)
+        self.symbols.left.connect(self._show_corrector)
         self.teach.noticed.connect(self.notify)
         self.teach.correction_wanted.connect(self._correct)
         self.staff.corrector.worked_through.connect(partial(self.views.setCurrentWidget, self.teach))
@@ -155,6 +162,7 @@ class ManuscriptPanel(Panel):
             self.workspace.reload_vocabulary()
             self.concordances.forget()
             self.evaluate.forget()
+            self.symbols.browser.forget()
             self.teach.forget()
         if changes.models and self._list_models():
             self.staff.view.show_staff()
@@ -187,10 +195,23 @@ class ManuscriptPanel(Panel):
         self.lists.setTabVisible(self.lists.indexOf(self.aside), count > 0)
 
     def _correct(self, staves: list[PageStaff]) -> None:
+        self.staff.corrector.work_through(staves)
+        self._show_corrector()
+
+    def _offer_look_alikes(self, places: list[Place]) -> None:
+        self.views.setCurrentWidget(self.symbols)
+        self.symbols.offer(places)
+
+    def _open_symbol(self, place: Place) -> None:
+        self.workspace.open(self.project.pages.staff(place.staff).page, place.staff)
+        self.workspace.reload_staves()
+        self._show_corrector()
+        self.staff.corrector.go_to(place.slot.centre)
+
+    def _show_corrector(self) -> None:
         self.views.setCurrentWidget(self.browse)
         if self.page.enlarge.isChecked():
             self.page.enlarge.trigger()
-        self.staff.corrector.work_through(staves)
         self.staff.modes.setCurrentIndex(CORRECT)
         self.staff.view.setFocus()
 

@@ -14,6 +14,7 @@ from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.competitors import Competitors
 from scoreseek.gui.manuscripts.corrector import Corrector
+from scoreseek.gui.manuscripts.fix_all import FixAll
 from scoreseek.gui.manuscripts.note_list import ask_note
 from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.manuscripts.workspace import Workspace
@@ -37,6 +38,7 @@ class StaffPane(QWidget):
         self._remark = ""
         self.view = StaffView(workspace)
         self.corrector = Corrector(workspace, self.view)
+        self.fix_all = FixAll(workspace, self.view)
         self.competitors = Competitors(self.view)
         self.score = ScoreView()
         self.player = Player(self)
@@ -66,12 +68,13 @@ class StaffPane(QWidget):
         self._views = QStackedWidget()
         self._views.addWidget(self.view)
         self._views.addWidget(boxed(column((self.score, 1), self._modern_note, spacing=2)))
-        header = row(self.modes, (self.title, 1), button(self.find_elsewhere), more, spacing=4)
+        header = row(self.modes, (self.title, 1), self.fix_all, button(self.find_elsewhere), more, spacing=4)
         self.setLayout(column(header, self.why, (self._views, 1), self.corrector, spacing=3))
 
         self.modes.currentChanged.connect(self._show_mode)
         self.view.clicked.connect(self.corrector.go_to)
         self.corrector.moved.connect(self.view.show_columns)
+        self.corrector.corrected.connect(self.fix_all.follow)
         self.corrector.remarked.connect(self._show_title)
         self.player.moved.connect(self.score.show_cursor)
         self.player.failed.connect(self.noticed)
@@ -84,6 +87,7 @@ class StaffPane(QWidget):
         correcting = self.modes.currentIndex() == CORRECT
         self.view.setMinimumHeight(230 if correcting else 130)
         self.corrector.set_active(correcting)
+        self.fix_all.set_active(correcting)
         self._show()
 
     def _show(self) -> None:

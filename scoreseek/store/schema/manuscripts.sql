@@ -43,6 +43,7 @@ CREATE TABLE staves (
     written INTEGER NOT NULL,
     drawn INTEGER NOT NULL DEFAULT 0,  -- whether the user made or changed it
     corrected BLOB,  -- the reading as the user has edited it
+    fixes TEXT,  -- JSON: the changes in `corrected`, as long as all came from fixing many symbols at once
     confirmed INTEGER NOT NULL DEFAULT 0  -- whether the user vouches for all of that reading
 );
 CREATE INDEX staves_by_page ON staves (page, position);
@@ -66,6 +67,16 @@ CREATE TABLE readings (
     recognised BLOB NOT NULL
 );
 CREATE INDEX reading_ids ON readings (id);  -- lists them without reading the large rows
+
+-- The ink of each staff that was read, to compare its symbols with the rest of the book. Derived.
+CREATE TABLE tracings (
+    id INTEGER PRIMARY KEY REFERENCES readings ON DELETE CASCADE,
+    digest TEXT NOT NULL,  -- of the ink and of what the recogniser read
+    adapted_to TEXT NOT NULL DEFAULT '',  -- the digest of the staves and the code that adapted `recognised`
+    ink BLOB NOT NULL,  -- JPEG
+    unadapted BLOB  -- what the recogniser read, if `recognised` differs
+);
+CREATE INDEX tracing_digests ON tracings (id, digest, adapted_to);
 
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,63 @@
+"""The button that offers the look-alikes of the last correction."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from scoreseek.engine.pages import Place, Slot
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.widgets import action, lit
+
+_JOB = "look-alikes"
+
+
+class FixAll(QToolButton):
+    """It shows only while there are some. Its key works while `view` has the focus."""
+
+    wanted = Signal(list)  # of places
+
+    def __init__(self, workspace: Workspace, view: QWidget) -> None:
+        super().__init__()
+        self._workspace, self._symbols = workspace, workspace.project.symbols
+        self._corrected: tuple[int, Slot] | None = None
+        self._places: list[Place] = []
+        self._action = action(
+            view, "Fix all…", self._open, "A", "See where else the book may need that change"
+        )
+        self._action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.setDefaultAction(self._action)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setPalette(lit())
+        workspace.staves_changed.connect(self._look)  # the correction may have been undone
+        self._offer([])
+
+    def set_active(self, active: bool) -> None:
+        """The book's symbols are compared beforehand, so that the first correction need not wait for that."""
+        self._withdraw()
+        if active and (page := self._workspace.page):
+            self._workspace.jobs.submit("compare symbols", partial(self._symbols.shapes, page.book))
+
+    def follow(self, staff: int, slot: Slot) -> None:
+        self._withdraw()
+        self._corrected = staff, slot
+        self._look()
+
+    def _look(self) -> None:
+        if self._corrected:
+            look = partial(self._symbols.look_alikes, *self._corrected)
+            self._workspace.jobs.submit(_JOB, look, self._offer, refused=lambda error: self._withdraw())
+
+    def _withdraw(self) -> None:
+        self._corrected = None
+        self._workspace.jobs.cancel(_JOB)
+        self._offer([])
+
+    def _offer(self, places: list[Place]) -> None:
+        self._places = places
+        self._action.setIconText(f"Fix all ({len(places)})…")
+        self._action.setEnabled(bool(places))
+        self.setVisible(bool(places))
+
+    def _open(self) -> None:
+        self.wanted.emit(self._places)
