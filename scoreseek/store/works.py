@@ -24,7 +24,3 @@ class WorkTables:
             "SELECT staves.id, page, staves.position FROM staves JOIN pages ON pages.id = page "
             "WHERE written AND NOT aside ORDER BY book, pages.position, staves.position"
         )
-
-    def delete_orphaned_mendings(self) -> None:
-        with self._database.transaction() as sql:
-            sql.execute("DELETE FROM mendings WHERE id NOT IN (SELECT id FROM staves)")

@@ -70,6 +70,10 @@ class Engraving:
         onset = own.symbols.events[own.note_of(symbol)].onset
         return min(bisect_right(self._starts, onset), len(self._widths)) - 1
 
+    def bar_label(self, bar: int) -> str:
+        """Its number. Chant has no bars to count."""
+        return str(bar + 1) if self._ensemble.bars[bar].time_signature else ""
+
     def bar_start(self, bar: int) -> float:
         """In quarter notes, with a minim as a half note."""
         return float(self._starts[bar])

@@ -61,7 +61,7 @@ class Proposals:
             members = tuple(voices[index] for index in group)
             readers = sorted({models[span.staff] for voice in members for span in voice.spans})
             proposals.append(_Proposal(" ".join([f"parts/{parts.VERSION}", *readers]), members))
-        self._store(proposals)
+        self._store(proposals, claims)
 
     def _free_voices(self, claims: Claims, progress: Progress) -> tuple[dict[_Voice, Part], dict[int, str]]:
         """Also the digest of the model that read each staff."""
@@ -96,17 +96,20 @@ class Proposals:
                 for row in self._tables.proposals.rows()
             ]
 
-    def _store(self, proposals: list[_Proposal]) -> None:
+    def _store(self, proposals: list[_Proposal], claims: Claims) -> None:
+        """What was mended for the sake of voices that are now grouped otherwise leaves the index."""
         if self._pages.database.read_only:
             self._unsaved = proposals
             return
         table = self._tables.proposals
         with self._pages.database.transaction():
+            standing = (voice for proposal in {*proposals} & {*self._load()} for voice in proposal.voices)
+            mended = {*self._tables.mendings.ids()} - claims.keys()
+            self._tables.mendings.delete(mended - {span.staff for voice in standing for span in voice.spans})
             table.delete(table.ids())
             for proposal in proposals:
                 voices = [(voice.checksum, [*map(stored_span, voice.spans)]) for voice in proposal.voices]
                 table.insert(maker=proposal.maker, voices=json.dumps(voices))
-            self._tables.delete_orphaned_mendings()
 
 
 def has_notes(part: Part) -> bool:

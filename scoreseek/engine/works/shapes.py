@@ -78,7 +78,7 @@ def _layer(
         length = min(event.length, stop - event.onset)
         match event.symbol:
             case NoteSymbol() if index in notes and (pitch := notes[index].spelling):
-                note, marks = notes[index], ' colored="true"' * bool(event.figure and event.figure.coloured)
+                note, marks = notes[index], ' colored="true"' * (not event.figure or event.figure.coloured)
                 inside = editorial(pitch.alteration) if note.editorial else ""
                 if not inside and pitch.alteration != signature[pitch.letter]:
                     inside = f'<accid accid="{ACCIDENTALS[pitch.alteration]}"/>'

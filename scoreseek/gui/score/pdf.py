@@ -7,7 +7,7 @@ from scoreseek.engine.works.engraving import Engraving
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.score.sheet import lay_out
 
-_WIDTH = 760  # of the sheet, which makes a staff 6.2 mm high
+_WIDTH = 870  # of the sheet, which makes a staff 5.4 mm high, and fits three systems of five voices
 _MARGIN = 15  # millimetres
 _HEADING, _FOOTER = 70, 20
 _INK = Ink(*map(QColor, ("white", "black", "black")))

@@ -65,7 +65,10 @@ class SheetSystem:
         painter.setPen(ink.text)
         if self.rect.left() <= _BRACKET_ROOM:
             painter.setFont(ink.font(_NUMBER_SIZE))
-            painter.drawText(self.staves[0].topLeft() + QPointF(SPACE, -2 * SPACE), str(self.bars.start + 1))
+            painter.drawText(
+                self.staves[0].topLeft() + QPointF(SPACE, -2 * SPACE),
+                self.engraving.bar_label(self.bars.start),
+            )
             return
         painter.setFont(ink.font(_NAME_SIZE))
         for voice, staff in zip(self.engraving.score.voices, self.staves, strict=True):

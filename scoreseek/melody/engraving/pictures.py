@@ -59,6 +59,9 @@ def _flattened(page: Element) -> Element:
         text.text, text[:] = "".join(span.text or "" for span in spans), []
         size = spans[0].get("font-size", "") if spans else ""
         text.attrib |= {"font-size": size.removesuffix("px"), "font-family": _SERIF, "stroke": "none"}
+    for outline in (*page.iterfind(f"{SVG}defs//{SVG}path"), *inner.iter(f"{SVG}rect")):
+        if "stroke-width" not in outline.attrib:  # or a PDF viewer makes it a pixel bolder
+            outline.set("stroke", "none")
     picture = Element(f"{SVG}svg", viewBox=inner.attrib["viewBox"])
     picture.extend(page.findall(f"{SVG}defs"))
     ElementTree.SubElement(picture, f"{SVG}g", fill="currentColor", stroke="currentColor").extend(inner)

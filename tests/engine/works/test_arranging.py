@@ -26,8 +26,8 @@ def staff(project, number):
     return project.pages.staves(project.pages.all()[0].id)[number - 1]
 
 
-def pitches(project, work):
-    return [[note.pitch for note in voice.music.notes] for voice in project.works.score(work).voices]
+def notes_of(part):
+    return [(staff, slot) for staff, slot in part.slots if slot.best.startswith("note")]
 
 
 def test_the_command_scores_up_the_pages_that_were_added(choirbook):
@@ -107,19 +107,19 @@ def test_choices_survive_a_new_model_a_reshaped_staff_and_a_rescan(tmp_path):
         first, last = staff(project, 1), staff(project, 8)
         work = project.works.split(work, first.id, first.reading.symbols[10].left)
         work = project.works.name_voice(project.works.describe(work, "Hosanna", "Palestrina"), 0, "Cantus")
-        project.markings.set_words(project.works.score(work).voices[4].note_places[-3], "cel-sis")
+
+        def last_but_two():
+            its_staff, slot = notes_of(project.works.parts_of(project.works.all()[0])[4])[-3]
+            return parts.Place(its_staff.id, slot.left, slot.right)
 
         def state():
             (work,) = project.works.all()
-            notes = project.works.score(work).voices[4].music.notes
-            return work.title, work.voice_names[0], pitches(project, work), [it.syllable for it in notes[-4:]]
+            cut = len(notes_of(project.works.parts_of(work)[0]))
+            return work.title, work.voice_names[0], cut, project.markings.at(last_but_two()).words
 
+        project.markings.set_words(last_but_two(), "cel-sis")
         before = state()
-        assert (before[:2], len(before[2][0]), before[3]) == (
-            ("Hosanna", "Cantus"),
-            6,
-            ["", "cel-", "sis", ""],
-        )
+        assert before == ("Hosanna", "Cantus", 6, "cel-sis")
         project.models.use("hmm")
         project.pages.index()
         assert [it.voices for it in project.works.all()] == [work.voices]
@@ -130,10 +130,10 @@ def test_choices_survive_a_new_model_a_reshaped_staff_and_a_rescan(tmp_path):
 
         x, y, spacing = first.geometry.path[0]
         project.staves.change(first.id, first.geometry.with_end_at(0, x - 3 * spacing, y))
-        assert len(state()[2][0]) == 6
+        assert state() == before
         project.undo()
         project.staves.split(last.id, last.reading.symbols[12].left)
-        assert (layout(project)[0][4], state()[3]) == ([7, 8, 9], before[3])
+        assert (layout(project)[0][4], state()) == ([7, 8, 9], before)
         project.undo()
 
         with PIL.Image.open(folder / "hosanna.jpg") as page:

@@ -10,6 +10,7 @@ from scoreseek.engine.project import Project
 from scoreseek.manuscript import parts
 from scoreseek.manuscript.parts import Change, Clash
 from scoreseek.notation.tokens import GAP
+from scoreseek.store.database import Database
 
 LONG = "note.longa-L4"
 
@@ -44,6 +45,20 @@ def test_a_change_reaches_the_index_but_is_no_truth(choirbook, meddler):
     assert (choirbook.pages.known_staves(), choirbook.undo_label) == ([], None)
     with Project(choirbook.path) as reopened:
         assert found(reopened) == [(1, 0.75)]
+
+
+def test_a_change_leaves_the_index_with_the_proposal_that_it_was_made_for(choirbook, meddler):
+    choirbook.works.score(choirbook.works.all()[0])
+    for staff in choirbook.pages.staves(1)[6:]:
+        choirbook.pages.tables.staves.delete([staff.id])
+    assert (len(choirbook.works.all()[0].voices), found(choirbook)) == (3, [])
+
+
+def test_a_project_that_cannot_be_written_has_its_scores_all_the_same(choirbook, meddler, monkeypatch):
+    monkeypatch.setattr(Database, "read_only", True)
+    before = choirbook.path.read_bytes()
+    assert len(choirbook.works.score(choirbook.works.all()[0]).changes) == 1
+    assert choirbook.path.read_bytes() == before
 
 
 def test_a_correction_voids_the_change_at_once(choirbook, meddler):
