@@ -21,6 +21,8 @@ _NEAR_CHANCE = 0.85  # of the differences from the readings taken backwards
 _TOO_LUCKY = 5  # expected errors in readings that yet agree with every symbol
 _WELL_READ = 0.03  # expected errors a symbol; under this, whole pages are often read without one
 
+COPIED = "the transcription was not used: it is the recogniser's own reading, doubtful symbols and all"
+
 Pair = tuple[Tokens, Reading]
 
 
@@ -53,10 +55,7 @@ def verify(
     if count := len(transcription.unchecked):
         warnings.append(f"left out of the transcription: {counted(count, 'line')} marked as unchecked")
     elif not unplaced and is_copied(list(pairs.values())):
-        reason = (
-            "the transcription was not used: it is the recogniser's own reading, doubtful symbols and all"
-        )
-        return Verdict(nothing, warning=reason)
+        return Verdict(nothing, warning=COPIED)
     if (pairs or unplaced) and _can_judge(transcription, readings, vocabulary):
         if any(len(pair[0]) >= FULL_STAFF and _excess([pair]) < _FITS for pair in pairs.values()):
             for index, pair in pairs.items():

@@ -13,6 +13,7 @@ from scoreseek.manuscript.continuation import runs_on
 from scoreseek.manuscript.correction import fixed
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.search.packing import pack, unpack
+from scoreseek.manuscript.verification import COPIED, is_copied
 from scoreseek.progress import Progress, tracked
 from scoreseek.store.database import Database
 
@@ -52,7 +53,7 @@ class Adapter(Catalogue):
                 self._adapt_staves(stale[start : start + _STAVES_AT_ONCE], hand, stamp)
 
     def _adapt_staves(self, ids: Sequence[int], hand: adaptation.Hand | None, stamp: str) -> None:
-        tables, changed_pages = self.tables, set()
+        tables, pages = self.tables, set()
         rows = list(tables.tracings.each(ids, "id", "digest", "read", "ink"))
         adapted = [pack(hand.adapted(unpack(read), ink)) if hand else read for _, _, read, ink in rows]
         with self.database.transaction():
@@ -67,9 +68,20 @@ class Adapter(Catalogue):
                             id, recognised=packed, runs_on=runs_on(unpack(truth or packed).best)
                         )
                         self.lay_fixes(id)
-                        changed_pages.add(page)
-            for page in changed_pages:
+                    if hand or packed != old:
+                        pages.add(page)
+            for page in pages:
+                self._refuse_copy(page)
                 mark_openings(self, page)
+
+    def _refuse_copy(self, page: int) -> None:
+        """`scan_page` knows a transcription for the recogniser's own reading only if that was not adapted."""
+        rows = self.tables.tracings.rows("id", "transcribed", "recognised", page=page)
+        pairs = {id: (unpack(truth).best, unpack(read)) for id, truth, read in rows if truth}
+        if is_copied([*pairs.values()]) and self.tables.pages.ids(id=page, warning="", unplaced=""):
+            self.tables.pages.update(page, warning=COPIED)
+            for id in pairs:
+                self.tables.readings.update(id, transcribed=None)
 
     def _unadapted(self) -> Iterator[tuple[int, list[int], str, list[int]]]:
         """Each such book, the staves that show its hand, their joint digest, and the staves that lack it."""

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from scoreseek.engine.pages import Place
@@ -49,8 +50,13 @@ class _Changing(QWidget):
         super().__init__()
         self._workspace, self._symbols = workspace, workspace.project.symbols
         self.sheet = CropSheet(workspace)
-        self.tick_all = action(self, "Tick all", self.sheet.selectAll, "Ctrl+A")
+        self.tick_all = action(self, "Tick all", self.sheet.selectAll)
         self.tick_none = action(self, "Tick none", self.sheet.clearSelection)
+
+    def _key(self, text: str, run: Callable[[], object], key: str, tip: str) -> QAction:
+        entry = action(self, text, run, key, tip)
+        entry.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        return entry
 
     def _change(self, change: Callable[[], int]) -> None:
         self._workspace.jobs.submit(None, lambda progress: change(), self._report)
@@ -66,8 +72,8 @@ class LookAlikes(_Changing):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.question = label(bold=True)
-        self.fix = action(self, "Fix", self._fix, "Return", "Change the ticked ones, and reject the rest")
-        self.cancel = action(self, "Cancel", self.closed.emit, "Esc", "Change nothing")
+        self.fix = self._key("Fix", self._fix, "Return", "Change the ticked ones, and reject the rest")
+        self.cancel = self._key("Cancel", self.closed.emit, "Esc", "Change nothing")
         tools = map(button, (self.tick_all, self.tick_none, self.fix, self.cancel))
         advice = label(f"The likeliest come first. {_TICKING}", muted=True)
         self.setLayout(column(row(self.question, STRETCH, *tools), advice, (self.sheet, 1), margin=8))
@@ -99,9 +105,7 @@ class ShapeBrowser(_Changing):
         self.shape.setMaxVisibleItems(20)
         self.advice = label(muted=True)
         self.shapes = ShapePalette(rows=2)
-        self.delete = action(
-            self, "Delete", partial(self._reshape, GAP), "Delete", "Nothing is written there"
-        )
+        self.delete = self._key("Delete", partial(self._reshape, GAP), "Delete", "Nothing is written there")
         self._tools = boxed(row(label("Change the ticked ones to"), (self.shapes, 1), button(self.delete)))
         head = row(self.shape, (self.advice, 1), button(self.tick_all), button(self.tick_none))
         self.setLayout(column(head, (self.sheet, 1), self._tools, margin=8))

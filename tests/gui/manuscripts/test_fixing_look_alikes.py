@@ -29,6 +29,9 @@ def test_one_correction_fixes_the_ticked_look_alikes_and_a_shape_can_be_browsed(
     settle(reader)
     sheet = panel.symbols.look_alikes.sheet
     assert sheet.isVisible() and not any(sheet.crops[place][0].isNull() for place in sheet.places)
+    QTest.keyClick(sheet, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    assert sheet.ticked == sheet.places
+    panel.symbols.look_alikes.tick_none.trigger()
     click(sheet, 0)
     click(sheet, 3, Qt.KeyboardModifier.ShiftModifier)
     click(sheet, 1)
