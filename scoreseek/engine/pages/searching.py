@@ -231,8 +231,10 @@ class Search:
         return listing[np.lexsort(listing.T[4:0:-1])], openings
 
     def _readings(self, column: str, ids: list[int]) -> Iterator[bytes]:
+        mended = {*WorkTables(self._pages.database).mendings.ids()}
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
-            packed = dict(map(tuple, self._pages.tables.staves.each(batch, "id", column)))
+            quickest = "reading" if column == "sought" and mended.isdisjoint(batch) else column
+            packed = dict(map(tuple, self._pages.tables.staves.each(batch, "id", quickest)))
             # A staff deleted since the listing counts as empty, until the notice of that arrives.
             yield from (packed.get(id) or _NOTHING for id in batch)

@@ -1,9 +1,14 @@
 """The works that scoreseek proposes for the staves that are in none of the user's."""
 
 import json
+import sqlite3
 import zlib
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.records import PageStaff
@@ -15,6 +20,9 @@ from scoreseek.manuscript.parts import Part, ReadPage, Span
 from scoreseek.notation.symbols import NoteSymbol, symbol_of
 from scoreseek.progress import Progress, tracked
 from scoreseek.store.works import WorkTables
+
+MOST_STAVES = 6000
+"""Of those that are grouped together. All their readings are held in memory at once."""
 
 Claims = Mapping[int, Sequence[Span]]
 """The spans of the user's voices, by their staves."""
@@ -30,6 +38,10 @@ class _Voice:
 class _Proposal:
     maker: str
     voices: tuple[_Voice, ...]
+
+    @cached_property
+    def staves(self) -> set[int]:
+        return {span.staff for voice in self.voices for span in voice.spans}
 
 
 class Proposals:
@@ -48,30 +60,47 @@ class Proposals:
 
     def voices(self, claims: Claims, progress: Progress) -> list[PageVoice]:
         """Those that the works would be made of."""
-        return [PageVoice(voice.spans) for voice in self._free_voices(claims, progress)[0]]
+        batches = tracked(self._batches(), progress, "Finding voices")
+        return [PageVoice(voice.spans) for batch in batches for voice in self._free_voices(batch, claims)[0]]
 
     def update(self, claims: Claims, progress: Progress) -> None:
         """Grouping is slow, so it is done again only if the free voices or their readings have changed."""
-        free, models = self._free_voices(claims, progress)
-        stored = {voice for it in self._load() for voice in it.voices if unclaimed(voice.spans, claims)}
-        if stored == free.keys():
-            return
-        voices, proposals = list(free), []
-        for group in parts.group_voices(list(free.values()), progress):
-            members = tuple(voices[index] for index in group)
-            readers = sorted({models[span.staff] for voice in members for span in voice.spans})
-            proposals.append(_Proposal(" ".join([f"parts/{parts.VERSION}", *readers]), members))
-        self._store(proposals, claims)
+        for batch in tracked(self._batches(), progress, "Finding voices"):
+            free, models = self._free_voices(batch, claims)
+            stored, present = self._load(), {*self._pages.tables.written_staff_ids()}
+            others = [it for it in stored if it.staves.isdisjoint(models) and it.staves & present]
+            own = (voice for it in stored if not it.staves.isdisjoint(models) for voice in it.voices)
+            if {voice for voice in own if unclaimed(voice.spans, claims)} != free.keys():
+                self._store([*others, *_grouped(free, models, progress)], claims)
 
-    def _free_voices(self, claims: Claims, progress: Progress) -> tuple[dict[_Voice, Part], dict[int, str]]:
+    def _batches(self) -> list[list[sqlite3.Row]]:
+        """The pages whose voices are compared with each other: whole books, as far as there is room."""
+        counts = Counter(page for _, page, _ in self._tables.staff_order())
+        batches: list[list[sqlite3.Row]] = [[]]
+        room = MOST_STAVES
+        for _, group in groupby(self._pages.listing("model", "held_back"), itemgetter("book")):
+            book = list(group)
+            for page in book:
+                needed = sum(counts[it["id"]] for it in book) if page is book[0] else counts[page["id"]]
+                if needed > room and batches[-1]:
+                    batches.append([])
+                    room = MOST_STAVES
+                batches[-1].append(page)
+                room -= counts[page["id"]]
+        return batches
+
+    def _free_voices(
+        self, batch: Sequence[sqlite3.Row], claims: Claims
+    ) -> tuple[dict[_Voice, Part], dict[int, str]]:
         """Also the digest of the model that read each staff."""
         pages = []
         checksums: dict[int, int] = {}
         models: dict[int, str] = {}
-        for page in tracked(self._pages.listing("model", "held_back"), progress, "Finding voices"):
-            rows = [] if page["held_back"] else self._pages.tables.staves.rows(page=page["id"], by="position")
-            staves = tuple(read_staff(PageStaff.of(row)) for row in rows)
-            pages.append(ReadPage(staves, page["book"], page["position"]))
+        for page in batch:
+            rows = self._pages.tables.staves.rows(page=page["id"], by="position")
+            if not page["held_back"]:
+                staves = tuple(read_staff(PageStaff.of(row)) for row in rows)
+                pages.append(ReadPage(staves, page["book"], page["position"]))
             checksums |= {row["id"]: zlib.crc32(row["reading"] or b"", parts.VERSION) for row in rows}
             models |= {row["id"]: page["model"] for row in rows}
         by_id, free = {staff.id: staff for page in pages for staff in page.staves}, {}
@@ -103,13 +132,22 @@ class Proposals:
             return
         table = self._tables.proposals
         with self._pages.database.transaction():
-            standing = (voice for proposal in {*proposals} & {*self._load()} for voice in proposal.voices)
-            mended = {*self._tables.mendings.ids()} - claims.keys()
-            self._tables.mendings.delete(mended - {span.staff for voice in standing for span in voice.spans})
+            standing = claims.keys() | {id for it in {*proposals} & {*self._load()} for id in it.staves}
+            self._tables.mendings.delete({*self._tables.mendings.ids()} - standing)
             table.delete(table.ids())
             for proposal in proposals:
                 voices = [(voice.checksum, [*map(stored_span, voice.spans)]) for voice in proposal.voices]
                 table.insert(maker=proposal.maker, voices=json.dumps(voices))
+
+
+def _grouped(
+    free: Mapping[_Voice, Part], models: Mapping[int, str], progress: Progress
+) -> Iterator[_Proposal]:
+    voices = list(free)
+    for group in parts.group_voices(list(free.values()), progress):
+        members = tuple(voices[index] for index in group)
+        readers = sorted({models[span.staff] for voice in members for span in voice.spans})
+        yield _Proposal(" ".join([f"parts/{parts.VERSION}", *readers]), members)
 
 
 def has_notes(part: Part) -> bool:

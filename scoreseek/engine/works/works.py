@@ -32,7 +32,7 @@ class Works(Arranger):
         super().__init__(pages)
         self._markings = markings
         self._scoring = threading.Lock()
-        self._recent: dict[tuple[tuple[Span, ...], ...], tuple[list[Part], Score]] = {}
+        self._recent: dict[tuple[tuple[Span, ...], ...], tuple[object, list[int], Score]] = {}
 
     def staves(self, work: PageWork) -> dict[int, PageStaff]:
         """By id, those of its staves that are written and not set aside."""
@@ -56,11 +56,10 @@ class Works(Arranger):
         """
         rows = self._rows(work)
         markings = self._markings.on(row["id"] for row in rows)
-        found = _parts(work, rows, markings)
-        score = self._scored(tuple(work.voices[number].spans for number in found), list(found.values()))
+        numbers, score = self._scored(work, rows, [marking for marking in markings if marking.kept])
         if not self.pages.database.read_only:
             mend_index(self.pages.database, rows, work.spans, score.changes)
-        return WorkScore.of(work, list(found), score, markings)
+        return WorkScore.of(work, numbers, score, markings)
 
     def parts_of(self, work: PageWork) -> dict[int, Part]:
         """What each voice that has notes is read as, with the recogniser's doubt, by the voice's index."""
@@ -76,13 +75,19 @@ class Works(Arranger):
         rows = (row for id in ids for row in self.pages.tables.staves.rows(id=id))
         return [row for row in rows if row["written"] and not row["aside"]]
 
-    def _scored(self, spans: tuple[tuple[Span, ...], ...], voices: list[Part]) -> Score:
+    def _scored(
+        self, work: PageWork, rows: list[sqlite3.Row], kept: list[Marking]
+    ) -> tuple[list[int], Score]:
+        """Also the indices of the voices that have notes. Words, names and the like change no score."""
+        spans, basis = tuple(voice.spans for voice in work.voices), ([*map(PageStaff.of, rows)], kept)
         with self._scoring:
-            before, score = self._recent.pop(spans, (None, None))
-            if score is None or before != voices:
-                score = parts.score_up(voices, score) if voices else Score(())
-            self._recent = dict([*self._recent.items(), (spans, (voices, score))][-_REMEMBERED:])
-            return score
+            before, numbers, score = self._recent.pop(spans, (None, [], None))
+            if score is None or before != basis:
+                found = _parts(work, rows, kept)
+                earlier, numbers = score if numbers == list(found) else None, list(found)
+                score = parts.score_up([*found.values()], earlier) if found else Score(())
+            self._recent = dict([*self._recent.items(), (spans, (basis, numbers, score))][-_REMEMBERED:])
+            return numbers, score
 
 
 def _parts(work: PageWork, rows: Sequence[sqlite3.Row], markings: Sequence[Marking]) -> dict[int, Part]:

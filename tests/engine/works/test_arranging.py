@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from scoreseek.cli.main import commands
 from scoreseek.engine.demo import draw_choirbook
 from scoreseek.engine.project import Project
+from scoreseek.engine.works import proposals
 from scoreseek.errors import InputError
 from scoreseek.manuscript import parts
 from scoreseek.melody.demo import hosanna
@@ -51,6 +52,18 @@ def test_a_proposal_is_stored_with_its_maker_and_is_no_work_of_the_user(choirboo
         assert reopened.works.all() == [work]
         named = reopened.works.describe(work, "Hosanna")
         assert reopened.works.all() == [named]
+
+
+def test_a_large_project_is_grouped_in_runs_of_books(choirbook, songbook, monkeypatch):
+    sizes, group_voices = [], parts.group_voices
+    monkeypatch.setattr(
+        parts, "group_voices", lambda *given: sizes.append(len(given[0])) or group_voices(*given)
+    )
+    monkeypatch.setattr(proposals, "MOST_STAVES", 10)
+    (work_before,) = choirbook.works.all()
+    choirbook.pages.add([songbook])
+    first, *others = choirbook.works.all()
+    assert (first, sum(len(work.voices) for work in others), sizes) == (work_before, 2, [4, 2])
 
 
 def test_every_arrangement_can_be_undone(choirbook):
