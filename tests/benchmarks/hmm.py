@@ -21,6 +21,8 @@ from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.sources import images
 from scoreseek.manuscript.staff import grey
 from scoreseek.manuscript.transcription import read_transcription
+from scoreseek.metrics import edit_distance
+from tests.benchmarks.spread import spread
 
 SEILS_CREDIT = "Il Lauro Secco (1582), from the SEILS dataset by Parada-Cabaleiro et al."
 
@@ -57,7 +59,9 @@ def report(staves):
     result = evaluate(staves)
     false = sum(not truth for truth, _ in staves)
     print(f"{result.staves - false} staves ({result.missed} missed, {false} false), {result.symbols} symbols")
-    print(f"Symbol error {result.symbol_error:.2%}\n")
+    edits = [edit_distance(truth, reading.best if reading else ()) for truth, reading in staves]
+    margin = spread(edits, [len(truth) for truth, _ in staves])
+    print(f"Symbol error {result.symbol_error:.2%} ± {100 * margin:.2f}\n")
     print("| Queries | Count | AP, index | AP, best reading | mAP, index | mAP, best reading | Gain in mAP |")
     print("|---|---:|---:|---:|---:|---:|---:|")
     for search in result.searches:

@@ -27,13 +27,20 @@ from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.melody.model import Note
-from scoreseek.metrics import mean_average_precision, rank_of, reliability, symbol_error_rate
+from scoreseek.metrics import (
+    average_precision,
+    mean_average_precision,
+    rank_of,
+    reliability,
+    symbol_error_rate,
+)
 from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.work import Work
 from scoreseek.queries.query import melodic_term
 from tests.benchmarks.handwritten import labelled_staves
 from tests.benchmarks.hmm import cut_pages, read_pages, trained_on
+from tests.benchmarks.spread import share, spread
 
 QUERIES = 500
 UNREAD = Reading((), {})
@@ -123,7 +130,9 @@ def interval_search(samples, searched):
     scores = {name: [index.scores(term) for term in truth] for name, index in searched.items()}
     ours, best, ceiling = (mean_average_precision(relevant, each) for each in scores.values())
     assert ceiling > 1 - 1e-9, "search in the transcriptions must agree with plain comparison"
-    print(f"  {len(truth)} interval queries: mAP {ours:.4f}; in the best reading {best:.4f}", end="")
+    margins = [spread(list(map(average_precision, relevant, each))) for each in scores.values()]
+    print(f"  {len(truth)} interval queries: mAP {ours:.4f} ± {margins[0]:.4f}", end="")
+    print(f"; in the best reading {best:.4f} ± {margins[1]:.4f}", end="")
     print(f"; shortfall {1 - (1 - ours) / (1 - best):.0%} smaller" if best < 1 else "")
     quick = np.array([searched["alternatives"].scores(term, quick=True) for term in truth])
     moved = np.abs(quick - scores["alternatives"]).max()
@@ -151,8 +160,8 @@ def changed_passages(samples, searched):
             own.append(rank_of(row, scores) == 1)
             holder.append(scores[list(holding)].max() > np.delete(scores, list(holding)).max())
         print(
-            f"    {name}: own staff first {np.mean(own):.1%}, or {np.mean(np.array(own)[unique]):.1%} of "
-            f"those written once; a staff that holds it first {np.mean(holder):.1%}"
+            f"    {name}: own staff first {share(own)}, or {share(np.array(own)[unique])} of "
+            f"those written once; a staff that holds it first {share(holder)}"
         )
 
 
@@ -172,8 +181,8 @@ def naming_parts(samples):
             project.melodies.add_pieces(
                 [(page, page, Work.of_notes(page, notes)) for page, notes in songs.items()]
             )
-            ours, best = (np.mean([names_its_part(project, s) for s in each]) for each in (staves, best_only))
-        print(f"  {len(staves)} staves, songs of {title}: own part first {ours:.1%}; best reading {best:.1%}")
+            ours, best = (share([names_its_part(project, s) for s in each]) for each in (staves, best_only))
+        print(f"  {len(staves)} staves, songs of {title}: own part first {ours}; best reading {best}")
 
 
 def names_its_part(project, sample):
