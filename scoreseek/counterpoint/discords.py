@@ -8,7 +8,7 @@ import numpy as np
 
 from scoreseek.counterpoint.harmony import Floats, Line, meetings, pulse_of, table
 
-_FAINTEST = 4.0  # nats
+_FAINTEST = 2.5  # nats
 _ALLOWANCE = 0.15  # for each meeting, so that a long stretch of bare but lawful music does not add up
 
 

@@ -8,7 +8,6 @@ from scoreseek.counterpoint.reading import read_together
 from scoreseek.counterpoint.signs import opening_signs
 from scoreseek.notation.interpreter import Event
 
-_WIDTH = 400
 _MOST_VOICES = 16
 _POOREST = -0.1  # nats a meeting; parts that fit no better are not a score, or have a canon to resolve
 
@@ -20,7 +19,9 @@ def scored_up(voices: Sequence[Sequence[Event]]) -> Sequence[Sequence[Event]]:
     triple = any(event.mensuration.perfect for events in voices for event in events)
     if not 1 < len(voices) <= _MOST_VOICES or all(it.stated for it in figures) or (signed and not triple):
         return voices
-    joint = read_together([[Doubt.certain(event.symbol) for event in events] for events in voices], _WIDTH)
+    joint = read_together(
+        [[Doubt.certain(event.symbol) for event in events] for events in voices], hold_bars=False
+    )
     found = [
         [
             event._replace(onset=it.onset, length=it.length)

@@ -14,6 +14,7 @@ from scoreseek.notation.symbols import Value
 _FINER = 3  # than the rules' own ticks, so that proportions come out whole
 TICKS = _FINER * QUARTER  # in a quarter note
 _NATS = 0.5  # in one unit of the rules' costs
+_DUPLE_GRIDS = 0.25  # their share in duple time, where no perfection holds a note in place
 _OUT_OF_CONTEXT = 7  # in those units, for a length that the neighbours as they were read do not call for
 
 Options = tuple[Option, ...]
@@ -55,7 +56,8 @@ class FigureTable:
         scales = [float(it.proportion) * _FINER for it in self.mensurations] * len(self._rows)
         spans = np.delete(listed, 1, axis=1)
         ticks = np.where(spans > 1, np.rint(spans * np.repeat(scales, counts)[:, None]), 1).clip(1)
-        costs = _NATS * np.column_stack([listed[:, 1], np.tile(GRID_COSTS, (len(listed), 1))])
+        strict = [1 if it.perfect else _DUPLE_GRIDS for it in self.mensurations] * len(self._rows)
+        costs = _NATS * np.column_stack([listed[:, 1], np.outer(np.repeat(strict, counts), GRID_COSTS)])
         return firsts[places].astype(np.int32), ticks.astype(np.int32), costs.astype(np.float32)
 
     def _row(self, options: tuple[Options, ...]) -> int:

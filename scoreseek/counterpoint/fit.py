@@ -36,7 +36,7 @@ class Profile(NamedTuple):
         latest = np.searchsorted(starts, cells, side="right") - 1
         sounding = np.where(cells < stops[latest], latest, -1)
         notes = np.column_stack([starts, line.degrees, line.kinds(pulse), line.leaps()[:-1]])
-        slip = max(2 ** round(np.log2(0.8 * pulse)) * _CELLS // 4, 1)
+        slip = max(2 ** round(np.log2(0.8 * pulse)) * _CELLS // 4, 2)
         return Profile(
             notes.astype(np.int32),
             sounding.astype(np.int32),

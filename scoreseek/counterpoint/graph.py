@@ -6,6 +6,8 @@ from itertools import groupby, pairwise
 from math import inf
 from typing import NamedTuple, get_args
 
+import numpy as np
+
 from scoreseek.counterpoint.doubts import Doubt
 from scoreseek.counterpoint.figures import TICKS, FigureTable
 from scoreseek.counterpoint.harmony import NO_LEAP
@@ -69,6 +71,9 @@ class Graph:
         self._add_arcs()
         self._add_lost()
         self.start = self._onward[0][0]
+        times = np.cumsum([0, *(round(float(event.length) * TICKS) for event in events)], dtype=np.int32)
+        last = max((index for index, event in enumerate(events) if event.sounds), default=0)
+        self.ahead = times[last] - times  # the ticks from each node to the last note
 
     def _add_arcs(self) -> None:
         """A node's least cost is charged on the way to it, so that the search learns of it early."""

@@ -23,6 +23,7 @@ UNIT = 1 / 32  # of the stored scores, in nats
 SHAPE = (3, 4, 2, 3, 4, 2, 3, 14)
 NO_LEAP = 99  # the approach to a note after a rest, and the sequel of one before a rest
 _KINDS = 24
+_QUICKEST = 0.85  # pulse, in quarter notes; semifusae are ornaments however many there are
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -57,7 +58,7 @@ def line_of(events: Iterable[Event]) -> Line:
 
 def pulse_of(lengths: Sequence[float] | Floats) -> float:
     """The usual length of a note, against which others are short or long."""
-    return float(np.exp(np.mean(np.log(lengths)))) if len(lengths) else 1.0
+    return max(float(np.exp(np.mean(np.log(lengths)))), _QUICKEST) if len(lengths) else 1.0
 
 
 def kind_of(pulses: Any, approach: Any, sequel: Any) -> Any:

@@ -18,19 +18,24 @@ from scoreseek.notation.interpreter import Event, interpret
 from scoreseek.notation.mensuration import Mensuration
 from scoreseek.notation.symbols import BarLine, Dot, Rest, Value
 
-WIDTH = 1000  # hypotheses
 _TRIAL_WIDTH = 100  # for choosing an unwritten mensuration
-_MOST_STEPS = 4_000_000  # of all hypotheses, which narrows the beam for very long works
+_MOST_STEPS = 4_500_000  # of all hypotheses, which narrows the beam for very long works
 _WEIGHT = 0.8  # of the harmony in two voices. It is less in more, whose meetings are not independent.
 _HARSHEST = -2.5  # nats; composers do write what the table has seldom seen
+_NO_BETTER = 2.0  # nats
 _PLAINLY_DUPLE = 0.25  # nats a note
 _NO_TIME = Fraction(0)
 
 Steps = list[list[int]]
 
 
-def read_together(voices: Sequence[Sequence[Doubt]], width: int = WIDTH) -> Joint:
+def read_together(
+    voices: Sequence[Sequence[Doubt]], widths: Sequence[int] = (400, 1600, 6400), hold_bars: bool = True
+) -> Joint:
     """Each voice's symbols, with their times. Each place gives one symbol, and lost ones come between.
+
+    `widths` are the numbers of hypotheses that are kept, tried in turn until one finds nothing better.
+    With `hold_bars`, regular bars are held to their length.
 
     Two voices without a sign, which fit only if a breve is three semibreves:
 
@@ -43,14 +48,20 @@ def read_together(voices: Sequence[Sequence[Doubt]], width: int = WIDTH) -> Join
     """
     events = [interpret([doubt.choices[0][0] for doubt in doubts]) for doubts in voices]
     notes = sum(event.sounds for own in events for event in own)
-    width = max(min(width, _MOST_STEPS // max(notes, 1)), 10)
-    ensemble, opening = _Ensemble(voices, events, {DUPLE: 0.0}), DUPLE
-    score, steps = ensemble.search(opening, width)
+    first, *wider = dict.fromkeys(max(min(width, _MOST_STEPS // max(notes, 1)), 10) for width in widths)
+    bar = usual_bar(events) if hold_bars else 0
+    ensemble, opening = _Ensemble(voices, events, {DUPLE: 0.0}, bar), DUPLE
+    score, steps = ensemble.search(opening, first)
     if len(voices) > 1 and not any(map(opening_signs, events)) and score < _PLAINLY_DUPLE * notes:
         trials = unwritten(events)
-        ensemble = _Ensemble(voices, events, trials)
-        opening = max(trials, key=lambda it: ensemble.search(it, _TRIAL_WIDTH)[0] - trials[it])
-        score, steps = ensemble.search(opening, width)
+        ensemble = _Ensemble(voices, events, trials, bar)
+        opening = max(trials, key=lambda it: ensemble.search(it, min(first, _TRIAL_WIDTH))[0] - trials[it])
+        score, steps = ensemble.search(opening, first)
+    for width in wider if len(voices) > 1 else ():
+        before = score
+        score, steps = max((score, steps), ensemble.search(opening, width))
+        if 0 < score < before + _NO_BETTER:
+            break
     return Joint(ensemble.taken(steps, opening), score)
 
 
@@ -58,16 +69,10 @@ class _Ensemble:
     """The graphs of all the voices, as the arrays that the search takes."""
 
     def __init__(
-        self, voices: Sequence[Sequence[Doubt]], events: Sequence[Sequence[Event]], trials: Meanings
+        self, voices: Sequence[Sequence[Doubt]], events: Sequence[Sequence[Event]], trials: Meanings, bar: int
     ) -> None:
         signs = signs_of(voices, events, trials)
         figures = FigureTable([*dict.fromkeys([*trials, *(it for own in signs for it in own.mensurations)])])
-        # An encoding's bar lines are certain, and need not be regular.
-        bar = (
-            usual_bar(events)
-            if any(it.lost_before < math.inf or len(it.choices) > 1 for own in voices for it in own)
-            else 0
-        )
         self._voices, self._mensurations = voices, figures.mensurations
         self._graphs = [Graph(*each, figures, bar) for each in zip(voices, events, signs, strict=True)]
         self._arcs = [arc for graph in self._graphs for node in graph.arcs for arc in node]
@@ -76,9 +81,12 @@ class _Ensemble:
         offsets = np.cumsum([0, *(len(graph.arcs) for graph in self._graphs)])
         self._owners = np.repeat(np.arange(len(voices)), np.diff(firsts[offsets]))
         listed = np.array([arc[:6] for arc in self._arcs])
+        ahead = np.concatenate([graph.ahead for graph in self._graphs])
         arcs = listed[:, 1:].astype(np.int32)
         arcs[:, TARGET] += offsets[self._owners]
-        starts = (offsets[:-1] + [graph.start for graph in self._graphs]).astype(np.int32)
+        arcs = np.column_stack([arcs, ahead[arcs[:, TARGET]]])
+        nodes = offsets[:-1] + [graph.start for graph in self._graphs]
+        starts = np.column_stack([nodes, ahead[nodes]]).astype(np.int32)
         pulse = TICKS * pulse_of([float(event.length) for own in events for event in own if event.sounds])
         harmony = np.maximum(table(), _HARSHEST) * np.float32(_WEIGHT / math.sqrt(max(len(voices) - 1, 1)))
         self._arrays = (

@@ -15,12 +15,14 @@ Table = NDArray[np.int32]
 Costs = NDArray[np.float32]
 
 # An arc's columns, and its kinds. `detail` is a row of figures, a bar's length in ticks, or a mensuration.
-KIND, TARGET, DETAIL, DEGREE, SEQUEL = range(5)
+# `ahead` is the ticks from its target to the last note, as they were read.
+KIND, TARGET, DETAIL, DEGREE, SEQUEL, AHEAD = range(6)
 FIGURE, BAR, SIGN, UNWRITTEN_SIGN, END = range(5)
 SILENT = -999  # the degree of a rest
 
-# A hypothesis's columns for each voice. Perfections and bars are counted from ORIGIN.
-_NODE, _START, _STOP, _DEGREE, _NOTE, _LEAP, _MENSURATION, _ORIGIN = range(8)
+# A hypothesis's columns for each voice. Perfections and bars are counted from ORIGIN, and FINISH is when
+# the last note would begin if nothing more were changed.
+_NODE, _START, _STOP, _DEGREE, _NOTE, _LEAP, _MENSURATION, _ORIGIN, _FINISH = range(9)
 _NEVER = 2**31 - 1
 _JUST_SIGNED = -1  # in place of a note's kind
 
@@ -28,11 +30,13 @@ _JUST_SIGNED = -1  # in place of a note's kind
 _MARGIN = 28.0  # hypotheses this far behind the best are given up
 _GAIN = 2.0  # about the most that one note gains
 _BARS_TOGETHER = 4.0
-_END_TOGETHER = 3.0
+_END_TOGETHER = 5.0
 _SIGNS_APART = 2.0
 _BAR_HELD = 7.0  # a bar that does not add up, and is cut or filled
 _BAR_UNEVEN = 10.0  # one that is left as it is
 _PICKUP = 2.0
+
+_FAR_APART = 5  # pulses between two voices' ends, at which they lose half of what ending together gains
 _BINS = 256
 
 
@@ -52,16 +56,17 @@ def search(
 ) -> tuple[float, Table]:
     """The best score, and its steps from last to first, as rows of an arc and its time.
 
+    `starts` are each voice's first node and the ticks ahead of it.
     `first_options` has a row for each figure and a column for each mensuration. An option's row is its ticks
     and the grids that it should keep; its costs are its own and that of missing each grid. At a bar line, the
     option says whether the bar was held to its length.
     """
     voices, capacity = len(starts), 2 * width + 2
-    states = np.zeros((capacity, voices, 8), np.int32)
+    states = np.zeros((capacity, voices, 9), np.int32)
     scores, lasts = np.zeros(capacity), np.full(capacity, -1, np.int32)
     for voice in range(voices):
-        states[0, voice, _NODE], states[0, voice, _DEGREE] = starts[voice], SILENT
-        states[0, voice, _MENSURATION] = opening
+        states[0, voice, _NODE], states[0, voice, _FINISH] = starts[voice, 0], starts[voice, 1]
+        states[0, voice, _DEGREE], states[0, voice, _MENSURATION] = SILENT, opening
     # The first `count` are alive, and the others are free.
     order, count = np.arange(capacity), 1
     history, recorded = np.empty((1 << 16, 3), np.int32), 0
@@ -144,12 +149,7 @@ def _moves(
 ) -> int:
     """Adds the moves of one voice of a hypothesis. Arcs are cheapest first, and the first is always taken."""
     node, now, mensuration = state[voice, _NODE], state[voice, _STOP], state[voice, _MENSURATION]
-    place, share, room = (
-        now - state[voice, _ORIGIN],
-        1 / max(len(state) - 1, 1),
-        len(moves) - len(moves) // 32,
-    )
-    before = found
+    place, share, before = now - state[voice, _ORIGIN], 1 / max(len(state) - 1, 1), found
     for arc in range(first_arcs[node], first_arcs[node + 1]):
         base, kind, detail = score - arc_costs[arc], arcs[arc, KIND], arcs[arc, DETAIL]
         if found > before and base < floor:
@@ -162,10 +162,10 @@ def _moves(
         elif kind == UNWRITTEN_SIGN and (detail == mensuration or state[voice, _NOTE] == _JUST_SIGNED):
             continue
         for option in range(first, stop):
-            total = base
+            total, finish = base, now + arcs[arc, AHEAD]
             if kind == FIGURE:
                 ticks = options[option, 0]
-                total -= option_costs[option, 0]
+                total, finish = total - option_costs[option, 0], finish + ticks
                 for grid in range(1, options.shape[1]):
                     if options[option, grid] > 1 and (place + ticks * (grid == 1)) % options[option, grid]:
                         total -= option_costs[option, grid]
@@ -180,19 +180,17 @@ def _moves(
                     if degree != SILENT and state[other, _DEGREE] != SILENT:
                         parallel = leap == state[other, _LEAP] and leap != 0 and leap != NO_LEAP
                         above = degree - state[other, _DEGREE]
-                        total += harmony[
-                            compiled_cell_of(together, parallel, note, state[other, _NOTE], above)
-                        ]
+                        cell = compiled_cell_of(together, parallel, note, state[other, _NOTE], above)
+                        total += harmony[cell]
             elif kind == BAR and place:
                 if stop == 2:
                     total -= _BAR_HELD if option else _PICKUP if now < detail else _BAR_UNEVEN
+                    finish += option * (_bar_line(now - place, now, detail) - now)
                 for other in range(0 if detail else len(state)):  # regular bars coincide in any case
                     total += _BARS_TOGETHER * share * (state[other, _ORIGIN] == now)
-            elif kind == END:
-                for other in range(len(state)):
-                    ended = state[other, _STOP] == _NEVER and state[other, _START] == now
-                    total += _END_TOGETHER * share * ended
-            if found < room and (found == before or total >= floor):
+            if finish != state[voice, _FINISH]:
+                total += _END_TOGETHER * share * _nearer(state, voice, finish, _FAR_APART * pulse)
+            if found == before or (total >= floor and 32 * found < 31 * len(moves)):
                 moves[found, 0], moves[found, 1], moves[found, 2] = parent, arc, option
                 move_scores[found] = total
                 found += 1
@@ -204,7 +202,7 @@ def _take(
     before: Table, state: Table, voice: int, arc: Table, option: int, options: Table, pulse: float
 ) -> None:
     for other in range(len(state)):
-        for column in range(8):
+        for column in range(9):
             state[other, column] = before[other, column]
     own, now = state[voice], state[voice, _STOP]
     own[_NODE] = arc[TARGET]
@@ -220,6 +218,18 @@ def _take(
     else:
         own[_MENSURATION], own[_ORIGIN] = arc[DETAIL], now
         own[_NOTE] = _JUST_SIGNED if arc[KIND] == UNWRITTEN_SIGN else own[_NOTE]
+    own[_FINISH] = (now if arc[KIND] == END else own[_STOP]) + arc[AHEAD]
+
+
+@kernel(_nrt=False)
+def _nearer(state: Table, voice: int, finish: int, far: float) -> float:
+    """How much nearer the other voices' ends a new finish lies. So a miscounted rest tells at once."""
+    gain = 0.0
+    for other in range(len(state)):
+        if other != voice:
+            old, new = abs(state[voice, _FINISH] - state[other, _FINISH]), abs(finish - state[other, _FINISH])
+            gain += old / (old + far) - new / (new + far)
+    return gain
 
 
 @kernel()

@@ -194,9 +194,10 @@ class _Rules:
         if index in self.beside_colour:
             yield from self._coloured(Value.MINIMA, [])
         if figure.rest:
-            if value in inside and (value == Value.LONGA or self._within_colour(index)):
-                # A long rest is drawn through two spaces or three, and no rest can be coloured.
-                yield Option(regular * 2 // 3, _SHORT_REST * (not self._within_colour(index)))
+            # A long rest is drawn through two spaces or three, and no rest shows its colour.
+            coloured = self._coloured_sides(index) if value in inside or not self.perfect else 0
+            if coloured or (value in inside and value == Value.LONGA):
+                yield Option(regular * 2 // 3, _SHORT_REST * (coloured < 2 or not self.perfect))
             return
         if inside:
             yield from self._imperfected(figure, before, after, inside)
@@ -238,10 +239,11 @@ class _Rules:
             return 0
         return _LEFT_PERFECT if run.thirds % 3 in (1, 2) else _MAY_BE_LEFT_PERFECT
 
-    def _within_colour(self, index: int) -> bool:
-        """Whether the notes on both sides of a rest are coloured."""
-        sides = self.figures[max(index - 3, 0) : index][::-1], self.figures[index + 1 : index + 4]
-        return all(next((it.coloured for it in side if not it.rest), False) for side in sides)
+    def _coloured_sides(self, index: int) -> int:
+        """On how many sides of a rest the nearest note is coloured, other than in minor color."""
+        sides = range(index - 1, max(index - 4, -1), -1), range(index + 1, min(index + 4, len(self.figures)))
+        nearest = (next((at for at in side if not self.figures[at].rest), index) for side in sides)
+        return sum(self.figures[at].coloured and at not in self.minor_colour for at in nearest)
 
     def _imperfected(
         self, figure: Figure, before: Figure | None, after: Figure | None, inside: Sequence[int]

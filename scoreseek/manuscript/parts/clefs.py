@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import inf, log, sqrt
 from typing import NamedTuple
 
-from scoreseek.manuscript.parts.part import ReadStaff, chance
+from scoreseek.manuscript.parts.part import SURE, ReadStaff, chance
 from scoreseek.manuscript.reading import Slot
 from scoreseek.notation.mensuration import TimeSign
 from scoreseek.notation.symbols import Clef, Custos, NoteSymbol, symbol_of
@@ -14,9 +14,9 @@ from scoreseek.notation.tokens import GAP
 USUAL = (Clef("G", 2), *(Clef("C", step) for step in (0, 2, 4, 6)), Clef("F", 4), Clef("F", 6), Clef("F", 8))
 _UNSEEN = 0.003  # the chance of a clef that the recogniser did not offer
 _CHANGE = 5.0  # nats
+_NEXT_LINE = 6.0  # at most, for a clef that is read a line off throughout
 _CUSTOS = 2.5  # gained if it points to the next note
 _FIRST_SYMBOLS = 4  # among which a clef is sought
-_SURE = 0.9
 
 Stretch = tuple[ReadStaff, Sequence[Slot]]
 
@@ -43,8 +43,8 @@ def head(slots: Sequence[Slot]) -> int:
     if clefs[likeliest] > (0.5 if likeliest > first[0] else 0.02):
         count = likeliest + 1
     else:
-        before_sign = len(first) > 1 and chance(slots[first[1]], TimeSign) > _SURE
-        count = (first[0] + 1) * (before_sign or slots[first[0]].confidence < _SURE)
+        before_sign = len(first) > 1 and chance(slots[first[1]], TimeSign) > SURE
+        count = (first[0] + 1) * (before_sign or slots[first[0]].confidence < SURE)
     # A broad clef may be read twice.
     after = next((index for index in first if index >= count), None)
     twice = count and after is not None and chance(slots[after], Clef) > 0.05
@@ -76,6 +76,9 @@ def clefs_of(stretches: Sequence[Stretch]) -> Clefs:
     own = [costs for costs, clef in zip(seen, found.staves, strict=True) if clef == found.commonest]
     # A recogniser that mistakes a clef once is likely to do so on every staff.
     doubts = {it: sum(c.get(it, inf) - c[found.commonest] for c in own) / sqrt(len(own)) for it in USUAL}
+    for clef in USUAL:
+        if clef.letter == found.commonest.letter and abs(clef.step - found.commonest.step) == 2:
+            doubts[clef] = min(doubts[clef], _NEXT_LINE) if doubts[clef] < inf else inf
     return found._replace(doubts={clef: cost for clef, cost in doubts.items() if cost < inf})
 
 
@@ -98,7 +101,7 @@ def _last_clef(slots: Sequence[Slot]) -> Clef | None:
     sure = (
         symbol_of(slot.best)
         for slot in reversed(slots)
-        if slot.best.startswith("clef") and slot.confidence > _SURE
+        if slot.best.startswith("clef") and slot.confidence > SURE
     )
     return next((symbol for symbol in sure if isinstance(symbol, Clef)), None)
 

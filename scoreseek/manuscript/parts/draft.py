@@ -1,14 +1,13 @@
 """A part as it reads by itself, before the other voices have a say."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from scoreseek.counterpoint.fit import Profile, fit
 from scoreseek.counterpoint.harmony import Line, line_of
-from scoreseek.manuscript.parts.choices import Entry, entries_of
 from scoreseek.manuscript.parts.clefs import Clefs, clefs_of
+from scoreseek.manuscript.parts.entries import Entry, entries_of
 from scoreseek.manuscript.parts.part import Part
 from scoreseek.notation.figures import is_chant
 from scoreseek.notation.interpreter import interpret
@@ -17,8 +16,6 @@ from scoreseek.notation.symbols import Clef, NoteSymbol, symbol_of, symbols_of
 from scoreseek.notation.tokens import GAP
 
 _OPENING_DOUBT = 0.3  # rests beside the clef and the sign are often lost
-_DEAREST_CLEF = 15.0  # nats
-_FIT = 0.5  # the weight of one pair's fit
 
 
 class Draft:
@@ -53,7 +50,7 @@ class Draft:
     def profiles(self) -> list[Profile]:
         notes = [isinstance(symbol_of(entry.cheapest), NoteSymbol) for entry in self.entries]
         doubts = np.bincount(np.cumsum(notes), [entry.doubt for entry in self.entries])[:-1]
-        doubts[0] += _OPENING_DOUBT
+        doubts[:1] += _OPENING_DOUBT
         return [Profile.of(line, doubts) for line in self.lines]
 
     def shift(self, clef: Clef) -> int:
@@ -66,30 +63,3 @@ class Draft:
         if len(self.profiles) == len(other.profiles) == 1:
             return plain
         return max(plain, fit(self.profiles[0], other.profiles[0], shift))
-
-
-def entries_together(drafts: Sequence[Draft]) -> list[list[Entry]]:
-    """The places of each part, under the clefs with which the parts fit best."""
-    return [draft.entries_under(clef) for draft, clef in zip(drafts, _clefs(drafts), strict=True)]
-
-
-def _clefs(drafts: Sequence[Draft]) -> list[Clef]:
-    """Changes one part's clef at a time, as long as that makes the parts fit better."""
-    clefs = [draft.clefs.commonest for draft in drafts]
-
-    def worth(index: int, clef: Clef) -> float:
-        draft = drafts[index]
-        others = (pair for pair in zip(drafts, clefs, strict=True) if pair[0] is not draft)
-        fits = sum(draft.fit(other, draft.shift(clef) - other.shift(its)) for other, its in others)
-        return _FIT * fits - draft.clefs.doubts.get(clef, 0.0)
-
-    for _ in drafts[1:]:
-        gains = {}
-        for index, draft in enumerate(drafts):
-            now = worth(index, clefs[index])
-            likely = (clef for clef, cost in draft.clefs.doubts.items() if cost < _DEAREST_CLEF)
-            gains |= {(index, clef): worth(index, clef) - now for clef in likely if clef != clefs[index]}
-        if not gains or max(gains.values()) <= 0:
-            break
-        index, clefs[index] = max(gains, key=gains.__getitem__)
-    return clefs

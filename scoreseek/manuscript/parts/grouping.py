@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from math import inf, log
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreseek.counterpoint.reading import read_together
-from scoreseek.manuscript.parts.choices import doubts_of
-from scoreseek.manuscript.parts.draft import Draft, entries_together
+from scoreseek.manuscript.parts.draft import Draft
 from scoreseek.manuscript.parts.part import Part
+from scoreseek.manuscript.parts.trials import clefs_together, trial
 from scoreseek.progress import Progress, silent, tracked
 
 _FEWEST_NOTES = 6
 _LENGTHS_APART = log(2)  # beyond which two voices are not even tried
 _SAME_LENGTH = 0.04  # as far as misreadings go
 _TWINS = 0.5  # the share of their phrases that two copies of one voice have in common
-_PHRASE = 6  # notes
+_TWINS_IN_THIRDS = 0.85  # true voices do run in thirds and sixths
+_PHRASE = 4  # intervals
 _AS_WELL = 0.25  # a newcomer fits at least this share as well as a work's voices fit each other
 _MOST_TRIALS = 80
-_TRIAL_WIDTH = 200
 
 # In nats.
 _LIKELY_CLEF = 4.0
@@ -97,8 +97,8 @@ def _completed(
 
     @cache
     def score(work: tuple[int, ...]) -> float:
-        entries = entries_together([drafts[index] for index in work])
-        return read_together([doubts_of(own)[0] for own in entries], _TRIAL_WIDTH).score
+        own = [drafts[index] for index in work]
+        return trial(own, clefs_together(own))
 
     doubtful = [work for work in works if len(work) == 2 and fits[tuple(work)] < _SURE_PAIR]
     found = [tuple(work) for work in works if work not in doubtful] + [
@@ -107,14 +107,14 @@ def _completed(
     tried = set()
     for done in range(_MOST_TRIALS):
         progress(done, _MOST_TRIALS, "Trying the voices that are left over")
-        trial = max((it for it in _candidates(found, fits) if it[1:] not in tried), default=None)
-        if trial is None:
+        best = max((it for it in _candidates(found, fits) if it[1:] not in tried), default=None)
+        if best is None:
             break
-        _, few, work = trial
+        _, few, work = best
         tried.add((few, work))
         gain = (score(few + work) - max(score(few), 0) - max(score(work), 0)) / (len(few) * len(work))
         own = 2 * score(work) / max(len(work) * (len(work) - 1), 1)
-        if gain > max(_AS_WELL * own, _BY_CHANCE + _CLEAR_GAIN / (len(few) * len(work))):
+        if gain > max(_AS_WELL / 2 * own, _BY_CHANCE + _CLEAR_GAIN / (len(few) * len(work))):
             found = [it for it in found if it not in (few, work)] + [few + work]
     return list(map(list, found))
 
@@ -139,12 +139,20 @@ def _shifts(draft: Draft) -> dict[int, float]:
     return {draft.shift(clef): cost for clef, cost in doubts if cost < _LIKELY_CLEF} | {0: 0.0}
 
 
-def _phrases(draft: Draft) -> set[bytes]:
+def _phrases(draft: Draft) -> dict[bytes, int]:
+    """Each row of intervals, with the degree on which it first begins."""
     degrees = draft.lines[0].degrees
-    return {degrees[start : start + _PHRASE].tobytes() for start in range(len(degrees) - _PHRASE + 1)}
+    leaps, starts = np.diff(degrees), reversed(range(len(degrees) - _PHRASE))
+    return {leaps[start : start + _PHRASE].tobytes(): degrees[start] for start in starts}
 
 
-def _are_twins(one: Draft, other: Draft, phrases: set[bytes], others: set[bytes]) -> bool:
-    """Two copies of a voice belong to two copies of its work. The voices of a canon begin apart."""
-    together = one.lines[-1].onsets[0] == other.lines[-1].onsets[0]
-    return together and len(phrases & others) > _TWINS * max(len(phrases), len(others))
+def _are_twins(one: Draft, other: Draft, phrases: dict[bytes, int], others: dict[bytes, int]) -> bool:
+    """Two copies of a voice, at any pitch, are no duet. The voices of a canon begin or end apart."""
+    first, second = one.lines[-1], other.lines[-1]
+    if first.onsets[0] != second.onsets[0] or abs(log(first.ends[-1] / second.ends[-1])) > 3 * _SAME_LENGTH:
+        return False
+    shared = phrases.keys() & others.keys()
+    if len(shared) <= _TWINS * max(len(phrases), len(others)):
+        return False
+    in_thirds = mode((phrases[phrase] - others[phrase]) % 7 for phrase in sorted(shared)) in (2, 5)
+    return not in_thirds or len(shared) > _TWINS_IN_THIRDS * max(len(phrases), len(others))

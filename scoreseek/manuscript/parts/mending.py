@@ -1,26 +1,39 @@
 """From a voice's joint reading back to the page: its tokens, its events, and the reason for each change."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from scoreseek.counterpoint.doubts import Taken
 from scoreseek.counterpoint.signs import without_metre
 from scoreseek.manuscript.parts import wording
-from scoreseek.manuscript.parts.choices import Entry
+from scoreseek.manuscript.parts.entries import Entry
 from scoreseek.manuscript.parts.part import Part, Place
-from scoreseek.manuscript.parts.score import Change, Clash, ScoredVoice
+from scoreseek.manuscript.parts.score import Change, ScoredVoice
 from scoreseek.manuscript.staff import SPACING
 from scoreseek.notation.interpreter import Event, interpret
-from scoreseek.notation.mensuration import Mensuration, TimeSign
-from scoreseek.notation.symbols import NoteSymbol, Rest, symbol_of, symbols_of
+from scoreseek.notation.mensuration import MINIM, Mensuration
+from scoreseek.notation.symbols import NoteSymbol, Rest, Value, symbol_of, symbols_of
 from scoreseek.notation.tokens import GAP, token_of
 from scoreseek.notation.work import Metre
 
-_LONGEST_HOLD = 32  # quarter notes that a last note is held for the others
-_UNEVEN_BAR = 4.0  # the weight of such a clash
+
+class Mended(NamedTuple):
+    """A voice of a score, and what is known of its symbols by their indices."""
+
+    number: int
+    voice: ScoredVoice
+    changes: list[Change]
+    doubts: list[float]  # the chance that it is wrong, or that something was lost just before it
+    guessed: set[int]  # changed in a way that the recogniser did not offer
+    decided: set[int]  # by the user, one by one
+    uneven: dict[int, Fraction]  # bar lines, and how far they were moved
+
+    @property
+    def end(self) -> Fraction:
+        return sum((it.onset + it.length for it in self.voice.events[-1:]), Fraction(0))
 
 
 def as_read(part: Part) -> ScoredVoice:
@@ -31,85 +44,65 @@ def as_read(part: Part) -> ScoredVoice:
 
 
 def mended(
-    voice: int, entries: Sequence[Entry], choices: Sequence[Sequence[str]], reading: Sequence[Taken]
-) -> tuple[ScoredVoice, list[Change], list[Clash]]:
-    """The voice, its changes, and its bars that do not add up. `choices` are the tokens of each entry."""
+    number: int, entries: Sequence[Entry], choices: Sequence[Sequence[str]], reading: Sequence[Taken]
+) -> Mended:
+    """`choices` are the tokens of each entry's choices."""
     tokens: list[str] = []
     places: list[Place] = []
-    kept, changes, uneven = [], [], []
+    found, kept, doubt = Mended(number, ScoredVoice((), (), ()), [], [], set(), set(), {}), [], 0.0
     for taken in reading:
+        index, entry = len(tokens), entries[min(taken.doubt, len(entries) - 1)]
         if taken.choice is None:
             token, place = _supplied(taken, tokens), _between(places, entries[taken.doubt :][:1])
-            reason = wording.supplied(token)
-            changes.append(Change(voice, len(tokens), place, taken.onset, GAP, token, reason, seen=False))
+            found.changes.append(
+                Change(number, index, place, taken.onset, GAP, token, wording.supplied(token), False)
+            )
+            found.guessed.add(index)
+            doubt = 1.0
         else:
-            entry = entries[taken.doubt]
-            token, place = choices[taken.doubt][taken.choice], entry.place
+            token, place, doubt = choices[taken.doubt][taken.choice], entry.place, max(doubt, entry.doubt)
             if token != entry.read:
                 why, seen = "" if taken.choice else entry.reason, token in entry.offered
                 reason = wording.changed(entry.read, token, why, seen)
-                changes.append(
-                    Change(voice, len(tokens), place, taken.onset, entry.read, token, reason, seen)
+                found.changes.append(
+                    Change(number, index, place, taken.onset, entry.read, token, reason, seen)
                 )
+                if not seen and not why:
+                    found.guessed.add(index)
+                    doubt = 1.0
         if taken.moved:
-            reason = wording.uneven_bar(taken.moved)
-            uneven.append(Clash(voice, len(tokens), place, taken.onset, reason, _UNEVEN_BAR))
+            found.uneven[index] = taken.moved
+            # The rests that fill a short bar are no guess.
+            while index - 1 in found.guessed and kept[index - 1].choice is None:
+                found.guessed.remove(index := index - 1)
         if token != GAP:
+            if entry.staff.settled and entry.staff.is_decided(place.left, place.right):
+                found.decided.add(len(tokens))
             tokens.append(token)
             places.append(place)
             kept.append(taken)
-    written = interpret(symbols_of(tokens))
-    changed = {change.index for change in changes if change.after != GAP}
+            found.doubts.append(doubt)
+            doubt = 0.0
+    written, last = interpret(symbols_of(tokens)), len(tokens) - 1
+    changed = {change.index for change in found.changes if change.after != GAP}
     for index, reason in _other_lengths(written, kept):
         if index not in changed:
             token = tokens[index]
-            changes.append(Change(voice, index, places[index], kept[index].onset, token, token, reason))
-    events = (
-        event._replace(
-            onset=it.onset, length=it.length, mensuration=_metred(it.mensuration, event.mensuration)
-        )
-        for event, it in zip(written, kept, strict=True)
+            found.changes.append(
+                Change(number, index, places[index], kept[index].onset, token, token, reason)
+            )
+    return found._replace(
+        voice=ScoredVoice(tuple(tokens), tuple(places), tuple(map(_timed, written, kept))),
+        changes=[replace(change, index=last) if change.index > last else change for change in found.changes],
+        guessed={min(index, last) for index in found.guessed if tokens},
     )
-    last = len(tokens) - 1
-    changes = [replace(change, index=last) if change.index > last else change for change in changes]
-    return ScoredVoice(tuple(tokens), tuple(places), tuple(events)), changes, uneven
 
 
-def with_common_metre(voices: Sequence[ScoredVoice]) -> list[ScoredVoice]:
-    """Until its first change of sign, each voice takes the metre that most have. A 3 is easily lost."""
-    openings = [next((it.mensuration for it in voice.events if it.length), Mensuration()) for voice in voices]
-    found = []
-    for voice, own in zip(voices, openings, strict=True):
-        votes = Counter[Metre]()
-        for other in openings:
-            if other.metre and without_metre(other) == without_metre(own):
-                votes[other.metre] += 3 if other.metre.beats % 3 == 0 else 2
-        if votes and (metre := votes.most_common(1)[0][0]) != own.metre:
-            signs = (i for i, it in enumerate(voice.events) if it.onset and isinstance(it.symbol, TimeSign))
-            stop, common = next(signs, len(voice.events)), replace(own, metre=metre)
-            first = (
-                it._replace(mensuration=common) if it.mensuration == own else it for it in voice.events[:stop]
-            )
-            voice = replace(voice, events=(*first, *voice.events[stop:]))
-        found.append(voice)
-    return found
-
-
-def with_common_end(voices: Sequence[ScoredVoice]) -> list[ScoredVoice]:
-    """A last note lasts until the last voice ends, whatever its value."""
-    ends = [voice.events[-1].onset + voice.events[-1].length for voice in voices]
-    found = []
-    for voice, own in zip(voices, ends, strict=True):
-        end = max(other for other in ends if other <= own + _LONGEST_HOLD)
-        last = max((index for index, event in enumerate(voice.events) if event.length), default=0)
-        final = voice.events[last]
-        if final.sounds and final.length * 4 >= end - final.onset:
-            later = (event._replace(onset=end) for event in voice.events[last + 1 :])
-            voice = replace(
-                voice, events=(*voice.events[:last], final._replace(length=end - final.onset), *later)
-            )
-        found.append(voice)
-    return found
+def _timed(event: Event, taken: Taken) -> Event:
+    mensuration = _metred(taken.mensuration, event.mensuration)
+    return Event(
+        event.symbol, taken.onset, taken.length, event.pitch, event.signature, mensuration, event.figure
+    )
 
 
 def _supplied(taken: Taken, before: Sequence[str]) -> str:
@@ -131,8 +124,8 @@ def _between(before: Sequence[Place], after: Sequence[Entry]) -> Place:
 
 def _other_lengths(written: Sequence[Event], kept: Sequence[Taken]) -> Iterator[tuple[int, str]]:
     """The notes whose length is not the one that the rules give. A passage under another sign counts once."""
-    told = None
-    for index, (event, taken) in enumerate(zip(written, kept, strict=True)):
+    told, last = None, max((index for index, event in enumerate(written) if event.length), default=0)
+    for index, (event, taken) in enumerate(zip(written[:last], kept, strict=False)):
         if event.length != taken.length:
             if without_metre(event.mensuration) == taken.mensuration:
                 yield index, wording.other_length(event.length, taken.length)
@@ -146,6 +139,6 @@ def _metred(chosen: Mensuration, written: Mensuration) -> Mensuration:
     """The written metre holds unless the lengths run against it."""
     if chosen.proportion == written.proportion and chosen.divisions[2:] in (written.divisions[2:], (2, 2)):
         return replace(chosen, metre=written.metre)
-    minims = chosen.length(2) * chosen.proportion / Fraction(2)
+    minims = chosen.length(Value.BREVIS) * chosen.proportion / MINIM
     metre = Metre(3, 1) if minims == 6 and chosen.divisions[2] == 3 else Metre(int(minims), 2)
     return replace(chosen, metre=metre if minims.denominator == 1 else written.metre)

@@ -11,6 +11,8 @@ from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import Staff
 from scoreseek.notation.symbols import symbol_of
 
+SURE = 0.9  # the probability from which a symbol is taken as read
+
 
 @dataclass(frozen=True)
 class Span:
@@ -42,8 +44,13 @@ class ReadStaff:
     reading: Reading | None  # None for a blank staff
     settled: tuple[tuple[float, float], ...] = ()
 
-    def is_settled(self, column: float) -> bool:
-        return any(left <= column <= right for left, right in self.settled)
+    def is_settled(self, start: float, end: float | None = None) -> bool:
+        """At a column, or anywhere between two."""
+        return any(left <= (start if end is None else end) and start <= right for left, right in self.settled)
+
+    def is_decided(self, start: float, end: float) -> bool:
+        """Whether the user has dealt with this very place, and not only with the whole staff."""
+        return any(-inf < left <= end and start <= right < inf for left, right in self.settled)
 
 
 @dataclass(frozen=True)

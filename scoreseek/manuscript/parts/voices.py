@@ -7,14 +7,13 @@ from itertools import groupby, pairwise, product
 from math import inf
 
 from scoreseek.manuscript.parts.clefs import head
-from scoreseek.manuscript.parts.part import ReadPage, ReadStaff, Span, chance
+from scoreseek.manuscript.parts.part import SURE, ReadPage, ReadStaff, Span, chance
 from scoreseek.manuscript.reading import Slot
 from scoreseek.manuscript.staff import MARGIN, SPACING
 from scoreseek.notation.mensuration import TimeSign
 from scoreseek.notation.symbols import BarLine, Clef, Custos, NoteSymbol, Rest, symbol_of
 from scoreseek.notation.tokens import GAP
 
-_SURE = 0.9
 _INITIAL = 3  # staff spaces by which a staff is set in for an initial or a name
 _LARGE_INITIAL = 8
 _ROOM = 6 * SPACING  # columns left empty where a voice stops
@@ -52,7 +51,7 @@ class _Stretch:
         """The chance that a sign stands before the first note."""
         music = self.slots[head(self.slots) :]
         first = next(
-            (i for i, slot in enumerate(music) if chance(slot, NoteSymbol | Rest) > _SURE), len(music)
+            (i for i, slot in enumerate(music) if chance(slot, NoteSymbol | Rest) > SURE), len(music)
         )
         return max((chance(slot, TimeSign) for slot in music[:first]), default=0.0)
 
@@ -65,7 +64,7 @@ class _Stretch:
     def ending(self) -> Sequence[Slot]:
         """What follows the last sure note."""
         sure = (
-            i for i in reversed(range(len(self.slots))) if chance(self.slots[i], NoteSymbol | Rest) > _SURE
+            i for i in reversed(range(len(self.slots))) if chance(self.slots[i], NoteSymbol | Rest) > SURE
         )
         return self.slots[next(sure, -1) + 1 :]
 
@@ -183,7 +182,7 @@ def _matches(run: Sequence[_Stretch], later: Sequence[_Stretch]) -> float:
         lines = [max(it.clefs, key=it.clefs.__getitem__).bottom_line for it in (before, after) if it.clefs]
         steps = {after.first_step, after.first_step + (lines[-1] - lines[0] if lines else 0)}
         pointing = max(before.custos.get(step, 0.0) for step in steps)
-        points += 4 * min(3 * pointing, 1.0) - before.runs_on
+        points += 5 * min(3 * pointing, 1.0) - before.runs_on
     return points
 
 
@@ -224,10 +223,11 @@ def _over_turns(runs: Sequence[Sequence[_Stretch]]) -> dict[int, int]:
 
 def _turns_to(run: Sequence[_Stretch], later: Sequence[_Stretch]) -> float:
     before, after = run[-1], later[0]
-    points = 1 + _matches(run, later) + 2 * before.runs_on + 3 * (after.page.place == before.page.place + 1)
+    points = 1 + _matches(run, later) + 2 * before.runs_on + 2.5 * (after.page.place == before.page.place + 1)
     # In partbooks a voice goes on at the top of a page, and in a choirbook in its own quarter.
-    in_place = run[0].quarter == after.quarter or (after.number == 0 and _is_last(before))
-    return points + (1.5 if in_place else -1.5)
+    if run[0].quarter == after.quarter:
+        return points + 1.5
+    return points if after.number == 0 and _is_last(before) else points - 1.5
 
 
 def _add_company(runs: Sequence[Sequence[_Stretch]], points: dict[tuple[int, int], float]) -> None:

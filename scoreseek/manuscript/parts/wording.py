@@ -8,6 +8,7 @@ from scoreseek.notation.tokens import GAP, Shape, split_token
 
 _VALUES = ("maxima", "long", "breve", "semibreve", "minim", "semiminim", "fusa", "semifusa")
 _AGREE = "the voices sound together that way"
+GUESS = "The voices agree here only after a change that the page does not show."
 _STEPS = {1: "a step", 2: "a third"}
 
 
@@ -49,13 +50,13 @@ def uneven_bar(moved: Fraction) -> str:
     return f"The bar before this line is {_minims(abs(moved))} too {'short' if moved > 0 else 'long'}."
 
 
-def discord(notes: int, against: int) -> str:
+def discord(notes: int, against: int, drifts: bool) -> str:
     others = "another voice" if against == 1 else f"{against} other voices"
     if notes == 1:
-        return f"This note clashes with {others}."
-    if notes < 5:
-        return f"This note and its neighbours clash with {others}."
-    return f"From here {notes} notes clash with {others}: a length just before may be wrong."
+        return f"A note here clashes with {others}."
+    if not drifts:
+        return f"Some notes here clash with {others}."
+    return f"From here {notes} notes clash with {others}: a length may be wrong."
 
 
 def ends_apart(quarters: Fraction) -> str:
