@@ -276,7 +276,7 @@ def _merged(
                 key ^= key >> np.uint64(32)
         place = np.int64(((key & np.uint64(0xFFFFFFFF)) * np.uint64(size)) >> np.uint64(32))
         while holders[place] and keys[place] != key:
-            place = place + 1 if place + 1 < size else 0
+            place = (place + 1) % size
         if not holders[place]:
             keys[place], holders[place] = key, kept + 1
             order[kept], order[index] = order[index], order[kept]

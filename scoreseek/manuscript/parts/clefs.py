@@ -92,8 +92,8 @@ def _costs(staff: ReadStaff, slots: Sequence[Slot]) -> dict[Clef, float]:
                 chances[clef] = chances.get(clef, 0) + probability * (1 if clef in USUAL else 0.3) + 1e-9
     # A voice that begins within a staff may stand under that staff's clef.
     earlier = [slot for slot in staff.reading.slots if slot.centre < slots[0].centre] if staff.reading else []
-    if max(chances.values()) < 0.5 and (clef := _last_clef(earlier)):
-        chances[clef] = 1.0
+    if max(chances.values()) < 0.5 and (standing := _last_clef(earlier)):
+        chances[standing] = 1.0
     return {clef: -log(probability) for clef, probability in chances.items()}
 
 

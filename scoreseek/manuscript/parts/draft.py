@@ -49,7 +49,7 @@ class Draft:
     @cached_property
     def profiles(self) -> list[Profile]:
         notes = [isinstance(symbol_of(entry.cheapest), NoteSymbol) for entry in self.entries]
-        doubts = np.bincount(np.cumsum(notes), [entry.doubt for entry in self.entries])[:-1]
+        doubts = np.bincount(np.cumsum(notes), [entry.doubt for entry in self.entries])[:-1].astype(float)
         doubts[:1] += _OPENING_DOUBT
         return [Profile.of(line, doubts) for line in self.lines]
 

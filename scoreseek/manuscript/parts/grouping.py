@@ -126,11 +126,12 @@ def _candidates(
     order, sizes = np.concatenate([[], *works]).astype(int), np.array(list(map(len, works)), int)
     for number, few in enumerate(works):
         if len(few) <= 2:
-            means = np.add.reduceat(fits[np.ix_(few, order)].mean(axis=0), np.cumsum(sizes) - sizes) / sizes
+            means = np.add.reduceat(fits[list(few)][:, order].mean(axis=0), np.cumsum(sizes) - sizes) / sizes
             means[number] = -inf
             for other in np.argsort(-means)[:2]:
                 if means[other] > _WORTH_TRYING:
-                    yield means[other], *sorted((few, works[other]), key=lambda it: (len(it), it))
+                    smaller, larger = sorted((few, works[other]), key=lambda it: (len(it), it))
+                    yield means[other], smaller, larger
 
 
 def _shifts(draft: Draft) -> dict[int, float]:

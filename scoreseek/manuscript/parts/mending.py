@@ -49,7 +49,8 @@ def mended(
     """`choices` are the tokens of each entry's choices."""
     tokens: list[str] = []
     places: list[Place] = []
-    found, kept, doubt = Mended(number, ScoredVoice((), (), ()), [], [], set(), set(), {}), [], 0.0
+    kept: list[Taken] = []
+    found, doubt = Mended(number, ScoredVoice((), (), ()), [], [], set(), set(), {}), 0.0
     for taken in reading:
         index, entry = len(tokens), entries[min(taken.doubt, len(entries) - 1)]
         if taken.choice is None:

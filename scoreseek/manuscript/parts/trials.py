@@ -36,7 +36,7 @@ def _by_fit(drafts: Sequence[Draft]) -> list[Clef]:
         return _FIT * fits - draft.clefs.doubts.get(clef, 0.0)
 
     for _ in drafts[1:]:
-        gains = {}
+        gains: dict[tuple[int, Clef], float] = {}
         for index, draft in enumerate(drafts):
             likely = [clef for clef, cost in draft.clefs.doubts.items() if cost < _DEAREST_CLEF]
             if len(likely) > 1:

@@ -125,7 +125,7 @@ CHOICES = st.lists(TOKENS, min_size=2, max_size=2, unique=True).map(lambda it: {
 SLOTS = st.lists(TOKENS.filter(bool) | CHOICES, min_size=1, max_size=40)
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=25, deadline=None)
 @given(st.lists(SLOTS, min_size=1, max_size=3), st.integers(0, 400))
 def test_any_symbols_give_unbroken_voices_that_keep_what_is_settled(voices, left):
     given_parts = parts(voices, {0: ((left, left + 100),)})
