@@ -16,6 +16,7 @@ analysis = Analysis(
     [str(package / "__main__.py")],
     datas=[
         *collect_data_files("scoreseek"),
+        *collect_data_files("swift_f0"),
         *collect_data_files("verovio"),
         *collect_data_files("music21", includes=["corpus/bach/*.mxl"]),  # the demo's chorales
         *collect_data_files("music21", includes=["corpus/palestrina/Benedictus_90_b.krn"]),  # and its parts
@@ -39,4 +40,5 @@ programs = [program("scoreseek-cli", console=True)] if sys.platform == "win32" e
 programs.append(program("scoreseek", console=sys.platform == "linux"))
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="scoreseek")
 if sys.platform == "darwin":
-    BUNDLE(folder, name="scoreseek.app", icon=icon, version=version("scoreseek"))
+    uses = {"NSMicrophoneUsageDescription": "To find the song that you sing."}
+    BUNDLE(folder, name="scoreseek.app", icon=icon, version=version("scoreseek"), info_plist=uses)
