@@ -37,7 +37,8 @@ from scoreseek.engine.melodies import (
 )
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
-from scoreseek.errors import Failure
+from scoreseek.engine.singing import stretch_of
+from scoreseek.errors import Failure, InputError
 from scoreseek.plurals import counted
 from scoreseek.text import one_line
 
@@ -47,6 +48,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
 k_option = click.option(
     "--k", type=click.IntRange(ORDERS[0], ORDERS[-1]), default=DEFAULT_K, help="Order of the tree models."
+)
+stretch_option = click.option(
+    "--seconds", type=(float, float), metavar="FROM TO", help="Take only this stretch of a recording."
 )
 top_option = click.option("--top", type=click.IntRange(1), default=10, help="How many to list.")
 csv_option = click.option("--csv", "csv_path", type=_FILE, help="Also write the results to this file.")
@@ -90,6 +94,7 @@ def add(project_path: Path, paths: Sequence[str], labels: Path | None, no_songs:
 @top_option
 @json_option
 @csv_option
+@stretch_option
 def identify(
     project_path: Path,
     paths: Sequence[str],
@@ -98,8 +103,9 @@ def identify(
     top: int,
     as_json: bool,
     csv_path: Path | None,
+    seconds: tuple[float, float] | None,
 ) -> None:
-    """Rank the songs that each melody may be a variation of."""
+    """Rank the songs that each melody or recording may be a variation of."""
     if csv_path:
         check_output(csv_path, project_path)
     failures: list[Failure] = []
@@ -108,7 +114,7 @@ def identify(
         libraries = [library.songs for library in project.libraries.in_use()]
         results = [
             (path, project.melodies.identify(opened, method, k, libraries))
-            for path, opened in _read(paths, failures)
+            for path, opened in _read(paths, failures, seconds)
         ]
     if as_json:
         print_json([ranking_json(path, ranking, top) for path, ranking in results])
@@ -209,14 +215,15 @@ def tree(file: Path) -> None:
 @melodies.command()
 @click.argument("file", type=_FILE)
 @json_option
-def notes(file: Path, as_json: bool) -> None:
+@stretch_option
+def notes(file: Path, as_json: bool, seconds: tuple[float, float] | None) -> None:
     """Show what a file is read as: each piece's melody, and all its parts.
 
     Onsets and lengths are in quarter notes, and pitches are MIDI numbers. The melody's time counts from the
     start of its first bar, so a pickup begins after a rest.
     """
     failures: list[Failure] = []
-    results = [opened for _, opened in _read([str(file)], failures)]
+    results = [opened for _, opened in _read([str(file)], failures, seconds)]
     if as_json:
         print_json([notes_json(opened) for opened in results])
     elif results:
@@ -269,11 +276,19 @@ def export(project_path: Path, form: str, output: Path, melody_only: bool, overw
     finish(failures)
 
 
-def _read(paths: Sequence[str], failures: list[Failure]) -> Iterator[tuple[Path, OpenMelody]]:
+def _read(
+    paths: Sequence[str], failures: list[Failure], seconds: tuple[float, float] | None = None
+) -> Iterator[tuple[Path, OpenMelody]]:
     for item in open_files(paths, show_progress):
         if isinstance(item, Failure):
             failures.append(item)
             continue
-        for warning in item[1].melody.warnings:
-            say(f"warning: {item[0]}: {warning}")
-        yield item
+        path, opened = item
+        try:
+            opened = stretch_of(opened, *seconds) if seconds else opened
+        except InputError as error:
+            failures.append(Failure(str(path), str(error)))
+            continue
+        for warning in opened.melody.warnings:
+            say(f"warning: {path}: {warning}")
+        yield path, opened

@@ -17,6 +17,8 @@ from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Method, Ranking, rank
 from scoreseek.melody.ranking.neighbours import Neighbour, more_like
 from scoreseek.melody.ranking.twins import twin_groups
+from scoreseek.melody.singing.ranking import SungRanking, explain_sung, rank_sung
+from scoreseek.melody.singing.transcript import Transcript
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
 
@@ -115,6 +117,8 @@ class Melodies(Library):
 
     def explain(self, ranking: Ranking, first: str, second: str) -> Explanation:
         """Compare two songs, with the models that made the ranking."""
+        if isinstance(ranking, SungRanking):
+            return explain_sung(ranking, self._in_songs(), (first, second), self.melody)
         return explain(ranking, self._in_songs(), (first, second), self.melody)
 
     def explain_outcome(self, evaluation: Evaluation, outcome: Outcome) -> Explanation:
@@ -157,6 +161,8 @@ class Melodies(Library):
         return with_voices(ranking, line, sources) if sources else ranking
 
     def _identify(self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
+        if method is Method.BEST and isinstance(opened.work, Transcript):
+            return rank_sung(opened.work, opened.melody, self._in_songs())
         scorer = method.scorer(self._in_songs().changed(removed=left_out), k)
         # The tree models depend on the bars, so they try the other barrings too.
         rebarred = (

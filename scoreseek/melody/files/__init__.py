@@ -8,6 +8,8 @@ from pathlib import Path
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie, streams
 from scoreseek.melody.files.writer import named
+from scoreseek.melody.singing import audio
+from scoreseek.melody.singing.transcript import Recording, Transcript
 from scoreseek.notation.work import Work
 from scoreseek.text import decode
 
@@ -75,7 +77,7 @@ def _items(path: Path) -> Iterator[Item]:
     reader = READERS.get(path.suffix.lower())
     if not reader:
         raise InputError(f"its name ends in none of {', '.join(SUFFIXES)}")
-    limit = MAX_XML_MEGABYTES if reader is _xml else MAX_MEGABYTES
+    limit = {_xml: MAX_XML_MEGABYTES, _recording: audio.MAX_MEGABYTES}.get(reader, MAX_MEGABYTES)
     if path.stat().st_size > limit * 1_000_000:
         raise InputError(f"it is larger than {limit} MB")
     if not path.is_file():
@@ -106,6 +108,10 @@ def _single(read: Callable[[bytes], Work]) -> Callable[[bytes], Iterator[Item]]:
     return lambda data: iter([("", partial(read, data))])
 
 
+def _recording(data: bytes) -> Iterator[Item]:
+    yield "", lambda: Transcript.of(Recording.read(data))
+
+
 def _xml(data: bytes) -> Iterator[Item]:
     root = markup.parse_archive(data) if data.startswith(b"PK") else markup.parse_xml(data)
     if root.tag in ("score-partwise", "score-timewise"):
@@ -126,6 +132,7 @@ READERS: dict[str, Callable[[bytes], Iterator[Item]]] = {
     **dict.fromkeys((".musedata", ".msd", ".md2", ".md"), _single(streams.read_musedata)),
     **dict.fromkeys((".nwc", ".nwctxt"), _single(streams.read_noteworthy)),
     ".capx": _single(streams.read_capella),
+    **dict.fromkeys(audio.SUFFIXES, _recording),
 }
 SUFFIXES = tuple(suffix for suffix in READERS if suffix != ".md")  # which is more often Markdown
 

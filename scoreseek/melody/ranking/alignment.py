@@ -46,7 +46,7 @@ def similarity(query: Traits, other: Traits, weights: Weights = FITTED) -> float
 def align(query: Traits, other: Traits) -> Alignment:
     """One alignment to show: the pairs, in order, that the most paths go through."""
     stretch = max(_CELLS // other.shape[1], 1)
-    pairs = _rising(
+    pairs = rising(
         [
             (start + i, j)
             for start in range(0, query.shape[1], stretch)
@@ -80,7 +80,7 @@ def _pairs(query: Traits, other: Traits) -> list[tuple[int, int]]:
     return pairs[::-1]
 
 
-def _rising(pairs: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+def rising(pairs: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
     """The most pairs whose second notes are in order too: a longest increasing subsequence."""
     ends: list[int] = []  # the lowest last note of a subsequence of each length
     places = []

@@ -1,0 +1,1 @@
+"""From a recording of one voice or instrument to its notes, and to the melodies that it fits."""

@@ -1,0 +1,195 @@
+"""A recording written down as notes. It keeps its curve, since that is what gets ranked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from scoreseek.errors import InputError
+from scoreseek.melody.singing.audio import RATE, Samples, decode
+from scoreseek.melody.singing.curve import FRAME, HOP, Curve, track
+from scoreseek.melody.singing.lattice import Lattice
+from scoreseek.notation.work import Note, Voice, Work
+
+FEWEST_NOTES = 4
+PASSAGE = round(11 / FRAME)  # the most frames that are matched in one piece
+SPEECH, SPEECHLIKE = 0.45, 0.55  # mean steadiness below which sound is refused, and below which it is doubted
+
+_SILENT = -65  # decibels
+_LONG_PAUSE = round(2.5 / FRAME)  # ends a passage
+_HOLD = 0.08  # seconds; see `Curve.tones`
+_SLIDE = 0.03  # steady seconds: a tone with fewer leads into the next note
+_DRIFT = 1.0  # seconds over which the tuning is averaged
+_TEMPO = 125  # at which a frame is a thirtieth of a quarter note
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Mono sound at `RATE` samples a second, and its pitch."""
+
+    samples: Samples
+    curve: Curve
+    whole: bool = True  # False if its file was cut short or damaged
+
+    @classmethod
+    def read(cls, data: bytes) -> "Recording":
+        samples, whole = decode(data)
+        return cls(samples, track(samples), whole)
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / RATE
+
+
+class Tone(NamedTuple):
+    """Where a note was heard."""
+
+    start: int  # frames from the start of the recording
+    stop: int
+    pitch: int  # MIDI number
+    tuning: float  # semitones by which the singer was then above concert pitch
+    mended: bool = False
+
+
+@dataclass(frozen=True)
+class Transcript(Work):
+    """The work that a recording is read as. A project stores only its notes."""
+
+    recording: Recording = field(kw_only=True, repr=False)
+    stretch: range = field(kw_only=True)  # frames
+    tones: tuple[Tone, ...] = field(kw_only=True, repr=False)  # one for each note
+    passages: tuple[range, ...] = field(kw_only=True, repr=False)  # the frames that hold music
+    curve: Curve = field(kw_only=True, repr=False)  # the recording's, without vibrato and with the mends
+
+    @classmethod
+    def of(
+        cls, recording: Recording, title: str = "", start: float = 0, end: float | None = None
+    ) -> "Transcript":
+        """Of the stretch between two times in seconds. Silence, noise and speech raise `InputError`."""
+        end = recording.seconds if end is None else min(end, recording.seconds)
+        if not 0 <= start < end:
+            raise InputError(f"the stretch is not within the recording's {recording.seconds:.1f} seconds")
+        stretch = range(len(recording.curve))[round(start / FRAME) : round(end / FRAME)]
+        curve = recording.curve.without_vibrato()
+        pitched = {part: _steadiness(curve, part) for part in _passages(curve, stretch)}
+        passages = tuple(part for part, steadiness in pitched.items() if steadiness >= SPEECH)
+        tones = tuple(tone for part in passages for tone in _tones(curve, part))
+        if recording.curve.loudness[stretch].max(initial=_SILENT) <= _SILENT:
+            raise InputError("it is silent")
+        if not pitched:
+            raise InputError("no voice or instrument is heard in it, only noise")
+        if not passages:
+            raise InputError("it sounds like speech: no pitch is held. Sing, hum, whistle or play the tune")
+        if len(tones) < FEWEST_NOTES or len({tone.pitch for tone in tones}) < 2:
+            raise InputError(f"too little is heard in it: a tune takes {FEWEST_NOTES} notes, on two pitches")
+        warnings = [
+            f"The file is cut short or damaged: {recording.seconds:.1f} seconds were read."
+            * (not recording.whole),
+            "It may be speech: few pitches are held." * (max(pitched.values()) < SPEECHLIKE),
+        ]
+        return cls(
+            title,
+            _voices(tones),
+            _TEMPO,
+            notated=False,
+            warnings=tuple(filter(None, warnings)),
+            titled=False,
+            recording=recording,
+            stretch=stretch,
+            tones=tones,
+            passages=passages,
+            curve=curve,
+        )
+
+    def between(self, start: float, end: float | None) -> "Transcript":
+        """Another stretch of the same recording, in seconds, with no mends."""
+        return self.of(self.recording, self.title, start, end)
+
+    def mended(self, note: int, semitones: int | None) -> "Transcript":
+        """With a note moved, or with None taken out. The curve follows, and so the ranking does."""
+        tone, tones = self.tones[note], list(self.tones)
+        pitch, confidence = self.curve.pitch.copy(), self.curve.confidence.copy()
+        if semitones is None:
+            if len(tones) <= FEWEST_NOTES:
+                raise InputError(f"a tune takes {FEWEST_NOTES} notes")
+            confidence[tone.start : tone.stop] = 0
+            del tones[note]
+        else:
+            tones[note] = tone._replace(pitch=min(max(tone.pitch + semitones, 0), 127), mended=True)
+            pitch[tone.start : tone.stop] = tones[note].pitch + tone.tuning
+        passages = tuple(part for part in self.passages if any(tone.start in part for tone in tones))
+        curve = replace(self.curve, pitch=pitch, confidence=confidence)
+        return replace(self, voices=_voices(tones), tones=tuple(tones), passages=passages, curve=curve)
+
+    @cached_property
+    def lattices(self) -> list[Lattice]:
+        """One for each passage, with times from its start."""
+        return [Lattice.of(self.curve[part.start : part.stop]) for part in self.passages]
+
+    @property
+    def samples(self) -> Samples:
+        """The sound of the stretch."""
+        return self.recording.samples[self.stretch.start * HOP : self.stretch.stop * HOP]
+
+    def to_bytes(self) -> bytes:
+        return Work(*(getattr(self, it.name) for it in fields(Work))).to_bytes()
+
+
+def _passages(curve: Curve, stretch: range) -> Iterator[range]:
+    """Pitched sound, parted at long pauses and then at the longest breaths.
+
+    Each passage may begin anywhere in a melody, so the singer may repeat a phrase or start another verse.
+    """
+    heard = stretch.start + np.flatnonzero(curve.confidence[stretch] >= 0.5)
+    pending = [heard]
+    while pending:
+        if len(frames := pending.pop()) * FRAME < 0.4:
+            continue
+        gaps = np.diff(frames)
+        if gaps.max() > _LONG_PAUSE:
+            cut = 1 + int(gaps.argmax())
+        elif frames[-1] - frames[0] > PASSAGE:
+            middle = np.hanning(len(gaps)) ** 2
+            cut = 1 + int((gaps * middle).argmax())
+        else:
+            yield range(max(frames[0] - 4, stretch.start), min(frames[-1] + 2, stretch.stop))
+            continue
+        pending += [frames[cut:], frames[:cut]]
+
+
+def _steadiness(curve: Curve, frames: range) -> float:
+    part = curve[frames.start : frames.stop]
+    return float(part.steadiness[part.confidence >= 0.5].mean())
+
+
+def _tones(curve: Curve, frames: range) -> list[Tone]:
+    part = curve[frames.start : frames.stop]
+    steadiness, found, slide = part.steadiness * FRAME, [], range(0)
+    for start, stop, pitch in part.tones(_HOLD):
+        first = slide.start if slide and slide.stop == start else start
+        steady = steadiness[start:stop].sum()
+        slide = range(first, stop) if steady < _SLIDE else range(0)
+        if not slide:
+            found.append((frames.start + first, frames.start + stop, pitch, steady))
+    if not found:
+        return []
+    starts, _, pitches, weights = np.array(found).T
+    nearness = np.exp(-(((starts[:, None] - starts) * FRAME / _DRIFT) ** 2))
+    tunings = np.unwrap(np.angle(nearness @ (weights * np.exp(2j * np.pi * pitches)))) / (2 * np.pi)
+    return [
+        Tone(int(start), int(stop), round(pitch - tuning), tuning)
+        for (start, stop, pitch, _), tuning in zip(found, tunings.tolist(), strict=True)
+    ]
+
+
+def _voices(tones: list[Tone] | tuple[Tone, ...]) -> tuple[Voice]:
+    # The odd fraction keeps measured times from passing for exact ones.
+    frame, notes, shift = Fraction(FRAME * _TEMPO / 60).limit_denominator() * Fraction(1000, 1001), [], 0
+    for before, tone in zip([tones[0], *tones], tones, strict=False):
+        shift += max(tone.start - before.stop - _LONG_PAUSE, 0)
+        onset = tone.start - tones[0].start - shift
+        notes.append(Note(onset * frame, (tone.stop - tone.start) * frame, tone.pitch))
+    return (Voice("", tuple(notes)),)

@@ -1,0 +1,86 @@
+"""The constants of sung matching, in natural logarithms. `tests.benchmarks.singing.weights` fits them."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Weights(NamedTuple):
+    """Most multiply the term of their name in `terms`."""
+
+    # What a sung note gains by having a partner.
+    note: float = 1.22
+    steady: float = 2.29
+    brief: float = -0.63
+    stray: float = -2.96
+    breaks: float = -1.29
+    attack: float = 2.14
+    # Its errors of pitch, against the key so far and against the note before.
+    off_key: float = 0.13
+    off_key_steady: float = -0.52
+    far_off_key: float = -0.17
+    far_off_key_steady: float = -0.41
+    off_step: float = -0.12
+    off_step_steady: float = -0.81
+    # Its errors of length.
+    long: float = -1.27
+    long_breath: float = -1.03
+    short: float = -1.45
+    short_steady: float = -0.13
+    uneven: float = -0.53
+    # A written note that repeats the one before, and a breath after a long one.
+    repeat: float = -0.42
+    repeat_attack: float = 0.48
+    close_breath: float = 0.47
+    # Several written notes that are sung as one.
+    joined: float = -0.12
+    dropped: float = -0.09
+    dropped_length: float = -2.19
+    # A piece of the curve with no partner.
+    unpaired: float = -1.23
+    unpaired_sound: float = -1.38
+    unpaired_steady: float = -2.28
+    # The logarithms of the steady seconds that the estimates rest on.
+    key_memory: float = -1.42
+    tempo_memory: float = -0.69
+    # The first estimate of the tempo.
+    usual_length: float = -0.71  # of a melody's mean note, in doublings of a second
+    first_length: float = 0.2  # how far it follows the first note
+    odd_tempo: float = -1.09  # for each doubling by which that note differs from the usual
+    # Where the singer begins. These are not fitted, since every take of the data begins at the opening.
+    late: float = -1.0
+    phrase: float = 0.4
+
+    def total(self, terms: Mapping[str, np.ndarray]) -> Any:
+        return sum(getattr(self, name) * term for name, term in terms.items())
+
+
+FITTED = Weights()
+
+
+class Calibration(NamedTuple):
+    """From the songs' scores to their probabilities.
+
+    "None of these" gets a score too, from what wrong melodies reach on the same query. The constants suit a
+    collection that lacks the query's song as often as it holds it.
+    """
+
+    sharpness: float = 1.23
+    rivals: float = 1.3
+    chance: float = -0.18
+    crowding: float = 0.27  # for each factor of e in the number of songs
+    margin: float = -0.42
+
+    def probabilities(self, scores: np.ndarray, decoys: np.ndarray, songs: int) -> np.ndarray:
+        """Of each of the best `scores`, which descend, and last of none. `decoys` are random tunes'."""
+        decoys = np.sort(decoys)[-20:]
+        chance = decoys.mean()
+        # A rival far above chance is the same tune under another name, and must not count against it.
+        rivals = np.minimum(np.sort(np.append(scores[1:], decoys))[-8:], 1.25 * abs(chance) + 2).mean()
+        none = self.rivals * rivals + self.chance * chance + self.crowding * np.log(songs) + self.margin
+        odds = np.exp(self.sharpness * (np.append(scores, none) - max(scores[0], none)))
+        return odds / odds.sum()
+
+
+CALIBRATION = Calibration()
