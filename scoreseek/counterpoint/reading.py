@@ -30,12 +30,16 @@ Steps = list[list[int]]
 
 
 def read_together(
-    voices: Sequence[Sequence[Doubt]], widths: Sequence[int] = (400, 1600, 6400), hold_bars: bool = True
+    voices: Sequence[Sequence[Doubt]],
+    widths: Sequence[int] = (400, 1600, 6400),
+    hold_bars: bool = True,
+    weight: float = 0,
 ) -> Joint:
     """Each voice's symbols, with their times. Each place gives one symbol, and lost ones come between.
 
     `widths` are the numbers of hypotheses that are kept, tried in turn until one finds nothing better.
-    With `hold_bars`, regular bars are held to their length.
+    With `hold_bars`, regular bars are held to their length. A `weight` for the harmony makes the scores
+    of different numbers of voices comparable.
 
     Two voices without a sign, which fit only if a breve is three semibreves:
 
@@ -49,12 +53,13 @@ def read_together(
     events = [interpret([doubt.choices[0][0] for doubt in doubts]) for doubts in voices]
     notes = sum(event.sounds for own in events for event in own)
     first, *wider = dict.fromkeys(max(min(width, _MOST_STEPS // max(notes, 1)), 10) for width in widths)
+    weight = weight or _WEIGHT / math.sqrt(max(len(voices) - 1, 1))
     bar = usual_bar(events) if hold_bars else 0
-    ensemble, opening = _Ensemble(voices, events, {DUPLE: 0.0}, bar), DUPLE
+    ensemble, opening = _Ensemble(voices, events, {DUPLE: 0.0}, bar, weight), DUPLE
     score, steps = ensemble.search(opening, first)
     if len(voices) > 1 and not any(map(opening_signs, events)) and score < _PLAINLY_DUPLE * notes:
         trials = unwritten(events)
-        ensemble = _Ensemble(voices, events, trials, bar)
+        ensemble = _Ensemble(voices, events, trials, bar, weight)
         opening = max(trials, key=lambda it: ensemble.search(it, min(first, _TRIAL_WIDTH))[0] - trials[it])
         score, steps = ensemble.search(opening, first)
     for width in wider if len(voices) > 1 else ():
@@ -69,7 +74,12 @@ class _Ensemble:
     """The graphs of all the voices, as the arrays that the search takes."""
 
     def __init__(
-        self, voices: Sequence[Sequence[Doubt]], events: Sequence[Sequence[Event]], trials: Meanings, bar: int
+        self,
+        voices: Sequence[Sequence[Doubt]],
+        events: Sequence[Sequence[Event]],
+        trials: Meanings,
+        bar: int,
+        weight: float,
     ) -> None:
         signs = signs_of(voices, events, trials)
         figures = FigureTable([*dict.fromkeys([*trials, *(it for own in signs for it in own.mensurations)])])
@@ -88,7 +98,7 @@ class _Ensemble:
         nodes = offsets[:-1] + [graph.start for graph in self._graphs]
         starts = np.column_stack([nodes, ahead[nodes]]).astype(np.int32)
         pulse = TICKS * pulse_of([float(event.length) for own in events for event in own if event.sounds])
-        harmony = np.maximum(table(), _HARSHEST) * np.float32(_WEIGHT / math.sqrt(max(len(voices) - 1, 1)))
+        harmony = np.maximum(table(), _HARSHEST) * np.float32(weight)
         self._arrays = (
             *(starts, firsts, arcs, listed[:, 0].astype(np.float32)),
             *(*figures.arrays(), harmony, pulse),

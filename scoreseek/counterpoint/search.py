@@ -188,7 +188,7 @@ def _moves(
                     finish += option * (_bar_line(now - place, now, detail) - now)
                 for other in range(0 if detail else len(state)):  # regular bars coincide in any case
                     total += _BARS_TOGETHER * share * (state[other, _ORIGIN] == now)
-            if finish != state[voice, _FINISH]:
+            if finish != state[voice, _FINISH] and arcs[arc, AHEAD] >= 0:
                 total += _END_TOGETHER * share * _nearer(state, voice, finish, _FAR_APART * pulse)
             if found == before or (total >= floor and 32 * found < 31 * len(moves)):
                 moves[found, 0], moves[found, 1], moves[found, 2] = parent, arc, option
@@ -218,7 +218,8 @@ def _take(
     else:
         own[_MENSURATION], own[_ORIGIN] = arc[DETAIL], now
         own[_NOTE] = _JUST_SIGNED if arc[KIND] == UNWRITTEN_SIGN else own[_NOTE]
-    own[_FINISH] = (now if arc[KIND] == END else own[_STOP]) + arc[AHEAD]
+    if arc[AHEAD] >= 0 and arc[KIND] != END:
+        own[_FINISH] = own[_STOP] + arc[AHEAD]
 
 
 @kernel(_nrt=False)

@@ -7,7 +7,8 @@ from scoreseek.manuscript.parts.draft import Draft
 from scoreseek.manuscript.parts.slips import doubts_of
 from scoreseek.notation.symbols import Clef
 
-_WIDTH = 200  # hypotheses
+_WIDTH = 300  # hypotheses
+_WEIGHT = 0.55
 _DEAREST_CLEF = 12.0  # nats
 _FIT = 0.5  # the weight of one pair's fit
 
@@ -15,7 +16,8 @@ _FIT = 0.5  # the weight of one pair's fit
 def trial(drafts: Sequence[Draft], clefs: Sequence[Clef]) -> float:
     """The score in nats of the parts under these clefs."""
     pairs = list(zip(drafts, clefs, strict=True))
-    joint = read_together([doubts_of(draft.entries_under(clef))[0] for draft, clef in pairs], [_WIDTH])
+    doubts = [doubts_of(draft.entries_under(clef))[0] for draft, clef in pairs]
+    joint = read_together(doubts, [_WIDTH], weight=_WEIGHT)
     return joint.score - sum(draft.clefs.doubts.get(clef, 0.0) for draft, clef in pairs)
 
 
