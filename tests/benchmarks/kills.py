@@ -56,10 +56,10 @@ def kinds_of_work(inputs, model_file, network):
         project.models.export_file(model_file, project.models.keep(project.learning.train("hmm", "Scribe")))
 
     def train_network(project):
-        from scoreseek.manuscript.neural.training import Budget, learn
+        from scoreseek.manuscript.neural.training import learn
 
         samples = [(project.pages.strip(staff), staff.truth) for staff in project.pages.known_staves()]
-        model = learn(project.models.load("neural").model, samples, budget=Budget(2, 60))
+        model = learn(project.models.load("neural").model, samples, steps=2)
         write_file(model_file, model.to_bytes())
 
     return {

@@ -1,4 +1,4 @@
-"""Teaching the shipped model, with the product's own settings and time limits. Run it on an idle machine."""
+"""Teaching the shipped model, with the product's own settings."""
 
 import random
 import subprocess
@@ -40,16 +40,20 @@ def main():
 
 
 @main.command()
-@click.option("--confirm/--no-confirm", default=True, help="Every second guide staff, or none.")
-def duron(confirm):
+@click.option("--seed", default=0, help="Which ten of the guide staves are confirmed.")
+@click.option("--confirm/--no-confirm", default=True, help="Ten staves, or none.")
+@click.option("--model", type=click.Path(exists=True, path_type=Path), help="Instead of the shipped one.")
+def duron(seed, confirm, model):
     """Press "Learn this hand" on Durón, and read his other labelled staves, which are out of the project."""
     guide, final = (
         [staff for staff in labelled_staves(data_folder(), half) if staff.hand == "duron"]
         for half in ("guide", "final")
     )
-    truths = {staff.staff: staff.tokens for staff in guide[::2] if confirm}
+    truths = {staff.staff: staff.tokens for staff in random.Random(seed).sample(guide, 10 * confirm)}
     guide = [staff for staff in guide if staff.staff not in truths]
     with tempfile.TemporaryDirectory() as folder, Project(Path(folder, "duron"), create=True) as project:
+        if model:
+            project.models.use(project.models.import_file(model))
         project.pages.add([data_folder() / "manuscripts/duron"])
         for staff in map(project.pages.staff, project.pages.unknown_staves()):
             if tokens := truths.get(staff.geometry):
@@ -57,13 +61,13 @@ def duron(confirm):
                 project.staves.confirm(staff.id)
             elif any(staff.geometry == other.staff for other in guide + final):
                 project.staves.delete(staff.id)
+        before = project.models.load()
         with timed("Learning"):
             print(learnt := project.learning.learn_hand())
         after = project.models.load(learnt.key or learnt.unmeasured)
-        models = {"before": shipped("neural").model, "after": after.model}
     for name, staves in (("guide", guide), ("final", final), ("both", guide + final)):
-        for when, model in models.items():
-            print(f"{name}, {len(staves)} staves, {when}: {figures(read_labelled(staves, model))}")
+        for when, loaded in {"before": before, "after": after}.items():
+            print(f"{name}, {len(staves)} staves, {when}: {figures(read_labelled(staves, loaded.model))}")
 
 
 @main.command()

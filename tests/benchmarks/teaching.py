@@ -7,6 +7,7 @@ import pickle
 import random
 import shutil
 import tempfile
+import time
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
@@ -14,6 +15,7 @@ from statistics import fmean
 import click
 import numpy as np
 
+from scoreseek.engine.pages.adapting import digest_of
 from scoreseek.engine.project import Project
 from scoreseek.manuscript import correction
 from scoreseek.manuscript.evaluation import evaluate
@@ -222,6 +224,44 @@ def browsing(obj):
         ]
         if len(ranks) >= FEWEST_ERRORS // 2:
             print(f"{source}: {fmean(rank <= 0.2 for rank in ranks):.0%} of {len(ranks)} of the wrong shape")
+
+
+@main.command()
+@click.pass_obj
+def speed(obj):
+    """Processor time in a book of 200 pages or more: the Nevers pages, over and over. Give it last."""
+    project, truths = obj
+    tables, book = (
+        project.pages.tables,
+        project.pages.page(project.pages.staff(min(truths["nevers"])).page).book,
+    )
+    pages = tables.pages.ids(book=book)
+    with project.database.transaction() as sql:
+
+        def copy(table, id, /, **changes):
+            row = sql.execute(f"SELECT * FROM {table} WHERE id = ?", [id]).fetchone()
+            return row and getattr(tables, table).insert(**{**row, "id": None, **changes})
+
+        for number in range(len(pages), 200):
+            page = copy("pages", original := pages[number % len(pages)], position=number)
+            for staff in tables.staves.ids(page=original):
+                copy("readings", staff, id=(id := copy("staves", staff, page=page)))
+                copy("tracings", staff, id=id, digest=digest_of(b"%d" % id), adapted_to="")
+
+    def seconds(work, *arguments):
+        started = time.process_time()
+        return work(*arguments), round(time.process_time() - started, 2)
+
+    print(f"{len(tables.staves.ids(book=book))} staves. Adapting all: {seconds(project.pages.index)[1]} s")
+    print(f"Comparing their symbols, once: {seconds(project.symbols.shapes, book)[1]} s")
+    print(f"Browsing the commonest shape: {seconds(project.symbols.browse, book, 'note.square')[1]} s")
+    true = {id: true_tokens(project.pages.staff(id), truth) for id, truth in truths["nevers"].items()}
+    for seed in range(CORRECTIONS):
+        corrected = correct_one(project, truths["nevers"], true, random.Random(seed))
+        sheet, finding = seconds(project.symbols.look_alikes, *corrected)
+        print(
+            f"{len(sheet)} look-alikes: {finding} s. Fixing all: {seconds(project.symbols.fix, sheet)[1]} s"
+        )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from math import nan
@@ -27,24 +27,26 @@ from scoreseek.plurals import counted
 from scoreseek.progress import Progress, silent, tracked
 
 if TYPE_CHECKING:
-    from scoreseek.manuscript.neural.training import Budget, CurvePoint
+    from scoreseek.manuscript.neural.training import CurvePoint
 
 Sample = tuple[Image, tuple[str, ...]]
 
 FEWEST_STAVES = 4  # known ones, to learn from them
 FEWEST_UNKNOWN = 15  # and others, to learn from its own readings
 _MOST_UNKNOWN, _RUN = 120, 8
-FEWEST_JUDGES, _MOST_JUDGES = 2, 30  # staves held out: a fifth of those known in a book, within these bounds
+FEWEST_JUDGES, _MOST_JUDGES = 2, 60  # of a book's known staves
+_TRIAL_SHARE, _FEWEST_TRIAL_STEPS = 0.15, 150  # of the steps of learning
 _CONSIDERED = 400  # staves among which suggestions are made
-_SURER = 0.5  # expected errors that settle a tie, which is common on two staves
+_SURER = 0.5  # expected errors that settle a tie
 
 
 @dataclass(frozen=True)
 class Trial:
-    """The old and the new model on the staves of one book that neither was trained on."""
+    """One book's staves as its model reads them, and as they are read after learning from other staves."""
 
     book: Book
     staves: int
+    symbols: int
     before: float  # symbol error, from 0 to 1
     after: float
     adopted: bool  # whether the new model now reads the book
@@ -56,12 +58,26 @@ class Learnt:
 
     trained: int  # known staves
     self_taught: int  # and others
-    held_out: int
-    before: float  # symbol error on all the held-out staves; NaN if there are none
-    after: float
     key: str | None  # of the new model, if it was put to use for a book
     trials: tuple[Trial, ...]
     unmeasured: str | None = None  # its key if nothing could judge it: it is in the project, but not in use
+
+    @property
+    def held_out(self) -> int:
+        """The staves that judged."""
+        return sum(trial.staves for trial in self.trials)
+
+    @property
+    def before(self) -> float:
+        """The symbol error on all of them; NaN if there are none."""
+        return self._pooled([trial.before for trial in self.trials])
+
+    @property
+    def after(self) -> float:
+        return self._pooled([trial.after for trial in self.trials])
+
+    def _pooled(self, errors: Sequence[float]) -> float:
+        return fmean(errors, [trial.symbols for trial in self.trials]) if errors else nan
 
 
 class Learning:
@@ -129,63 +145,84 @@ class Learning:
         self,
         progress: Progress = silent,
         watch: Callable[["CurvePoint"], None] = lambda point: None,
-        budget: "Budget | None" = None,
+        steps: int | None = None,
         book: int | None = None,
     ) -> Learnt:
-        """Train on most known staves of a book, or of all books, and on the model's own readings of the rest.
+        """Train on the known staves of a book, or of all books, and on the model's own readings of the rest.
 
-        The new model reads a book from then on only if that book's other known staves show it to be better.
-        If no book has two to spare, it is kept in the project and not put to use.
+        First come two short trials, each judged on the half of the known staves that it was not given.
+        The new model reads a book from then on only if that book was read better in them. With too few known
+        staves to learn from, they judge the model itself. If none can, it is kept but not put to use.
         """
         extras.require("train")
-        from scoreseek.manuscript.neural.training import learn
+        from scoreseek.manuscript.neural import training
 
         known = self._by_book(staff for staff in self._pages.known_staves() if staff.truth)
         known = known if book is None else {book: known.get(book, [])}
         staves = [staff for its_staves in known.values() for staff in its_staves]
-        unknown = self._unknown(known or [None])
-        if len(staves) < FEWEST_STAVES and not unknown:
+        taught, unknown = staves * (len(staves) >= FEWEST_STAVES), self._unknown(known or [None])
+        if not taught and not unknown:
             raise InputError(
                 f"confirm {counted(FEWEST_STAVES - len(staves), 'more staff')} first, or add pages"
             )
         base = self._base(known)
         seen = self._seen(staves, base)
-        held_out = {id: _to_hold_out(its_staves, seen) for id, its_staves in known.items()}
-        aside = {staff.id for its_staves in held_out.values() for staff in its_staves}
-        training = [staff for staff in staves if staff.id not in aside and len(staves) >= FEWEST_STAVES]
-        if not training and not unknown:
-            raise InputError(f"confirm {FEWEST_STAVES} staves in one book first, or add pages")
-        if training and not aside:
+        judges = {id: chosen for id, its_staves in known.items() if (chosen := _judges(its_staves, seen))}
+        if taught and not judges:
             spare = max(sum(staff.id not in seen for staff in its_staves) for its_staves in known.values())
             raise InputError(f"confirm {counted(FEWEST_JUDGES - spare, 'more staff')} in one book first")
-        unknown = unknown if len(unknown) > len(training) else []
-        checks = {id: self._samples(its, progress) for id, its in held_out.items() if its}
-        all_checks = [sample for samples in checks.values() for sample in samples]
+        unknown = unknown if len(unknown) > len(taught) else []
+        samples = dict(zip((staff.id for staff in staves), self._samples(staves, progress), strict=True))
+        steps = steps or training.steps_for(len(taught))
+
+        def cross_validate(half: int) -> dict[int, Recogniser]:
+            aside = [id for ids in judges.values() for id in ids[half::2]]
+            trial = training.learn(
+                base,
+                [sample for id, sample in samples.items() if id not in aside],
+                lambda done, total, _: progress(done, total, f"Trial {half + 1} of 2"),
+                steps=min(steps, max(round(_TRIAL_SHARE * steps), _FEWEST_TRIAL_STEPS)),
+            )
+            return dict.fromkeys(aside, load_recogniser(trial))
+
+        trials = self._trials(judges, samples, cross_validate(0) | cross_validate(1)) if taught else ()
+        if taught and not any(trial.adopted for trial in trials):
+            return Learnt(0, 0, None, trials)
         strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
-        model = learn(base, self._samples(training, progress), progress, all_checks, watch, budget, strips)
-        taught = f"{len(training)} staves" if training else "self-taught"
-        name = f"{self._titles(training + unknown)[:24]}, {taught}"
-        model = self._signed(model, name, training, unknown, "Learn this hand")
-        if not checks:
-            return Learnt(0, len(unknown), 0, nan, nan, None, (), self._models.keep(model))
-        recogniser = load_recogniser(model)
-        trials = tuple(self._trial(id, recogniser, samples) for id, samples in checks.items())
+        checks = [] if taught else [samples[id] for ids in judges.values() for id in ids]
+        model = training.learn(
+            base, [samples[it.id] for it in taught], progress, checks, watch, steps, strips
+        )
+        source = f"{len(taught)} staves" if taught else "self-taught"
+        name = f"{self._titles(taught + unknown)[:24]}, {source}"
+        model = self._signed(model, name, taught, unknown, "Learn this hand")
+        if not judges:
+            return Learnt(0, len(unknown), None, (), self._models.keep(model))
+        trials = trials or self._trials(judges, samples, dict.fromkeys(samples, load_recogniser(model)))
         key = self._adopt(model, [trial.book.id for trial in trials if trial.adopted])
-        symbols = [sum(len(truth) for _, truth in samples) for samples in checks.values()]
-        before = fmean([trial.before for trial in trials], symbols)
-        after = fmean([trial.after for trial in trials], symbols)
-        return Learnt(len(training), len(unknown), len(all_checks), before, after, key, trials)
+        return Learnt(len(taught), len(unknown), key, trials)
 
     def known_count(self, book: int | None = None) -> int:
         """The transcribed and confirmed staves of a book, or of all."""
         staves = self._pages.known_staves()
         return len(staves if book is None else self._by_book(staves).get(book, []))
 
-    def _trial(self, book: int, new: Recogniser, checks: Sequence[Sample]) -> Trial:
-        before, old_doubt = _judge(self._models.load(self._models.key_for(book)).recogniser, checks)
-        after, new_doubt = _judge(new, checks)
-        better = after < before or (after == before and new_doubt < old_doubt - _SURER)
-        return Trial(self._pages.book(book), len(checks), before, after, better)
+    def _trials(
+        self,
+        judges: Mapping[int, Sequence[int]],
+        samples: Mapping[int, Sample],
+        new: Mapping[int, Recogniser],
+    ) -> tuple[Trial, ...]:
+        """`judges` are each book's staves. The others are by staff, and no recogniser has learnt its own."""
+        trials = []
+        for book, ids in judges.items():
+            old = self._models.load(self._models.key_for(book)).recogniser
+            before, old_doubt = _judge([(old, samples[id]) for id in ids])
+            after, new_doubt = _judge([(new[id], samples[id]) for id in ids])
+            better = after < before or (after == before and new_doubt < old_doubt - _SURER)
+            symbols = sum(len(samples[id][1]) for id in ids)
+            trials.append(Trial(self._pages.book(book), len(ids), symbols, before, after, better))
+        return tuple(trials)
 
     def _adopt(self, model: Model, books: Sequence[int]) -> str | None:
         if not books:
@@ -248,16 +285,15 @@ class Learning:
         return [(self._pages.strip(it), it.truth or ()) for it in tracked(staves, progress, "Cutting staves")]
 
 
-def _judge(recogniser: Recogniser, samples: Sequence[Sample]) -> tuple[float, float]:
+def _judge(checks: Sequence[tuple[Recogniser, Sample]]) -> tuple[float, float]:
     """The symbol error, and the expected number of errors."""
-    read = [(truth, recogniser.lattice(strip).reading()) for strip, truth in samples]
+    read = [(truth, recogniser.lattice(strip).reading()) for recogniser, (strip, truth) in checks]
     error = symbol_error_rate((truth, reading.best) for truth, reading in read)
     return error, sum(expected_errors(truth, reading) for truth, reading in read)
 
 
-def _to_hold_out(staves: Sequence[PageStaff], seen: set[int]) -> list[PageStaff]:
-    """A book's staves to judge by, spread evenly among those that no model at hand was trained on."""
-    unseen = [staff for staff in staves if staff.id not in seen]
-    wanted = len(staves) if len(staves) < FEWEST_STAVES else max(len(staves) // 5, FEWEST_JUDGES)
-    count = min(wanted, _MOST_JUDGES, len(unseen)) if len(unseen) >= FEWEST_JUDGES else 0
+def _judges(staves: Sequence[PageStaff], seen: set[int]) -> list[int]:
+    """Ids of a book's staves to judge by, spread evenly among those that trained no model at hand."""
+    unseen = [staff.id for staff in staves if staff.id not in seen]
+    count = min(_MOST_JUDGES, len(unseen)) if len(unseen) >= FEWEST_JUDGES else 0
     return [unseen[(2 * index + 1) * len(unseen) // (2 * count)] for index in range(count)]

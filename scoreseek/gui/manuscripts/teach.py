@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _KINDS = "scoreseek model (*.model)"
 _SUGGESTED = 10
 _JOB = "learn this hand"
-_ERRORS = "Errors on staves kept aside, %"
+_ERRORS, _LOSS = "Errors on staves kept aside, %", "Training loss for 100 symbols"
 _OFFER = (
     "Learning needs PyTorch, which is not installed. Download and install it now?\n\n"
     "It is the build without CUDA, and takes a few hundred megabytes."
@@ -57,7 +57,7 @@ class TeachView(QWidget):
         self.known, self.outcome = label(wrap=True), label(wrap=True, bold=True)
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
-        self.curve = Plot("Training done, %", _ERRORS, (-10, 10))
+        self.curve = Plot("Training done, %", _LOSS, (-10, 10))
         self.models = Table(("Model", "This book"))
         self.use = action(self, "Use", lambda: self._use(self._chosen_model()), tip="For the open book")
         self.export = action(self, "Export…", self._export)
@@ -68,7 +68,7 @@ class TeachView(QWidget):
             _step(
                 "1. Correct and confirm some staves", "In the open book, these would teach most. Aim for ten."
             ),
-            _step("2. Learn", "A few minutes. Some staves are kept aside to judge the result."),
+            _step("2. Learn", "A few minutes. Two short trials first show whether it helps."),
             _step("3. Keep, go back or share", "Each book has its own model. All stay in the project."),
         )
         start = row(self.learn, self.cancel, (self.known, 1))
@@ -153,11 +153,11 @@ class TeachView(QWidget):
             self.learn.show()
 
     def _plot(self, point: "CurvePoint") -> None:
-        """With no staff to judge by, the curve is that of the training loss."""
+        """Unless some staves are kept aside to judge by, the curve is that of the training loss."""
         self._points.append(point)
         heights = [100 * (each.loss if each.error is None else each.error) for each in self._points]
         self.curve.clear()
-        self.curve.name_vertical_axis("Training loss for 100 symbols" if point.error is None else _ERRORS)
+        self.curve.name_vertical_axis(_LOSS if point.error is None else _ERRORS)
         self.curve.curve(
             [100 * each.done for each in self._points], heights, theme.BLUE, "New model", dots=True
         )
@@ -165,7 +165,7 @@ class TeachView(QWidget):
 
     def _report(self, learnt: Learnt) -> None:
         self.outcome.setText(_account(learnt))
-        if learnt.held_out:
+        if any(point.error is not None for point in self._points):
             self.curve.curve([0, 100], [100 * learnt.before] * 2, theme.ORANGE, "Old model", dashed=True)
             top = max([100 * learnt.before, 5, *(100 * (point.error or 0) for point in self._points)])
             self.curve.fix_range((0, 100), (0, 1.3 * top))
@@ -201,7 +201,7 @@ def _advice(known: int, unknown: int) -> str:
 def _account(learnt: Learnt) -> str:
     sources = [counted(learnt.trained, "staff")] * bool(learnt.trained)
     sources += [f"its own surest readings among {learnt.self_taught:,} staves"] * bool(learnt.self_taught)
-    sentences = [f"Trained on {' and '.join(sources)}.", *map(_verdict, learnt.trials)]
+    sentences = [f"Trained on {' and '.join(sources)}."] * bool(sources) + [*map(_verdict, learnt.trials)]
     if learnt.unmeasured:
         sentences.append(
             "The new model is in the list, but not in use: it may be worse, and too few staves are confirmed "
@@ -211,7 +211,10 @@ def _account(learnt: Learnt) -> str:
 
 
 def _verdict(trial: Trial) -> str:
-    change = f"On {counted(trial.staves, 'other')}, errors went from {trial.before:.1%} to {trial.after:.1%}."
+    change = (
+        f"On {counted(trial.staves, 'staff')}, each read without having been learnt, "
+        f"errors went from {trial.before:.1%} to {trial.after:.1%}."
+    )
     if not trial.adopted:
         return f"{change} That is no better, so the old model stays. Confirm more staves and try again."
     surer = " But it is surer of the right symbols." * (trial.after == trial.before)

@@ -4,7 +4,7 @@ import io
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -19,7 +19,7 @@ from scoreseek.manuscript.neural.material import Material, read_material
 from scoreseek.manuscript.neural.network import Network, Sizes, model_of, network_of
 from scoreseek.manuscript.neural.recogniser import NeuralRecogniser
 from scoreseek.manuscript.neural.trainer import Trainer
-from scoreseek.manuscript.neural.training import Budget, surest, symbol_error
+from scoreseek.manuscript.neural.training import surest, symbol_error
 from scoreseek.manuscript.neural.vocabulary import Vocabulary
 from scoreseek.manuscript.staff import unzoomed
 from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
@@ -34,6 +34,18 @@ _SIMULATED, _REAL = 9, 3  # staves in a batch
 _ROUND = 1000  # batches between checkpoints
 _FIT_TO_TEACH = 0.03  # symbol error on the validation pages, below which a model's own readings are used
 _SIZE = click.IntRange(1)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Training ends at whichever runs out first."""
+
+    steps: int
+    seconds: float
+
+    def spent(self, steps: int, seconds: float) -> float:
+        """The share, from 0 to 1, that is gone after so many steps and seconds."""
+        return min(max(steps / self.steps, seconds / self.seconds), 1)
 
 
 @click.command()

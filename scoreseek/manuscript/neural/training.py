@@ -1,7 +1,6 @@
 """Teaching a model a new hand or notation from transcribed staves."""
 
 import os
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -24,31 +23,19 @@ from scoreseek.progress import Progress, silent
 
 _RATES = {0: 0.0005, 10: 0.001, 100: 0.002}  # by the number of staves: a few are soon learnt by heart
 _CURVE_POINTS = 20
-_SELF_TRAINING_FROM = 0.4  # of the budget
+_SELF_TRAINING_FROM = 0.4  # of the steps
 # torch's threads spin while they wait for each other. If one loses its core, a step takes ten times as long.
 _THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)
 
 
-@dataclass(frozen=True)
-class Budget:
-    """Learning ends at whichever runs out first, so that a slow machine takes fewer steps and no longer."""
-
-    steps: int
-    seconds: float
-
-    @classmethod
-    def suiting(cls, staves: int) -> "Budget":
-        """For this many transcribed staves."""
-        return cls(min(1000 + 20 * staves, 7000) if staves else 600, min(120 + 3 * staves, 1020))
-
-    def spent(self, steps: int, seconds: float) -> float:
-        """The share, from 0 to 1, that is gone after so many steps and seconds."""
-        return min(max(steps / self.steps, seconds / self.seconds), 1)
+def steps_for(staves: int) -> int:
+    """To learn from this many transcribed staves. No clock takes part, so a busy machine learns the same."""
+    return min(1000 + 20 * staves, 7000) if staves else 600
 
 
 @dataclass(frozen=True)
 class CurvePoint:
-    done: float  # the share of the budget
+    done: float  # the share of the steps
     loss: float  # for each symbol, since the last point
     error: float | None  # symbol error on the held-out staves
 
@@ -59,7 +46,7 @@ def learn(
     progress: Progress = silent,
     held_out: Sequence[Transcribed] = (),
     watch: Callable[[CurvePoint], None] = lambda point: None,
-    budget: Budget | None = None,
+    steps: int | None = None,
     unlabelled: Sequence[Image] = (),
 ) -> Model:
     """A copy of `base` trained further on the samples, which can also read their new tokens.
@@ -74,12 +61,12 @@ def learn(
     views = list(views_of(staves or surest(unlabelled, reader), reader))
     if not views:
         raise InputError("there is nothing to learn from: add transcriptions or confirm some staves")
-    budget = budget or Budget.suiting(len(staves))
+    steps = steps or steps_for(len(staves))
     seen = (token for _, tokens in staves for token in tokens)
     torch.manual_seed(0)
     torch.set_num_threads(_THREADS)
     network = network_of(base, Vocabulary(base.vocabulary).grown(music.vocabulary()).grown(seen))
-    trainer = Trainer(network, memory=max(budget.steps // 20, 1), seed=0)
+    trainer = Trainer(network, memory=max(steps // 20, 1), seed=0)
     rate = float(np.interp(len(staves), list(_RATES), list(_RATES.values())))
     counts = {"untranscribed": len(unlabelled), "transcribed": len(staves)}
     sources = " and ".join(f"{count} {kind}" for kind, count in counts.items() if count)
@@ -88,7 +75,7 @@ def learn(
     def learnt() -> Model:
         return model_of(trainer.average, base.settings, {**base.provenance, "data": data})
 
-    started, done, step, losses, points = time.monotonic(), 0.0, 0, [], 0
+    done, step, losses, points = 0.0, 0, [], 0
     supply = batches(views)
     while done < 1:
         progress(int(100 * done), 100, "Learning the hand")
@@ -98,7 +85,7 @@ def learn(
             supply, unlabelled = batches(views, own) if staves else batches(own or views), ()
         step += 1
         losses.append(trainer.step(*next(supply), rate * min(step / 20, 1, 1.5 * (1 - done))))
-        done = budget.spent(step, time.monotonic() - started)
+        done = step / steps
         if done * _CURVE_POINTS >= points + 1:
             watch(CurvePoint(done, fmean(losses), symbol_error(learnt(), held_out) if held_out else None))
             losses, points = [], int(done * _CURVE_POINTS)

@@ -22,34 +22,41 @@ def transcribed(indexed, songbook):
 
 @needs_torch
 def test_a_model_that_is_no_better_is_not_kept(transcribed):
-    from scoreseek.manuscript.neural.training import Budget
-
     for staff in transcribed.pages.known_staves():
         transcribed.staves.correct(staff.id, correction.accept_all(staff.recognised))
-    learnt = transcribed.learning.learn_hand(budget=Budget(2, 60))
-    assert (learnt.trained, learnt.held_out, learnt.before, learnt.key) == (2, 2, 0, None)
+    learnt = transcribed.learning.learn_hand(steps=2)
+    assert (learnt.trained, learnt.held_out, learnt.before, learnt.key) == (0, 4, 0, None)
     assert list(transcribed.models.names()) == ["neural", "hmm"]
 
 
 @needs_torch
 @pytest.mark.parametrize(("after", "kept"), [((0.04, 5.0), True), ((0.04, 5.9), False), ((0.05, 5.0), False)])
 def test_a_tie_goes_to_the_new_model_only_if_it_is_clearly_surer(transcribed, monkeypatch, after, kept):
-    from scoreseek.manuscript.neural.training import Budget
-
     verdicts = iter([(0.04, 6.0), after])
-    monkeypatch.setattr(learning, "_judge", lambda recogniser, samples: next(verdicts))
-    transcribed.learning.learn_hand(budget=Budget(1, 60))
+    monkeypatch.setattr(learning, "_judge", lambda checks: next(verdicts))
+    transcribed.learning.learn_hand(steps=1)
     assert (transcribed.models.key_for(1) != "neural") == kept
 
 
 @needs_torch
-def test_a_model_that_nothing_can_judge_is_kept_but_not_put_to_use(tmp_path, monkeypatch):
-    from scoreseek.manuscript.neural.training import Budget
+def test_every_known_staff_judges_a_trial_that_was_not_given_it(transcribed, monkeypatch):
+    from scoreseek.manuscript.neural import training
 
+    given, judged = [], []
+    monkeypatch.setattr(training, "learn", lambda base, samples, *_, **__: given.append(samples) or base)
+    monkeypatch.setattr(learning, "load_recogniser", lambda model: {truth for _, truth in given[-1]})
+    monkeypatch.setattr(learning, "_judge", lambda checks: judged.append(checks) or (1 / len(judged), 0))
+    learnt = transcribed.learning.learn_hand()
+    assert (learnt.trained, learnt.held_out, [len(samples) for samples in given]) == (4, 4, [2, 2, 4])
+    assert [truth in learnt_from for learnt_from, (_, truth) in judged[1]] == [False] * 4
+
+
+@needs_torch
+def test_a_model_that_nothing_can_judge_is_kept_but_not_put_to_use(tmp_path, monkeypatch):
     monkeypatch.setattr(learning, "FEWEST_UNKNOWN", 4)
     with Project(tmp_path / "unknown.scoreseek", create=True) as project:
         project.pages.add([write_songbook(tmp_path / "songbook")])
-        learnt = project.learning.learn_hand(budget=Budget(2, 60))
+        learnt = project.learning.learn_hand(steps=2)
         assert (learnt.trained, learnt.self_taught, learnt.held_out, learnt.key) == (0, 4, 0, None)
         assert project.pages.pending() == []
         assert project.models.names()[learnt.unmeasured] == "songbook, self-taught"
@@ -59,14 +66,12 @@ def test_a_model_that_nothing_can_judge_is_kept_but_not_put_to_use(tmp_path, mon
 @pytest.fixture
 def taught(transcribed, tmp_path, monkeypatch):
     """The songbook and a second book, after learning that is judged a success."""
-    from scoreseek.manuscript.neural.training import Budget
-
     (other := tmp_path / "other").mkdir()
     PIL.Image.fromarray(draw_page(PAGES["f1v"][::-1], seed=2)).save(other / "1.png", compress_level=1)
     transcribed.pages.add([other])
     verdicts = iter([(0.2, 6.0), (0.1, 3.0)])
-    monkeypatch.setattr(learning, "_judge", lambda recogniser, samples: next(verdicts))
-    return transcribed, transcribed.learning.learn_hand(budget=Budget(1, 60))
+    monkeypatch.setattr(learning, "_judge", lambda checks: next(verdicts))
+    return transcribed, transcribed.learning.learn_hand(steps=1)
 
 
 @needs_torch
@@ -74,7 +79,7 @@ def test_a_learnt_model_reads_only_the_book_that_judged_it(taught, tmp_path):
     project, learnt = taught
     assert project.pages.pending() == [1, 2]
     assert project.models.keys() == {1: learnt.key, 2: "neural"}
-    assert [(trial.book.id, trial.staves, trial.adopted) for trial in learnt.trials] == [(1, 2, True)]
+    assert [(trial.book.id, trial.staves, trial.adopted) for trial in learnt.trials] == [(1, 4, True)]
     project.pages.remove([3])
     project.models.export_file(tmp_path / "hand.model")
     assert (tmp_path / "hand.model").read_bytes() == project.models.load(learnt.key).data
@@ -86,13 +91,13 @@ def test_evaluation_names_the_training_staves_even_in_another_project(taught, so
     project.models.export_file(tmp_path / "hand.model", learnt.key)
     first = project.pages.known_staves()[0]
     project.staves.correct(first.id, correction.choose(first.reading, 1, "note.fusa-L1"))
-    assert project.learning.evaluate().seen == 2
+    assert project.learning.evaluate().seen == 4
     with Project(tmp_path / "second.scoreseek", create=True) as second:
         second.models.use(second.models.import_file(tmp_path / "hand.model"))
         second.pages.add([songbook / "f1v.png", songbook / "f1r.png"])
         result = second.learning.evaluate()
-    assert (result.staves, result.seen) == (4, 2)
-    assert result.caveats[0].startswith("The model was trained on 2 staves here")
+    assert (result.staves, result.seen) == (4, 4)
+    assert result.caveats[0].startswith("The model was trained on 4 staves here")
 
 
 @needs_torch

@@ -91,8 +91,6 @@ def test_learning_offers_to_install_what_it_lacks(reader, settle, monkeypatch):
 
 @pytest.mark.skipif(not extras.is_installed("train"), reason="needs the train extra")
 def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, settle, tmp_path, monkeypatch):
-    from scoreseek.manuscript.neural.training import Budget
-
     panel = window.manuscripts
     window.tabs.setCurrentWidget(panel)
     window.activateWindow()
@@ -119,7 +117,7 @@ def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, set
     settle(window)
     assert {hit.page for hit in panel.workspace.results.hits()} == {1, 2}
 
-    monkeypatch.setattr(Budget, "suiting", lambda staves: Budget(steps=60, seconds=600))
+    monkeypatch.setattr("scoreseek.manuscript.neural.training.steps_for", lambda staves: 40)
     panel.views.setCurrentWidget(panel.teach)
     settle(window)
     panel.teach.learn.click()

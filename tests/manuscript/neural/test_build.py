@@ -11,11 +11,10 @@ from scoreseek.manuscript.neural import build  # noqa: E402
 from scoreseek.manuscript.neural.material import Material  # noqa: E402
 from scoreseek.manuscript.neural.network import Sizes  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NeuralRecogniser  # noqa: E402
-from scoreseek.manuscript.neural.training import Budget  # noqa: E402
 from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
 
 TINY = Sizes(depth=1, fine=6, coarse=8, column=10)
-FOUR_BATCHES = Budget(4, math.inf)
+FOUR_BATCHES = build.Budget(4, math.inf)
 
 
 @pytest.fixture
@@ -59,7 +58,7 @@ def test_only_a_model_that_reads_well_learns_from_its_own_readings(material, tmp
     monkeypatch.setattr(build, "surest", lambda book, reader: books.append(book) or [])
     for name, error in ("poor", 0.5), ("good", 0.01):
         monkeypatch.setattr(build, "symbol_error", lambda model, staves, error=error: error)
-        next(build.train(material, tmp_path / name, Budget(1, math.inf), TINY))
+        next(build.train(material, tmp_path / name, build.Budget(1, math.inf), TINY))
         assert len(books) == (name == "good")
 
 

@@ -1,3 +1,4 @@
+import itertools
 import zlib
 from dataclasses import replace
 
@@ -8,11 +9,12 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from scoreseek.errors import InputError  # noqa: E402
+from scoreseek.manuscript.neural import training  # noqa: E402
 from scoreseek.manuscript.neural.batches import nearest_school  # noqa: E402
 from scoreseek.manuscript.neural.network import Network, Sizes, model_of, network_of  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
 from scoreseek.manuscript.neural.trainer import Trainer, ctc_loss  # noqa: E402
-from scoreseek.manuscript.neural.training import Budget, learn  # noqa: E402
+from scoreseek.manuscript.neural.training import learn  # noqa: E402
 from scoreseek.manuscript.neural.vocabulary import Vocabulary  # noqa: E402
 from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
 from scoreseek.progress import Cancelled  # noqa: E402
@@ -34,7 +36,7 @@ def staves():
 
 def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     curve = []
-    model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, budget=Budget(100, 600))
+    model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, steps=100)
     recogniser = NeuralRecogniser(model)
     assert sum("signum-L3" in recogniser.lattice(strip).reading().best for strip, _ in staves[12:]) >= 3
     assert curve[-1].done == 1
@@ -52,11 +54,18 @@ def test_a_new_shape_changes_no_reading_until_it_is_learnt(shipped, staves):
 def test_a_model_learns_from_its_own_readings_alone_or_beside_transcriptions(shipped, staves):
     strips = [strip for strip, _ in staves[2:]]
     for known, source in (([], "14 untranscribed"), (staves[:2], "14 untranscribed and 2 transcribed")):
-        model = learn(shipped, known, budget=Budget(5, 600), unlabelled=strips)
+        model = learn(shipped, known, steps=5, unlabelled=strips)
         assert model.provenance["data"].endswith(f"then {source} staves")
         assert model.files[NETWORK_FILE] != shipped.files[NETWORK_FILE]
-    alone = learn(shipped, staves[:2], budget=Budget(5, 600))
+    alone = learn(shipped, staves[:2], steps=5)
     assert alone.files[NETWORK_FILE] != model.files[NETWORK_FILE]
+
+
+def test_a_slow_machine_learns_the_same(shipped, staves, monkeypatch):
+    monkeypatch.setattr(training, "steps_for", lambda staves: 3)
+    quick, hours = learn(shipped, staves[:2]), itertools.count(step=3600)
+    monkeypatch.setattr("time.monotonic", lambda: next(hours))
+    assert learn(shipped, staves[:2]).files == quick.files
 
 
 def test_blank_staves_teach_nothing(shipped):
@@ -71,7 +80,7 @@ def test_the_simulated_staves_come_from_the_school_of_the_real_ones(school):
 
 
 def test_a_symbol_seen_once_and_off_the_strip_joins_the_vocabulary(shipped, staves):
-    model = learn(shipped, [(staves[0][0], ["signum-L12"])], budget=Budget(steps=10**6, seconds=1e-6))
+    model = learn(shipped, [(staves[0][0], ["signum-L12"])], steps=1)
     assert model.vocabulary[: len(shipped.vocabulary)] == shipped.vocabulary
     assert {"signum-L12", "signum-S2"} <= set(NeuralRecogniser(model).vocabulary)
 
@@ -99,13 +108,13 @@ def test_a_model_of_the_first_release_still_learns(shipped, staves):
     layout = str(sorted((name, tuple(value.shape)) for name, value in inner.items()))
     assert zlib.crc32(layout.encode()) == 394800441  # of the names and shapes in that release's weights
     old = replace(model_of(network, {}, {}), settings={"temperature": 1.0})
-    assert Sizes.of(learn(old, staves[:2], budget=Budget(1, 600))) == Sizes()
+    assert Sizes.of(learn(old, staves[:2], steps=1)) == Sizes()
 
 
 def test_a_model_with_more_pixels_a_space_learns(shipped, staves):
     sizes = Sizes(zoom=2, fine=6, coarse=8, column=10)
     model = model_of(Network(Vocabulary(shipped.vocabulary), sizes).eval(), shipped.settings, {})
-    learnt = learn(model, staves[:2], budget=Budget(2, 600))
+    learnt = learn(model, staves[:2], steps=2)
     assert Sizes.of(learnt) == sizes
     assert learnt.files[NETWORK_FILE] != model.files[NETWORK_FILE]
 
