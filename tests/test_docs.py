@@ -42,6 +42,15 @@ def test_the_commands_run(example_files):
         assert (line, result.exit_code) == (line, 0), result.output
 
 
+def test_the_examples_of_identifying_run(example_files, capsys):
+    page = ROOT / "docs/identifying.md"
+    for line in "".join(blocks(page, "sh")).replace("palestrina", "tunes").splitlines():
+        result = CliRunner().invoke(commands, shlex.split(line)[1:], catch_exceptions=False)
+        assert (line, result.exit_code) == (line, 0), result.output
+    exec(blocks(page, "python")[0], {})
+    assert capsys.readouterr().out.startswith("scans, 12r")
+
+
 def test_the_python_example_names_the_song_and_finds_the_tune(example_files, capsys):
     (example,) = blocks(ROOT / "docs/command-line.md", "python")
     exec(example, {})

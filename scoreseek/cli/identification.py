@@ -44,10 +44,7 @@ def concordances(project_path: Path, between_books: bool, as_json: bool) -> None
     with Project(project_path) as project:
         warn_of_gaps(project)
         found = project.identifier.concordances(None, show_progress, between_books=between_books)
-    rows = [
-        (it.work.name, it.candidate.entry.title, it.kind, it.candidate.notes, it.candidate.chance_in_words)
-        for it in found
-    ]
+    rows = [concordance.cells for concordance in found]
     if as_json:
         keys = "work", "other", "kind", "agreeing"
         print_json(

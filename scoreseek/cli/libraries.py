@@ -106,5 +106,4 @@ def warn_of_missing(project: Project) -> None:
 
 
 def _notice(about: About) -> str:
-    lines = {"From": about.source, "Credit": about.credit, "Terms": about.terms}
-    return "\n".join([about.name, *(f"  {label}: {text}" for label, text in lines.items() if text)])
+    return "\n  ".join([about.name, *about.notice])

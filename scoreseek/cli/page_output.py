@@ -1,7 +1,10 @@
 """What the commands on manuscripts all say about pages."""
 
+from collections.abc import Sequence
+
 from scoreseek.cli.common import say
 from scoreseek.engine.project import Project
+from scoreseek.errors import InputError
 from scoreseek.plurals import counted
 
 
@@ -19,3 +22,12 @@ def warn_of_gaps(project: Project) -> None:
         say(f"warning: work on {counted(aside, 'replaced page')} is set aside: see `scoreseek pages aside`")
     if pending := len(project.pages.pending()):
         say(f"warning: the model has not read {counted(pending, 'page')}: run `scoreseek pages index`")
+
+
+def book_ids(project: Project, titles: Sequence[str]) -> list[int] | None:
+    books = project.pages.books()
+    if unknown := set(titles) - {book.title for book in books}:
+        raise InputError(
+            f"no book is called “{min(unknown)}”; there are: {', '.join(b.title for b in books)}"
+        )
+    return [book.id for book in books if book.title in titles] if titles else None

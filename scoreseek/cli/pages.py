@@ -16,10 +16,12 @@ from scoreseek.cli.common import (
     show_progress,
 )
 from scoreseek.cli.identification import concordances, identify
-from scoreseek.cli.page_output import page_places, warn_of_gaps
+from scoreseek.cli.inventory import describe, foliate, pack
+from scoreseek.cli.page_output import book_ids, page_places, warn_of_gaps
 from scoreseek.cli.works import numbered, work_json, work_rows
+from scoreseek.engine.inventory import export_inventory
 from scoreseek.engine.pages import SearchQuality
-from scoreseek.engine.pages.exports import FORMATS
+from scoreseek.engine.pages.exports import FORMATS, Exported
 from scoreseek.engine.pages.models import DEFAULT, SHIPPED
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD
@@ -44,7 +46,9 @@ scheduler_option = click.option(
 )
 
 
-@click.group(commands=[concordances, identify], context_settings={"show_default": True})
+@click.group(
+    commands=[concordances, describe, foliate, identify, pack], context_settings={"show_default": True}
+)
 def pages() -> None:
     """Search images of manuscripts."""
 
@@ -184,6 +188,7 @@ def include(project_path: Path, names: Sequence[str]) -> None:
 @threshold_option
 @tolerant_option
 @click.option("--book", "titles", multiple=True, metavar="TITLE", help="Search only this book; repeatable.")
+@click.option("--count", is_flag=True, help="Also count the occurrences on each staff, which takes longer.")
 @json_option
 def search(
     project_path: Path,
@@ -191,30 +196,42 @@ def search(
     threshold: float,
     tolerant: bool,
     titles: Sequence[str],
+    count: bool,
     as_json: bool,
 ) -> None:
     """List the staves whose score for each query reaches the threshold."""
     answers, failures = [], []
     with Project(project_path) as project:
         warn_of_gaps(project)
-        places, books = page_places(project), _books(project, titles)
+        places, books = page_places(project), book_ids(project, titles)
         for query in queries:
             try:
-                hits = project.search(query, int(tolerant), books, lowest=threshold).hits(threshold)
+                results = project.search(query, int(tolerant), books, lowest=threshold)
             except InputError as error:
                 failures.append(Failure(f"“{query[:80]}”", str(error)))
                 continue
-            found = [{**places[h.page], "staff": h.number, "probability": h.probability} for h in hits]
+            found = [
+                {**places[hit.page], "staff": hit.number, "probability": hit.probability}
+                | ({"occurrences": len(results.explain(hit).occurrences())} if count else {})
+                for hit in results.hits(threshold)
+            ]
             answers.append((query, found))
     if as_json:
         print_json([{"query": query, "hits": hits} for query, hits in answers])
     elif answers:
         rows = (
-            (query, hit["book"], hit["page"], hit["staff"], f"{hit['probability']:.3f}")
+            (
+                query,
+                hit["book"],
+                hit["page"],
+                hit["staff"],
+                f"{hit['probability']:.3f}",
+                hit.get("occurrences"),
+            )[: 5 + count]
             for query, hits in answers
             for hit in hits
         )
-        print_table(("query", "book", "page", "staff", "probability"), rows)
+        print_table(("query", "book", "page", "staff", "probability", "occurrences")[: 5 + count], rows)
     finish(failures)
 
 
@@ -257,13 +274,16 @@ def evaluate(project_path: Path, as_json: bool) -> None:
 
 @pages.command()
 @project_argument
-@click.argument("form", metavar="FORMAT", type=click.Choice([*FORMATS, *SCORE_FORMATS]))
+@click.argument("form", metavar="FORMAT", type=click.Choice([*FORMATS, *SCORE_FORMATS, "inventory"]))
 @click.argument("output", type=click.Path(path_type=Path))
 @click.option("--query", help="The search whose hits are written.")
 @threshold_option
 @tolerant_option
 @click.option(
     "--work", "numbers", type=int, multiple=True, metavar="N", help="Only this of `pages works`; repeatable."
+)
+@click.option(
+    "--accepted", is_flag=True, help="Only the hits accepted in the window. Rejected ones never go."
 )
 @click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
 def export(
@@ -274,10 +294,12 @@ def export(
     threshold: float,
     tolerant: bool,
     numbers: Sequence[int],
+    accepted: bool,
     overwrite: bool,
 ) -> None:
-    """Write hits to a file (csv, html, iiif), or into a folder every page's reading (agnostic, mei) or every
-    work's score (musicxml, score-mei, mensural-mei, kern, midi).
+    """Write hits (csv, html, iiif) or the inventory (as .csv or .html) to a file. Or write into a folder each
+    hit's picture (crops), each page's reading (agnostic, mei) or each work's score (musicxml, score-mei,
+    mensural-mei, kern, midi).
     """
     of_hits = form in FORMATS and FORMATS[form].of_hits
     if of_hits != (query is not None):
@@ -286,7 +308,11 @@ def export(
         raise click.UsageError(f"{form} takes no --work")
     check_output(output, project_path)
     with Project(project_path) as project:
-        if form in SCORE_FORMATS:
+        if form == "inventory":
+            warn_of_gaps(project)
+            export_inventory(entries := project.inventory.entries(show_progress), output)
+            exported = Exported((output,), len(entries), ())
+        elif form in SCORE_FORMATS:
             warn_of_gaps(project)
             chosen = numbered(project.works.all(show_progress), numbers)
             exported = export_scores(
@@ -296,7 +322,10 @@ def export(
             exported = FORMATS[form].write(project.pages, output, None, show_progress, overwrite=overwrite)
         else:
             results = project.search(query, int(tolerant), lowest=threshold)
-            exported = FORMATS[form].write(project.pages, output, results, threshold, show_progress)
+            options = {"only_accepted": accepted} | ({} if FORMATS[form].suffix else {"overwrite": overwrite})
+            exported = FORMATS[form].write(
+                project.pages, output, results, threshold, show_progress, **options
+            )
     unit = "hits" if of_hits else "pages" if form in FORMATS else "works"
     print_table((unit, "written to"), [(exported.count, output)])
     if exported.kept:
@@ -308,15 +337,6 @@ def _use(project: Project, model: str | None) -> None:
     if model:
         named = model in project.models.names() and not Path(model).is_file()
         project.models.use(model if named else project.models.import_file(Path(model)))
-
-
-def _books(project: Project, titles: Sequence[str]) -> list[int] | None:
-    books = project.pages.books()
-    if unknown := set(titles) - {book.title for book in books}:
-        raise InputError(
-            f"no book is called “{min(unknown)}”; there are: {', '.join(b.title for b in books)}"
-        )
-    return [book.id for book in books if book.title in titles] if titles else None
 
 
 def _staff_json(staff: PageStaff) -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import Self
 
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.identification import Identifier, Proofreader
+from scoreseek.engine.inventory import Inventory
 from scoreseek.engine.libraries import Libraries
 from scoreseek.engine.melodies import Melodies
 from scoreseek.engine.pages.editing import StaffEditor
@@ -16,6 +17,7 @@ from scoreseek.engine.pages.notes import Notes
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.searching import Search
 from scoreseek.engine.pages.symbols import Symbols
+from scoreseek.engine.pages.verdicts import Verdicts
 from scoreseek.engine.works import Works
 from scoreseek.engine.works.markings import Markings
 from scoreseek.errors import InputError
@@ -39,10 +41,12 @@ class Project:
         self.search = Search(self.pages, self.models)
         self.searches = Searches(self.database)
         self.notes = Notes(self.database)
+        self.verdicts = Verdicts(self.pages)
         self.markings = Markings(self.pages)
         self.works = Works(self.pages, self.markings)
         self.libraries = Libraries(self.database)
         self.identifier = Identifier(self.works, self.melodies, self.libraries)
+        self.inventory = Inventory(self.works, self.identifier)
         self.proofreader = Proofreader(self.pages, self.markings)
 
     def subscribe(self, listener: Callable[[Changes], None]) -> None:

@@ -213,6 +213,14 @@ class Table(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
+    def stretch(self, *columns: int) -> None:
+        """These columns share the room that the others leave, and cut their text short in its middle."""
+        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setStretchLastSection(False)
+        for number in columns:
+            self.horizontalHeader().setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
+
     def show_rows(self, rows: Sequence[Sequence[str]], disabled: int = 0) -> None:
         """The last `disabled` rows are greyed, and cannot be selected."""
         self.setRowCount(len(rows))

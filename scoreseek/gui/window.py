@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 from scoreseek.engine import demo
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.melodies import Melody
+from scoreseek.engine.packing import pack_project
 from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
@@ -227,6 +228,7 @@ class MainWindow(QMainWindow):
             action(self, "Open the &demo", lambda: self.open_project(demo.demo_path(), create=True))
         )
         file.addAction(action(self, "Save project &as…", self._ask_save_as, "Ctrl+Shift+S"))
+        file.addAction(action(self, "&Pack with its images…", self._ask_pack))
         file.addSeparator()
         file.addAction(action(self, "&Quit", self.close, "Ctrl+Q"))
 
@@ -277,6 +279,11 @@ class MainWindow(QMainWindow):
             self.jobs.submit(
                 None, lambda progress: save(path), lambda _: self.open_project(path), title="Saving"
             )
+
+    def _ask_pack(self) -> None:
+        if path := ask_save_path(self, "Pack project", f"{self.project.path.stem}.zip", "Zip file (*.zip)"):
+            tell = partial(self.banner.tell, f"Wrote {path}. Unpack it, and open the project inside.")
+            self.jobs.submit(None, partial(pack_project, self.project, path), tell, title="Packing")
 
     def _ask_new(self) -> bool:
         path = ask_save_path(self, "New project", f"My project{SUFFIX}", _PROJECT_KINDS)

@@ -1,7 +1,8 @@
 """From the score of an alignment to the chance of so good a match between pieces that are unrelated.
 
-Best scores follow the extreme-value law of Karlin and Altschul (1990). `tests.benchmarks.identification
-chance` fits its two constants.
+Best scores follow the extreme-value law of Karlin and Altschul (1990). Two kinds of match add to it:
+those that the background model accounts for, whose slope is one, and rarer but longer ones, such as cadences
+and other formulas. `tests.benchmarks.identification chance` checks the sum.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-SLOPE, LOG_SCALE = 0.55, -9.0  # λ and ln K
+_PLAIN_SCALE = 0.2  # ln K
+_SLOPE, _FORMULA_SCALE = 0.55, -9.0  # λ and ln K
 
 _DOUBT = 3.0  # nats by which a match must beat chance
 _UNEXPLAINED = 0.08  # and more for each note that the two lines could have shared
@@ -27,7 +29,9 @@ class Evidence(NamedTuple):
 
 def log_chance(score: float, sought: int, searched: int) -> float:
     """The natural logarithm of how many matches as good would be expected, given the notes on each side."""
-    return LOG_SCALE + log(max(sought * searched, 1)) - SLOPE * score
+    return log(max(sought * searched, 1)) + float(
+        np.logaddexp(_PLAIN_SCALE - score, _FORMULA_SCALE - _SLOPE * score)
+    )
 
 
 def log_odds(chance: float, shorter: int) -> float:
@@ -35,14 +39,13 @@ def log_odds(chance: float, shorter: int) -> float:
     return -chance - _DOUBT - _UNEXPLAINED * shorter
 
 
-def together(voices: Sequence[Evidence]) -> Evidence:
-    """That of several voices for one work. A voice that does not match says nothing against it."""
+def together(voices: Sequence[Evidence], tried: int) -> Evidence:
+    """For one work, of those among the voices tried that match it. The others say nothing against it."""
     best, *others = sorted(voices, key=lambda evidence: evidence.log_chance)
     gain = sum(max(-other.log_chance - _ALLOWANCE, 0) for other in others)
     odds = sorted(evidence.log_odds for evidence in voices)
-    return Evidence(
-        best.score + gain / SLOPE, best.log_chance - gain, odds[-1] + sum(max(it, 0) for it in odds[:-1])
-    )
+    further = sum(max(it, 0) for it in odds[:-1])
+    return Evidence(best.score + gain / _SLOPE, best.log_chance + log(tried) - gain, odds[-1] + further)
 
 
 def shares(candidates: Sequence[Evidence]) -> NDArray[np.float64]:

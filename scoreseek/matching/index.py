@@ -65,7 +65,7 @@ class Index:
 
     def line(self, number: int) -> Line:
         notes = slice(*self.starts[number : number + 2])
-        return Line(self.degrees[notes], self.lengths[notes], self.bars[notes])
+        return Line(self.degrees[notes], self.lengths[notes], self.bars[notes], self.words.at(number))
 
     def promise(self, line: Line, pitch_surprise: np.ndarray, length_surprise: np.ndarray) -> np.ndarray:
         """For each line, roughly the score that aligning it would give."""

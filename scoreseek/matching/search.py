@@ -12,12 +12,14 @@ from rapidfuzz.process import cdist
 from scoreseek.matching import chance
 from scoreseek.matching.alignment import CHANT_COSTS, COSTS, Profile, scores
 from scoreseek.matching.background import Background
+from scoreseek.matching.lines import NO_LENGTH
 from scoreseek.matching.shelf import Shelf
 from scoreseek.matching.sought import Sought
 
 _MOST_CELLS = 2_500_000  # pairs of notes that a search aligns
 _FEWEST, _MOST = 12, 400  # lines that it aligns
 _KEPT = 12  # answers
+_OTHER_RHYTHM = 4.0  # nats lost by a match of pitches alone
 
 # A tune with several copies, in nats. These were fitted to chants.
 _COPIES = 14  # that are aligned
@@ -80,13 +82,17 @@ class Searcher:
         self._align(profile, lines, aligned)
 
         leaders: dict[tuple[int, int], Lines] = {}
+        bests = []
         for line in lines[np.argsort(-(aligned + words)[lines], kind="stable")]:
             shelf, own = self._place(line)
             if (kin := (shelf, self.shelves[shelf].kins[own])) not in leaders:
                 copies = self.shelves[shelf].copies(own) + self._firsts[shelf]
                 leaders[kin] = copies[allowed[copies]]
+                bests.append(line)
             if len(leaders) == _KEPT:
                 break
+        if sought.line.measured:
+            self._try_other_rhythms(profile, np.array(bests, np.int64), aligned)
         found = (self._pooled(profile, copies, aligned, words) for copies in leaders.values())
         return sorted(found, key=lambda match: -match.evidence.score)
 
@@ -104,6 +110,12 @@ class Searcher:
             if len(own):
                 spans = np.column_stack([index.starts[own], index.starts[own + 1]])
                 aligned[own + first] = scores(profile, index.degrees, index.lengths, spans)
+
+    def _try_other_rhythms(self, profile: Profile, lines: Lines, aligned: NDArray[np.float64]) -> None:
+        """A galliard has the pitches of its pavane, and lengths may be misread throughout."""
+        timed = aligned[lines]
+        self._align(profile._replace(lengths=np.full_like(profile.lengths, NO_LENGTH)), lines, aligned)
+        aligned[lines] = np.maximum(timed, aligned[lines] - _OTHER_RHYTHM)
 
     def _pooled(self, profile: Profile, copies: Lines, aligned: np.ndarray, words: np.ndarray) -> Match:
         # Copies that are not yet aligned sort last.

@@ -56,6 +56,11 @@ class Database:
         with self._lock, copy_beside(self._connection, path) as draft:
             yield draft
 
+    def compact(self) -> None:
+        """Rewrite the file without what has been deleted from it."""
+        with self._lock, explained(self.path):
+            self._connection.execute("VACUUM")
+
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[sqlite3.Row]:
         with self._lock, explained(self.path):
             return self._connection.execute(sql, parameters).fetchall()

@@ -23,7 +23,6 @@ from random import Random
 
 import numpy as np
 import PIL.Image
-from scipy.stats import gumbel_r
 
 from scoreseek.engine.folders import data_folder
 from scoreseek.engine.libraries import About
@@ -43,6 +42,7 @@ from scoreseek.notation.tokens import GAP
 DATA = Path(os.environ["SCORESEEK_DATA"])
 PAGES = DATA / "manuscripts"
 HOME = Path(os.environ["SCORESEEK_HOME"])
+LEVELS = 0.5, 0.1, 0.01, 0.001
 DANCES_TO_DEVELOP_ON = {"02", "03", "09", "12", "17", "21", "27", "32", "36", "41"}
 
 
@@ -148,27 +148,24 @@ def pages(split):
     outcomes = [("gervaise" if page_of(it)[0].isdigit() else "seils", it.none_of_these) for it in absent]
     report("None of these, voices", outcomes[: len(voices)])
     report("None of these, staves", outcomes[len(voices) :])
-    for level in 0.5, 0.1, 0.01, 0.001:
+    for level in LEVELS:
         share = np.mean([it.candidates[0].chance < level for it in absent])
         print(f"Without the editions, a chance under {level}: {share:.3f}")
 
 
-def fit_chance():
-    """On the development pages with no edition, and on madrigals that have none."""
-    scores, sizes = [], []
-    for split in "develop", "others":
-        project = read(split)
-        project.libraries.turn_off("editions")
-        searcher, voices = project.identifier.repertory().searcher, project.works.voices()
-        for spans in [it.spans for it in voices] + [[span] for it in voices for span in it.spans[1::3]]:
-            if len(sought := project.identifier.written(spans).notes.sought) >= 12:
-                scores.append(searcher.search(sought)[0].evidence.score)
-                sizes.append(np.log(len(sought) * searcher.notes))
-    slope = chance.SLOPE
-    for _ in range(20):
-        centre, scale = gumbel_r.fit(np.array(scores) - np.array(sizes) / slope)
-        slope = (slope + 1 / scale) / 2
-    print(f"{len(scores)} searches: λ = {slope:.2f}, ln K = {centre * slope:.1f}")
+def check_chance():
+    """Madrigals that have no edition: among all the repertory, and among the few editions of other pieces."""
+    project = read("others")
+    voices = project.works.voices()
+    passages = [it.spans for it in voices] + [[span] for it in voices for span in it.spans[1::2]]
+    passages = [spans for spans in passages if len(project.identifier.written(spans).line) >= 12]
+    for _ in range(2):
+        found = [project.identifier.passage(spans, 1) for spans in passages]
+        shares = {level: np.mean([it.candidates[0].chance < level for it in found]) for level in LEVELS}
+        print(f"{len(found)} searches among {project.identifier.repertory().voices} voices")
+        print("   ", *(f"under {level}: {share:.3f}" for level, share in shares.items()))
+        print(f"    none of these: {np.mean([it.none_of_these for it in found]):.1%}")
+        project.libraries.turn_off("repertory")
 
 
 def concordances():
@@ -200,7 +197,7 @@ def chants(split, count=500):
     copies = Counter(ids.values())
     chosen = [number for number, id in ids.items() if copies[id] >= 5]
     odd = [n for n in chosen if int("0" + "".join(re.findall(r"\d+", ids[n])[:1])) % 2 == (split == "final")]
-    queries = Random(0).sample(odd, count)
+    queries = Random(0).sample(odd, int(count))
     kept = sorted({*chosen} - {*queries})
     searcher = Searcher([Shelf.of([[whole.shelf.index.line(n)] for n in kept], [ids[n] for n in kept])])
     print(f"{count} queries among {len(kept)}")
@@ -208,7 +205,7 @@ def chants(split, count=500):
         right, sure = [], []
         for number in queries:
             line = whole.shelf.index.line(number)
-            line = replace(line, words=whole.shelf.words[number] if words else b"")
+            line = line if words else replace(line, words=b"")
             matches = searcher.search(Sought.certain(line))
             right.append([ids[kept[match.line]] == ids[number] for match in matches][:5])
             sure.append(chance.probabilities(chance.shares([match.evidence for match in matches]))[0][0])
@@ -315,7 +312,7 @@ if __name__ == "__main__":
     {
         "pages": pages,
         "chants": chants,
-        "chance": fit_chance,
+        "chance": check_chance,
         "concordances": concordances,
         "scale": scale,
         "book": book,

@@ -59,7 +59,7 @@ def test_an_undo_that_conflicts_changes_nothing(database):
     with pytest.raises(InputError, match="cannot be taken back"):
         database.undo()
     assert contents(database) == {
-        "books": [(1, "Again", None)],
+        "books": [(1, "Again", *[""] * 5, None)],
         "pages": [],
         "staves": [],
         "readings": [],

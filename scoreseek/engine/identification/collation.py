@@ -1,5 +1,6 @@
 """A written voice against an edition, symbol by symbol."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +13,7 @@ from scoreseek.manuscript.parts import Place
 from scoreseek.manuscript.staff import SPACING
 from scoreseek.matching.alignment import Pair
 from scoreseek.matching.lines import top_notes
+from scoreseek.matching.sought import MOST_NOTES
 from scoreseek.notation.interpreter import Event
 from scoreseek.notation.symbols import Dot, NoteSymbol, Rest, Value, symbol_of
 from scoreseek.notation.tokens import GAP, split_token, token_of
@@ -61,9 +63,28 @@ class Collation:
     transposition: int  # steps from the edition up to the source
     scale: float  # the source's note values against the edition's
 
+    @property
+    def differences(self) -> list[Collated]:
+        return [item for item in self.items if item.kind not in (Kind.AGREES, Kind.DOUBT)]
+
+    @property
+    def matched(self) -> list[Place]:
+        """The places of the symbols from the first that agrees to the last."""
+        agreeing = [at for at, item in enumerate(self.items) if item.kind is Kind.AGREES] or [0]
+        return [place for item in self.items[agreeing[0] : agreeing[-1] + 1] for place in item.places]
+
 
 def collate(link: Link, is_decided: Callable[[Place], bool]) -> Collation:
-    pairs = _completed(link.pairs, len(link.written.notes.sought), len(link.edition.line))
+    notes, degrees = link.written.notes, link.edition.line.degrees
+    read = [number for number, at in enumerate(notes.places) if notes.events[at].sounds]
+    # A note that the recogniser only thought possible counts if it has the edition's pitch.
+    pairs = [
+        pair
+        for pair in link.pairs
+        if notes.events[notes.places[pair.sought]].sounds
+        or int(notes.sought.line.degrees[pair.sought]) - int(degrees[pair.other]) == pair.transposition
+    ]
+    pairs = _completed(pairs, read, len(degrees))
     collator = _Collator(link, pairs, is_decided)
     order = {staff.id: number for number, staff in reversed([*enumerate(link.written.staves)])}
     items = sorted(collator.items(), key=lambda item: (order[item.places[0].staff], item.places[0].left))
@@ -168,22 +189,25 @@ class _Collator:
         )
 
 
-def _completed(pairs: Sequence[Pair], sought: int, others: int) -> list[Pair]:
-    """An alignment leaves out differing notes at its ends, and learns of a new scale one note late."""
+def _completed(pairs: Sequence[Pair], read: Sequence[int], others: int) -> list[Pair]:
+    """An alignment leaves out notes that differ, if that costs less. `read` lists those that were read."""
     if not pairs:
         return []
-    first, last = pairs[0], pairs[-1]
-    before = min(first.sought, first.other) * (first.sought <= _FILLED)
-    after = min(sought - 1 - last.sought, others - 1 - last.other) * (sought - 1 - last.sought <= _FILLED)
-
-    def moved(pair: Pair, by: int) -> Pair:
-        return pair._replace(sought=pair.sought + by, other=pair.other + by)
-
-    pairs = [
-        *(moved(first, by) for by in range(-before, 0)),
+    bounds = [
+        pairs[0]._replace(sought=-1, other=-1),
         *pairs,
-        *(moved(last, by + 1) for by in range(after)),
+        pairs[-1]._replace(sought=MOST_NOTES, other=others),
     ]
+    filled = []
+    for before, after in pairwise(bounds):
+        own = read[bisect_right(read, before.sought) : bisect_left(read, after.sought)]
+        theirs = range(before.other + 1, after.other)
+        by = -1 if before.sought < 0 else 1  # those at the start lead up to the first pair
+        if len(own) <= _FILLED:
+            filled += [
+                before._replace(sought=i, other=j) for i, j in zip(own[::by], theirs[::by], strict=False)
+            ]
+    pairs = sorted([*pairs, *filled])
     # A change that does not last is a few differing notes, and no proportion or change of clef.
     near = (pairs[max(at - 2 * _FILLED + 1, 0) : at + 2 * _FILLED + 2] for at in range(len(pairs)))
     return [

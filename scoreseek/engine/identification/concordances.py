@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from scoreseek.engine.identification.repertory import telling
-from scoreseek.engine.identification.results import Candidate, Concordance, Edition, Link
+from scoreseek.engine.identification.results import Candidate, Concordance, Edition, Link, entry_of
 from scoreseek.engine.identification.written import Written
 from scoreseek.engine.libraries import Entry
 from scoreseek.engine.works import PageWork
@@ -34,7 +34,7 @@ class Books:
         of_lines = np.array(groups, int)[self._shelf.kins]
         for number in tracked(range(len(self._works)), progress, "Comparing works"):
             voices = self._voices[number]
-            tries = log(max(self._searcher.notes / max(sum(len(it.line) for it in voices), 1) / 2, 1))
+            tries = log(max(self._searcher.notes / max(np.mean([len(it.line) for it in voices]), 1) / 2, 1))
             sought = [written.notes.sought for written in voices]
             for other, matches in self._matches(sought, of_lines == groups[number]):
                 links = [
@@ -64,7 +64,7 @@ class Books:
                         self._voices[number][voice], voice, edition, match.evidence.log_chance, self._searcher
                     )
                 )
-            found.append(Concordance(self._works[number], _candidate(links, matches, 0)))
+            found.append(Concordance(self._works[number], _candidate(links, matches, log(len(lines)))))
         return _ranked(found)
 
     def _matches(
@@ -83,18 +83,14 @@ class Books:
         return Edition(entry_of(self._works[work]), "", part + 1, written.line, written=written)
 
 
-def entry_of(work: PageWork) -> Entry:
-    return Entry(work.name, work.name, work.composer, work.voice_names, "")
-
-
 def _candidate(links: Sequence[Link], matches: Sequence[tuple[int, Match]], tries: float) -> Candidate:
     """Each pair is judged alone, since a piece may be written in many places."""
-    evidence = chance.together([match.evidence for _, match in matches])
+    evidence = chance.together([match.evidence for _, match in matches], 1)
     (probability,), _ = chance.probabilities(np.array([evidence.log_odds - tries]))
     links = [replace(link, log_chance=link.log_chance + tries) for link in links]
     return Candidate(telling(links), probability, evidence.log_chance + tries)
 
 
 def _ranked(found: Collection[Concordance]) -> list[Concordance]:
-    ranked = sorted(found, key=lambda it: (it.candidate.probability <= 0.5, it.candidate.log_chance))
+    ranked = sorted(found, key=lambda it: (not it.is_same_piece, it.candidate.log_chance))
     return ranked[: sum(it.candidate.is_telling for it in ranked) + _DOUBTFUL_ROWS]

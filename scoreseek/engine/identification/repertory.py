@@ -42,7 +42,10 @@ class Repertory:
             for match in self._matches(written):
                 kin = match.shelf, int(self._holdings[match.shelf].shelf.kins[match.line])
                 works.setdefault(kin, []).append((number, match))
-        joint = [(chance.together([match.evidence for _, match in own]), own) for own in works.values()]
+        joint = [
+            (chance.together([match.evidence for _, match in own], len(voices)), own)
+            for own in works.values()
+        ]
         joint.sort(key=lambda entry: -entry[0].score)
         odds = chance.shares([evidence for evidence, _ in joint])
         probabilities, none = chance.probabilities(odds)

@@ -1,18 +1,20 @@
 """What identifying gives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import exp, expm1, log
 
 from scoreseek.engine.identification.written import Written
 from scoreseek.engine.libraries import Entry
 from scoreseek.engine.works import PageWork
+from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.matching.alignment import Pair, align
 from scoreseek.matching.lines import Line
 from scoreseek.matching.search import Searcher
 from scoreseek.notation.work import Work
 from scoreseek.notebook import html_table
+from scoreseek.queries.query import Query
 
 _UNLIKELY = log(0.01)
 _SMALLEST_SAID = 12  # powers of ten; the law behind smaller chances has not been checked so far out
@@ -31,7 +33,7 @@ class Edition:
 
     @property
     def voice(self) -> str:
-        return self.entry.voices[self.part - 1]
+        return self.entry.voices[self.part - 1].rstrip(":")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +67,9 @@ class Link:
         bars = [int(self.edition.line.bars[pair.other]) for pair in self.pairs]
         return (min(bars), max(bars)) if any(bars) else None
 
-    def reversed(self, entry: Entry) -> "Link":
-        """The link from the other side, if that is written too. `entry` names this side."""
-        assert self.edition.written
-        edition = Edition(entry, "", self.voice + 1, self.written.line, written=self.written)
-        return Link(self.edition.written, self.edition.part - 1, edition, self.log_chance, self._searcher)
+    def query(self) -> Query:
+        """Finds the matched notes on any staff."""
+        return melody_query([int(self.written.notes.sought.line.degrees[pair.sought]) for pair in self.pairs])
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +89,14 @@ class Candidate:
         return self.links[0].edition.origin
 
     @property
+    def name(self) -> str:
+        return ": ".join(filter(None, [self.entry.composer, self.entry.title]))
+
+    @property
+    def citation(self) -> str:
+        return f"{self.name} ({self.origin})" if self.origin else self.name
+
+    @property
     def is_telling(self) -> bool:
         return self.log_chance < _UNLIKELY
 
@@ -105,7 +113,7 @@ class Candidate:
 
     @property
     def voices(self) -> str:
-        return ", ".join(link.edition.voice for link in self.links)
+        return ", ".join(dict.fromkeys(link.edition.voice for link in self.links))
 
     @property
     def bars(self) -> str:
@@ -159,7 +167,28 @@ class Concordance:
     other: PageWork | None = None  # if that is in the books too
 
     @property
+    def is_same_piece(self) -> bool:
+        return self.candidate.probability > 0.5
+
+    @property
     def kind(self) -> str:
-        if self.candidate.probability > 0.5:
+        if self.is_same_piece:
             return "same piece"
         return "shared passage" if self.candidate.is_telling else "may be chance"
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        """Both names, the kind, the notes that agree, and the chance."""
+        it = self.candidate
+        return self.work.name, it.entry.title, self.kind, it.notes, it.chance_in_words
+
+    def sides(self, link: Link) -> list[Link]:
+        """One of its links and, if the other side is written too, the same as seen from there."""
+        if not (other := link.edition.written):
+            return [link]
+        edition = Edition(entry_of(self.work), "", link.voice + 1, link.written.line, written=link.written)
+        return [link, replace(link, written=other, voice=link.edition.part - 1, edition=edition)]
+
+
+def entry_of(work: PageWork) -> Entry:
+    return Entry(work.name, work.name, work.composer, work.voice_names, "")

@@ -66,6 +66,12 @@ class About:
     works: int = 0  # 0 until it is built
     voices: int = 0
 
+    @property
+    def notice(self) -> list[str]:
+        """Its source, credit and terms, a line each."""
+        lines = {"From": self.source, "Credit": self.credit, "Terms": self.terms}
+        return [f"{label}: {text}" for label, text in lines.items() if text]
+
 
 class Library:
     def __init__(self, path: Path) -> None:

@@ -33,10 +33,6 @@ class Source:
     about: About
     gather: Callable[[Path, Progress], Gathered]  # given a folder for its downloads
 
-    @property
-    def is_download(self) -> bool:
-        return self.about.source.startswith("https://")
-
 
 def source_of(path: Path, name: str) -> Source:
     """A folder of scores, a tunebook, or a table of chants with the columns of the Cantus databases."""

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from scoreseek.engine.folders import cache_folder
 from scoreseek.engine.pages.files import is_file, is_missing, located, nearby_path, turned_page
+from scoreseek.engine.pages.foliation import labels_from
 from scoreseek.engine.pages.records import (
+    BOOK_DETAILS,
     PAGE_COLUMNS,
     Book,
     Page,
@@ -21,6 +23,7 @@ from scoreseek.manuscript.sources.iiif import cached_path
 from scoreseek.manuscript.staff import Image, Staff, grey
 from scoreseek.store.database import Database
 from scoreseek.store.manuscripts import ManuscriptTables
+from scoreseek.text import one_line
 
 
 class Catalogue:
@@ -40,10 +43,10 @@ class Catalogue:
         return self.tables.written_staff_count()
 
     def books(self) -> list[Book]:
-        return [Book(*row) for row in self.tables.books.rows("id", "title")]
+        return [Book(*row) for row in self.tables.books.rows("id", "title", *BOOK_DETAILS)]
 
     def book(self, id: int) -> Book:
-        return Book(*self.tables.books.row(id, "id", "title"))
+        return Book(*self.tables.books.row(id, "id", "title", *BOOK_DETAILS))
 
     def all(self) -> list[Page]:
         """Book by book, in reading order."""
@@ -125,6 +128,20 @@ class Catalogue:
     def relabel(self, page: int, label: str) -> None:
         with self.database.transaction("Change folio label"):
             self.tables.pages.update(page, label=label.strip(), labelled=True)
+
+    def foliate(self, pages: Iterable[int], first: str) -> None:
+        """Label pages in the order given, from a label such as 12r, p. 5, iii or 12v–13r on."""
+        with self.database.transaction("Number pages"):
+            for page, label in zip(pages, labels_from(first), strict=False):
+                self.relabel(page, label)
+
+    def describe_book(self, book: int, **details: str) -> None:
+        """Set any of its library, siglum, shelfmark, credit and rights. Exports cite them."""
+        if unknown := details.keys() - {*BOOK_DETAILS}:
+            raise InputError(f"a book has no “{min(unknown)}”, only {', '.join(BOOK_DETAILS)}")
+        with self.database.transaction("Describe book"):
+            for name, text in details.items():
+                self.tables.books.update(book, **{name: one_line(text)})
 
     def rename_book(self, book: int, title: str) -> None:
         with self.database.transaction("Rename book"):

@@ -3,20 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.context import around_page
-from scoreseek.engine.pages.findings import findings_of, leaf_of
+from scoreseek.engine.pages.findings import chosen_ranks, findings_of, leaf_of
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Results
 from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.exports.agnostic import page_agnostic
 from scoreseek.manuscript.exports.annotations import annotation_page
+from scoreseek.manuscript.exports.crops import captioned, cut
 from scoreseek.manuscript.exports.filenames import distinct_paths
 from scoreseek.manuscript.exports.mei import page_mei
-from scoreseek.manuscript.exports.records import Leaf, Passage, ReadStaff
+from scoreseek.manuscript.exports.records import Finding, Leaf, Passage, ReadStaff
 from scoreseek.manuscript.exports.report import report, snippet
 from scoreseek.manuscript.exports.table import COLUMNS, row
 from scoreseek.plurals import counted
@@ -42,11 +43,15 @@ def hits_csv(
     results: Results,
     threshold: float = DEFAULT_THRESHOLD,
     progress: Progress = silent,
+    *,
+    only_accepted: bool = False,
 ) -> Exported:
-    findings, failures = findings_of(pages, results, results.count(threshold), progress)
+    findings, failures = findings_of(
+        pages, results, chosen_ranks(pages, results, threshold, only_accepted), progress
+    )
     query = unparse(results.query)
     with _writing(path):
-        write_csv(path, COLUMNS, [row(query, finding) for finding in findings])
+        write_csv(path, COLUMNS, [row(query, threshold, finding) for finding in findings])
     return Exported((path,), len(findings), tuple(failures))
 
 
@@ -56,9 +61,11 @@ def hits_html(
     results: Results,
     threshold: float = DEFAULT_THRESHOLD,
     progress: Progress = silent,
+    *,
+    only_accepted: bool = False,
 ) -> Exported:
-    count = results.count(threshold)
-    findings, failures = findings_of(pages, results, min(count, MAX_REPORTED), progress)
+    count = len(ranks := chosen_ranks(pages, results, threshold, only_accepted))
+    findings, failures = findings_of(pages, results, ranks[:MAX_REPORTED], progress)
     if count > MAX_REPORTED:
         failures.append(
             Failure(path.name, f"it shows the first {MAX_REPORTED} of {count:,} hits: CSV takes all")
@@ -74,7 +81,7 @@ def hits_html(
             failures.append(Failure(passages[0].leaf.title, str(error)))
         else:
             snippets |= {passage: snippet(passage, image) for passage in passages}
-    _write(path, report(unparse(results.query), _summary(results, threshold), findings, snippets))
+    _write(path, report(unparse(results.query), _summary(results, threshold, ranks), findings, snippets))
     return Exported((path,), len(findings), tuple(failures))
 
 
@@ -84,9 +91,13 @@ def hits_iiif(
     results: Results,
     threshold: float = DEFAULT_THRESHOLD,
     progress: Progress = silent,
+    *,
+    only_accepted: bool = False,
 ) -> Exported:
     """Hits on pages with no canvas are left out, and their books are named."""
-    findings, failures = findings_of(pages, results, results.count(threshold), progress)
+    findings, failures = findings_of(
+        pages, results, chosen_ranks(pages, results, threshold, only_accepted), progress
+    )
     on_canvas = [finding for finding in findings if finding.passages[0].leaf.source.canvas]
     if not on_canvas:
         raise InputError("no hit lies on a page from a IIIF manifest: export them as CSV or as a report")
@@ -95,6 +106,35 @@ def hits_iiif(
         failures.append(Failure(book, f"{counted(count, 'hit')} left out, for want of a IIIF canvas"))
     _write(path, annotation_page(unparse(results.query), on_canvas))
     return Exported((path,), len(on_canvas), tuple(failures))
+
+
+def hits_crops(
+    pages: Catalogue,
+    folder: Path,
+    results: Results,
+    threshold: float = DEFAULT_THRESHOLD,
+    progress: Progress = silent,
+    *,
+    only_accepted: bool = False,
+    overwrite: bool = False,
+) -> Exported:
+    """A picture for each hit, named by its rank, in the page's own pixels."""
+
+    def picture(finding: Finding) -> bytes:
+        pieces = []
+        for it in finding.passages:
+            columns = [column for mark in it.every_mark for column in (mark.left, mark.right)]
+            left, right = min(columns, default=0), max(columns, default=it.staff.width)
+            pieces.append((cut(pages.image(it.page), it.staff, left, right), it.leaf.caption(it.number)))
+        return captioned(pieces)
+
+    findings, failures = findings_of(
+        pages, results, chosen_ranks(pages, results, threshold, only_accepted), progress
+    )
+    findings.sort(key=lambda finding: finding.passages[0].page)  # so that each page is loaded once
+    files = [(f"hit {it.rank}", folder / f"hit-{it.rank}.png", partial(picture, it)) for it in findings]
+    exported = write_files(files, progress, "Cutting hits", overwrite)
+    return replace(exported, failures=(*failures, *exported.failures))
 
 
 def readings_agnostic(
@@ -131,7 +171,7 @@ def readings_mei(
 class Format:
     key: str
     caption: str
-    suffix: str
+    suffix: str  # empty where hits go into a folder
     write: Callable[..., Exported]
     of_hits: bool  # whether `write` takes a file and results, rather than a folder and pages
 
@@ -142,18 +182,20 @@ FORMATS = {
         Format("csv", "Hits as a spreadsheet (CSV)", ".csv", hits_csv, True),
         Format("html", "Hits as a report (HTML)", ".html", hits_html, True),
         Format("iiif", "Hits as IIIF annotations", ".json", hits_iiif, True),
+        Format("crops", "Hits as captioned crops", "", hits_crops, True),
         Format("agnostic", "Readings as transcriptions (.agnostic)", ".agnostic", readings_agnostic, False),
         Format("mei", "Readings as mensural MEI", ".mei", readings_mei, False),
     )
 }
 
 
-def _summary(results: Results, threshold: float) -> str:
+def _summary(results: Results, threshold: float, ranks: Sequence[int]) -> str:
     count, searched = results.count(threshold), len(results.scores)
     sentences = [
         f"{counted(count, 'hit')} among {counted(searched, 'staff')}, "
         f"with a probability of {threshold * 100:.3g}% or more.",
-        f"The likeliest {MAX_REPORTED} are shown." if count > MAX_REPORTED else "",
+        f"After checking, {len(ranks):,} chosen." if list(ranks) != list(range(count)) else "",
+        f"The likeliest {MAX_REPORTED} are shown." if len(ranks) > MAX_REPORTED else "",
         "A melody may have one changed, added or missing note." if results.tolerance else "",
         "Transcriptions were set aside, to test the recogniser." if results.testing else "",
         "The matched symbols are boxed in blue." if count else "",

@@ -18,6 +18,7 @@ class Note:
     page: int
     box: Box | None  # in page pixels; None for the whole page
     text: str  # empty for a bare bookmark
+    accepted: bool = False  # of a verdict on a hit
 
     def place_among(self, staves: Sequence[PageStaff]) -> tuple[PageStaff, float, float] | None:
         """The nearest staff, and the columns that the note covers there. None if it is on the whole page."""
@@ -41,12 +42,18 @@ class Notes:
         self._tables = ManuscriptTables(database)
 
     def all(self) -> list[Note]:
-        """Page by page, without those that are set aside."""
+        """Page by page, without those that are set aside, and without verdicts on hits."""
         aside = set(self._tables.pages.ids(aside=True))
-        return sorted((note for note in self._select() if note.page not in aside), key=lambda note: note.page)
+        return sorted(
+            (note for note in self._select(query=None) if note.page not in aside), key=lambda note: note.page
+        )
 
     def on(self, page: int) -> list[Note]:
         return self._select(page=page)
+
+    def about(self, query: str) -> list[Note]:
+        """The verdicts on its hits."""
+        return self._select(query=query)
 
     def add(self, page: int, box: Box | None = None, text: str = "") -> None:
         with self._database.transaction("Add note" if text else "Add bookmark"):
@@ -66,5 +73,7 @@ class Notes:
             self._tables.notes.delete([id])
 
     def _select(self, **equal: Any) -> list[Note]:
-        rows = self._tables.notes.rows("id", "page", "box", "text", **equal)
-        return [Note(id, page, _box_of(box) if box else None, text) for id, page, box, text in rows]
+        rows = self._tables.notes.rows("id", "page", "box", "text", "accepted", **equal)
+        return [
+            Note(id, page, _box_of(box) if box else None, text, bool(ok)) for id, page, box, text, ok in rows
+        ]

@@ -24,6 +24,14 @@ _MAX_PATH_BYTES = 1 << 20
 class Book:
     id: int
     title: str
+    library: str = ""
+    siglum: str = ""  # the library's, in RISM
+    shelfmark: str = ""
+    credit: str = ""
+    rights: str = ""
+
+
+BOOK_DETAILS = "library", "siglum", "shelfmark", "credit", "rights"
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,11 @@ class Results:
     def ranks_on(self, page: int) -> list[int]:
         return np.flatnonzero(self._snapshot.pages[self._rows] == page).tolist()
 
+    def ranks_of(self, staves: Collection[int]) -> dict[int, int]:
+        """By their ids, of those that were searched."""
+        ids = self._snapshot.index.ids[self._rows]
+        return {int(ids[rank]): rank for rank in np.flatnonzero(np.isin(ids, [*staves])).tolist()}
+
     def explain(self, hit: Hit) -> Explanation:
         index = self._snapshot.index if hit.right is None else self._snapshot.recognised
         return index.explain(self.query, hit.staff, self.tolerance, quick=self.quick)

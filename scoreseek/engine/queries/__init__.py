@@ -7,7 +7,6 @@ True
 'intervals(+2 -3) AND NOT dot'
 """
 
-from scoreseek.manuscript.search.concordances import SHORTEST_CONCORDANCE, Concordance
 from scoreseek.manuscript.search.expected_hits import ExpectedHits
 from scoreseek.queries.parser import MAX_WORDS, QueryError, parse
 from scoreseek.queries.query import (
@@ -26,9 +25,7 @@ from scoreseek.queries.query import (
 __all__ = [
     "ANY",
     "MAX_WORDS",
-    "SHORTEST_CONCORDANCE",
     "And",
-    "Concordance",
     "ExpectedHits",
     "Melodic",
     "Not",

@@ -23,7 +23,7 @@ from scoreseek.progress import Progress, silent
 from scoreseek.store.works import WorkTables
 from scoreseek.text import one_line
 
-_FIELDS = "title", "composer", "reduction", "transposition"
+_FIELDS = "title", "composer", "reduction", "transposition", "incipit"
 
 
 class Arranger:
@@ -70,9 +70,13 @@ class Arranger:
                 )
         return listed
 
-    def describe(self, work: PageWork, title: str, composer: str = "") -> PageWork:
+    def describe(
+        self, work: PageWork, title: str, composer: str = "", incipit: str | None = None
+    ) -> PageWork:
+        """`incipit` is the first words of the text. By default it stays."""
+        named = replace(work, title=one_line(title), composer=one_line(composer))
         return self._edit(
-            "Name work", work, replace(work, title=one_line(title), composer=one_line(composer))
+            "Name work", work, named if incipit is None else replace(named, incipit=one_line(incipit))
         )
 
     def reduce(self, work: PageWork, reduction: int) -> PageWork:
@@ -141,6 +145,7 @@ class Arranger:
             voices=work.voices + other.voices,
             title=work.title or other.title,
             composer=work.composer or other.composer,
+            incipit=work.incipit or other.incipit,
         )
         return self._edit("Merge works", work, merged, (other, replace(other, voices=())))
 
@@ -157,11 +162,11 @@ class Arranger:
             spans = tuple(span_of(row["staff"], row["start"], row["stop"]) for row in rows)
             voices.setdefault(rows[0]["work"], []).append(PageVoice(spans, str(rows[0]["name"])))
         works = []
-        for id, title, composer, reduction, transposition in self._tables.works.rows("id", *_FIELDS):
+        for id, title, composer, reduction, transposition, incipit in self._tables.works.rows("id", *_FIELDS):
             with decoding("work"):
                 require(reduction in REDUCTIONS and transposition in TRANSPOSITIONS)
             own = tuple(voices.get(id, ()))
-            works.append(PageWork(own, str(title), str(composer), reduction, transposition, id))
+            works.append(PageWork(own, str(title), str(composer), reduction, transposition, id, str(incipit)))
         return works
 
     def _edit(

@@ -27,6 +27,7 @@ class PageWork:
     reduction: int = 1  # by which the modern score divides every length
     transposition: int = 0  # semitones
     id: int | None = None  # None for a proposal
+    incipit: str = ""  # the first words
     maker: str = field(default="", compare=False)  # of a proposal: its method and its models
     caption: str = field(default="", compare=False)  # the page where it begins
 

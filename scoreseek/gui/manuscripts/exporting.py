@@ -12,7 +12,7 @@ from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_folder, ask_save_path, menu_button
+from scoreseek.gui.widgets import action, ask_folder, ask_save_path, menu_button, toggle
 from scoreseek.plurals import counted
 
 
@@ -25,7 +25,12 @@ class Exporting:
             )
             for key, form in FORMATS.items()
         }
+        self.only_accepted = toggle(
+            panel, "Only accepted hits", lambda: None, "Rejected hits are never exported"
+        )
         self.button = menu_button("Export", list(self.actions.values()))
+        self.button.menu().insertAction(self.actions["agnostic"], self.only_accepted)
+        self.button.menu().insertSeparator(self.actions["agnostic"])
         menu = self.button.menu().addMenu("Figure for print")
         self._figures = {
             view: menu.addAction(f"{name}…", partial(_figure, view, name)) for name, view in figures.items()
@@ -40,10 +45,14 @@ class Exporting:
         results, threshold = self._workspace.results, self._workspace.threshold
         if not (results and results.count(threshold)):
             raise InputError("there are no hits to export: search first")
-        if path := ask_save_path(
+        chosen = partial(form.write, self._panel.project.pages, only_accepted=self.only_accepted.isChecked())
+        if not form.suffix:
+            if folder := ask_folder(self._panel, "The folder to write a picture of each hit into"):
+                self.write("hit", folder, partial(chosen, folder, results, threshold))
+        elif path := ask_save_path(
             self._panel, form.caption, f"hits{form.suffix}", f"{form.caption} (*{form.suffix})"
         ):
-            write = partial(form.write, self._panel.project.pages, path, results, threshold)
+            write = partial(chosen, path, results, threshold)
             self._panel.jobs.submit(None, write, partial(self._report, "hit", path), title="Exporting")
 
     def _readings(self, form: Format) -> None:

@@ -1,10 +1,12 @@
 """The hits as image snippets. Only those scrolled into view are ever cut."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreseek.engine.pages.searching import Hit, Results
 from scoreseek.errors import InputError
@@ -12,6 +14,7 @@ from scoreseek.gui import theme
 from scoreseek.gui.lists import ROOT, Index, LongList
 from scoreseek.gui.manuscripts.pictures import SNIPPET_ROWS, Snippet, paint_snippets, snippets
 from scoreseek.gui.manuscripts.workspace import Workspace, wanted_marks
+from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, row
 from scoreseek.progress import Progress
 
 _PAD = 5
@@ -22,6 +25,7 @@ _SNIPPETS_KEPT = 200
 class _Cut:
     results: Results
     pieces: list[Snippet]
+    occurrences: int
 
 
 class HitModel(QAbstractListModel):
@@ -37,7 +41,7 @@ class HitModel(QAbstractListModel):
         return self._workspace.results.hit(rank)
 
     def caption(self, hit: Hit) -> str:
-        return f"{self._workspace.caption(hit.page, with_book=False)}, staff {hit.number}"
+        return f"{self._workspace.caption(hit.page)}, staff {hit.number}"
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._count
@@ -69,6 +73,13 @@ class HitList(LongList):
         self._workspace = workspace
         self._cuts: dict[int, _Cut] = {}  # by staff
         self._cutting = False
+        self.verdicts: dict[int, bool] = {}  # by staff
+        self.accept = action(self, "Accept", partial(self._judge, True), "A", "Keep this hit; again to undo")
+        self.reject = action(
+            self, "Reject", partial(self._judge, False), "R", "Leave this hit out of exports"
+        )
+        for entry in self.accept, self.reject:
+            entry.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SNIPPET_ROWS + 3 * _PAD)
         self.setItemDelegate(_HitDelegate(self))
         self.chosen.connect(self._open)
@@ -76,6 +87,23 @@ class HitList(LongList):
         workspace.captions_changed.connect(self.viewport().update)
         workspace.staves_changed.connect(self._follow_staff)
         self._show_results()
+
+    def with_buttons(self) -> QWidget:
+        return boxed(column((self, 1), row(button(self.accept), button(self.reject), STRETCH), spacing=3))
+
+    def fetch_verdicts(self) -> None:
+        def show(verdicts: dict[int, bool]) -> None:
+            self.verdicts = verdicts
+            self.viewport().update()
+
+        results, verdicts = self._workspace.results, self._workspace.project.verdicts
+        self._workspace.jobs.submit(
+            (self, "verdicts"), lambda _: verdicts.of(results.query) if results else {}, show
+        )
+
+    def occurrences(self, hit: Hit) -> int:
+        cut = self._cuts.get(hit.staff)
+        return cut.occurrences if cut and cut.results is self._workspace.results else 0
 
     def pieces(self, hit: Hit) -> list[Snippet]:
         """Those of the last search stand in until new ones are cut, so that the list does not flicker."""
@@ -96,17 +124,18 @@ class HitList(LongList):
     def _cut(self, results: Results, hit: Hit) -> None:
         columns = self.viewport().width() - 2 * _PAD
 
-        def cut(progress: Progress) -> list[Snippet]:
-            try:
-                marks = wanted_marks(results.explain(hit))
-                return snippets(self._workspace.project.pages, hit.staff, marks, columns)
-            except InputError:
-                return []  # the page says why, once it is opened
+        def cut(progress: Progress) -> _Cut:
+            explanation, pieces = results.explain(hit), []
+            with suppress(InputError):  # the page says why, once it is opened
+                pieces = snippets(
+                    self._workspace.project.pages, hit.staff, wanted_marks(explanation), columns
+                )
+            return _Cut(results, pieces, len(explanation.occurrences()))
 
-        def keep(pieces: list[Snippet]) -> None:
+        def keep(made: _Cut) -> None:
             if len(self._cuts) > _SNIPPETS_KEPT:
                 del self._cuts[next(iter(self._cuts))]
-            self._cuts[hit.staff], self._cutting = _Cut(results, pieces), False
+            self._cuts[hit.staff], self._cutting = made, False
             self.viewport().repaint()
 
         self._cutting = True
@@ -121,12 +150,24 @@ class HitList(LongList):
         else:
             self.hint = "No staff has been read yet."
         self._follow_staff()
+        self.fetch_verdicts()
         self.viewport().update()
 
     def _follow_staff(self) -> None:
         results, staff = self._workspace.results, self._workspace.staff
         ranks = results.ranks_on(staff.page) if results and staff else []
         self.show_row(next((rank for rank in ranks if staff and self.hits.hit(rank).staff == staff.id), -1))
+
+    def _judge(self, accepted: bool) -> None:
+        """Goes on to the next hit, unless it takes a verdict back."""
+        results, rank = self._workspace.results, self.currentIndex().row()
+        if results and rank >= 0:
+            staff = results.hit(rank).staff
+            again = self.verdicts.get(staff) == accepted
+            self._workspace.project.verdicts.judge(results.query, staff, None if again else accepted)
+            if not again and rank + 1 < self.hits.rowCount():
+                self.show_row(rank + 1)
+                self._open(rank + 1)
 
     def _open(self, rank: int) -> None:
         hit = self.hits.hit(rank)
@@ -146,12 +187,13 @@ class _HitDelegate(QStyledItemDelegate):
         cell = option.rect.adjusted(_PAD, _PAD, -_PAD, -_PAD)
         line = QRect(cell.left(), cell.top(), cell.width(), metrics.height())
         verdict = {None: "", True: "✓ true  ", False: "✗ false  "}[hit.right]
-        score = f"{verdict}{hit.probability:.0%}"
+        times, accepted = self._view.occurrences(hit), self._view.verdicts.get(hit.staff)
+        score = f"{verdict}{f'{times}× · ' * (times > 1)}{hit.probability:.0%}"
         room = line.width() - metrics.horizontalAdvance(score) - 2 * _PAD
         ink = option.palette.text().color()
         painter.setPen(ink)
         painter.drawText(
-            line, 0, metrics.elidedText(self._view.hits.caption(hit), Qt.TextElideMode.ElideLeft, room)
+            line, 0, metrics.elidedText(self._view.hits.caption(hit), Qt.TextElideMode.ElideMiddle, room)
         )
         painter.setPen({None: ink, True: theme.RIGHT, False: theme.WRONG}[hit.right])
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
@@ -160,3 +202,13 @@ class _HitDelegate(QStyledItemDelegate):
             paint_snippets(painter, pieces, picture)
         else:
             painter.fillRect(picture, option.palette.alternateBase())
+        if accepted is False:
+            painter.fillRect(picture, theme.translucent(option.palette.base().color(), 0.7))
+        if accepted is not None:
+            word, colour = ("✓ accepted", theme.RIGHT) if accepted else ("✗ rejected", theme.WRONG)
+            tag = QRectF(
+                picture.left(), picture.top(), metrics.horizontalAdvance(word) + 2 * _PAD, metrics.height()
+            )
+            painter.fillRect(tag, colour)
+            painter.setPen(Qt.GlobalColor.white)
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, word)

@@ -4,7 +4,7 @@ from html import escape
 
 from PySide6.QtCore import QAbstractListModel, QPoint, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtWidgets import QAbstractItemView, QInputDialog
 
 from scoreseek.engine.pages import Book, Page
 from scoreseek.engine.pages.pages import Pages
@@ -77,6 +77,7 @@ class PageList(LongList):
         self.remove = action(self, "Remove from the project", self._remove, QKeySequence.StandardKey.Delete)
         self.remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._rename = action(self, "Edit the title or folio label", lambda: self.edit(self.currentIndex()))
+        self.foliate = action(self, "Number the selected pages…", self._foliate)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer_menu)
         self.chosen.connect(self._open)
@@ -121,10 +122,18 @@ class PageList(LongList):
         )
         return {row.id for row in (*rows, *in_books) if isinstance(row, Page)}
 
+    def _foliate(self) -> None:
+        selected = self._selected()
+        pages = [row.id for row in self.pages.rows if isinstance(row, Page) and row.id in selected]
+        question = "The first label, such as 12r, p. 5, iii or 12v–13r:"
+        first, accepted = QInputDialog.getText(self, "Number pages", question, text="1r")
+        if accepted:
+            self._workspace.project.pages.foliate(pages, first)
+
     def _remove(self) -> None:
         pages, selected = self._workspace.project.pages, self._selected()
         self._workspace.jobs.submit(None, lambda progress: pages.remove(selected))
 
     def _offer_menu(self, position: QPoint) -> None:
         if self.indexAt(position).isValid():
-            pop_up(self.viewport(), position, [self._rename, self.remove])
+            pop_up(self.viewport(), position, [self._rename, self.foliate, self.remove])

@@ -8,13 +8,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
-from scoreseek.engine import bridge
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.melodies import Melody
 from scoreseek.engine.pages import PageStaff, Place
 from scoreseek.engine.project import Project
+from scoreseek.engine.works import Span
+from scoreseek.gui.identification.concordances import ConcordanceView
+from scoreseek.gui.identification.exporting import EvidenceExporting
+from scoreseek.gui.identification.identify import IdentifyView
+from scoreseek.gui.identification.inventory import InventoryView
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.manuscripts.concordances import ConcordanceView
 from scoreseek.gui.manuscripts.evaluate import EvaluateView
 from scoreseek.gui.manuscripts.exporting import Exporting
 from scoreseek.gui.manuscripts.hits import HitList
@@ -47,7 +50,9 @@ class ManuscriptPanel(Panel):
         self.page = PagePane(workspace, self.staff.passage_actions)
         self.search = SearchPane(workspace)
         self.score = ScorePane(project, jobs)
+        self.identify = IdentifyView(workspace)
         self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
+        self.inventory = InventoryView(self)
         self.evaluate = EvaluateView(workspace)
         self.symbols = SymbolsView(workspace)
         self.teach = TeachView(workspace)
@@ -56,7 +61,11 @@ class ManuscriptPanel(Panel):
         self.model.setMaximumWidth(280)
 
         self.lists = QTabWidget(documentMode=True)
-        for listing, name in ((self.hits, "Hits"), (self.pages, "Pages"), (self.notes, "Notes")):
+        for listing, name in (
+            (self.hits.with_buttons(), "Hits"),
+            (self.pages, "Pages"),
+            (self.notes, "Notes"),
+        ):
             self.lists.addTab(listing, name)
         self.aside = SetAsideList(workspace)
         self.lists.setTabVisible(self.lists.addTab(self.aside, "Set aside"), False)
@@ -68,7 +77,9 @@ class ManuscriptPanel(Panel):
         for view, name in (
             (self.browse, "Search"),
             (self.score, "Score"),
+            (self.identify, "Identify"),
             (self.concordances, "Concordances"),
+            (self.inventory, "Inventory"),
             (self.evaluate, "Evaluate"),
             (self.symbols, "Look-alikes"),
             (self.teach, "Teach"),
@@ -79,7 +90,7 @@ class ManuscriptPanel(Panel):
             "Staff": self.staff.view,
             "Modern notation": self.staff.score,
             "Voices on the page": self.score.facsimile,
-            "Hits": self.hits,
+            "Facsimile and edition": self.identify.proofing.view,
             "Concordance": self.concordances.places,
             "Precision and recall": self.evaluate.curves,
             "Calibration": self.evaluate.calibration,
@@ -87,6 +98,9 @@ class ManuscriptPanel(Panel):
         }
         self.exporting = Exporting(self, workspace, figures)
         self.score_exporting = ScoreExporting(self.exporting, self.score.workspace)
+        self.evidence = EvidenceExporting(
+            self, self.exporting, self.identify, self.concordances, self.inventory
+        )
         add = menu_button("Add", self.intake.add_actions)
         self.views.setCornerWidget(
             boxed(row(label("Recogniser", muted=True), self.model, add, self.exporting.button))
@@ -121,7 +135,9 @@ class ManuscriptPanel(Panel):
         self.page.enlarge.toggled.connect(self.staff.setHidden)
         self.notes.changed.connect(self.page.view.show_notes)
         self.hits.chosen.connect(self.search.remember)
-        self.concordances.left.connect(partial(self.views.setCurrentWidget, self.browse))
+        for leaving in self.concordances.left, self.identify.proofing.left:
+            leaving.connect(partial(self.views.setCurrentWidget, self.browse))
+        self.staff.naming_wanted.connect(self._name_passage)
         self.search.editor.changed.connect(self._show_hits)
 
     def start(self) -> None:
@@ -134,13 +150,13 @@ class ManuscriptPanel(Panel):
         self.intake.read_remaining()
 
     def find_melody(self, melody: Melody) -> None:
-        self.views.setCurrentWidget(self.browse)
-        self.search.editor.set_tolerance(1)
-        self.search.show_query(bridge.melody_query(melody))
+        self.concordances.find_melody(melody)
+        self.views.setCurrentWidget(self.concordances)
 
     def menu_actions(self) -> Sequence[QAction | None]:
         return [
-            *(*self.intake.add_actions, *self.intake.upkeep_actions, self.use_everywhere, None),
+            *(*self.intake.add_actions, *self.intake.upkeep_actions, self.use_everywhere),
+            *(self.identify.libraries, None),
             *(*self._going, None),
             *(*self.staff.passage_actions, self.notes.annotate_page, None),
             *(self.page.show_symbols, self.page.shape, self.page.enlarge, *self.page.page_actions, None),
@@ -158,12 +174,17 @@ class ManuscriptPanel(Panel):
             self.aside.refresh()
         if changes.notes or changes.pages:
             self.notes.refresh()
+            self.hits.fetch_verdicts()
         if changes.staves or changes.pages or changes.models:
             self.workspace.reload_vocabulary()
-            self.concordances.forget()
             self.evaluate.forget()
             self.symbols.browser.forget()
             self.teach.forget()
+        if rewritten := changes.staves or changes.pages or changes.books or changes.works:
+            self.concordances.forget()
+        if rewritten or changes.melodies or changes.libraries or changes.markings:
+            self.identify.forget()
+            self.inventory.forget()
         if changes.models and self._list_models():
             self.staff.view.show_staff()
             self.intake.catch_up()
@@ -218,9 +239,13 @@ class ManuscriptPanel(Panel):
     def _turn(self, by: int) -> None:
         (self.score.workspace if self.score.isVisible() else self.workspace).turn(by)
 
+    def _name_passage(self, span: Span) -> None:
+        self.identify.show_passage(span)
+        self.views.setCurrentWidget(self.identify)
+
     def _show_hits(self) -> None:
         if self.search.editor.query is not None:
-            self.lists.setCurrentWidget(self.hits)
+            self.lists.setCurrentIndex(0)
 
     def _focus_query(self) -> None:
         self.views.setCurrentWidget(self.browse)

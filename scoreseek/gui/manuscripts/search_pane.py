@@ -19,6 +19,7 @@ class SearchPane(QWidget):
         self._project = workspace.project
         self._left_out: set[int] = set()  # books
         self._remembered = "", 0
+        self._recalled: Query | None = None  # whose tolerance came with it, and goes with it
         self.editor = QueryEditor()
         self.threshold = Threshold(workspace)
         self.testing = QCheckBox("Test the recogniser: mark true and false hits")
@@ -34,6 +35,7 @@ class SearchPane(QWidget):
         self.history.menu().aboutToShow.connect(self._list_searches)
         self.editor.changed.connect(self._ask)
         self.editor.submitted.connect(self.remember)
+        self.editor.tolerant.clicked.connect(self._keep_tolerance)
         self.testing.toggled.connect(self._ask)
         workspace.query_wanted.connect(self.show_query)
         workspace.results_changed.connect(self._offer_testing)
@@ -69,7 +71,13 @@ class SearchPane(QWidget):
     def _asked(self) -> tuple[str, int]:
         return "" if self.editor.query is None else unparse(self.editor.query), self.editor.tolerance
 
+    def _keep_tolerance(self) -> None:
+        self._recalled = None
+
     def _ask(self) -> None:
+        if self._recalled not in (None, self.editor.query):
+            self._recalled = None
+            self.editor.set_tolerance(0)
         query, testing = self.editor.query, self.testing.isChecked()
         self._workspace.ask(
             None if query is None else Question(query, self.editor.tolerance, self.chosen_books, testing)
@@ -80,8 +88,10 @@ class SearchPane(QWidget):
         self.testing.setVisible(bool(results and len(results.relevant)))
 
     def _recall(self, past: PastSearch) -> None:
+        self._recalled = None
         self.editor.set_tolerance(past.tolerance)
         self.editor.set_text(past.query)
+        self._recalled = self.editor.query if past.tolerance else None
 
     def _save(self) -> None:
         query, tolerance = self._asked()

@@ -30,6 +30,7 @@ _CHANT = "Chant has no measured lengths, so its notes are shown and played as eq
 
 class StaffPane(QWidget):
     identify_wanted = Signal(list)  # (weight, melody) alternatives
+    naming_wanted = Signal(object)  # a span
     noticed = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -56,10 +57,18 @@ class StaffPane(QWidget):
             self, "Find this &elsewhere", self._find, "Ctrl+E", "Search for the selected passage"
         )
         self.identify = action(self, "&Which song is this?", self._identify, "Ctrl+Shift+I")
+        self.name = action(self, "Identify in the repertory", lambda: self.naming_wanted.emit(self._span()))
         self.play = action(self, "&Play or stop", self._play, "Ctrl+P")
         self.bookmark = action(self, "&Bookmark", lambda: self._annotate(""), "Ctrl+D")
         self.annotate = action(self, "Add a &note…", self._ask_note, "Ctrl+Shift+D")
-        self.passage_actions = [self.find_elsewhere, self.identify, self.play, self.bookmark, self.annotate]
+        self.passage_actions = [
+            self.find_elsewhere,
+            self.name,
+            self.identify,
+            self.play,
+            self.bookmark,
+            self.annotate,
+        ]
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         more = menu_button("More", self.passage_actions[1:])
         self.view.customContextMenuRequested.connect(self._offer_menu)
@@ -113,11 +122,13 @@ class StaffPane(QWidget):
         self.title.setText(" · ".join(filter(None, parts)))
 
     def _passage(self) -> StaffPassage:
+        return bridge.passage(self._workspace.project.pages, self._span())
+
+    def _span(self) -> bridge.Span:
         """The selected passage, or else the whole staff."""
         staff, selected = self._workspace.staff, self._workspace.passage
         assert staff
-        span = bridge.Span(staff.id, selected.left, selected.right) if selected else bridge.Span(staff.id)
-        return bridge.passage(self._workspace.project.pages, span)
+        return bridge.Span(staff.id, selected.left, selected.right) if selected else bridge.Span(staff.id)
 
     def _find(self) -> None:
         self._workspace.query_wanted.emit(self._passage().query())
@@ -164,6 +175,8 @@ def _why(explanation: Explanation) -> str:
         name = escape(term_name(evidence.term))
         probability = 1 - evidence.probability if evidence.negated else evidence.probability
         text = f"{'no ' * evidence.negated}{name}{', nearly' * evidence.approximate}: {probability:.0%}"
+        if len(evidence.occurrences) > 1 and not evidence.negated:
+            text += f", {len(evidence.occurrences)} times"
         limits = evidence is explanation.limiting and len(explanation.terms) > 1
         return f"<b>{text} (sets the score)</b>" if limits else text
 

@@ -92,10 +92,10 @@ class Workspace(QObject):
         if self.page is None and self._pages:
             self.open(self._successor())
 
-    def caption(self, id: int, *, with_book: bool = True) -> str:
+    def caption(self, id: int) -> str:
         if (page := self._pages.get(id)) is None:
             return ""
-        return f"{self._titles[page.book]}, " * with_book + (page.label or page.name)
+        return f"{self._titles[page.book]}, {page.label or page.name}"
 
     def is_hit(self, staff: int) -> bool:
         return staff in self.explanations and self.explanations[staff][0].probability >= self.threshold
@@ -300,9 +300,4 @@ class Workspace(QObject):
 
 def wanted_marks(explanation: Explanation) -> list[Mark]:
     """Leaves out what the query wants absent, and the faint terms of an OR that another term answers."""
-    return [
-        mark
-        for term in explanation.terms
-        if not term.negated and term.probability >= explanation.probability / 2
-        for mark in term.marks
-    ]
+    return list(dict.fromkeys(mark for marks in explanation.occurrences() for mark in marks))

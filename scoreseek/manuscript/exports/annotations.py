@@ -27,7 +27,8 @@ def annotation_page(query: str, findings: Sequence[Finding]) -> str:
 
 def _annotation(query: str, finding: Finding, passage: Passage) -> dict[str, object]:
     start = finding.passages[0]
-    value = f"{query} ({finding.probability:.0%}{'' if passage is start else ', continued'})"
+    tolerant = ", one note may differ" * finding.tolerance
+    value = f"{query} ({finding.probability:.0%}{tolerant}{'' if passage is start else ', continued'})"
     return {
         "id": _identifier(passage, [query, start.page, start.number, passage.page, passage.number]),
         "type": "Annotation",

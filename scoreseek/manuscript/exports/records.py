@@ -24,10 +24,19 @@ class Leaf:
     turns: int  # quarter turns clockwise, from the source's image to the page
     width: int  # of the turned page
     height: int
+    shelfmark: str = ""  # with the library's siglum
 
     @property
     def title(self) -> str:
-        return ", ".join(filter(None, [self.book, self.label]))
+        return ", ".join(filter(None, [self.book, self.shelfmark, self.label]))
+
+    def caption(self, staff: int) -> str:
+        """For a picture of a staff, with the image's credit and rights."""
+        return ". ".join(
+            it.rstrip(".")
+            for it in (f"{self.title}, staff {staff}", self.source.credit, self.source.rights)
+            if it
+        )
 
     @property
     def image(self) -> str:
@@ -62,7 +71,8 @@ class Passage:
     leaf: Leaf
     number: int  # of the staff on its page
     staff: Staff
-    marks: tuple[Mark, ...]  # from left to right
+    marks: tuple[Mark, ...]  # of the likeliest occurrence, from left to right
+    every_mark: tuple[Mark, ...] = ()  # those of all the occurrences
 
     @property
     def box(self) -> Box:
@@ -81,6 +91,9 @@ class Finding:
     passages: tuple[Passage, ...]  # the hit's own staff, then those that it runs on to
     notes: tuple[str, ...]  # the user's, on those staves
     page_notes: tuple[str, ...]
+    occurrences: int = 1
+    accepted: bool = False
+    tolerance: int = 0  # of the search
 
     @property
     def symbols(self) -> str:

@@ -33,6 +33,8 @@ img { display: block; max-width: 100%; max-height: 11rem; border-radius: 3px }
 blockquote { margin: .6rem 0 0; padding-left: .8rem; border-left: 3px solid var(--accent);
   white-space: pre-wrap }
 dd { margin: 0 0 .6rem }
+table { margin: .4rem 0 1rem }
+th { width: 9rem; color: var(--faint); font-weight: normal; text-align: left; vertical-align: top }
 @media print { body { margin: 0; background: none } }
 """
 
@@ -42,7 +44,7 @@ def snippet(passage: Passage, page: Image) -> bytes:
     zoom = min(2.5, _SNIPPET_WIDTH / passage.staff.width)
     strip = passage.staff.strip(page, zoom)
     picture = cv2.cvtColor(strip, cv2.COLOR_GRAY2BGR if strip.ndim == 2 else cv2.COLOR_RGB2BGR)
-    for mark in passage.marks:
+    for mark in passage.every_mark or passage.marks:
         rectangle = symbol_rectangle(mark.token, mark.left, mark.right)
         left, right, top, bottom = (round(value * zoom) for value in rectangle)
         cv2.rectangle(picture, (left, top), (right, bottom), _BOX_COLOUR, 2)
@@ -52,6 +54,11 @@ def snippet(passage: Passage, page: Image) -> bytes:
 def report(query: str, summary: str, findings: Sequence[Finding], snippets: Mapping[Passage, bytes]) -> str:
     best_on = {finding.passages[0].page: finding for finding in reversed(findings)}
     hits = "\n".join(_hit(hit, snippets, hit is best_on[hit.passages[0].page]) for hit in findings)
+    return document(query, "A manuscript search", summary, f"{hits}\n{_sources(findings)}")
+
+
+def document(title: str, kind: str, summary: str, body: str) -> str:
+    """Only `body` is HTML."""
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -59,17 +66,16 @@ def report(query: str, summary: str, findings: Sequence[Finding], snippets: Mapp
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{escape(query)} – scoreseek</title>
+<title>{escape(title)} – scoreseek</title>
 <style>{_STYLE}</style>
 </head>
 <body>
 <header>
-<p class="aside">A manuscript search made with scoreseek</p>
-<h1>{escape(query)}</h1>
+<p class="aside">{escape(kind)} made with scoreseek</p>
+<h1>{escape(title)}</h1>
 <p>{escape(summary)}</p>
 </header>
-{hits}
-{_sources(findings)}
+{body}
 </body>
 </html>
 """
@@ -80,10 +86,13 @@ def _hit(finding: Finding, snippets: Mapping[Passage, bytes], with_page_notes: b
     figures = "".join(
         _figure(passage, snippets.get(passage), passage is start) for passage in finding.passages
     )
+    remarks = f"{finding.occurrences} times" * (finding.occurrences > 1), "accepted" * finding.accepted
+    asides = "".join(f'<span class="aside">{remark}</span> ' for remark in remarks if remark)
     texts = finding.notes + (finding.page_notes if with_page_notes else ())
     notes = "".join(f"<blockquote>{escape(text)}</blockquote>" for text in texts)
     return (
         f'<article><div class="line"><span class="rank">{finding.rank}</span> <h3>{_place(start)}</h3> '
+        f"{asides}"
         f'<span class="probability" title="Probability">{finding.probability:.0%}</span></div>'
         f"{figures}{notes}</article>"
     )

@@ -1,7 +1,7 @@
 """The probabilistic index: a score for every staff, and the reasons for one staff's score."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_TOLERANCE = 1
 QUICK_FROM = 0.01
+_LIKELY = 0.5  # the share of its term's probability from which a further occurrence counts
 _BATCH = 4096  # readings unpacked at once, which bounds the working memory
 
 Readings = Callable[[list[int]], Iterable[bytes]]
@@ -49,6 +50,9 @@ class Evidence:
     negated: bool  # whether the query wants it absent
     marks: tuple[Mark, ...]  # its likeliest place; they may run on to the next staff
     approximate: bool = False  # whether that place has a changed, added or missing note
+    occurrences: tuple[
+        tuple[Mark, ...], ...
+    ] = ()  # that place and every other likely one, from left to right
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,12 @@ class Explanation:
     probability: float
     terms: tuple[Evidence, ...]  # in the query's order
     limiting: Evidence  # the term whose probability, or its complement, became the score
+
+    def occurrences(self, least: float | None = None) -> list[tuple[Mark, ...]]:
+        """Of the terms that the query wants and that reach `least`, by default half of the score."""
+        least = self.probability / 2 if least is None else least
+        terms = (term for term in self.terms if not term.negated and term.probability >= least)
+        return list(dict.fromkeys(marks for term in terms for marks in term.occurrences))
 
 
 class Index:
@@ -143,9 +153,8 @@ class Index:
                 )
                 every = tuple(term for inner in inners for term in inner.terms)
                 return Explanation(decisive.probability, every, decisive.limiting)
-            probability, marks, approximate = places[part]
-            evidence = Evidence(part, probability, negated, marks, approximate)
-            return Explanation(probability, (evidence,), evidence)
+            evidence = replace(places[part], negated=negated)
+            return Explanation(evidence.probability, (evidence,), evidence)
 
         return walk(query, False)
 
@@ -190,30 +199,43 @@ class Index:
             scores[postings.indices[own]] = postings.data[own] / CERTAIN
         return scores
 
-    def _place(
-        self, term: Term, row: int, tolerance: int, quick: bool
-    ) -> tuple[float, tuple[Mark, ...], bool]:
-        """A term's probability on a staff, its marks, and whether they match only approximately."""
+    def _place(self, term: Term, row: int, tolerance: int, quick: bool) -> Evidence:
         if isinstance(term, SymbolTerm):
-            mark = max(self._symbol_marks(term, row), key=lambda mark: mark.probability, default=None)
-            return (mark.probability, (mark,), False) if mark else (0.0, (), False)
+            return self._symbol_places(term, row)
         matcher = self.matcher(quick)
         exact, score = (matcher.scores(term, errors, range(row, row + 1)).item() for errors in (0, tolerance))
         approximate = exact < score / 2
-        path = matcher.likeliest_match(term, row, approximate) if score else []
-        return score, tuple(self.mark(slot, choice) for slot, choice in path), approximate
+        if not (path := matcher.likeliest_match(term, row, approximate) if score else []):
+            return Evidence(term, score, False, ())
+        paths = [path, *matcher.further_matches(term, row, tolerance, path, _LIKELY * score)]
+        marks = [tuple(self.mark(slot, choice) for slot, choice in it) for it in paths]
+        ordered = tuple(own for _, own in sorted(zip(paths, marks, strict=True), key=lambda it: it[0]))
+        return Evidence(term, score, False, marks[0], approximate, ordered)
 
-    def _symbol_marks(self, symbol: SymbolTerm, row: int) -> Iterator[Mark]:
+    def _symbol_places(self, symbol: SymbolTerm, row: int) -> Evidence:
+        spots, slots = self._symbol_marks(symbol, row)
+        best = max(spots if symbol.is_token else spots + slots, key=lambda it: it.probability, default=None)
+        if best is None:
+            return Evidence(symbol, 0.0, False, ())
+        likely = (mark for mark in slots if mark.probability >= _LIKELY * best.probability)
+        others = (mark for mark in likely if not mark.left <= (best.left + best.right) / 2 <= mark.right)
+        ordered = sorted([best, *others], key=lambda mark: mark.left)
+        return Evidence(symbol, best.probability, False, (best,), False, tuple((mark,) for mark in ordered))
+
+    def _symbol_marks(self, symbol: SymbolTerm, row: int) -> tuple[list[Mark], list[Mark]]:
+        """Where each token that it stands for peaks, and the slots that may hold any."""
         table, wanted = self.table, self._wanted(symbol)
+        spots, slots = [], []
         for spot in range(table.first_spot[row], table.first_spot[row + 1]):
             if wanted[token := table.spot_tokens[spot]]:
                 left, right = table.spot_columns[spot].tolist()
                 probability = int(table.spot_shares[spot]) / CERTAIN
-                yield Mark(int(self.ids[row]), left, right, self.numbered_tokens[token], probability)
-        for slot in () if symbol.is_token else range(table.first_slot[row], table.first_slot[row + 1]):
+                spots.append(Mark(int(self.ids[row]), left, right, self.numbered_tokens[token], probability))
+        for slot in range(table.first_slot[row], table.first_slot[row + 1]):
             choices = np.arange(table.first_choice[slot], table.first_choice[slot + 1])
             if len(choices := choices[wanted[table.choice_tokens[choices]]]):
-                yield self.mark(slot, *choices)
+                slots.append(self.mark(slot, *choices))
+        return spots, slots
 
 
 def _combined(query: Query, score: Callable[[Term], Array]) -> Array:

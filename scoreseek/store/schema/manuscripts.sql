@@ -1,6 +1,11 @@
 CREATE TABLE books (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     title TEXT NOT NULL,
+    library TEXT NOT NULL DEFAULT '',
+    siglum TEXT NOT NULL DEFAULT '',
+    shelfmark TEXT NOT NULL DEFAULT '',
+    credit TEXT NOT NULL DEFAULT '',  -- where it is empty, each page's source gives its own
+    rights TEXT NOT NULL DEFAULT '',
     model TEXT  -- the key of its own recogniser; NULL for the project's
 );
 
@@ -82,7 +87,9 @@ CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
     box TEXT,  -- JSON, in page pixels; NULL for the whole page
-    text TEXT NOT NULL  -- empty for a bare bookmark
+    text TEXT NOT NULL,  -- empty for a bare bookmark
+    query TEXT,  -- if it is a verdict on a hit of that query
+    accepted INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX notes_by_page ON notes (page);
 

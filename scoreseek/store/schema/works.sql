@@ -3,6 +3,7 @@ CREATE TABLE works (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     title TEXT NOT NULL,
     composer TEXT NOT NULL,
+    incipit TEXT NOT NULL,  -- the first words
     reduction INTEGER NOT NULL,  -- by which the modern score divides every length
     transposition INTEGER NOT NULL  -- semitones
 );

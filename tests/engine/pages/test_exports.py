@@ -96,6 +96,7 @@ def test_a_row_says_where_the_hit_is_and_whose_it_is(project, library):
             "canvas": library.url("/canvas/1#xywh=120,82,10,20"),
         }
         | {"credit": "The Library", "rights": "CC BY", "query": "note.longa"}
+        | {"tolerance": "0", "threshold": "0.5", "shelfmark": "", "occurrences": "1", "accepted": ""}
     ]
 
 
@@ -302,6 +303,6 @@ def test_no_export_holds_a_path_of_the_computer(project, library, tmp_path, key)
     write(project, *project.pages.add([private / "saved.json"]).new, FIRST)
     form = FORMATS[key]
     exported = form.write(project.pages, tmp_path / "out", *[project.search("clef.C")] * form.of_hits)
-    text = "".join(file.read_text("utf-8") for file in exported.files)
+    text = "".join(file.read_text("latin-1") for file in exported.files)
     assert "private" not in text
     assert {"csv": ",f 1.png,", "mei": 'target="f%201.png"'}.get(key, "") in text

@@ -34,7 +34,8 @@ def press(widget, *keys):
 
 def hits(panel):
     model = panel.hits.hits
-    return [model.caption(model.hit(rank)) for rank in range(model.rowCount())]
+    captions = [model.caption(model.hit(rank)) for rank in range(model.rowCount())]
+    return [caption.partition(", ")[2] for caption in captions]  # after the book
 
 
 def symbols(staff):

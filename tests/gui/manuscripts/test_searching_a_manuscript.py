@@ -114,14 +114,6 @@ def test_a_note_leads_back_to_its_place(reader, settle, monkeypatch):
     assert panel.notes.list.currentIndex().data().endswith("f1r\n<b>Erased</b> & rewritten")
 
 
-def test_concordances_are_drawn_side_by_side(reader, settle):
-    panel = reader.manuscripts
-    panel.views.setCurrentWidget(panel.concordances)
-    settle(reader)
-    assert [cell.text() for cell in panel.concordances.table.selectedItems()][2:] == ["15", "", "up a third"]
-    assert all(count(side, MARK, 40) > 100 for side in panel.concordances.sides)
-
-
 def test_the_evaluation_draws_both_curves(reader, settle):
     panel = reader.manuscripts
     panel.model.setCurrentIndex(1)

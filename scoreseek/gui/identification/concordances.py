@@ -1,0 +1,151 @@
+"""The pairs of works that share music, or the works that hold a melody, with the chosen pair side by side."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from scoreseek.engine import bridge
+from scoreseek.engine.identification import Collation, Concordance
+from scoreseek.engine.melodies import Melody
+from scoreseek.gui.freshness import WhenShown
+from scoreseek.gui.identification.collation_view import CollationView, System, systems_of
+from scoreseek.gui.identification.proofing import open_at
+from scoreseek.gui.identification.words import relation
+from scoreseek.gui.labels import Elided
+from scoreseek.gui.manuscripts.workspace import Workspace
+from scoreseek.gui.widgets import Table, action, boxed, button, choice, column, row, splitter
+from scoreseek.progress import Progress
+
+_BETWEEN_BOOKS, _MELODY = 1, 2
+
+
+class ConcordanceView(QWidget):
+    left = Signal()  # for the page or the search that the user asked to see
+
+    def __init__(self, workspace: Workspace, books: Callable[[], Collection[int] | None]) -> None:
+        super().__init__()
+        self._workspace, self._books = workspace, books
+        self._melody: Melody | None = None
+        self._collations: Sequence[Collation] = ()
+        self.forget = WhenShown(self, self._look).expire
+        self.found: list[Concordance] = []
+        self.scope = choice("Compare", ["Between works", "Between books"])
+        self.voices = choice("Voices", tip="The pair of voices that is shown")
+        self.summary, self.relation = Elided(muted=True), Elided(muted=True)
+        self.table = Table(("Work", "And", "Kind", "Notes agreeing", "By chance"))
+        self.table.stretch(0, 1)
+        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
+        for box in self.scope, self.voices:
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToContents)
+        self.sides = CollationView(), CollationView(with_edition=False)
+        self.everywhere = action(
+            self, "Search for these notes", self._search, tip="Every staff that has them"
+        )
+        self.opens = [
+            action(self, text, partial(self._open, side))
+            for side, text in enumerate(("Open the page", "Open the other page"))
+        ]
+        self.places = boxed(row(*((side, 1) for side in self.sides)))
+        tools = row(self.voices, (self.relation, 1), *map(button, (*self.opens, self.everywhere)))
+        self._lower = boxed(column(tools, (self.places, 1), spacing=4))
+        panes = splitter("concordances", (self.table, 180), (self._lower, 400), vertical=True)
+        self.setLayout(column(row(self.scope, (self.summary, 1)), (panes, 1), margin=6))
+        self.scope.activated.connect(lambda: self.forget())
+        self.voices.activated.connect(self._cut)
+        self.table.itemSelectionChanged.connect(self._list_voices)
+
+    @property
+    def chosen(self) -> Concordance | None:
+        return self.found[self.table.currentRow()] if self.table.selectedItems() else None
+
+    @property
+    def selected(self) -> list[Concordance]:
+        return [self.found[row] for row in sorted({item.row() for item in self.table.selectedItems()})]
+
+    def find_melody(self, melody: Melody) -> None:
+        self._melody = melody
+        self.scope.removeItem(_MELODY)
+        self.scope.addItem(f"With “{melody.title[:30]}”")
+        self.scope.setCurrentIndex(_MELODY)
+        self.forget()
+
+    def _look(self) -> None:
+        self.summary.setText("Comparing…")
+        identifier, books, scope = (
+            self._workspace.project.identifier,
+            self._books(),
+            self.scope.currentIndex(),
+        )
+        melody = self._melody if scope == _MELODY else None
+
+        def look(progress: Progress) -> tuple[list[Concordance], list[tuple[str, ...]]]:
+            if melody:
+                found = identifier.find(melody, books, progress)
+            else:
+                found = identifier.concordances(books, progress, between_books=scope == _BETWEEN_BOOKS)
+            return found, [it.cells for it in found]
+
+        self._workspace.jobs.submit("concordances", look, lambda made: self._show(*made), patient=True)
+
+    def _show(self, found: list[Concordance], rows: Sequence[Sequence[str]]) -> None:
+        self.table.clearSelection()
+        self.found = found
+        if any(it.candidate.is_telling for it in found):
+            self.summary.setText("At any pitch and in any note values, the least likely by chance first.")
+        else:
+            self.summary.setText(
+                "Nothing is shared beyond what chance would give." if found else "Add more pages to compare."
+            )
+        self.table.show_rows(rows)
+        for number, it in enumerate(found):
+            for cell in range(self.table.columnCount()) if not it.candidate.is_telling else ():
+                if item := self.table.item(number, cell):
+                    item.setForeground(self.palette().placeholderText())
+        self._lower.setVisible(bool(found))
+        self.table.selectRow(0)
+
+    def _list_voices(self) -> None:
+        if pair := self.chosen:
+            self.voices.clear()
+            self.voices.addItems(
+                [f"{pair.work.voice_names[it.voice]} and {it.edition.voice}" for it in pair.candidate.links]
+            )
+            self._cut()
+
+    def _cut(self) -> None:
+        if not (pair := self.chosen):
+            return
+        project, link = self._workspace.project, pair.candidate.links[self.voices.currentIndex()]
+
+        def cut(progress: Progress) -> list[tuple[Collation, list[System]]]:
+            collations = [project.proofreader.collate(it) for it in pair.sides(link)]
+            return [(collation, systems_of(project.pages, collation)) for collation in collations]
+
+        def show(sides: Sequence[tuple[Collation, list[System]]]) -> None:
+            self._collations, both = [collation for collation, _ in sides], len(sides) == 2
+            self.sides[0].with_edition = not both
+            self.sides[1].setVisible(both)
+            self.opens[1].setEnabled(both)
+            for view, side in zip(self.sides, sides, strict=False):
+                view.show_collation(*side)
+            changed = relation(self._collations[0])
+            self.relation.setText(
+                changed and f"{'The left is the right' if both else 'The melody is shown'} {changed}"
+            )
+
+        self._workspace.jobs.submit("concordance", cut, show)
+
+    def _open(self, side: int) -> None:
+        if side < len(self._collations):
+            self.left.emit()
+            open_at(self._workspace, self._collations[side])
+
+    def _search(self) -> None:
+        if self._collations:
+            melody = self._melody if self.scope.currentIndex() == _MELODY else None
+            self.left.emit()
+            self._workspace.query_wanted.emit(
+                bridge.melody_query(melody) if melody else self._collations[0].link.query()
+            )
