@@ -9,13 +9,14 @@ from collections import deque
 import numpy as np
 
 from scoreseek.engine.melodies.subjects import OpenMelody
+from scoreseek.engine.playback import Performance
 from scoreseek.errors import InputError
 from scoreseek.melody.interpret import interpret
-from scoreseek.melody.singing.audio import NO_SAMPLES, SUFFIXES, Resampler
-from scoreseek.melody.singing.curve import FRAME, HOP, NO_CURVE, REACH, Curve, track
+from scoreseek.melody.singing.audio import NO_SAMPLES, RATE, Resampler
+from scoreseek.melody.singing.curve import FRAME, HOP, NO_CURVE, REACH, track
 from scoreseek.melody.singing.transcript import Recording, Transcript
 
-__all__ = ["FRAME", "SUFFIXES", "Curve", "Listener", "Recording", "Transcript", "opened", "stretch_of"]
+__all__ = ["FRAME", "Listener", "Recording", "Replay", "Transcript", "opened", "stretch_of"]
 
 MAX_LIVE_SECONDS = 30
 _SUNG, _PAUSE = 2.0, 3.0  # seconds of singing, and of the silence after it that ends a query
@@ -34,6 +35,24 @@ def stretch_of(melody: OpenMelody, start: float = 0, end: float | None = None) -
     if not isinstance(melody.work, Transcript):
         raise InputError("only a recording has a stretch in seconds")
     return opened(melody.work.between(start, end))
+
+
+class Replay(Performance):
+    """The sound of a transcript's stretch, at `rate` samples a second. Its times are in seconds."""
+
+    def __init__(self, transcript: Transcript, rate: int) -> None:
+        self._sound, self._start, self._rate = transcript.samples, transcript.stretch.start * FRAME, rate
+        self.length = len(self._sound) * rate // RATE
+
+    def samples(self, start: int, count: int) -> bytes:
+        places = np.arange(start, start + count) * RATE / self._rate
+        first = start * RATE // self._rate
+        near = np.append(self._sound[first : first + count * RATE // self._rate + 3], 0)
+        sound = np.interp(places - first, np.arange(len(near)), near).clip(-1, 1)
+        return (sound * np.iinfo(np.int16).max).astype(np.int16).tobytes()
+
+    def time_at(self, sample: int) -> float:
+        return self._start + max(sample, 0) / self._rate
 
 
 class Listener:

@@ -12,10 +12,21 @@ RATE = 48_000
 _SAMPLE_BYTES = 2
 
 
+def sound_format() -> Any:
+    """16-bit mono at `RATE`."""
+    from PySide6.QtMultimedia import QAudioFormat
+
+    form = QAudioFormat()
+    form.setSampleRate(RATE)
+    form.setChannelCount(1)
+    form.setSampleFormat(QAudioFormat.SampleFormat.Int16)
+    return form
+
+
 def open_output(parent: QObject) -> Any:
-    """A QAudioSink for 16-bit mono at `RATE`. Qt's sound library is slow to load, so it waits until now."""
+    """A QAudioSink. Qt's sound library is slow to load, so it waits until now."""
     try:
-        from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices
+        from PySide6.QtMultimedia import QAudioSink, QMediaDevices
     except ImportError as error:
         raise InputError(f"Cannot play: a system library for sound is missing ({error}).") from error
     device = QMediaDevices.defaultAudioOutput()
@@ -23,11 +34,7 @@ def open_output(parent: QObject) -> Any:
         raise InputError(
             "Cannot play: no sound output was found. Connect speakers or headphones and try again."
         )
-    form = QAudioFormat()
-    form.setSampleRate(RATE)
-    form.setChannelCount(1)
-    form.setSampleFormat(QAudioFormat.SampleFormat.Int16)
-    sink = QAudioSink(device, form, parent)
+    sink = QAudioSink(device, sound_format(), parent)
     sink.setBufferSize(RATE * _SAMPLE_BYTES // 5)
     return sink
 

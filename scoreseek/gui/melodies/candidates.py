@@ -90,6 +90,13 @@ class Candidates(QTabWidget):
         self._rank()
         self._find_likes()
 
+    def show_interim(self, ranking: Ranking) -> None:
+        """Of a query that is still being sung, and is not on show."""
+        self._show_ranking(ranking)
+        self.ranking = None
+        self._offer_export()
+        self._examine()
+
     def _rank(self) -> None:
         method, k, shown = (
             list(_METHODS)[self.method.currentIndex()],

@@ -4,9 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QAbstractSlider, QWidget
 
 from scoreseek.engine.melodies import Choices, Melodies, OpenMelody, open_files
+from scoreseek.engine.singing import Transcript
 from scoreseek.errors import Failure, InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.candidates import Candidates
@@ -14,14 +16,16 @@ from scoreseek.gui.melodies.library import Library
 from scoreseek.gui.melodies.melody_pane import MelodyPane
 from scoreseek.gui.melodies.nodes import describe_node
 from scoreseek.gui.melodies.shown import Request, Shown
+from scoreseek.gui.singing.session import Singing
 from scoreseek.gui.widgets import column, sentence, splitter
 
 _EMPTY = (
     "Drop melody files or a folder here, or choose Add.\n\n"
-    "MIDI, MusicXML, **kern, ABC, MEI and Plaine & Easie are read.\n"
+    "MIDI, MusicXML, **kern, ABC, MEI and Plaine & Easie are read, and so are recordings.\n"
     "Each sub-folder becomes a song, and its files the song's variations."
 )
 _BLANK = "Play a few notes on the keyboard below, or type them.\nThey are engraved and ranked as you go."
+_LISTENING = "Sing, hum, whistle or play the tune, from any place in it.\nThe sound stays on this computer."
 
 
 class IdentifyView(QWidget):
@@ -37,6 +41,7 @@ class IdentifyView(QWidget):
         self.library = Library(melodies, jobs, add_button)
         self.pane = MelodyPane()
         self.candidates = Candidates(melodies, jobs)
+        self.singing = Singing(melodies, jobs, self)
         panes = splitter("identify", (self.library, 240), (self.pane, 750), (self.candidates, 280))
         self.setLayout(column(panes))
 
@@ -50,6 +55,17 @@ class IdentifyView(QWidget):
         self.pane.score.describe = lambda sheet, bar, node: describe_node(
             sheet, bar, node, self.candidates.sides
         )
+        recording = self.pane.recording
+        self.singing.level.connect(recording.show_level)
+        self.singing.grew.connect(recording.curve.show_live)
+        self.singing.ranked.connect(self.candidates.show_interim)
+        self.singing.sung.connect(
+            lambda sung: self.show_query(Request(sung, "Sung here; not in the project"))
+        )
+        self.singing.failed.connect(lambda why: self._show_nothing("No melody was heard", why))
+        recording.mended.connect(self._show_mended)
+        recording.stretch_wanted.connect(self._show_stretch)
+        recording.player.failed.connect(lambda why: self.noticed.emit(why, []))
         self._show_nothing("", "Opening the project…")
 
     @property
@@ -60,6 +76,7 @@ class IdentifyView(QWidget):
         self.show_query(Request(id))
 
     def show_query(self, request: Request) -> None:
+        self.singing.cancel()
         self.pane.composer.hide()
         self._load(request)
 
@@ -82,10 +99,33 @@ class IdentifyView(QWidget):
 
     def compose(self) -> None:
         if not self.composing:
+            self.singing.cancel()
             self._request = None
             self.pane.composer.show()
             self._read_composer()
         self.pane.composer.take_focus()
+
+    def listen(self) -> None:
+        self.pane.composer.hide()
+        self._show_nothing("Listening…", _LISTENING)
+        self.pane.recording.show_listening()
+        self.singing.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.singing.finish()  # the microphone is never on out of sight
+
+    def _show_mended(self, transcript: Transcript) -> None:
+        if self._request:
+            self._load(replace(self._request, subject=transcript))
+
+    def _show_stretch(self, transcript: Transcript, start: float, end: float) -> None:
+        origin = self._request.origin if self._request else ""
+        self._jobs.submit(
+            (self, "load"),
+            lambda _: transcript.between(start, end),
+            lambda stretch: self.show_query(Request(stretch, origin)),
+            refused=lambda error: self.noticed.emit(f"That stretch cannot be used: {error}.", []),
+        )
 
     def _read_composer(self) -> None:
         self.pane.composer.problem.say([])
@@ -138,6 +178,8 @@ class IdentifyView(QWidget):
 
     def _follow_library(self) -> None:
         """Rank afresh, and put another variation in place of one that has gone."""
+        if self.singing.listening:
+            return
         songs, request = self.library.songs, self._request
         if request and request.id and all(v.id != request.id for song in songs for v in song.variations):
             request = None

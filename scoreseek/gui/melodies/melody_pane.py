@@ -6,13 +6,15 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from scoreseek.engine.melodies import Melody
 from scoreseek.engine.melodies.scores import bars_name, excerpt
+from scoreseek.engine.singing import Transcript
 from scoreseek.errors import InputError
-from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.composer import Composer
 from scoreseek.gui.melodies.guesses import Guesses
 from scoreseek.gui.melodies.shown import Shown
 from scoreseek.gui.melodies.transport import Transport
+from scoreseek.gui.singing.pane import RecordingPane
+from scoreseek.gui.singing.score import SungScoreView
 from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, row
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
@@ -29,7 +31,8 @@ class MelodyPane(QWidget):
         self.tunes.setMaximumWidth(200)
         self.guesses = Guesses()
         self.warnings = Caution()
-        self.score = ScoreView()
+        self.score = SungScoreView()
+        self.recording = RecordingPane()
         self.hint = hint("")
         self.hint.setBackgroundRole(QPalette.ColorRole.Base)
         self.hint.setAutoFillBackground(True)
@@ -51,6 +54,7 @@ class MelodyPane(QWidget):
         self._pages.addWidget(self.hint)
         self._pages.addWidget(self.score)
         self.score.selection_changed.connect(self._name_find)
+        self.recording.curve.note_chosen.connect(lambda: self.score.light_note(self.recording.curve.note))
         self.tunes.hide()
         self.composer.hide()
         self.setLayout(
@@ -61,6 +65,7 @@ class MelodyPane(QWidget):
                 (self._pages, 1),
                 row(button(self.transport.action), button(self.search), (self._legend, 1)),
                 self.composer,
+                self.recording,
                 margin=6,
             )
         )
@@ -89,6 +94,9 @@ class MelodyPane(QWidget):
         self._keep_button.setVisible(bool(shown and shown.opened.id is None))
         self._legend.setText(_LEGEND if shown else "")
         self.search.setEnabled(bool(shown))
+        work = shown and shown.opened.work
+        self.score.transcript = work if isinstance(work, Transcript) else None
+        self.recording.show_transcript(self.score.transcript)
 
     def _name_find(self) -> None:
         bars = self.score.marks.selected

@@ -33,6 +33,7 @@ from scoreseek.gui.widgets import (
     column,
     menu_button,
     row,
+    toggle,
 )
 from scoreseek.plurals import counted
 
@@ -47,7 +48,7 @@ class MelodyPanel(Panel):
     def __init__(self, project: Project, jobs: Jobs) -> None:
         super().__init__(project, jobs)
         self.add_files = action(self, "Add &files…", self._ask_files)
-        self.add_folder = action(self, "Add f&older…", self._ask_folder)
+        self.add_folder = action(self, "&Add folder…", self._ask_folder)
         self.add_labelled = action(self, "Add folder with &labels…", partial(self._ask_folder, labelled=True))
         self.open_file = action(
             self, "&Identify a file…", self._ask_query, "Ctrl+I", "Rank a file's melody without adding it"
@@ -55,6 +56,7 @@ class MelodyPanel(Panel):
         self.write = action(
             self, "&Write a melody", self._compose, "Ctrl+T", "Play a query on the keyboard, or type it"
         )
+        self.sing = toggle(self, "&Sing", self._sing, "Sing, hum or whistle a query, or stop", "Ctrl+R")
         self.export_score = action(self, "Score and trees as PNG or SVG…", self._export_score)
         self.export_melody = [
             action(self, f"Melody as {kind}…", partial(self._export_melody, kind, suffix))
@@ -76,12 +78,14 @@ class MelodyPanel(Panel):
             "Export",
             [self.export_score, *self.export_melody, self.identify.candidates.export, *self.evaluate.exports],
         )
-        corner = row(button(self.open_file), button(self.write), self._exports)
+        corner = row(button(self.open_file), button(self.write), button(self.sing), self._exports)
         corner.setContentsMargins(0, 0, 6, 4)
         self.views.setCornerWidget(boxed(corner))
         self.setLayout(column(self.views, margin=3))
+        self._name_sing()
 
         self.identify.noticed.connect(self.noticed)
+        self.identify.singing.stopped.connect(self._name_sing)
         self.identify.library.deleted.connect(self.notify)
         self.identify.library.tree.files_dropped.connect(self._add)
         self.identify.pane.find_in_manuscripts.connect(self.find_in_manuscripts)
@@ -106,7 +110,7 @@ class MelodyPanel(Panel):
         library, pane = self.identify.library, self.identify.pane
         return [
             *(self.add_files, self.add_folder, self.add_labelled, None),
-            *(self.open_file, self.write, pane.search, None),
+            *(self.open_file, self.write, self.sing, pane.search, None),
             *(*library.edits, library.check, None),
             self._exports.menu().menuAction(),
         ]
@@ -182,6 +186,19 @@ class MelodyPanel(Panel):
     def _compose(self) -> None:
         self.views.setCurrentWidget(self.identify)
         self.identify.compose()
+
+    def _sing(self) -> None:
+        if self.identify.singing.listening:
+            self.identify.singing.finish()
+        else:
+            self.views.setCurrentWidget(self.identify)
+            self.identify.listen()
+        self._name_sing()
+
+    def _name_sing(self) -> None:
+        listening = self.identify.singing.listening
+        self.sing.setChecked(listening)
+        self.sing.setIconText("■ Stop" if listening else "● Sing")
 
     def _explain(self, cases: Sequence[Case], index: int) -> None:
         self.explain.show_cases(cases, index)

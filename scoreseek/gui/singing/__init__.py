@@ -1,0 +1,1 @@
+"""Singing a query, and looking at a recording."""
