@@ -55,7 +55,9 @@ class Hand:
         owned = [
             (tracing, slot) for slots, (_, tracing) in zip(places, staves, strict=True) for slot in slots
         ]
-        self._own = {place: index for index, place in enumerate(owned)}
+        self._own = {
+            (tracing, slot.left, slot.right, slot.best): index for index, (tracing, slot) in enumerate(owned)
+        }
         beliefs = [_shapes_at_its_step(slot) for _, slot in owned]
         # The last column is for every shape that no place has.
         self._shapes = {shape: index for index, shape in enumerate(sorted(set().union(*beliefs)))}
@@ -72,32 +74,36 @@ class Hand:
 
     def adapted(self, reading: Reading, tracing: bytes) -> Reading:
         """The same slots, with their probabilities weighed by the book. No place votes for itself."""
+        slots = list(reading.slots)
         asked = [
-            (slot, token)
-            for slot in reading.slots
+            (index, token, split_token(token or slot.likeliest_symbol)[1])
+            for index, slot in enumerate(slots)
             if slot.confidence < _SURE
             for token, probability in slot.choices
             if probability > _FAINT
         ]
         if not asked:
             return reading
-        steps = [split_token(token or slot.likeliest_symbol)[1] for slot, token in asked]
-        looks = likeness.normalised(
-            likeness.looks(tracing, [slot.centre for slot, _ in asked], steps), self._usual
+        # The choices of a slot that stand at one step have the same voters.
+        places, place_of = np.unique([(index, step) for index, _, step in asked], axis=0, return_inverse=True)
+        there = [slots[index] for index in places[:, 0]]
+        looks = likeness.looks(tracing, [slot.centre for slot in there], places[:, 1])
+        own = np.array([self._own.get((tracing, slot.left, slot.right, slot.best), -1) for slot in there])
+        voters, likenesses = likeness.nearest(
+            likeness.normalised(looks, self._usual), self._looks, _VOTERS, own
         )
-        own = np.array([self._own.get((tracing, slot), -1) for slot, _ in asked])
-        shapes = np.array([self._shapes.get(shape_of(token), -1) for _, token in asked])
-        support = self._support(*likeness.nearest(looks, self._looks, _VOTERS, own), shapes)
-        weights: defaultdict[Slot, dict[str, float]] = defaultdict(dict)
-        for (slot, token), weight in zip(
-            asked, np.exp(support - _EVENNESS * self._usual_support[shapes]).tolist(), strict=True
-        ):
-            weights[slot][token] = weight
-        changed = of_slots(
-            _weighed(slot, weights[slot]) if slot in weights else slot for slot in reading.slots
+        shapes = np.array([self._shapes.get(shape_of(token), -1) for _, token, _ in asked])
+        support = self._support(voters[place_of], likenesses[place_of], shapes)
+        factors = np.exp(support - _EVENNESS * self._usual_support[shapes]).tolist()
+        weights: defaultdict[int, dict[str, float]] = defaultdict(dict)
+        for (index, token, _), factor in zip(asked, factors, strict=True):
+            weights[index][token] = factor
+        for index, its_weights in weights.items():
+            slots[index] = _weighed(slots[index], its_weights)
+        spots = of_slots(slots).spots
+        return Reading(
+            tuple(slots), {**reading.spots, **{token: spots[token] for _, token, _ in asked if token}}
         )
-        spots = {token: changed.spots[token] for _, token in asked if token != GAP}
-        return Reading(changed.slots, {**reading.spots, **spots})
 
     def _support(self, voters: NDArray[np.intp], likenesses: Floats, shapes: NDArray[np.intp]) -> Floats:
         """The logarithm of one more than each shape's votes."""

@@ -1,6 +1,7 @@
 """Finding the places of a book that a correction probably fits too, and the least typical of a shape."""
 
-from collections.abc import Callable, Iterable, Mapping
+import heapq
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import log
 
@@ -14,14 +15,17 @@ from scoreseek.notation.tokens import GAP, shape_of, split_token, token_of
 
 _FLOOR = 1e-4  # added to probabilities, so that no look-alike is ruled out by the recogniser alone
 _RIVAL = 0.005  # the probability from which a choice competes for its slot
-_LIKEST = 300  # places that are considered whatever the recogniser says of them
+_CONSIDERED = 1500  # places where the new shape competes best
+_LIKEST = 300  # and places that are considered whatever the recogniser says of them
 # A logistic regression on: the recogniser's log odds for the change; the likeness to the corrected place; the
 # part of the recogniser's misjudgement there that a close likeness inherits; and being read as another shape.
 _WEIGHTS, _BIAS = np.array([0.85, 0.8, 0.65, -0.25]), -0.75
 _CLOSENESS = 4  # the power of the likeness that is inherited
-_LEAST_ODDS = -3.5  # logarithm: about one chance in thirty
+_LEAST_ODDS = -3  # logarithm: about one chance in twenty
 _UNFORESEEN = -6  # the log odds of a correction that the recogniser never considered
-_ALIKE, _FEWEST = 0.4, 20  # then places of this likeness are offered too, and at least so many of the likest
+# Then places of this likeness are offered too, and at least so many of the likest: for a shape that it reads
+# elsewhere in the book, and for one that it does not.
+_BY_SIGHT = {True: (0.8, 5), False: (0.4, 20)}
 _NEIGHBOURS, _COMPARED = 5, 2000
 _DOUBT_WEIGHT = 0.5
 
@@ -47,11 +51,14 @@ class StaffLooks:
         self.looks = likeness.slot_looks(tracing, self.slots)
         self.total = self.looks.sum(axis=0)
         self.read_as: dict[str, list[int]] = {}  # indices of slots, by shape
-        self.rivalled_by: dict[str, list[int]] = {}
+        # By a shape, and whether they are read as it already: slots where it competes, with its odds.
+        self.rivals: dict[tuple[str, bool], list[tuple[float, int]]] = {}
         for index, slot in enumerate(self.slots):
-            self.read_as.setdefault(shape_of(slot.best), []).append(index)
-            for shape in {shape_of(token) for token, p in slot.choices if p >= _RIVAL and token != slot.best}:
-                self.rivalled_by.setdefault(shape, []).append(index)
+            own, confidence = shape_of(slot.best), slot.confidence + _FLOOR
+            self.read_as.setdefault(own, []).append(index)
+            others = {shape_of(it): p for it, p in reversed(slot.choices) if p >= _RIVAL and it != slot.best}
+            for shape, probability in others.items():
+                self.rivals.setdefault((shape, shape == own), []).append((probability / confidence, index))
 
 
 def like(book: Mapping[int, StaffLooks], was: Slot, token: str, tracing: bytes) -> list[Place]:
@@ -59,42 +66,42 @@ def like(book: Mapping[int, StaffLooks], was: Slot, token: str, tracing: bytes) 
 
     `token` is what the user made of `was`, on the staff with that tracing.
     """
-    old, new = shape_of(was.best), shape_of(token)
+    old, new, usual = shape_of(was.best), shape_of(token), _usual(book)
     step = split_token(was.likeliest_symbol or token)[1]
     rise = split_token(token)[1] - step if token != GAP else 0
-    example = likeness.normalised(likeness.looks(tracing, [was.centre], [step]), _usual(book))[0]
+    example = likeness.normalised(likeness.looks(tracing, [was.centre], [step]), usual)[0]
 
-    def likest(indices_in: Callable[[StaffLooks], list[int] | None], most: int | None) -> dict[Place, float]:
-        slots, looks = _gather(book, indices_in)
-        alike = looks @ example
-        return {
-            Place(id, slot, _changed(slot, new, rise)): float(alike[index])
-            for index in np.argsort(-alike, kind="stable")[:most]
-            for id, slot in [slots[index]]
-            if (shape_of(slot.best) == new) == (old == new)
-        }
+    rivals = (
+        (odds, id, index) for id, it in book.items() for odds, index in it.rivals.get((new, new == old), ())
+    )
+    read_alike, looks = _read_as(book, old, usual)
+    found = {(id, index) for _, id, index in heapq.nlargest(_CONSIDERED, rivals)}
+    found |= {read_alike[rank] for rank in np.argsort(-(looks @ example))[:_LIKEST]}
+    slots = [(id, book[id].slots[index], book[id].looks[index]) for id, index in sorted(found)]
+    places = [Place(id, slot, _changed(slot, new, rise)) for id, slot, _ in slots]
 
-    found = likest(lambda it: it.rivalled_by.get(new), None) | likest(lambda it: it.read_as.get(old), _LIKEST)
-    places, alike = list(found), np.array(list(found.values()))
+    alike = likeness.normalised(np.vstack([usual[:0], *(look for *_, look in slots)]), usual) @ example
     same = np.array([shape_of(place.slot.best) == old for place in places], bool)
     own, foreseen = [_log_odds(place.slot, place.token) for place in places], _log_odds(was, token)
     inherited = same * np.maximum(alike, 0) ** _CLOSENESS * max(-foreseen, 0)
     odds = _BIAS + _WEIGHTS @ np.array([own, alike, inherited, ~same])
     if foreseen < _UNFORESEEN:
-        least = min([_ALIKE, *np.sort(alike[same])[-_FEWEST:]])
+        enough, fewest = _BY_SIGHT[new == GAP or any(new in staff.read_as for staff in book.values())]
+        least = min([enough, *np.sort(alike[same])[-fewest:]])
         odds = np.maximum(odds, np.where(same, _LEAST_ODDS + (alike - least), -np.inf))
     return [places[index] for index in np.argsort(-odds, kind="stable") if odds[index] >= _LEAST_ODDS]
 
 
 def least_typical(book: Mapping[int, StaffLooks], shape: str, most: int) -> list[Place]:
     """The symbols of a shape, first those that look least like the others and were read least surely."""
-    places, looks = _gather(book, lambda staff: staff.read_as.get(shape))
-    stride, every = len(places) // _COMPARED + 1, np.arange(len(places))
+    found, looks = _read_as(book, shape, _usual(book))
+    slots = [(id, book[id].slots[index]) for id, index in found]
+    stride, every = len(slots) // _COMPARED + 1, np.arange(len(slots))
     own = np.where(every % stride, -1, every // stride)
     _, likenesses = likeness.nearest(looks, looks[::stride], _NEIGHBOURS, own)
-    confidences = np.array([slot.confidence for _, slot in places])
+    confidences = np.array([slot.confidence for _, slot in slots])
     order = np.argsort(likenesses.mean(axis=1) + _DOUBT_WEIGHT * confidences, kind="stable")[:most]
-    return [Place(id, slot, slot.best) for id, slot in (places[index] for index in order)]
+    return [Place(id, slot, slot.best) for id, slot in (slots[index] for index in order)]
 
 
 def open_slots(reading: Reading, recognised: Reading) -> list[Slot]:
@@ -132,15 +139,13 @@ def _covers(slot: Slot, other: Slot) -> bool:
     return slot.left <= other.centre <= slot.right
 
 
-def _gather(
-    book: Mapping[int, StaffLooks], indices_in: Callable[[StaffLooks], list[int] | None]
-) -> tuple[list[tuple[int, Slot]], Floats]:
-    """Those slots with their staves' ids, and their normalised looks."""
-    usual = _usual(book)
-    found = [(id, staff, indices) for id, staff in book.items() if (indices := indices_in(staff))]
-    looks = np.vstack([usual[:0], *(staff.looks[indices] for _, staff, indices in found)])
-    places = [(id, staff.slots[index]) for id, staff, indices in found for index in indices]
-    return places, likeness.normalised(looks, usual)
+def _read_as(
+    book: Mapping[int, StaffLooks], shape: str, usual: Floats
+) -> tuple[list[tuple[int, int]], Floats]:
+    """The staff and the index of each slot that is read as a shape, and their normalised looks."""
+    found = [(id, staff.read_as[shape]) for id, staff in book.items() if shape in staff.read_as]
+    looks = np.vstack([usual[:0], *(book[id].looks[indices] for id, indices in found)])
+    return [(id, index) for id, indices in found for index in indices], likeness.normalised(looks, usual)
 
 
 def _usual(book: Mapping[int, StaffLooks]) -> Floats:
