@@ -184,7 +184,7 @@ def errors_in(project, truths):
 
 
 @main.command()
-@click.option("--seeds", default=5, show_default=True)
+@click.option("--seeds", default=3, show_default=True)
 @click.pass_obj
 def fixing(obj, seeds):
     """The share of a book's errors that ten corrections remove, alone and with their look-alikes."""

@@ -6,6 +6,7 @@ joined across staves and read by numpy at once.
 
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,6 +83,7 @@ def shape_names(section: bytes) -> list[str]:
     return section.decode().split("\n")
 
 
+@lru_cache(maxsize=8192)
 def stored_token(shape: str, step: int) -> str:
     return GAP if shape == GAP else token_of(shape, step)
 
