@@ -34,7 +34,8 @@ class Costs(NamedTuple):
 
 
 COSTS = Costs()
-CHANT_COSTS = Costs(next_pitch=0.12)
+# Scribes of chant often differ by a step or a passing note, but a repeated note is usually a syllable.
+CHANT_COSTS = Costs(wrong_pitch=2.0, next_pitch=0.25, gap=2.8, repeat_gap=4.5, wait=1.0, ends=3.0)
 
 
 class Profile(NamedTuple):

@@ -23,8 +23,9 @@ _OTHER_RHYTHM = 4.0  # nats lost by a match of pitches alone
 
 # A tune with several copies, in nats. These were fitted to chants.
 _COPIES = 14  # that are aligned
-_CONSENSUS = 0.35  # the weight of their mean score against the best: a scribe's habits sway only the best
-_COMMONNESS = 0.8  # gained for each factor of e in their number
+_SPREAD = 4.5  # of the soft maximum of their scores: a scribe's habits sway only the best
+_COMMONNESS = 2.2  # gained for each factor of e in their number
+_OPENING, _OPENING_EDIT = 18, 1.2  # the steps where chants of one tune differ most, and an edit's cost there
 _WORDS = 9.0  # lost for each factor of e in the edits between two patterns of syllables
 _OTHER_WORDS = 0.3  # the edits for each syllable between those of unrelated texts, at the least
 _SAME_WORDS = 30  # lines that are aligned for their words alone
@@ -122,12 +123,20 @@ class Searcher:
         heard = copies[np.argsort(-aligned[copies], kind="stable")[:_COPIES]]
         self._align(profile, heard[np.isnan(aligned[heard])], aligned)
         best = heard[aligned[heard].argmax()]
-        score = aligned[best] + _CONSENSUS * (aligned[heard].mean() - aligned[best])
-        score = float(score + _COMMONNESS * log(len(copies)) + words[copies].max())
+        score = _SPREAD * (np.logaddexp.reduce(aligned[heard] / _SPREAD) - log(len(heard)))
+        score += _COMMONNESS * log(len(copies)) + words[copies].max()
+        if profile.lengths[0] == NO_LENGTH:
+            score += self._opening_gain(profile, heard)
         notes = len(profile.degrees)
-        log_chance = chance.log_chance(score, notes, self.notes)
+        log_chance = chance.log_chance(aligned[best] + words[copies].max(), notes, self.notes)
         log_odds = chance.log_odds(log_chance, min(notes, int(self._sizes[best])))
-        return Match(*self._place(best), chance.Evidence(score, log_chance, log_odds))
+        return Match(*self._place(best), chance.Evidence(float(score), float(log_chance), float(log_odds)))
+
+    def _opening_gain(self, profile: Profile, lines: Lines) -> float:
+        own = np.diff(profile.degrees[: _OPENING + 1]).tobytes()
+        others = (self.shelves[shelf].index.line(line).degrees for shelf, line in map(self._place, lines))
+        edits = min(Levenshtein.distance(own, np.diff(other[: len(own) + 1]).tobytes()) for other in others)
+        return _OPENING_EDIT * max(len(own) / 2 - edits, 0)
 
     def _word_gains(self, sought: Sought) -> NDArray[np.float64]:
         """Many chants share a tune. The lengths of their words, where known, tell them apart."""

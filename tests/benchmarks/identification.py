@@ -182,6 +182,8 @@ def concordances():
         for it in project.identifier.find(path):
             page = names[it.candidate.links[0].written.staves[0].page]
             kinds["own piece" if piece_of(page) == piece_of(path.stem) else "other piece", it.kind] += 1
+            if it.is_same_piece and piece_of(page) != piece_of(path.stem):
+                print("   ", path.stem, *it.cells)
     print(sorted(kinds.items()))
 
 
@@ -212,6 +214,10 @@ def chants(split, count=500):
         first = np.mean([own[0] for own in right])
         five, said = np.mean([*map(any, right)]), np.mean(sure)
         print(f"{title}: first {first:.1%}, in five {five:.1%}, mean probability {said:.1%}")
+    lines = (whole.shelf.index.line(number) for number in queries[:200])
+    inverted = (Sought.certain(replace(line, degrees=64 - line.degrees, words=b"")) for line in lines)
+    none = [max(match.evidence.log_odds for match in searcher.search(it)) < 0 for it in inverted]
+    print(f"None of these, for {len(none)} of the chants upside down: {np.mean(none):.1%}")
 
 
 def large(project, voices=100_000):

@@ -50,6 +50,8 @@ class InventoryView(QWidget):
         self.table = Table(("Book", "No.", "Folios", "Composer", "Title", "Clefs", "Concordances"))
         self.table.stretch(0, 2, 3, 4, 6)
         self.export = action(self, "Inventory (CSV or HTML)…", self._export)
+        export = button(self.export)
+        self.export.setIconText("Export…")
         self.fields = {name: QLineEdit() for name in (*_WORK, *_BOOK)}
         self.book, self.incipits = label(bold=True, wrap=True), label(muted=True, wrap=True)
         self.incipits.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -62,7 +64,7 @@ class InventoryView(QWidget):
             self._add_fields(form, fields, store)
         self._details = boxed(column(form, label("Incipits", bold=True), self.incipits, STRETCH, margin=4))
         panes = splitter("inventory", (self.table, 980), (self._details, 340))
-        self.setLayout(column(row((self.filter, 1), self.count, button(self.export)), (panes, 1), margin=6))
+        self.setLayout(column(row((self.filter, 1), self.count, export), (panes, 1), margin=6))
         self.filter.textChanged.connect(self._list)
         self.table.itemSelectionChanged.connect(self._show_chosen)
         self._show_chosen()

@@ -24,7 +24,7 @@ def cut(page: Image, staff: Staff, left: float, right: float) -> Image:
 def captioned(pieces: Sequence[tuple[Image, str]]) -> bytes:
     """A PNG of the pieces, one below the other, each above its caption."""
     width = max(_NARROWEST, *(piece.shape[1] for piece, _ in pieces))
-    size = max(round(max(len(piece) for piece, _ in pieces) / 10), 13)
+    size = max(round(max(len(piece) for piece, _ in pieces) / 14), 13)
     font, pad = _font(size), size // 2
     lines = [textwrap.wrap(caption, max(int(width / size * 1.7), 10)) for _, caption in pieces]
     step = round(size * 1.3)
