@@ -135,7 +135,7 @@ def _best(
     its_lengths: Codes,
     trace: NDArray[np.int8],
     ends: NDArray[np.int64],
-) -> float:
+) -> f32:
     """The best score. Unless `trace` is empty, it gets each cell's move, transposition and scale.
 
     `ends[i]` gets the cell that a path beginning at note i goes on from, or -1; `ends[-1]` the best of all.

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from math import log
+from statistics import fmean
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Books:
         of_lines = np.array(groups, int)[self._shelf.kins]
         for number in tracked(range(len(self._works)), progress, "Comparing works"):
             voices = self._voices[number]
-            tries = log(max(self._searcher.notes / max(np.mean([len(it.line) for it in voices]), 1) / 2, 1))
+            tries = log(max(self._searcher.notes / max(fmean(len(it.line) for it in voices), 1) / 2, 1))
             sought = [written.notes.sought for written in voices]
             for other, matches in self._matches(sought, of_lines == groups[number]):
                 links = [

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from scoreseek.engine.libraries import file
 from scoreseek.engine.libraries.library import About, Packed, arrays_of, blobs_in, library_file
 from scoreseek.engine.melodies.importing import READER_VERSION
@@ -63,7 +65,7 @@ def build(
 def _keep(batch: Batch, target: Path) -> None:
     results = [result for item in batch.items for result in batch.read(item)]
     works = [result for result in results if isinstance(result, Packed)]
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name in Packed._fields:
         arrays |= arrays_of(name, Blobs.of([getattr(work, name) for work in works]))
     failures = [(result.source, result.cause) for result in results if isinstance(result, Failure)]

@@ -41,7 +41,7 @@ def sought_line(opened: OpenMelody) -> Line:
 
 
 def is_mostly_chant(shelf: Shelf) -> bool:
-    return 2 * np.count_nonzero(shelf.index.lengths == NO_LENGTH) > len(shelf.index.lengths)
+    return 2 * int(np.count_nonzero(shelf.index.lengths == NO_LENGTH)) > len(shelf.index.lengths)
 
 
 def with_voices(ranking: Ranking, line: Line, sources: Sequence[Songs]) -> Ranking:
