@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from html import escape
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLineF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLineF, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from scoreseek.engine.pages import SPACING, STRIP_HEIGHT, Mark, Place
+from scoreseek.engine.pages import SPACING, STRIP_HEIGHT, Image, Mark, Place, Reading, row_of
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
@@ -17,6 +17,7 @@ from scoreseek.gui.manuscripts.pictures import mark_box, outline_pen, to_qimage
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.query.names import token_name
 from scoreseek.gui.widgets import paint_hint
+from scoreseek.notation.tokens import GAP, split_token
 from scoreseek.progress import Progress
 
 _COLUMNS, _ZOOM = 5 * SPACING, 2  # of the strip in a crop, and pixels on screen for each
@@ -134,11 +135,25 @@ def _crops_beside(
     strips = {id: staves[id].geometry.strip(pixels, _ZOOM) for id in {other.staff for other in near}}
     return {place: (QImage(), "")} | {
         other: (
-            to_qimage(strips[other.staff][:, _left(other) * _ZOOM :][:, : _COLUMNS * _ZOOM]),
+            _crop(strips[other.staff], other, staves[other.staff].reading),
             f"{caption}, staff {staves[other.staff].number}",
         )
         for other in near
     }
+
+
+def _crop(strip: Image, place: Place, reading: Reading) -> QImage:
+    """Where a symbol would be added, those that are read already get a dot, or one might be added twice."""
+    crop = to_qimage(strip[:, _left(place) * _ZOOM :][:, : _COLUMNS * _ZOOM])
+    if place.slot.best == GAP:
+        with QPainter(crop) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.ORANGE)
+            for slot in reading.symbols:
+                centre = QPointF(slot.centre - _left(place), row_of(split_token(slot.best)[1]))
+                painter.drawEllipse(centre * _ZOOM, 2.5, 2.5)
+    return crop
 
 
 def _left(place: Place) -> int:
@@ -165,6 +180,10 @@ class _CropDelegate(QStyledItemDelegate):
             painter.drawText(picture, Qt.AlignmentFlag.AlignCenter, "No image")
         else:
             painter.drawImage(picture.topLeft(), image)
+        if place.slot.best == GAP:
+            foot = picture.adjusted(0, picture.height() - option.fontMetrics.height(), 0, 0)
+            painter.fillRect(foot, option.palette.window())
+            painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, "to add")
         if ticked:
             corner = QRect(picture.topLeft(), QSize(20, 20))
             painter.fillRect(corner, theme.GREEN)

@@ -75,7 +75,9 @@ class LookAlikes(_Changing):
         self.fix = self._key("Fix", self._fix, "Return", "Change the ticked ones, and reject the rest")
         self.cancel = self._key("Cancel", self.closed.emit, "Esc", "Change nothing")
         tools = map(button, (self.tick_all, self.tick_none, self.fix, self.cancel))
-        advice = label(f"The likeliest come first. {_TICKING}", muted=True)
+        advice = label(
+            f"The likeliest come first. {_TICKING} Orange dots mark what is read already.", muted=True
+        )
         self.setLayout(column(row(self.question, STRETCH, *tools), advice, (self.sheet, 1), margin=8))
         self.sheet.itemSelectionChanged.connect(self._count)
 
