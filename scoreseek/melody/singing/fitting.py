@@ -24,9 +24,10 @@ f32 = np.float32
 NEAR, FAR = f32(1.5), f32(4)  # semitones up to which the two kinds of pitch error grow
 UNEVEN = f32(1.5)  # doublings up to which an error of length grows
 KEY_PULL, TEMPO_PULL = f32(2.5), f32(0.8)  # the largest errors that an estimate follows
+SHORTEST = 0, 0.2, 0.5, 0.8  # seconds, of a sung note that may stand for 1, 2… written ones
 
 _NEVER = -1e9
-_WORST_START = -12  # the score of an unpaired opening after which no path begins
+_WORST_START = -11  # the score of an unpaired opening after which no path begins
 _TILE = 256  # written notes that are worked on together, so that their states stay in the cache
 _EDGE = 16  # a tile's states are preceded by this many of the tile before
 _ROW = _EDGE + _TILE
@@ -93,7 +94,9 @@ class Fitter:
             steady / (steady + np.minimum(before + 0.1, np.exp(w.tempo_memory))),
             *map(w.total, pair_terms(lattice)),
         ]
-        cuts, unpaired = np.column_stack([lattice.first, lattice.last]), w.total(unpaired_terms(lattice))
+        runs = np.searchsorted(SHORTEST, lattice.during(lattice.times), "right")
+        cuts = np.column_stack([lattice.first, lattice.last, runs])
+        unpaired = w.total(unpaired_terms(lattice))
         entry = f32(w.usual_length), f32(w.first_length), f32(w.odd_tempo)
         return _fit(cuts, np.column_stack(sung).astype(f32), unpaired.astype(f32), entry, self._tiles, keep)
 
@@ -116,7 +119,7 @@ def _fit(
             a, b = cuts[note, 0], cuts[note, 1]
             if note == 0 or cuts[note - 1, 1] != b:
                 _pass_over(states[b - 1], states[b], unpaired[b] - unpaired[b - 1])
-            for run in range(RUN):
+            for run in range(cuts[note, 2]):
                 way, written, new = f32(2 * (note * RUN + run)), tiles[tile, run], states[b, _EDGE:]
                 _go_on(states[a, _EDGE - 1 - run :], new, sung[note], written, way)
                 if unpaired[a] > _WORST_START:

@@ -12,15 +12,19 @@ from scoreseek.errors import InputError
 from scoreseek.melody.singing.audio import RATE, Samples, decode
 from scoreseek.melody.singing.curve import FRAME, HOP, Curve, track
 from scoreseek.melody.singing.lattice import Lattice
+from scoreseek.metrics import Floats
 from scoreseek.notation.work import Note, Voice, Work
 
 FEWEST_NOTES = 4
 PASSAGE = round(11 / FRAME)  # the most frames that are matched in one piece
-SPEECH, SPEECHLIKE = 0.45, 0.55  # mean steadiness below which sound is refused, and below which it is doubted
+# Of pitched sound: its mean steadiness, and the share of it that stays on a note. With less of either than
+# the first pair it is taken for speech, and with less than the second it is said to be doubtful.
+SPEECH, SPEECHLIKE = (0.45, 0.28), (0.55, 0.5)
 
 _SILENT = -65  # decibels
 _LONG_PAUSE = round(2.5 / FRAME)  # ends a passage
 _HOLD = 0.08  # seconds; see `Curve.tones`
+_HELD = 9  # frames
 _SLIDE = 0.03  # steady seconds: a tone with fewer leads into the next note
 _DRIFT = 1.0  # seconds over which the tuning is averaged
 _TEMPO = 125  # at which a frame is a thirtieth of a quarter note
@@ -74,8 +78,8 @@ class Transcript(Work):
             raise InputError(f"the stretch is not within the recording's {recording.seconds:.1f} seconds")
         stretch = range(len(recording.curve))[round(start / FRAME) : round(end / FRAME)]
         curve = recording.curve.without_vibrato()
-        pitched = {part: _steadiness(curve, part) for part in _passages(curve, stretch)}
-        passages = tuple(part for part, steadiness in pitched.items() if steadiness >= SPEECH)
+        pitched = {part: _holding(curve, part) for part in _passages(curve, stretch)}
+        passages = tuple(part for part, holding in pitched.items() if (holding >= SPEECH).all())
         tones = tuple(tone for part in passages for tone in _tones(curve, part))
         if recording.curve.loudness[stretch].max(initial=_SILENT) <= _SILENT:
             raise InputError("it is silent")
@@ -88,7 +92,8 @@ class Transcript(Work):
         warnings = [
             f"The file is cut short or damaged: {recording.seconds:.1f} seconds were read."
             * (not recording.whole),
-            "It may be speech: few pitches are held." * (max(pitched.values()) < SPEECHLIKE),
+            "It may be speech: few pitches are held."
+            * all((it < SPEECHLIKE).any() for it in pitched.values()),
         ]
         return cls(
             title,
@@ -160,9 +165,14 @@ def _passages(curve: Curve, stretch: range) -> Iterator[range]:
         pending += [frames[cut:], frames[:cut]]
 
 
-def _steadiness(curve: Curve, frames: range) -> float:
+def _holding(curve: Curve, frames: range) -> Floats:
+    """The two measures that `SPEECH` bounds."""
     part = curve[frames.start : frames.stop]
-    return float(part.steadiness[part.confidence >= 0.5].mean())
+    pitched = part.confidence >= 0.5
+    held = sum(
+        (abs(part.pitch[a:b] - pitch) < 0.5).sum() for a, b, pitch in part.tones(_HOLD) if b - a >= _HELD
+    )
+    return np.array([part.steadiness[pitched].mean(), held / pitched.sum()])
 
 
 def _tones(curve: Curve, frames: range) -> list[Tone]:

@@ -10,44 +10,44 @@ class Weights(NamedTuple):
     """Most multiply the term of their name in `terms`."""
 
     # What a sung note gains by having a partner.
-    note: float = 1.22
-    steady: float = 2.29
-    brief: float = -0.63
-    stray: float = -2.96
-    breaks: float = -1.29
-    attack: float = 2.14
+    note: float = 1.15
+    steady: float = 2.14
+    brief: float = -0.71
+    stray: float = -3.02
+    breaks: float = -1.25
+    attack: float = 2.28
     # Its errors of pitch, against the key so far and against the note before.
     off_key: float = 0.13
-    off_key_steady: float = -0.52
-    far_off_key: float = -0.17
-    far_off_key_steady: float = -0.41
-    off_step: float = -0.12
+    off_key_steady: float = -0.49
+    far_off_key: float = -0.24
+    far_off_key_steady: float = -0.38
+    off_step: float = -0.07
     off_step_steady: float = -0.81
     # Its errors of length.
-    long: float = -1.27
-    long_breath: float = -1.03
-    short: float = -1.45
-    short_steady: float = -0.13
-    uneven: float = -0.53
+    long: float = -1.21
+    long_breath: float = -1.11
+    short: float = -1.38
+    short_steady: float = -0.08
+    uneven: float = -0.51
     # A written note that repeats the one before, and a breath after a long one.
-    repeat: float = -0.42
-    repeat_attack: float = 0.48
-    close_breath: float = 0.47
+    repeat: float = -0.39
+    repeat_attack: float = 0.42
+    close_breath: float = 0.45
     # Several written notes that are sung as one.
-    joined: float = -0.12
-    dropped: float = -0.09
-    dropped_length: float = -2.19
+    joined: float = -0.1
+    dropped: float = 0.03
+    dropped_length: float = -2.37
     # A piece of the curve with no partner.
-    unpaired: float = -1.23
-    unpaired_sound: float = -1.38
-    unpaired_steady: float = -2.28
+    unpaired: float = -1.42
+    unpaired_sound: float = -1.43
+    unpaired_steady: float = -2.31
     # The logarithms of the steady seconds that the estimates rest on.
-    key_memory: float = -1.42
-    tempo_memory: float = -0.69
+    key_memory: float = -1.66
+    tempo_memory: float = -0.88
     # The first estimate of the tempo.
     usual_length: float = -0.71  # of a melody's mean note, in doublings of a second
-    first_length: float = 0.2  # how far it follows the first note
-    odd_tempo: float = -1.09  # for each doubling by which that note differs from the usual
+    first_length: float = 0.15  # how far it follows the first note
+    odd_tempo: float = -1.2  # for each doubling by which that note differs from the usual
     # Where the singer begins. These are not fitted, since every take of the data begins at the opening.
     late: float = -1.0
     phrase: float = 0.4
@@ -67,10 +67,10 @@ class Calibration(NamedTuple):
     """
 
     sharpness: float = 1.23
-    rivals: float = 1.3
-    chance: float = -0.18
+    rivals: float = 1.29
+    chance: float = -0.17
     crowding: float = 0.27  # for each factor of e in the number of songs
-    margin: float = -0.42
+    margin: float = -0.38
 
     def probabilities(self, scores: np.ndarray, decoys: np.ndarray, songs: int) -> np.ndarray:
         """Of each of the best `scores`, which descend, and last of none. `decoys` are random tunes'."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.singing.audio import RATE, decode
 from scoreseek.melody.singing.curve import track
 from scoreseek.melody.singing.transcript import Recording, Transcript
@@ -38,8 +37,10 @@ def takes(tuning):
 
 
 @cache
-def melodies():
-    """The features of the songs, and then of all the Essen tunes in random order."""
-    songs = [sample(path, path.stem).features for path in sorted((folder() / "sung/songs").glob("*.mid"))]
-    essen = library("essenFolksong")
-    return songs + [Features.of(essen[i]) for i in np.random.default_rng(1).permutation(len(essen))]
+def melodies(count=SONGS + ADDED):
+    """The songs, and then tunes of music21's corpus in random order: Essen's, and O'Neill's if need be."""
+    songs = [sample(path, path.stem).melody for path in sorted((folder() / "sung/songs").glob("*.mid"))]
+    for book in ("essenFolksong", "oneills1850"):
+        tunes = library(book) if len(songs) < count else []
+        songs += [tunes[i] for i in np.random.default_rng(1).permutation(len(tunes))]
+    return songs[:count]

@@ -9,11 +9,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from scoreseek.melody.ranking.traits import traits_of
 from scoreseek.melody.singing.decoys import decoys
 from scoreseek.melody.singing.fitting import Fitter
 from scoreseek.melody.singing.ranking import fit
 from scoreseek.melody.singing.weights import CALIBRATION, FITTED, Calibration
-from tests.benchmarks.singing.data import ADDED, SONGS, melodies, takes
+from tests.benchmarks.singing.data import SONGS, melodies, takes
 
 FREE = [name for name in FITTED._fields if name not in ("late", "phrase")]
 RIVALS, NUDGE = 10, 0.002
@@ -60,7 +61,7 @@ def calibrated(weights, queries, tunes):
 
 if __name__ == "__main__":
     queries = [(take.song, take.transcript(cut)) for take in takes(tuning=True) for cut in (0, 2)]
-    tunes, weights = [features.traits for features in melodies()[: SONGS + ADDED]], FITTED
+    tunes, weights = list(map(traits_of, melodies())), FITTED
     for _ in range(int(sys.argv[1]) if sys.argv[1:] else 0):
         weights = improved(weights, queries, tunes)
     print(weights, calibrated(weights, queries, tunes), sep="\n")
