@@ -1,10 +1,11 @@
-"""`scoreseek melodies`: add, list, identify, evaluate, export, and show what a file is read as."""
+"""`scoreseek melodies`: add, identify, evaluate, export, and show what a file is read as."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from scoreseek.cli import exploring
 from scoreseek.cli.common import (
     check_output,
     finish,
@@ -16,6 +17,7 @@ from scoreseek.cli.common import (
     show_progress,
 )
 from scoreseek.cli.libraries import warn_of_missing
+from scoreseek.cli.melody_input import FILE, csv_option, k_option, read_melodies, top_option
 from scoreseek.cli.melody_output import (
     evaluation_json,
     evaluation_row,
@@ -24,47 +26,38 @@ from scoreseek.cli.melody_output import (
     ranking_json,
     ranking_rows,
 )
+from scoreseek.engine.exploring import cause_of
 from scoreseek.engine.melodies import (
-    DEFAULT_K,
-    ORDERS,
+    DISCOUNT,
+    DISCOUNTS,
     SCORE_FORMATS,
     FoldCount,
     Method,
-    OpenMelody,
     export_evaluations,
     export_rankings,
-    open_files,
 )
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
-from scoreseek.engine.singing import stretch_of
 from scoreseek.errors import Failure, InputError
 from scoreseek.plurals import counted
-from scoreseek.text import one_line
 
 _METHODS = [method.value for method in Method]
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
-k_option = click.option(
-    "--k", type=click.IntRange(ORDERS[0], ORDERS[-1]), default=DEFAULT_K, help="Order of the tree models."
-)
 stretch_option = click.option(
     "--seconds", type=(float, float), metavar="FROM TO", help="Take only this stretch of a recording."
 )
-top_option = click.option("--top", type=click.IntRange(1), default=10, help="How many to list.")
-csv_option = click.option("--csv", "csv_path", type=_FILE, help="Also write the results to this file.")
 
 
 @click.group(context_settings={"show_default": True})
 def melodies() -> None:
-    """Find the song that a melody is a variation of."""
+    """Find the song that a melody is a variation of, and explore a collection."""
 
 
 @melodies.command()
 @project_argument
 @paths_argument
-@click.option("--labels", type=_FILE, help="A CSV file with the columns file, song and, optionally, fold.")
+@click.option("--labels", type=FILE, help="A CSV file with the columns file, song and, optionally, fold.")
 @click.option("--no-songs", is_flag=True, help="Make no songs from folders or titles.")
 def add(project_path: Path, paths: Sequence[str], labels: Path | None, no_songs: bool) -> None:
     """Add melody files or folders, creating the project if need be.
@@ -114,7 +107,7 @@ def identify(
         libraries = [library.songs for library in project.libraries.in_use()]
         results = [
             (path, project.melodies.identify(opened, method, k, libraries))
-            for path, opened in _read(paths, failures, seconds)
+            for path, opened in read_melodies(paths, failures, seconds)
         ]
     if as_json:
         print_json([ranking_json(path, ranking, top) for path, ranking in results])
@@ -136,7 +129,7 @@ def similar(project_path: Path, paths: Sequence[str], top: int, as_json: bool) -
     failures: list[Failure] = []
     results = []
     with Project(project_path) as project:
-        for path, melody in _read(paths, failures):
+        for path, melody in read_melodies(paths, failures):
             found = [
                 {"name": project.melodies.variation(n.id).name, "song": n.song, "similarity": n.similarity}
                 for n in project.melodies.more_like_this(melody, top)
@@ -170,50 +163,79 @@ def _fold_count(context: click.Context, option: click.Parameter, text: str | Non
     callback=_fold_count,
     help="A number of folds, or loo to leave one out.  [default: the labels' folds, else 3]",
 )
+@click.option(
+    "--discount",
+    type=click.FloatRange(*DISCOUNTS),
+    default=DISCOUNT,
+    help="What the method paper takes off each count.",
+)
+@click.option(
+    "--causes", is_flag=True, help="Test why each miss was missed. With all methods, those of best."
+)
 @json_option
 @csv_option
 def evaluate(
-    project_path: Path, method: str, k: int, folds: FoldCount, as_json: bool, csv_path: Path | None
+    project_path: Path,
+    method: str,
+    k: int,
+    folds: FoldCount,
+    discount: float,
+    causes: bool,
+    as_json: bool,
+    csv_path: Path | None,
 ) -> None:
     """Cross-validate a method, or all of them, on the project's songs.
 
     Success and misses count first places. "None of these" counts abstentions, whichever song came first.
+    With all methods, p is the chance of so great a difference from best if the two were equally good.
     """
     if csv_path:
         check_output(csv_path, project_path)
     with Project(project_path) as project:
         names = {v.id: v.name for v in project.melodies.variations()}
         if method == "all":
-            table = project.melodies.evaluate_all(folds, show_progress)
+            table = project.melodies.evaluate_all(folds, show_progress, discount=discount)
         else:
-            table = [project.melodies.evaluate(method, k, folds, show_progress)]
+            table = [project.melodies.evaluate(method, k, folds, show_progress, discount=discount)]
+        found = {miss.id: cause_of(project.melodies, table[-1], miss) for miss in table[-1].misses if causes}
     if table[0].untested:
         say(f"warning: {counted(table[0].untested, 'variation')} untested: no other fold holds the song")
     if table[0].twins:
         say(f"warning: {counted(table[0].twins, 'variation')} tested without the twin that each has")
     if as_json:
-        records = [evaluation_json(evaluation, names) for evaluation in table]
+        records = [evaluation_json(it, names, table[-1], found if it is table[-1] else {}) for it in table]
         print_json(records if method == "all" else records[0])
     else:
         header = "method", "success", "dispersion", "misses", "of", "none of these"
-        print_table(header, map(evaluation_row, table))
+        if method == "all":
+            print_table(
+                (*header, "p"),
+                (
+                    (*evaluation_row(it), "" if it is table[-1] else f"{it.against(table[-1]).p:.2g}")
+                    for it in table
+                ),
+            )
+        else:
+            print_table(header, map(evaluation_row, table))
+        for id, cause in found.items():
+            click.echo(f"\n{names[id]}: {cause.finding} {cause.advice}".rstrip())
     if csv_path:
         export_evaluations(csv_path, table)
 
 
 @melodies.command()
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 def tree(file: Path) -> None:
     """Print a melody's trees, one bar a line. A blank line parts the tunes of a tunebook."""
     failures: list[Failure] = []
-    forests = ["\n".join(map(str, opened.trees)) for _, opened in _read([str(file)], failures)]
+    forests = ["\n".join(map(str, opened.trees)) for _, opened in read_melodies([str(file)], failures)]
     if forests:
         click.echo("\n\n".join(forests))
     finish(failures)
 
 
 @melodies.command()
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @json_option
 @stretch_option
 def notes(file: Path, as_json: bool, seconds: tuple[float, float] | None) -> None:
@@ -223,7 +245,7 @@ def notes(file: Path, as_json: bool, seconds: tuple[float, float] | None) -> Non
     start of its first bar, so a pickup begins after a rest.
     """
     failures: list[Failure] = []
-    results = [opened for _, opened in _read([str(file)], failures, seconds)]
+    results = [opened for _, opened in read_melodies([str(file)], failures, seconds)]
     if as_json:
         print_json([notes_json(opened) for opened in results])
     elif results:
@@ -232,42 +254,27 @@ def notes(file: Path, as_json: bool, seconds: tuple[float, float] | None) -> Non
     finish(failures)
 
 
-@melodies.command("list")
-@project_argument
-@click.option("--where", metavar="FIELD=TEXT", multiple=True, help="Only those whose field holds the text.")
-@json_option
-def list_melodies(project_path: Path, where: Sequence[str], as_json: bool) -> None:
-    """List the melodies. A field is name, song, file, or one that a file or the labels give."""
-    if not all("=" in test for test in where):
-        raise click.UsageError("--where takes FIELD=TEXT")
-    tests = [one_line(test).casefold().split("=", 1) for test in where]
-    records = []
-    with Project(project_path) as project:
-        for v in project.melodies.variations():
-            record = {"id": v.id, "name": v.name, "song": v.song, "file": v.source}
-            metadata = project.melodies.metadata(v.id) if tests or as_json else {}
-            fields = {
-                name.casefold(): str(value or "").casefold() for name, value in (metadata | record).items()
-            }
-            if all(text in fields.get(name, "") for name, text in tests):
-                records.append(record | {"metadata": metadata})
-    if as_json:
-        print_json(records)
-    else:
-        columns = "id", "name", "song", "file"
-        print_table(columns, ([record[column] or "" for column in columns] for record in records))
-
-
 @melodies.command()
 @project_argument
-@click.argument("form", metavar="FORMAT", type=click.Choice(list(SCORE_FORMATS)))
-@click.argument("output", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("form", metavar="FORMAT", type=click.Choice([*SCORE_FORMATS, "labels"]))
+@click.argument("output", type=click.Path(path_type=Path))
 @click.option("--melody-only", is_flag=True, help="Write the melody as it is ranked, and not all the parts.")
-@click.option("--overwrite", is_flag=True, help="Replace files that are already in the folder.")
+@click.option("--overwrite", is_flag=True, help="Replace files that are already there.")
 def export(project_path: Path, form: str, output: Path, melody_only: bool, overwrite: bool) -> None:
-    """Write every melody as musicxml or midi into a folder, with a sub-folder for each song."""
+    """Write every melody as musicxml or midi into a folder, with a sub-folder for each song.
+
+    With the format labels, write one CSV file of the songs and fields as they now stand.
+    """
     check_output(output, project_path)
+    if output.is_dir() if form == "labels" else output.is_file():
+        raise click.UsageError(f"{output} is a {'folder' if output.is_dir() else 'file'}")
+    if form == "labels" and output.exists() and not overwrite:
+        raise InputError(f"{output} is there already, and was left as it is: give --overwrite to replace it")
     with Project(project_path) as project:
+        if form == "labels":
+            project.explore.catalogue(show_progress).export_labels(output)
+            print_table(("melodies", "written to"), [(len(project.melodies), output)])
+            return
         results = project.melodies.export(
             form, output, show_progress, melody_only=melody_only, overwrite=overwrite
         )
@@ -276,19 +283,5 @@ def export(project_path: Path, form: str, output: Path, melody_only: bool, overw
     finish(failures)
 
 
-def _read(
-    paths: Sequence[str], failures: list[Failure], seconds: tuple[float, float] | None = None
-) -> Iterator[tuple[Path, OpenMelody]]:
-    for item in open_files(paths, show_progress):
-        if isinstance(item, Failure):
-            failures.append(item)
-            continue
-        path, opened = item
-        try:
-            opened = stretch_of(opened, *seconds) if seconds else opened
-        except InputError as error:
-            failures.append(Failure(str(path), str(error)))
-            continue
-        for warning in opened.melody.warnings:
-            say(f"warning: {path}: {warning}")
-        yield path, opened
+for command in (exploring.list_melodies, exploring.search, exploring.families, exploring.classify):
+    melodies.add_command(command)

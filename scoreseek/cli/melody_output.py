@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isnan
 from pathlib import Path
 
+from scoreseek.engine.exploring import Cause
 from scoreseek.engine.melodies import (
     Evaluation,
     OpenMelody,
@@ -55,7 +56,10 @@ def ranking_rows(path: Path, ranking: Ranking, top: int) -> Iterator[tuple[objec
         yield *query, place or "-", f"{probability:.3f}", song or "none of these"
 
 
-def evaluation_json(evaluation: Evaluation, names: dict[int, str]) -> dict[str, object]:
+def evaluation_json(
+    evaluation: Evaluation, names: dict[int, str], best: Evaluation, causes: dict[int, Cause]
+) -> dict[str, object]:
+    why = {id: {"cause": it.kind, "finding": it.finding, "advice": it.advice} for id, it in causes.items()}
     return {
         "method": evaluation.method,
         "k": evaluation.k if evaluation.method.uses_k else None,
@@ -65,7 +69,8 @@ def evaluation_json(evaluation: Evaluation, names: dict[int, str]) -> dict[str, 
         "dispersion": evaluation.dispersion,
         "top_n": evaluation.top_n.tolist(),
         "twins": evaluation.twins,
-        "misses": [_outcome_json(outcome, names) for outcome in evaluation.misses],
+        "p_against_best": None if evaluation is best else evaluation.against(best).p,
+        "misses": [_outcome_json(outcome, names) | why.get(outcome.id, {}) for outcome in evaluation.misses],
         "abstentions": [_outcome_json(outcome, names) for outcome in evaluation.abstentions],
     }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from scoreseek.engine.changes import Changes
+from scoreseek.engine.exploring import Explorer
 from scoreseek.engine.identification import Identifier, Proofreader
 from scoreseek.engine.inventory import Inventory
 from scoreseek.engine.libraries import Libraries
@@ -33,6 +34,7 @@ class Project:
         self.path = Path(path).absolute()
         self.database = Database(self.path, create=create)
         self.melodies = Melodies(self.database)
+        self.explore = Explorer(self.database, self.melodies)
         self.models = Models(self.database)
         self.pages = Pages(self.database, self.models)
         self.staves = StaffEditor(self.pages)

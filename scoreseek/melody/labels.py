@@ -1,6 +1,7 @@
 """Reading a table that says which song each file is a variation of, and what else is known of it."""
 
 import csv
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -28,6 +29,11 @@ class Label:
     has_fold: bool = field(
         default=False, compare=False
     )  # the table has that column, even if this cell is empty
+
+    @property
+    def tune(self) -> str:
+        """The number that picks one tune of a tunebook, as in "reels.abc#12". Empty for a whole file."""
+        return "".join(re.findall(r"\.abc#(\w+)$", self.file, re.IGNORECASE))
 
 
 def read_labels(path: Path) -> list[Label]:

@@ -9,9 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from scoreseek.errors import InputError
-from scoreseek.notation.tokens import canonical_shape, is_note, split_token, token_of
+from scoreseek.notation.tokens import DURATIONS, canonical_shape, is_note, split_token, token_of
 from scoreseek.queries.query import (
     ANY,
+    AT_START,
     FORMS,
     And,
     Melodic,
@@ -20,8 +21,10 @@ from scoreseek.queries.query import (
     Query,
     Row,
     SymbolTerm,
+    Term,
     rhythm_word,
     terms,
+    why_not_in,
 )
 from scoreseek.queries.words import leap_name, named_leap
 
@@ -32,6 +35,8 @@ MAX_CHARACTERS = 20_000
 MAX_DEPTH = 32
 MAX_TERMS = 200
 MAX_WORDS = 60  # in one term: matching keeps one bit for each in a machine word
+MELODY_TOKENS = frozenset(token_of(f"note.{name}", 0) for name in DURATIONS)
+"""The shapes that a rhythm can ask melodies for."""
 
 
 class QueryError(InputError):
@@ -42,8 +47,11 @@ class QueryError(InputError):
         self.message, self.start, self.end, self.suggestion = message, start, end, suggestion
 
 
-def parse(text: str, vocabulary: Collection[str] = ()) -> Query:
-    """Read a query. Given the tokens that can be found, it also refuses a symbol that matches none."""
+def parse(text: str, vocabulary: Collection[str] = (), *, melodies: bool = False) -> Query:
+    """Read a query for the manuscripts, or for the melodies.
+
+    Given the tokens that can be found, it also refuses a symbol that matches none.
+    """
     from lark import UnexpectedToken
 
     if not text.strip():
@@ -52,7 +60,7 @@ def parse(text: str, vocabulary: Collection[str] = ()) -> Query:
         message = f"the query is too long or nested too deeply: the limit is {MAX_CHARACTERS:,} characters"
         raise QueryError(message, 0, len(text))
     try:
-        query = _convert(_parser().parse(text), vocabulary, depth=0)
+        query = _convert(_parser().parse(text), vocabulary, melodies, depth=0)
     except UnexpectedToken as error:
         raise _syntax_error(text, error) from None
     if sum(1 for _ in terms(query)) > MAX_TERMS:
@@ -66,13 +74,14 @@ _GRAMMAR = r"""
 ?factor: NOT factor -> negation
        | OPEN either CLOSE -> group
        | QUOTE WORD* QUOTE -> row
-       | FORM WORD* CLOSE -> melodic
+       | FORM START? WORD* CLOSE -> melodic
        | WORD -> symbol
 _OR.3: /or(?![^\s()"“”])/i
 _AND.3: /and(?![^\s()"“”])/i
 NOT.3: /not(?![^\s()"“”])/i
-FORM.2: /(pitches|intervals|contour|rhythm)\s*\(|[a-z]{1,20}\(/i
+FORM.2: /(pitches|intervals|degrees|contour|rhythm)\s*\(|[a-z]{1,20}\(/i
 WORD: /[^\s(),"“”]+/
+START.2: "^"
 OPEN: "("
 CLOSE: ")"
 QUOTE: /["“”]/
@@ -108,6 +117,10 @@ def _syntax_error(text: str, error: UnexpectedToken) -> QueryError:
     word = error.token
     if word.type == "$END":
         return QueryError("the query is unfinished: a term must follow", word.start_pos, len(text))
+    if word.type == "START":
+        return _error(
+            f"“{AT_START}” stands first inside the brackets, as in intervals({AT_START} +2 +2)", word
+        )
     if "NOT" in error.expected:
         return _error(f"a term is missing before “{word}”", word)
     if "WORD" in error.expected:
@@ -115,19 +128,28 @@ def _syntax_error(text: str, error: UnexpectedToken) -> QueryError:
     return _error("terms must be joined by AND or OR", word, f"AND {word}")
 
 
-def _convert(tree: Any, vocabulary: Collection[str], depth: int) -> Query:
+def _convert(tree: Any, vocabulary: Collection[str], melodies: bool, depth: int) -> Query:
     first, *rest = tree.children
     if tree.data in ("either", "both"):
-        parts = tuple(_convert(child, vocabulary, depth) for child in tree.children)
+        parts = tuple(_convert(child, vocabulary, melodies, depth) for child in tree.children)
         return Or(parts) if tree.data == "either" else And(parts)
     if tree.data in ("negation", "group"):
         if depth == MAX_DEPTH:
             raise _error(f"the query is nested too deeply: the limit is {MAX_DEPTH} levels", first)
-        part = _convert(rest[0], vocabulary, depth + 1)
+        part = _convert(rest[0], vocabulary, melodies, depth + 1)
         return Not(part) if tree.data == "negation" else part
+    term = _term(tree, (MELODY_TOKENS if tree.data == "melodic" else ()) if melodies else vocabulary)
+    if cause := why_not_in(term, melodies=melodies):
+        raise QueryError(cause, first.start_pos, tree.children[-1].end_pos)
+    return term
+
+
+def _term(tree: Any, vocabulary: Collection[str]) -> Term:
+    first, *rest = tree.children
     if tree.data == "symbol":
         return _symbol(first, vocabulary)
-    *words, last = rest
+    at_start = rest[0].type == "START"
+    *words, last = rest[at_start:]
     if not words:
         raise QueryError("this sequence is empty", first.start_pos, last.end_pos)
     if len(words) > MAX_WORDS:
@@ -139,7 +161,9 @@ def _convert(tree: Any, vocabulary: Collection[str], depth: int) -> Query:
     if form not in FORMS:
         nearest = _nearest(form, FORMS)
         raise _error(f"“{form}” is none of {', '.join(FORMS)}", first, nearest and f"{nearest}(")
-    return Melodic(form, tuple(ANY if word == ANY else _word(form, word, vocabulary) for word in words))
+    return Melodic(
+        form, tuple(ANY if word == ANY else _word(form, word, vocabulary) for word in words), at_start
+    )
 
 
 def _nearest(name: str, names: Iterable[str]) -> str | None:
@@ -179,6 +203,10 @@ def _word(form: str, word: Token, vocabulary: Collection[str]) -> str:
             return leap_name(named_leap(number))
         message = f"“{word}” is not an interval: write +2 for a second up, -3 for a third down, 1 to repeat"
         raise _error(message, word, "1" if word == "0" else None)
+    if form == "degrees":
+        if degree := re.fullmatch(r"[#b♯♭♮]?([1-7])", word):
+            return degree[1]
+        raise _error(f"“{word}” is not a scale degree: write 1 for the tonic, up to 7", word)
     if form == "contour":
         if word.upper() in ("U", "D", "R"):
             return word.upper()
@@ -187,5 +215,10 @@ def _word(form: str, word: Token, vocabulary: Collection[str]) -> str:
     name = rhythm_word(canonical_shape(f"note.{word.removeprefix('note.')}"))
     known = {rhythm_word(shape) for shape, _ in map(split_token, vocabulary) if is_note(shape)}
     if vocabulary and name not in known:
-        raise _error(f"unknown note shape “{word}”: the model never learnt it", word, _nearest(name, known))
+        raise _error(
+            f"unknown note shape “{word}”"
+            + ": the model never learnt it" * (vocabulary is not MELODY_TOKENS),
+            word,
+            _nearest(name, known),
+        )
     return name

@@ -11,7 +11,9 @@ from scoreseek.notation.tokens import split_token, token_of
 from scoreseek.queries.words import direction_name, leap_name, pitch_name
 
 ANY = "*"
-FORMS = ("pitches", "intervals", "contour", "rhythm")
+AT_START = "^"
+FORMS = ("pitches", "intervals", "degrees", "contour", "rhythm")
+MELODY_FORMS = ("intervals", "degrees", "pitches", "contour", "rhythm")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Melodic:
 
     form: str
     words: tuple[str, ...]
+    at_start: bool = False  # only where a part begins
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,9 @@ Query = Term | And | Or | Not
 
 
 def melodic_term(form: str, pitches: Sequence[int]) -> Melodic:
-    """The pitches, intervals or contour of some notes."""
+    """The pitches, intervals or contour of some notes, or their scale degrees in C."""
+    if form == "degrees":
+        return Melodic(form, tuple(str(pitch % 7 + 1) for pitch in pitches))
     if form == "pitches":
         return Melodic(form, tuple(map(pitch_name, pitches)))
     name = leap_name if form == "intervals" else direction_name
@@ -78,6 +83,17 @@ def melodic_term(form: str, pitches: Sequence[int]) -> Melodic:
 def rhythm_word(shape: str) -> str:
     """What `rhythm(...)` calls a note's shape."""
     return shape.removeprefix("note.") if shape.startswith("note.") else "ligature"
+
+
+def why_not_in(term: Term, *, melodies: bool) -> str | None:
+    """Why a term cannot be sought in the melodies, or in the manuscripts. None if it can."""
+    if not isinstance(term, Melodic) or term.form not in MELODY_FORMS:
+        return f"melodies have no symbols to find: use {', '.join(MELODY_FORMS)}" if melodies else None
+    if melodies or not (term.at_start or term.form == "degrees"):
+        return None
+    if term.at_start:
+        return f"“{AT_START}”, at the start, is for melodies: a staff may begin anywhere in its piece"
+    return "degrees are for melodies: a staff has no known tonic, so use intervals"
 
 
 def terms(query: Query) -> Iterator[Term]:
@@ -105,6 +121,6 @@ def unparse(query: Query) -> str:
             return f"NOT {inner(part)}"
         case Row(symbols):
             return f'"{" ".join(map(str, symbols))}"'
-        case Melodic(form, words):
-            return f"{form}({' '.join(words)})"
+        case Melodic(form, words, at_start):
+            return f"{form}({' '.join([AT_START] * at_start + [*words])})"
     return str(query)

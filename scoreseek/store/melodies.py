@@ -47,3 +47,21 @@ class MelodyTables:
                 "INSERT INTO features SELECT id, ?, ?, ?, ? FROM melodies WHERE id = ?",
                 [version, checksum, forest, traits, id],
             )
+
+
+class DerivedTable:
+    """The table "descriptions" or "outlines", beside the melodies that its rows are made from."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self.database, self._name = database, name
+        self.ids = Table(database, "melodies", "melody").ids
+        self.each = Table(database, "melodies", "melody", f"melodies LEFT JOIN {name} USING (id)").each
+
+    def keep(self, rows: list[tuple[int, int, bytes]]) -> None:
+        """Each is (id, checksum, data). A melody that has gone meanwhile is passed over."""
+        if rows:
+            with self.database.transaction() as sql:
+                sql.executemany(f"DELETE FROM {self._name} WHERE id = ?", [row[:1] for row in rows])
+                sql.executemany(
+                    f"INSERT INTO {self._name} SELECT id, ?2, ?3 FROM melodies WHERE id = ?1", rows
+                )

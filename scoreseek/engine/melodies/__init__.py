@@ -14,7 +14,8 @@ from scoreseek.engine.melodies.melodies import Melodies
 from scoreseek.engine.melodies.subjects import OpenMelody, Subject, Typed, open_files
 from scoreseek.melody.model import Bar, Choices, Melody
 from scoreseek.melody.ranking.audit import Suspect
-from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome
+from scoreseek.melody.ranking.automaton import DISCOUNT, DISCOUNTS
+from scoreseek.melody.ranking.evaluation import Difference, Evaluation, FoldCount, Outcome
 from scoreseek.melody.ranking.explanation import Explanation, Fork, Side
 from scoreseek.melody.ranking.forks import ORDERS
 from scoreseek.melody.ranking.methods import DEFAULT_K, TABLE, Candidate, Method, Ranking
@@ -23,6 +24,8 @@ from scoreseek.melody.trees import Node
 
 __all__ = [
     "DEFAULT_K",
+    "DISCOUNT",
+    "DISCOUNTS",
     "ORDERS",
     "SCORE_FORMATS",
     "TABLE",
@@ -30,6 +33,7 @@ __all__ = [
     "Bar",
     "Candidate",
     "Choices",
+    "Difference",
     "Evaluation",
     "Explanation",
     "FoldCount",

@@ -58,17 +58,19 @@ class Addition:
         files: dict[str, Offered] = {}
         for file, rows in zip(found, matches, strict=True):
             source = storable(str(file.path.absolute()))
+            whole = [row for row in rows if not row.tune]
+            tunes = {row.tune: row for row in reversed(rows) if row.tune}
             try:
                 files.setdefault(
-                    source, Offered(file, source, file_digests(file.path), next(iter(rows), None))
+                    source, Offered(file, source, file_digests(file.path), next(iter(whole), None), tunes)
                 )
             except OSError as error:
                 self._failures.append(Failure(str(file.path), f"it cannot be opened ({error.strerror})"))
             if labels and not rows:
                 self._notices.append(Failure(str(file.path), "the labels do not name it"))
-            elif len({row.song for row in rows} - {""}) > 1:
+            elif len({row.song for row in whole} - {""}) > 1:
                 self._notices.append(
-                    Failure(str(file.path), f"of its two labels, “{rows[0].song}” was taken")
+                    Failure(str(file.path), f"of its two labels, “{whole[0].song}” was taken")
                 )
         self._files = list(files.values())
         self._read: set[Offered] = set()
@@ -108,7 +110,7 @@ class Addition:
                 if self._update(arrival, old, values, plan.notices):
                     updated.append(id)
             else:
-                ids.append(id := melodies.insert(choices=_UNCHOSEN, **_with_fields(values, "{}")))
+                ids.append(id := melodies.insert(choices=_UNCHOSEN, **_with_fields(values)))
             if prepared and "piece" in values:
                 self._loader.save(id, prepared.piece, _UNCHOSEN, prepared.features)
                 save_parts(self._tables, id, prepared.piece, prepared.parts)
@@ -123,7 +125,7 @@ class Addition:
     def _update(self, arrival: Arrival, old: Stored, values: Values, notices: list[Failure]) -> bool:
         """Whether the user would notice the change."""
         row = self._tables.melodies.row(old.id)
-        values = _with_fields(values, row["fields"])
+        values = _with_fields(values, row["fields"], row["edits"])
         changed = {column: value for column, value in values.items() if row[column] != value}
         if "piece" in changed and (choices := unpack_choices(row["choices"])) != NO_CHOICES:
             kept = _carried_over(choices, old.work, arrival.work)
@@ -137,9 +139,12 @@ class Addition:
         return not changed.keys().isdisjoint(("piece", "song", "name"))
 
 
-def _with_fields(values: Values, stored: str) -> Values:
-    """The labels' other columns join those that earlier labels gave."""
-    return values | {"fields": pack_fields({**unpack_fields(stored), **values.get("fields", {})})}
+def _with_fields(values: Values, stored: str = "{}", edits: str = "{}") -> Values:
+    """The labels' other columns join those that earlier labels gave. Only a new text replaces the user's."""
+    old, given = unpack_fields(stored), values.get("fields", {})
+    new = {name.casefold() for name, text in given.items() if old.get(name) != text}
+    kept = {name: text for name, text in unpack_fields(edits).items() if name.casefold() not in new}
+    return values | {"fields": pack_fields(old | given), "edits": pack_fields(kept)}
 
 
 def _carried_over(choices: Choices, old: Work, new: Work) -> Choices | None:

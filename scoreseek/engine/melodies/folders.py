@@ -96,7 +96,7 @@ def match_labels(paths: Sequence[Path], labels: Sequence[Label]) -> list[list[La
     """For each file, the rows that name it. The first is the one that agrees with most of its path."""
     by_name: dict[str, list[tuple[list[str], Label]]] = {}
     for label in labels:
-        name, *folders = backwards(label.file)
+        name, *folders = backwards(label.file.removesuffix(f"#{label.tune}") if label.tune else label.file)
         by_name.setdefault(name, []).append((folders, label))
 
     def match(path: Path) -> list[Label]:

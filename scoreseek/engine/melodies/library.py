@@ -11,6 +11,7 @@ from typing import Any
 
 from scoreseek.engine.melodies.adding import Added, Addition
 from scoreseek.engine.melodies.exports import SCORE_FORMATS, export_score, score_paths
+from scoreseek.engine.melodies.fields import fields_of, overlaid
 from scoreseek.engine.melodies.filing import song_of_title
 from scoreseek.engine.melodies.importing import READER_VERSION, prepare
 from scoreseek.engine.melodies.loading import Loader
@@ -18,6 +19,7 @@ from scoreseek.engine.melodies.parts import Parts, save_parts
 from scoreseek.engine.melodies.records import (
     pack_choices,
     pack_features,
+    pack_fields,
     plain,
     unpack_choices,
     unpack_fields,
@@ -35,6 +37,7 @@ from scoreseek.notation.work import Work
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.store.database import Database
 from scoreseek.store.melodies import MelodyTables
+from scoreseek.text import one_line
 
 _COLUMNS = "id", "song", "name", "source", "fold"
 
@@ -94,12 +97,12 @@ class Library:
         return unpack_choices(self._rows.row(id, "choices")[0])
 
     def metadata(self, id: int) -> dict[str, str]:
-        """What its file says about it, such as "composer", and the other columns of its label."""
-        return {**self.work(id).metadata, **self.fields(id)}
+        """What its file says about it, such as "composer", the other columns of its label, and any edits."""
+        return overlaid(fields_of(self.work(id)), *map(unpack_fields, self._rows.row(id, "fields", "edits")))
 
     def fields(self, id: int) -> dict[str, str]:
-        """The other columns of its label alone."""
-        return unpack_fields(self._rows.row(id, "fields")[0])
+        """The other columns of its label and the user's edits alone."""
+        return overlaid(*map(unpack_fields, self._rows.row(id, "fields", "edits")))
 
     def open(self, subject: Subject, choices: Choices | None = None) -> OpenMelody:
         """A melody with its work and trees. `choices` replace any that it has, and are not stored."""
@@ -240,6 +243,25 @@ class Library:
         """Give a variation another name. Its song stays."""
         with self._edit("Rename variation"):
             self._rows.update(id, name=_named(name))
+
+    def set_field(self, ids: Iterable[int], field: str, text: str) -> None:
+        """Give melodies a field, or with no text take it away. "name" renames them, and "song" moves them."""
+        field, text = _named(field), one_line(plain(text))
+        key = field.casefold()
+        if key in ("file", "fold"):
+            raise InputError(
+                f"a melody's {key} cannot be edited: it comes from the files and labels that are added"
+            )
+        with self._edit(f"Change {field}"):
+            for id in ids:
+                if key == "name":
+                    self.rename(id, text)
+                elif key == "song":
+                    self.move([id], text or None)
+                else:
+                    edits = unpack_fields(self._rows.row(id, "edits")[0])
+                    others = {name: value for name, value in edits.items() if name.casefold() != key}
+                    self._rows.update(id, edits=pack_fields(others | {field: text}))
 
     def rename_song(self, song: str, name: str) -> None:
         """Taking the name of another song merges the two."""

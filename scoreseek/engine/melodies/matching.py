@@ -6,7 +6,7 @@ or its likeness. In doubt a melody counts as new, since that loses nothing.
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import pairwise, product, takewhile
@@ -66,6 +66,7 @@ class Offered:
     source: str
     digests: tuple[str, ...]  # from `file_digests`
     label: Label | None
+    tune_labels: Mapping[str, Label] = field(default_factory=dict)  # by a tunebook's numbers
     earlier: list[Stored] = field(default_factory=list)  # what the project holds of its old self
     prepared: Sequence[Prepared] = ()
 
@@ -92,6 +93,11 @@ class Arrival(Music):
             return Work.from_bytes(self.prepared.piece)
         assert self.old
         return self.old.work
+
+    @property
+    def label(self) -> Label | None:
+        tunes = self.file.tune_labels
+        return tunes.get(self.work.metadata.get("number", ""), self.file.label) if tunes else self.file.label
 
     @property
     def title(self) -> str:

@@ -8,8 +8,10 @@ from scoreseek.engine.melodies.library import Library
 from scoreseek.engine.melodies.subjects import OpenMelody, Subject, other_barrings
 from scoreseek.engine.melodies.voice_ranking import Songs, is_mostly_chant, sought_line, with_voices
 from scoreseek.errors import InputError
+from scoreseek.melody.families.one_tune import joined
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.audit import Suspect, find_suspects
+from scoreseek.melody.ranking.automaton import DISCOUNT
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.evaluation import Evaluation, FoldCount, Outcome, cross_validate, make_folds
 from scoreseek.melody.ranking.explanation import Explanation, explain
@@ -78,27 +80,36 @@ class Melodies(Library):
         k: int = DEFAULT_K,
         folds: FoldCount = None,
         progress: Progress = silent,
+        *,
+        discount: float = DISCOUNT,
     ) -> Evaluation:
         """Cross-validate a method on the melodies that belong to songs.
 
         `folds` is a number, "loo" to leave one out, or None for the labels' folds, or else three.
+        `discount` is the share of a count that the "paper" model gives up when it backs off.
         """
         collection, method = self._in_songs(progress), Method(method)
         fixed = {v.id: v.fold for v in self.variations() if v.fold is not None}
 
-        def as_query(entry: Entry) -> Features:
-            if method is not Method.TREES:
-                return entry.features
-            if entry.features not in self._rebarred:
-                work = self.work(entry.id)
-                others = () if work.barred else other_barrings(work, self.choices(entry.id))
-                self._rebarred[entry.features] = tuple(map(Features.of, others))
-            rebarred = self._rebarred[entry.features]
-            return replace(entry.features, rebarred=rebarred) if rebarred else entry.features
+        folded = make_folds(collection, folds, fixed)
+        return cross_validate(
+            collection, folded, method, k, progress, lambda entry: self.as_query(entry, method), discount
+        )
 
-        return cross_validate(collection, make_folds(collection, folds, fixed), method, k, progress, as_query)
+    def as_query(self, entry: Entry, method: Method) -> Features:
+        """A variation's features, with its other plausible barrings for the method that tries them."""
+        if method is not Method.TREES:
+            return entry.features
+        if entry.features not in self._rebarred:
+            work = self.work(entry.id)
+            others = () if work.barred else other_barrings(work, self.choices(entry.id))
+            self._rebarred[entry.features] = tuple(map(Features.of, others))
+        rebarred = self._rebarred[entry.features]
+        return replace(entry.features, rebarred=rebarred) if rebarred else entry.features
 
-    def evaluate_all(self, folds: FoldCount = None, progress: Progress = silent) -> list[Evaluation]:
+    def evaluate_all(
+        self, folds: FoldCount = None, progress: Progress = silent, *, discount: float = DISCOUNT
+    ) -> list[Evaluation]:
         """One evaluation for each row of `TABLE`, on the same folds."""
 
         def overall(done: int, total: int, activity: str) -> None:
@@ -106,13 +117,17 @@ class Melodies(Library):
 
         rows: list[Evaluation] = []
         for method, k in TABLE:
-            rows.append(self.evaluate(method, k, folds, overall))
+            rows.append(self.evaluate(method, k, folds, overall, discount=discount))
         return rows
 
     def fold_ranking(self, evaluation: Evaluation, outcome: Outcome) -> Ranking:
         """The whole ranking behind an outcome, from the models of its fold."""
         return self._identify(
-            self.open(outcome.id), evaluation.method, evaluation.k, evaluation.left_out(outcome)
+            self.open(outcome.id),
+            evaluation.method,
+            evaluation.k,
+            evaluation.left_out(outcome),
+            evaluation.discount,
         )
 
     def explain(self, ranking: Ranking, first: str, second: str) -> Explanation:
@@ -158,12 +173,17 @@ class Melodies(Library):
             ranking = Ranking(opened.melody, Method.BEST, k, (), 1.0, left_out)
         else:
             ranking = self._identify(opened, Method.BEST, k, left_out)
-        return with_voices(ranking, line, sources) if sources else ranking
+        ranking = with_voices(ranking, line, sources) if sources else ranking
+        if among_chants:  # their features are not loaded
+            return ranking
+        return replace(ranking, candidates=joined(ranking.candidates, self.collection()))
 
-    def _identify(self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int]) -> Ranking:
+    def _identify(
+        self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int], discount: float = DISCOUNT
+    ) -> Ranking:
         if method is Method.BEST and isinstance(opened.work, Transcript):
             return rank_sung(opened.work, opened.melody, self._in_songs())
-        scorer = method.scorer(self._in_songs().changed(removed=left_out), k)
+        scorer = method.scorer(self._in_songs().changed(removed=left_out), k, discount)
         # The tree models depend on the bars, so they try the other barrings too.
         rebarred = (
             other_barrings(opened.work, opened.choices) if opened.work and method is Method.TREES else []
@@ -172,4 +192,4 @@ class Melodies(Library):
         candidates, none = rank(
             scorer, [(weight, Features.of(melody, rebarred)) for weight, melody in weighted]
         )
-        return Ranking(opened.melody, method, k, candidates, none, left_out, tuple(rebarred))
+        return Ranking(opened.melody, method, k, candidates, none, left_out, tuple(rebarred), discount)

@@ -130,10 +130,10 @@ class Plan:
 
     def _from_labels(self, arrival: Arrival) -> Values:
         values: Values = {"label": song} if (song := _label(arrival)) else {}
-        if arrival.file.label and arrival.file.label.has_fold:
-            values["fold"] = arrival.file.label.fold
-        if arrival.file.label and arrival.file.label.fields:
-            values["fields"] = arrival.file.label.fields
+        if arrival.label and arrival.label.has_fold:
+            values["fold"] = arrival.label.fold
+        if arrival.label and arrival.label.fields:
+            values["fields"] = arrival.label.fields
         return values
 
 
@@ -153,7 +153,7 @@ def _from_file(arrival: Arrival, is_copy: bool) -> Values:
 
 
 def _label(arrival: Arrival) -> str | None:
-    return plain(arrival.file.label.song) or None if arrival.file.label else None
+    return plain(arrival.label.song) or None if arrival.label else None
 
 
 def _is_stored_copy(arrival: Arrival, old: Stored) -> bool:

@@ -131,13 +131,13 @@ class Candidates(QTabWidget):
         entries = [
             Entry(
                 c.song,
-                c.song,
+                c.names,
                 c.probability,
-                c.song == own,
-                tip=f"Probability {c.probability:.3g}, score {c.score:.2f}",
+                own in (c.song, *c.also),
+                tip=f"Probability {c.probability:.3g}, score {c.score:.2f} {ranking.method.unit}",
             )
             for place, c in enumerate(ranking.candidates)
-            if place < _LISTED or c.song == own
+            if place < _LISTED or own in (c.song, *c.also)
         ]
         if ranking.none_probability:
             entries.append(
@@ -231,7 +231,9 @@ class Candidates(QTabWidget):
 
 
 def _remark(ranking: Ranking, own: str | None) -> str:
-    songs = [candidate.song for candidate in ranking.candidates]
+    if (first := ranking.candidates[0]).also and not ranking.none_of_these:
+        return f"These {1 + len(first.also)} songs are one tune, so their probability is one answer."
+    songs = [own if own in candidate.also else candidate.song for candidate in ranking.candidates]
     if own is None:
         if ranking.none_of_these:
             return "Its song is probably not in this project. The nearest songs follow."

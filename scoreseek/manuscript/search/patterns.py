@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoreseek.errors import InputError
 from scoreseek.manuscript.search.table import Array
 from scoreseek.notation.symbols import Clef, NoteSymbol, symbols_of
 from scoreseek.notation.tokens import GAP, split_token
-from scoreseek.queries.query import ANY, Melodic, Row, rhythm_word
+from scoreseek.queries.query import ANY, Melodic, Row, rhythm_word, why_not_in
 from scoreseek.queries.words import named_leap, named_pitch
 
 SKIPPED, MATCHED, CLEF = 0, 1, 2  # what a token is to a pattern
@@ -43,6 +44,8 @@ def note_roles(tokens: Sequence[str]) -> tuple[Array, Array]:
 
 def pattern_of(term: Row | Melodic, tokens: Sequence[str], roles: Array, values: Array) -> Pattern:
     """`roles` and `values` are the `note_roles` of the tokens."""
+    if cause := why_not_in(term, melodies=False):
+        raise InputError(cause)
     if isinstance(term, Row):
         fits = [[token != GAP and symbol.matches(token) for token in tokens] for symbol in term.symbols]
         return _by_token(np.array([token != GAP for token in tokens]), fits)

@@ -6,7 +6,18 @@ from functools import partial
 from pathlib import Path
 
 from scoreseek.errors import Failure, InputError
-from scoreseek.melody.files import abc, humdrum, markup, mei, midi, musicxml, plaine_easie, streams
+from scoreseek.melody.files import (
+    abc,
+    gabc,
+    humdrum,
+    markup,
+    mei,
+    midi,
+    musicxml,
+    plaine_easie,
+    streams,
+    volpiano,
+)
 from scoreseek.melody.files.writer import named
 from scoreseek.melody.singing import audio
 from scoreseek.melody.singing.transcript import Recording, Transcript
@@ -45,14 +56,17 @@ def read_pieces(path: Path) -> list[Work | Failure]:
 
 
 def read_text(text: str) -> Work:
-    """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code.
+    """The first tune in typed ABC, whose headers are optional, or in Plaine & Easie code or Volpiano.
 
     >>> [note.pitch for note in read_text("K:G\\nGFG").voices[0].notes]
     [67, 66, 67]
     """
     if len(text) > MAX_TYPED_CHARACTERS:
         raise InputError(f"the text is longer than {MAX_TYPED_CHARACTERS:,} characters")
-    _, read = next(_incipits(text) if plaine_easie.OPENING.match(text) else _tunes(text), ("", None))
+    items = (
+        _chants if volpiano.OPENING.match(text) else _incipits if plaine_easie.OPENING.match(text) else _tunes
+    )
+    _, read = next(items(text), ("", None))
     if read is None:
         raise InputError("it has no pitched notes")
     with _causes_named():
@@ -98,6 +112,11 @@ def _incipits(text: str) -> Iterator[Item]:
         yield f"incipit {number}", partial(plaine_easie.read_incipit, code)
 
 
+def _chants(text: str) -> Iterator[Item]:
+    for number, (title, line) in enumerate(volpiano.split_chants(text), 1):
+        yield f"chant {number}", partial(volpiano.read_volpiano, line, title)
+
+
 def _humdrum(data: bytes) -> Iterator[Item]:
     for number, segment in enumerate(humdrum.split_segments(decode(data)), 1):
         yield f"piece {number}", partial(humdrum.read_humdrum, segment)
@@ -131,6 +150,8 @@ READERS: dict[str, Callable[[bytes], Iterator[Item]]] = {
     ".pae": lambda data: _incipits(decode(data)),
     **dict.fromkeys((".musedata", ".msd", ".md2", ".md"), _single(streams.read_musedata)),
     **dict.fromkeys((".nwc", ".nwctxt"), _single(streams.read_noteworthy)),
+    ".gabc": _single(lambda data: gabc.read_gabc(decode(data))),
+    **dict.fromkeys((".volpiano", ".vol"), lambda data: _chants(decode(data))),
     ".capx": _single(streams.read_capella),
     **dict.fromkeys(audio.SUFFIXES, _recording),
 }

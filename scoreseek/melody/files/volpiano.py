@@ -1,11 +1,14 @@
 """Volpiano, the text form of chant in the Cantus databases: a letter a note, and hyphens for spacing."""
 
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 
 from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.work import Measure, Note, Voice, Work
+from scoreseek.text import one_line
 
+OPENING = re.compile(r"\s*[12]-")  # a clef
 _LOWEST = Pitch.of("F", 3).degree
 # Capitals and brackets are the liquescent forms.
 _DEGREES = {
@@ -16,6 +19,16 @@ _DEGREES = {
 _FLATS = {sign: _DEGREES[letter] for sign, letter in zip("ywixz", "bejmq", strict=True)}
 _MOST_SYLLABLES = 255  # a record with no spacing of words is all one
 _ONE = Fraction(1)
+
+
+def split_chants(text: str) -> Iterator[tuple[str, str]]:
+    """A chant to a line, each with its title: the line of words before it, if there is one."""
+    title = ""
+    for line in filter(None, map(one_line, text.splitlines())):
+        if OPENING.match(line) or ("--" in line and " " not in line):
+            yield title, line
+            line = ""
+        title = line
 
 
 def read_volpiano(text: str, title: str = "") -> Work:

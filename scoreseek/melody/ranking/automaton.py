@@ -23,6 +23,7 @@ from scoreseek.melody.ranking.forks import (
 from scoreseek.melody.trees import LABELS
 
 DISCOUNT = 0.7
+DISCOUNTS = 0.05, 0.95  # the least and the most that may be chosen for the paper's model
 OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
 """How many outcomes each choice of the k = 1 model has."""
 _NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all
@@ -93,12 +94,13 @@ class Smoothed(ABC, dict[Event, float]):
 class BackOff(Smoothed):
     """The paper's smoothing.
 
-    Each seen event gives up `DISCOUNT` of a count. The unseen events of its condition share what is freed, in
+    Each seen event gives up `discount` of a count. The unseen events of its condition share what is freed, in
     proportion to their probabilities at the next lower order. The k = 1 model adds one to every count.
     """
 
-    def __init__(self, counts: Counter[Event]) -> None:
+    def __init__(self, counts: Counter[Event], discount: float = DISCOUNT) -> None:
         super().__init__(counts)
+        self._discount = discount
         self._unseen: dict[tuple[int, str], float] = {}
 
     def _estimate(self, event: Event) -> float:
@@ -113,11 +115,11 @@ class BackOff(Smoothed):
             self._unseen[condition] = 1 - sum(map(self._lower, seen))
         unseen = self._unseen[condition]
         if count:
-            return (count - DISCOUNT * (unseen > _NOTHING)) / total
-        return DISCOUNT * len(seen) / total * self._lower(event) / unseen
+            return (count - self._discount * (unseen > _NOTHING)) / total
+        return self._discount * len(seen) / total * self._lower(event) / unseen
 
 
 @lru_cache(maxsize=128)
-def backed_off(model: SongModel) -> BackOff:
+def backed_off(model: SongModel, discount: float = DISCOUNT) -> BackOff:
     """Kept for the next query or fold, which shares most songs with the last."""
-    return BackOff(model.counts)
+    return BackOff(model.counts, discount)

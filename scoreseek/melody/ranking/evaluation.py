@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from itertools import cycle, tee
-from typing import Literal
+from itertools import accumulate, cycle, tee
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from scoreseek import metrics
 from scoreseek.errors import InputError
+from scoreseek.melody.ranking.automaton import DISCOUNT
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.methods import Method, probabilities_of
@@ -66,6 +67,26 @@ class Outcome:
         return self.none_probability > self.probability
 
 
+class Difference(NamedTuple):
+    """How many variations only one of two methods names rightly."""
+
+    first_only: int
+    second_only: int
+
+    @property
+    def p(self) -> float:
+        """The chance of so uneven a split if the two are equally good: McNemar's exact test, two-sided."""
+        differing = self.first_only + self.second_only
+        ways = accumulate(
+            range(min(self)), lambda last, count: last * (differing - count) // (count + 1), initial=1
+        )
+        return min(2 * sum(ways) / 2**differing, 1.0)
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p < 0.05
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """One method's cross-validation. `success` counts first places, and `abstentions` stand apart."""
@@ -75,6 +96,7 @@ class Evaluation:
     songs: tuple[str, ...]
     folds: tuple[Fold, ...]
     outcomes: tuple[Outcome, ...]
+    discount: float = DISCOUNT  # of the paper's model
 
     @property
     def caption(self) -> str:
@@ -104,6 +126,23 @@ class Evaluation:
     def success(self) -> float:
         """How often the true song comes first: the mean over the folds, from 0 to 1."""
         return float(np.mean(self.fold_rates))
+
+    @property
+    def accuracy(self) -> float:
+        """The same over all the variations together, so that a small fold counts less."""
+        return 1 - len(self.misses) / len(self.outcomes)
+
+    @property
+    def by_song(self) -> dict[str, tuple[int, int]]:
+        """How many of each song's variations were named rightly, and how many were asked."""
+        asked, missed = (Counter(it.song for it in outcomes) for outcomes in (self.outcomes, self.misses))
+        return {song: (asked[song] - missed[song], asked[song]) for song in sorted(asked)}
+
+    def against(self, other: "Evaluation") -> Difference:
+        """Over the variations that both were asked about."""
+        ours, theirs = ({it.id: it.rank == 1 for it in both.outcomes} for both in (self, other))
+        verdicts = Counter((ours[id], theirs[id]) for id in ours.keys() & theirs.keys())
+        return Difference(verdicts[True, False], verdicts[False, True])
 
     @property
     def dispersion(self) -> float:
@@ -167,11 +206,12 @@ def cross_validate(
     k: int,
     progress: Progress = silent,
     as_query: Callable[[Entry], Features] = lambda entry: entry.features,
+    discount: float = DISCOUNT,
 ) -> Evaluation:
     outcomes: list[Outcome] = []
     tests = ((fold, *test) for fold in folds for test in fold.tests(collection).items())
     for fold, left_out, queries in tests:
-        scorer = method.scorer(collection.changed(removed=left_out), k)
+        scorer = method.scorer(collection.changed(removed=left_out), k, discount)
         described, asked = tee(map(as_query, queries))
         for query, features, scores in zip(queries, described, scorer.score_all(asked), strict=True):
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")
@@ -183,4 +223,4 @@ def cross_validate(
             outcomes.append(Outcome(query.id, query.song, chosen, place, max(shares), none, fold.number))
     if not outcomes:
         raise InputError("there is nothing to evaluate: no song has different variations in two folds")
-    return Evaluation(method, k, tuple(sorted(collection.songs)), folds, tuple(outcomes))
+    return Evaluation(method, k, tuple(sorted(collection.songs)), folds, tuple(outcomes), discount)

@@ -62,6 +62,7 @@ class Explanation:
     first: Side
     second: Side
     none_of_these: bool = False  # the ranking named no song
+    unit: str = ""  # of the scores
 
     @property
     def difference(self) -> float:
@@ -99,10 +100,10 @@ def explain(
     ranking: Ranking, collection: Collection, songs: Sequence[str], melody_of: Callable[[int], Melody]
 ) -> Explanation:
     """Compare two songs, with the models that made the ranking. `melody_of` loads a variation by its id."""
-    scorer = ranking.method.scorer(collection.changed(removed=ranking.left_out), ranking.k)
+    scorer = ranking.method.scorer(collection.changed(removed=ranking.left_out), ranking.k, ranking.discount)
     features = Features.of(ranking.query, ranking.rebarred)
     first, second = (_side(scorer, features, song, melody_of) for song in songs)
-    return Explanation(ranking.query, first, second, ranking.none_of_these)
+    return Explanation(ranking.query, first, second, ranking.none_of_these, ranking.method.unit)
 
 
 def _side(scorer: Scorer, query: Features, song: str, melody_of: Callable[[int], Melody]) -> Side:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Melody
+from scoreseek.melody.ranking.automaton import DISCOUNT, DISCOUNTS
 from scoreseek.melody.ranking.best import BestScorer
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
@@ -31,6 +33,11 @@ class Method(StrEnum):
     def uses_k(self) -> bool:
         return self in (Method.TREES, Method.PAPER)
 
+    @property
+    def unit(self) -> str:
+        """Of its scores. One nat more is e times as likely."""
+        return {Method.BEST: "nats a note", Method.EDIT: "edits"}.get(self, "nats")
+
     def caption(self, k: int | None = None) -> str:
         """The method's name in tables and menus."""
         name = {
@@ -41,7 +48,10 @@ class Method(StrEnum):
         }[self]
         return f"{name}, K = {k}" if k and self.uses_k else name
 
-    def scorer(self, collection: Collection, k: int) -> Scorer:
+    def scorer(self, collection: Collection, k: int, discount: float = DISCOUNT) -> Scorer:
+        """Only the paper's model takes the discount."""
+        if not DISCOUNTS[0] <= discount <= DISCOUNTS[1]:
+            raise InputError(f"the discount must be from {DISCOUNTS[0]} to {DISCOUNTS[1]}")
         if k not in ORDERS:
             raise InputError(f"K must be from {ORDERS[0]} to {ORDERS[-1]}")
         if not collection.entries:
@@ -49,7 +59,7 @@ class Method(StrEnum):
         scorers: dict[Method, Callable[[Collection, int], Scorer]] = {
             Method.BEST: BestScorer,
             Method.TREES: TreeScorer,
-            Method.PAPER: PaperScorer,
+            Method.PAPER: partial(PaperScorer, discount=discount),
             Method.EDIT: EditScorer,
         }
         return scorers[self](collection, k if self.uses_k else DEFAULT_K)
@@ -70,6 +80,11 @@ class Candidate:
     song: str
     probability: float  # from 0 to 1
     score: float  # in the method's own units; higher is likelier
+    also: tuple[str, ...] = ()  # other songs that are the same tune, whose probability is counted in
+
+    @property
+    def names(self) -> str:
+        return " = ".join([self.song, *self.also])
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,7 @@ class Ranking:
     none_probability: float  # that the song is not in the collection; only `best` can tell
     left_out: frozenset[int] = frozenset()  # the variations that the models were not allowed to see
     rebarred: tuple[Melody, ...] = field(default=(), repr=False)  # other metres and pickups that were tried
+    discount: float = DISCOUNT
 
     @property
     def none_of_these(self) -> bool:
@@ -92,7 +108,7 @@ class Ranking:
     def table(self, top: int = 10) -> list[tuple[int | None, str | None, float]]:
         """(place, song, probability) for the first songs, and (None, None, probability) for none."""
         rows: list[tuple[int | None, str | None, float]] = [
-            (place, candidate.song, candidate.probability)
+            (place, candidate.names, candidate.probability)
             for place, candidate in enumerate(self.candidates[:top], 1)
         ]
         if self.none_probability:

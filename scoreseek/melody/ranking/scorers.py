@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from scoreseek.melody.ranking import selkow
-from scoreseek.melody.ranking.automaton import Smoothed, backed_off
+from scoreseek.melody.ranking.automaton import DISCOUNT, Smoothed, backed_off
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Forest, bar_events, forest_event
@@ -49,8 +49,9 @@ class PaperScorer(Scorer):
 
     sharpness = 0.63
 
-    def __init__(self, collection: Collection, k: int) -> None:
+    def __init__(self, collection: Collection, k: int, discount: float = DISCOUNT) -> None:
         super().__init__(collection, k)
+        self._discount = discount
         self._models: dict[str, Smoothed] = {}
 
     def scores(self, query: Features) -> dict[str, float]:
@@ -71,7 +72,7 @@ class PaperScorer(Scorer):
 
     def _model(self, song: str) -> Smoothed:
         if song not in self._models:
-            self._models[song] = backed_off(self.collection.model(song))
+            self._models[song] = backed_off(self.collection.model(song), self._discount)
         return self._models[song]
 
 

@@ -8,6 +8,7 @@ CREATE TABLE melodies (
     label TEXT,  -- the song that the labels last gave, which tells new labels from the same ones again
     fold INTEGER,  -- from the labels
     fields TEXT NOT NULL DEFAULT '{}',  -- JSON: the labels' other columns
+    edits TEXT NOT NULL DEFAULT '{}',  -- JSON: the fields that the user has changed
     choices TEXT NOT NULL,  -- JSON
     piece BLOB NOT NULL  -- the whole work
 );
@@ -28,4 +29,17 @@ CREATE TABLE features (
     checksum INTEGER NOT NULL,  -- of the piece and choices that they were made from, and of themselves
     forest TEXT NOT NULL,  -- one bar tree a line
     traits BLOB NOT NULL  -- little-endian float32, one row a trait
+);
+
+-- These two are made when they are first needed. The checksum is of the piece and choices, the code's
+-- version and the data.
+CREATE TABLE descriptions (
+    id INTEGER PRIMARY KEY REFERENCES melodies ON DELETE CASCADE,
+    checksum INTEGER NOT NULL,
+    data BLOB NOT NULL  -- JSON: the fields that the piece itself holds
+);
+CREATE TABLE outlines (
+    id INTEGER PRIMARY KEY REFERENCES melodies ON DELETE CASCADE,
+    checksum INTEGER NOT NULL,
+    data BLOB NOT NULL  -- every part's notes, as motifs are sought in them
 );

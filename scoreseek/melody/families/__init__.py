@@ -1,0 +1,1 @@
+"""Tune families: finding them without labels, and setting their members side by side."""

@@ -1,0 +1,1 @@
+"""Genre and style: telling the values of a field apart by the patterns of the music."""

@@ -1,0 +1,106 @@
+"""The default classifier: a linear model over the patterns of each piece."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreseek.melody.styles import linear
+from scoreseek.melody.styles.names import pattern_name, pattern_query
+from scoreseek.melody.styles.patterns import Patterns
+from scoreseek.metrics import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+COST = 6000  # of the errors on all the pieces together, against the size of the weights
+BALANCE = 0.07  # taken off a class's score for each factor of e in its size, or large ones take too much
+_LEAST_HOLDERS = 3
+_MOST_PATTERNS = 200_000
+_SHARPNESSES = np.geomspace(0.5, 12, 15)
+_TELLING = 15
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Telling:
+    """A pattern that speaks for a class."""
+
+    name: str
+    query: str  # that finds it among the melodies; empty if the language has no term for it
+    inside: float  # the share of the class's melodies that hold it
+    outside: float  # and of the other melodies
+
+
+class Classifier:
+    """`classes` gives each piece's number, from 0. A model is fitted to some rows, and asked about others."""
+
+    def __init__(self, pieces: Sequence[Patterns], classes: Rows) -> None:
+        self._classes, self._count = classes, int(classes.max()) + 1
+        codes, holders = np.unique(np.concatenate([piece.codes for piece in pieces]), return_counts=True)
+        least = max(
+            min(_LEAST_HOLDERS, len(pieces) // 10), np.sort(holders)[:-_MOST_PATTERNS].max(initial=0) + 1
+        )
+        self._codes = codes[holders >= least]
+        self._rarity = np.sqrt(1 + np.log(len(pieces) / holders[holders >= least]))
+        self.table = self.table_of(pieces)
+
+    def table_of(self, pieces: Sequence[Patterns]) -> "csr_array":
+        """A row of unit length for each piece, in which a pattern weighs by its count and its rarity."""
+        from scipy.sparse import csr_array
+
+        columns, values = [], []
+        for codes, counts in pieces:
+            places = np.searchsorted(self._codes, codes)
+            known = self._codes.take(places, mode="clip") == codes
+            weights = (1 + np.log(counts[known])) * self._rarity[places[known]]
+            columns.append(places[known].astype(np.int32))
+            values.append((weights / (np.linalg.norm(weights) or 1)).astype(np.float32))
+        starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+        return csr_array(
+            (np.concatenate(values), np.concatenate(columns), starts), (len(pieces), len(self._codes))
+        )
+
+    def scores(self, rows: Rows, asked: "csr_array") -> Floats:
+        """By asked row and class. A class that the rows lack scores minus infinity."""
+        sizes = np.bincount(self._classes[rows], minlength=self._count)
+        return np.where(sizes, asked @ self._fit(rows) - BALANCE * np.log(sizes.clip(min=1)), -np.inf)
+
+    def telling(self) -> list[list[Telling]]:
+        """For each class, the patterns that add most to its members' lead."""
+        weights, found = self._fit(np.arange(len(self._classes))), []
+        holders = np.bincount(self.table.indices, minlength=len(self._codes))
+        totals = self.table.sum(axis=0)
+        for number in range(self._count):
+            own = self.table[self._classes == number]
+            held, members = np.bincount(own.indices, minlength=len(self._codes)), own.shape[0]
+            others = len(self._classes) - members
+            inside, outside = held / members, (holders - held) / others
+            lead = own.sum(axis=0) / members - (totals - own.sum(axis=0)) / others
+            worth = weights[:, number].clip(min=0) * lead * (inside > outside)
+            best = [column for column in np.argsort(-worth)[:_TELLING] if worth[column] > 0]
+            rows = zip(self._codes[best].tolist(), inside[best].tolist(), outside[best].tolist(), strict=True)
+            found.append(
+                [Telling(pattern_name(code), pattern_query(code), *shares) for code, *shares in rows]
+            )
+        return found
+
+    def _fit(self, rows: Rows) -> linear.Weights:
+        return linear.fit(self.table, rows, self._classes, self._count, COST / len(self._classes))
+
+
+def probabilities(scores: Floats, sharpness: float) -> Floats:
+    odds = np.exp(sharpness * (scores - scores.max(axis=1, keepdims=True)))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def fitted_sharpness(scores: Floats, classes: Rows) -> float:
+    """The one under which held-out scores give the true classes their highest probability."""
+
+    def fit(sharpness: float) -> float:
+        return float(np.log(probabilities(scores, sharpness)[np.arange(len(classes)), classes] + 1e-9).sum())
+
+    return float(max(_SHARPNESSES, key=fit)) if len(classes) else float(np.median(_SHARPNESSES))
