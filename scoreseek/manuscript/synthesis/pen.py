@@ -94,7 +94,9 @@ class Pen:
         to_pixels = (x * scale, self.baseline - y * scale, wide * scale, tall * scale, slant * tall * scale)
         half_tip = (tip[0] * scale / 2, -tip[1] * scale / 2, tip[2] * scale / 2)
         shake, ink = self.nib.shake * scale, 255.0 * self.load * tone
-        _trace(self.sheet, points, to_pixels, _TREMOR[start:], shake, curved, filled, half_tip, taper, ink)
+        _trace(
+            self.sheet, points, to_pixels, _TREMOR[start:], shake, curved, filled, half_tip, float(taper), ink
+        )
 
 
 @numba.njit(cache=True, nogil=True)

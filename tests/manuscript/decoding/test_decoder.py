@@ -101,7 +101,7 @@ def check_against(paths, lattice):
 @given(seeds, st.integers(1, 6), st.sampled_from([4, 8, 32]))
 def test_ctc_sums_over_alignments(seed, frames, frame_width):
     probabilities = np.random.default_rng(seed).dirichlet([2, 0.7, 0.7], frames)
-    lattice = ctc_decoder(TOKENS[1:], frame_width, beam=0).lattice(np.log(probabilities))
+    lattice = ctc_decoder(TOKENS[1:], frame_width, beam=0.0).lattice(np.log(probabilities))
     check_against(dict(ctc_paths(probabilities)), lattice)
 
 
@@ -113,7 +113,7 @@ def test_hmm_with_ngram_sums_over_paths(seed, frames, lengths, order):
     topology = Topology(TOKENS[1:], lengths, stay, 1 - stay, frame_width=2)
     ngram = NGram.from_counts(count_grams(random.integers(1, 3, (3, 4)).tolist(), order), 2)
     scores = random.normal(0, 2, (frames, len(stay)))
-    lattice = Decoder(topology, ngram, beam=0).lattice(scores)
+    lattice = Decoder(topology, ngram, beam=0.0).lattice(scores)
     check_against(dict(hmm_paths(np.exp(scores), topology, ngram)), lattice)
 
 
@@ -121,7 +121,7 @@ def test_hmm_with_ngram_sums_over_paths(seed, frames, lengths, order):
 @given(seeds)
 def test_the_beam_changes_posteriors_little(seed):
     scores = np.random.default_rng(seed).normal([4, 0, 0], 4, (30, 3))
-    exact, pruned = (ctc_decoder(TOKENS[1:], **beam).lattice(scores) for beam in ({"beam": 0}, {}))
+    exact, pruned = (ctc_decoder(TOKENS[1:], **beam).lattice(scores) for beam in ({"beam": 0.0}, {}))
     assert len(pruned.score) < len(exact.score)
     assert pruned.posteriorgram().values == pytest.approx(exact.posteriorgram().values, abs=0.002)
 

@@ -1,33 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QToolButton
 
-from scoreseek.engine import demo
 from scoreseek.errors import InputError
 from scoreseek.progress import tracked
-from tests.gui.manuscripts.hands import hits
-
-
-def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
-    window = launch()
-    melodies, manuscripts = window.melodies, window.manuscripts
-    assert window.project.path == demo.demo_path()
-    assert "simulated" in demo.NOTICE
-    songs = {song.name: song.variations for song in window.project.melodies.songs()}
-    assert sum(len(variations) == 20 for variations in songs.values()) == 20
-    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-3r"}
-    assert not window.undo_action.isEnabled()
-
-    melodies.identify.show_variation(songs["Ode to Joy"][0].id)
-    settle(window)
-    melodies.identify.pane.search.trigger()
-    settle(window)
-    assert window.tabs.currentWidget() is manuscripts
-    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-2v"}
-
-    manuscripts.staff.identify.trigger()
-    settle(window)
-    assert window.tabs.currentWidget() is melodies
-    assert melodies.identify.candidates.ranking.candidates[0].song == "Ode to Joy"
 
 
 def test_a_file_that_is_no_project_leaves_the_window_as_it_was(window, tmp_path):

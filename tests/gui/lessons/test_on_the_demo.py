@@ -1,11 +1,44 @@
-"""docs/lesson.md, instruction by instruction."""
+"""The demo: its first launch, and then docs/lesson.md, instruction by instruction."""
 
 import re
 
+import pytest
+
+from scoreseek.engine import demo
 from scoreseek.gui.lessons.bars import FOCUS
+from tests.gui.manuscripts.hands import hits
 from tests.gui.melodies.user import count
 
 SONG = "Frère Jacques"
+
+
+@pytest.fixture(autouse=True)
+def shared_home(private_home, tmp_path_factory, monkeypatch):
+    """The demo takes long to fill, so the lesson uses the one that the first launch has made, if any."""
+    monkeypatch.setenv("SCORESEEK_HOME", str(tmp_path_factory.getbasetemp() / "demo"))
+
+
+def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
+    window = launch()
+    melodies, manuscripts = window.melodies, window.manuscripts
+    assert window.project.path == demo.demo_path()
+    assert "simulated" in demo.NOTICE
+    songs = {song.name: song.variations for song in window.project.melodies.songs()}
+    assert sum(len(variations) == 20 for variations in songs.values()) == 20
+    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-3r"}
+    assert not window.undo_action.isEnabled()
+
+    melodies.identify.show_variation(songs["Ode to Joy"][0].id)
+    settle(window)
+    melodies.identify.pane.search.trigger()
+    settle(window)
+    assert window.tabs.currentWidget() is manuscripts
+    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-2v"}
+
+    manuscripts.staff.identify.trigger()
+    settle(window)
+    assert window.tabs.currentWidget() is melodies
+    assert melodies.identify.candidates.ranking.candidates[0].song == "Ode to Joy"
 
 
 def own_share(text):
