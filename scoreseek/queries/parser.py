@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -11,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 from scoreseek.errors import InputError
 from scoreseek.notation.tokens import DURATIONS, canonical_shape, is_note, split_token, token_of
 from scoreseek.queries.query import (
+    ALSO,
     ANY,
     AT_START,
     FORMS,
+    NO_RESTS,
     And,
     Melodic,
     Not,
@@ -74,13 +77,14 @@ _GRAMMAR = r"""
 ?factor: NOT factor -> negation
        | OPEN either CLOSE -> group
        | QUOTE WORD* QUOTE -> row
-       | FORM START? WORD* CLOSE -> melodic
+       | FORM START? (WORD | ALSO)* CLOSE -> melodic
        | WORD -> symbol
 _OR.3: /or(?![^\s()"“”])/i
 _AND.3: /and(?![^\s()"“”])/i
 NOT.3: /not(?![^\s()"“”])/i
 FORM.2: /(pitches|intervals|degrees|contour|rhythm)\s*\(|[a-z]{1,20}\(/i
-WORD: /[^\s(),"“”]+/
+WORD: /[^\s(),"“”|]+/
+ALSO: "|"
 START.2: "^"
 OPEN: "("
 CLOSE: ")"
@@ -149,7 +153,11 @@ def _term(tree: Any, vocabulary: Collection[str]) -> Term:
     if tree.data == "symbol":
         return _symbol(first, vocabulary)
     at_start = rest[0].type == "START"
-    *words, last = rest[at_start:]
+    *inside, last = rest[at_start:]
+    clauses: list[list[Token]] = [[]]
+    for word in inside:
+        clauses = [*clauses, []] if word.type == "ALSO" else [*clauses[:-1], [*clauses[-1], word]]
+    words, *further = clauses
     if not words:
         raise QueryError("this sequence is empty", first.start_pos, last.end_pos)
     if len(words) > MAX_WORDS:
@@ -161,9 +169,22 @@ def _term(tree: Any, vocabulary: Collection[str]) -> Term:
     if form not in FORMS:
         nearest = _nearest(form, FORMS)
         raise _error(f"“{form}” is none of {', '.join(FORMS)}", first, nearest and f"{nearest}(")
-    return Melodic(
-        form, tuple(ANY if word == ANY else _word(form, word, vocabulary) for word in words), at_start
-    )
+    term = Melodic(form, _words(form, words, vocabulary), at_start)
+    for bar, clause in zip((word for word in inside if word.type == "ALSO"), further, strict=True):
+        if " ".join(clause).lower() == NO_RESTS:
+            term = replace(term, unbroken=True)
+        elif form == "rhythm" or term.rhythm or len(clause) != term.notes:
+            shapes = f", or a shape for each of the {term.notes} notes" * (
+                form != "rhythm" and not term.rhythm
+            )
+            raise _error(f"after “{ALSO}” write “{NO_RESTS}”{shapes}", bar)
+        else:
+            term = replace(term, rhythm=_words("rhythm", clause, vocabulary))
+    return term
+
+
+def _words(form: str, words: Iterable[Token], vocabulary: Collection[str]) -> tuple[str, ...]:
+    return tuple(ANY if word == ANY else _word(form, word, vocabulary) for word in words)
 
 
 def _nearest(name: str, names: Iterable[str]) -> str | None:

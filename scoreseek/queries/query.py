@@ -12,6 +12,7 @@ from scoreseek.queries.words import direction_name, leap_name, pitch_name
 
 ANY = "*"
 AT_START = "^"
+ALSO, NO_RESTS = "|", "no rests"
 FORMS = ("pitches", "intervals", "degrees", "contour", "rhythm")
 MELODY_FORMS = ("intervals", "degrees", "pitches", "contour", "rhythm")
 
@@ -49,6 +50,12 @@ class Melodic:
     form: str
     words: tuple[str, ...]
     at_start: bool = False  # only where a part begins
+    rhythm: tuple[str, ...] = ()  # the shapes that the same notes must have, if the form is of pitch
+    unbroken: bool = False  # no rest may come between the notes
+
+    @property
+    def notes(self) -> int:
+        return len(self.words) + (self.form in ("intervals", "contour"))
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,8 @@ def why_not_in(term: Term, *, melodies: bool) -> str | None:
     """Why a term cannot be sought in the melodies, or in the manuscripts. None if it can."""
     if not isinstance(term, Melodic) or term.form not in MELODY_FORMS:
         return f"melodies have no symbols to find: use {', '.join(MELODY_FORMS)}" if melodies else None
+    if melodies and (term.rhythm or term.unbroken):
+        return f"what follows “{ALSO}” is for manuscripts only"
     if melodies or not (term.at_start or term.form == "degrees"):
         return None
     if term.at_start:
@@ -121,6 +130,7 @@ def unparse(query: Query) -> str:
             return f"NOT {inner(part)}"
         case Row(symbols):
             return f'"{" ".join(map(str, symbols))}"'
-        case Melodic(form, words, at_start):
-            return f"{form}({' '.join([AT_START] * at_start + [*words])})"
+        case Melodic(form, words, at_start, rhythm, unbroken):
+            clauses = " ".join([AT_START] * at_start + [*words]), " ".join(rhythm), NO_RESTS * unbroken
+            return f"{form}({f' {ALSO} '.join(filter(None, clauses))})"
     return str(query)

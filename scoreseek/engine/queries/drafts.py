@@ -1,6 +1,7 @@
 """A query while it is being built: its terms may still be blank. A path lists child numbers from the root."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from scoreseek.notation.symbols import Clef, symbol_of
@@ -93,6 +94,12 @@ def is_blank(term: Term) -> bool:
 
 def drawn(term: Term, bottom_line: int) -> list[SymbolTerm]:
     """The symbols that show a term on a staff whose bottom line has this pitch."""
+    if isinstance(term, Melodic) and term.rhythm:
+        plain, shapes = drawn(replace(term, rhythm=()), bottom_line), drawn(Melodic("rhythm", term.rhythm), 0)
+        return [
+            note if ANY in note.shape + shape.shape else replace(note, shape=shape.shape)
+            for note, shape in zip(plain, shapes, strict=True)
+        ]
     if is_blank(term):
         return []
     if not isinstance(term, Melodic):
@@ -127,6 +134,12 @@ def term_of(form: str, symbols: Sequence[SymbolTerm], bottom_line: int) -> Term:
     return Melodic(
         form, tuple(ANY if ANY in note.shape else word for word, note in zip(words, last, strict=True))
     )
+
+
+def rhythm_of(symbols: Sequence[SymbolTerm]) -> tuple[str, ...]:
+    """The shapes that have been chosen for a melody's notes. It is empty if none has."""
+    words = tuple(ANY if symbol.shape == PLAIN_NOTE else rhythm_word(symbol.shape) for symbol in symbols)
+    return words if set(words) - {ANY} else ()
 
 
 def recast(symbols: Sequence[SymbolTerm], form: str) -> list[SymbolTerm]:

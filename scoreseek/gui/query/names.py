@@ -64,6 +64,9 @@ def token_name(token: str) -> str:
 
 def term_name(term: Term) -> str:
     match term:
+        case Melodic(form, words, _, rhythm, unbroken) if rhythm or unbroken:
+            timed = f", with {term_name(Melodic('rhythm', rhythm))}" if rhythm else ""
+            return term_name(Melodic(form, words)) + timed + ", no rests" * unbroken
         case Row(symbols):
             return "in a row: " + ", ".join(map(term_name, symbols))
         case Melodic("rhythm", words):

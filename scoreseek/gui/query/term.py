@@ -1,11 +1,12 @@
 """Editing one term without typing: its form, a palette of shapes and a staff."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedWidget, QWidget
 
-from scoreseek.engine.queries import MAX_WORDS, Melodic, SymbolTerm, Term
+from scoreseek.engine.queries import ANY, MAX_WORDS, Melodic, SymbolTerm, Term
 from scoreseek.engine.queries.drafts import (
     CLEFS,
     PITCHED_FORMS,
@@ -16,11 +17,12 @@ from scoreseek.engine.queries.drafts import (
     fitting_clef,
     form_of,
     recast,
+    rhythm_of,
     term_of,
 )
 from scoreseek.gui.query.palette import ShapePalette
 from scoreseek.gui.query.staff import StaffInput
-from scoreseek.gui.widgets import STRETCH, column, hint, row
+from scoreseek.gui.widgets import STRETCH, boxed, column, hint, row
 from scoreseek.notation.tokens import MIDDLE_LINE
 
 _FORMS = {
@@ -50,6 +52,9 @@ class TermEditor(QWidget):
             self.clefs.addItem(title, clef)
         self.anywhere = QCheckBox("Any position")
         self.anywhere.setToolTip("Find this shape on any line or space")
+        self.timed, self.unbroken = QCheckBox("Rhythm too"), QCheckBox("No rests")
+        self.timed.setToolTip("The same notes must have these shapes: choose a note, then pick its shape")
+        self.unbroken.setToolTip("No rest may come between the notes")
         self.shapes = ShapePalette()
         self.staff = StaffInput()
         self.staff.place = self._place
@@ -60,11 +65,14 @@ class TermEditor(QWidget):
         self._above.addWidget(self._hint)
         self._above.setFixedHeight(self.shapes.height())
         header = row(self.forms, STRETCH, self.anywhere, self.clefs)
-        self.setLayout(column(header, self._above, self.staff, spacing=4))
+        self._options = boxed(row(self.timed, self.unbroken, STRETCH))
+        self.setLayout(column(header, self._above, self.staff, self._options, spacing=4))
 
         self.forms.activated.connect(self._change_form)
         self.clefs.activated.connect(self._announce)
         self.anywhere.clicked.connect(self._change_anywhere)
+        self.timed.clicked.connect(self._change_timed)
+        self.unbroken.clicked.connect(self._announce)
         self.shapes.picked.connect(self._pick)
         self.staff.edited.connect(self._announce)
         self.staff.selected.connect(self._refresh)
@@ -76,7 +84,15 @@ class TermEditor(QWidget):
 
     @property
     def term(self) -> Term:
-        return term_of(self.form, self.staff.symbols, bottom_line(self.clefs.currentData()))
+        term = term_of(self.form, self.staff.symbols, bottom_line(self.clefs.currentData()))
+        if not isinstance(term, Melodic):
+            return term
+        rhythm = rhythm_of(self.staff.symbols) if self._is_timed else ()
+        return replace(term, rhythm=rhythm, unbroken=self.unbroken.isChecked())
+
+    @property
+    def _is_timed(self) -> bool:
+        return self.form in PITCHED_FORMS and self.timed.isChecked()
 
     def set_vocabulary(self, tokens: Iterable[str]) -> None:
         self._known = KnownShapes(tokens)
@@ -88,12 +104,14 @@ class TermEditor(QWidget):
         clef = fitting_clef(term, self.clefs.currentData())
         self.clefs.setCurrentIndex(self.clefs.findData(clef))
         self.forms.setCurrentIndex(self.forms.findData(form_of(term)))
+        self.timed.setChecked(isinstance(term, Melodic) and bool(term.rhythm))
+        self.unbroken.setChecked(isinstance(term, Melodic) and term.unbroken)
         self.staff.symbols = drawn(term, bottom_line(clef))
         self.staff.current = len(self.staff.symbols) - 1
         self._offer_shapes()
 
     def _offer_shapes(self) -> None:
-        self.shapes.set_shapes(self._known.offered(self.form))
+        self.shapes.set_shapes(self._known.offered("rhythm" if self._is_timed else self.form))
         self.staff.pen = self._known.usual(self.form)
         if self.form == "symbol" and self.staff.symbols:
             self.staff.pen = self.staff.symbols[0].shape
@@ -105,7 +123,11 @@ class TermEditor(QWidget):
     def _pick(self, shape: str) -> None:
         staff = self.staff
         staff.pen = shape
-        if self.form != "symbol":
+        if self._is_timed:
+            staff.pen = PLAIN_NOTE if ANY in shape else shape
+            if staff.symbols:
+                staff.put(staff.current, replace(staff.symbols[staff.current], shape=staff.pen))
+        elif self.form != "symbol":
             staff.put(len(staff.symbols), SymbolTerm(shape))
         elif staff.symbols and staff.symbols[0].step is not None:
             staff.put(0, self._place(shape, staff.symbols[0].step))
@@ -115,6 +137,14 @@ class TermEditor(QWidget):
     def _change_anywhere(self, anywhere: bool) -> None:
         shape = self.staff.symbols[self.staff.current].shape
         self.staff.put(self.staff.current, SymbolTerm(shape) if anywhere else self._place(shape, MIDDLE_LINE))
+
+    def _change_timed(self, timed: bool) -> None:
+        if not timed:
+            self.staff.symbols = [
+                it if ANY in it.shape else replace(it, shape=PLAIN_NOTE) for it in self.staff.symbols
+            ]
+        self._offer_shapes()
+        self.edited.emit()
 
     def _change_form(self) -> None:
         symbols = self.staff.symbols
@@ -140,7 +170,9 @@ class TermEditor(QWidget):
         staff.update()
         self.shapes.show_shape(staff.pen if staff.symbols else "")
         self._hint.setText(_FORMS[self.form][1])
-        self._above.setCurrentWidget(self._hint if pitched else self.shapes)
+        self._above.setCurrentWidget(self._hint if pitched and not self._is_timed else self.shapes)
+        self._options.setVisible(isinstance(term, Melodic))
+        self.timed.setVisible(pitched)
         self.clefs.setVisible(self.form == "pitches")
         self.anywhere.setVisible(not isinstance(term, Melodic))
         self.anywhere.setEnabled(bool(staff.symbols))

@@ -11,6 +11,7 @@ from numba import njit
 
 from scoreseek.manuscript.search.packing import CERTAIN
 from scoreseek.manuscript.search.patterns import (
+    BREAK,
     BY_LEAP,
     BY_PITCH,
     BY_TOKEN,
@@ -40,13 +41,14 @@ def advance(pattern: Pattern, state: State, token: int, may_start: bool, toleran
 
     Every array is read here, before any branch, or numba would count references at each step.
     """
-    compares, _, roles, values, follows, jumps = pattern
+    compares, _, roles, values, follows, jumps, shapes = pattern
     _, _, _, clef, last, before = state
     value, by_pitch, by_leap = values[token], compares == BY_PITCH, compares == BY_LEAP
     near = value + (compares != BY_TOKEN) * REACH + by_pitch * clef - by_leap * last
     near *= clef != NO_CLEF or not by_pitch  # with no clef, only `*` fits
     far = near + by_leap * (last - before)
-    bits = follows[near], jumps[near], follows[far], jumps[far]
+    shape = shapes[token]
+    bits = follows[near] & shape, jumps[near] & shape, follows[far] & shape, jumps[far] & shape, shape
     return _after(state, roles[token], value, bits, by_leap, may_start, tolerant)
 
 
@@ -65,10 +67,12 @@ def _after(
             last + shift if exact | loose else 0,
             before + shift if earlier else 0,
         )
+    if role == BREAK:
+        return 0, 0, 0, clef, 0, 0
     if role != MATCHED:
         return state
-    follows, jumps, follows_far, jumps_far = bits
-    opening, step = (3 if by_leap else follows) * may_start, value * by_leap
+    follows, jumps, follows_far, jumps_far, shape = bits
+    opening, step = (3 & shape if by_leap else follows) * may_start, value * by_leap
     now = (exact << 1) & follows | opening & 1
     if not tolerant:
         return now, 0, 0, clef, step if now else 0, 0

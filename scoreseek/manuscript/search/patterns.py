@@ -8,12 +8,12 @@ import numpy as np
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.table import Array
-from scoreseek.notation.symbols import Clef, NoteSymbol, symbols_of
+from scoreseek.notation.symbols import Clef, NoteSymbol, Rest, symbols_of
 from scoreseek.notation.tokens import GAP, split_token
 from scoreseek.queries.query import ANY, Melodic, Row, rhythm_word, why_not_in
 from scoreseek.queries.words import named_leap, named_pitch
 
-SKIPPED, MATCHED, CLEF = 0, 1, 2  # what a token is to a pattern
+SKIPPED, MATCHED, CLEF, BREAK = 0, 1, 2, 3  # what a token is to a pattern
 BY_TOKEN, BY_PITCH, BY_LEAP = 0, 1, 2  # what a pattern compares
 NO_CLEF = 0
 REACH = 1024  # tables by pitch or by leap run from -REACH to REACH, beyond any stored step
@@ -29,6 +29,7 @@ class Pattern(NamedTuple):
     values: Array  # for each token: a note's step, a clef's bottom line or, by token, its own number
     follows: Array  # for each token, pitch or leap: the notes that it can be, after the note before
     jumps: Array  # the same after the note two before
+    shapes: Array  # for each token: the notes that its shape allows it to be
 
 
 def note_roles(tokens: Sequence[str]) -> tuple[Array, Array]:
@@ -48,20 +49,22 @@ def pattern_of(term: Row | Melodic, tokens: Sequence[str], roles: Array, values:
         raise InputError(cause)
     if isinstance(term, Row):
         fits = [[token != GAP and symbol.matches(token) for token in tokens] for symbol in term.symbols]
-        return _by_token(np.array([token != GAP for token in tokens]), fits)
+        return _by_token(np.array([token != GAP for token in tokens]) * MATCHED, fits)
+    if term.unbroken:
+        roles = np.where([isinstance(symbol, Rest) for symbol in symbols_of(tokens)], BREAK, roles)
     if term.form == "rhythm":
-        names = [token and rhythm_word(split_token(token)[0]) for token in tokens]
-        return _by_token(roles == MATCHED, [[word in (ANY, name) for name in names] for word in term.words])
+        return _by_token(np.where(roles == CLEF, SKIPPED, roles), _shape_fits(term.words, tokens))
+    shapes = _bits(_shape_fits(term.rhythm, tokens)) if term.rhythm else np.full(len(tokens), -1)
     if term.form == "pitches":
         follows = _bits([_within(*_range(term.form, word)) for word in term.words])
-        return Pattern(BY_PITCH, len(term.words), roles, values, follows, follows)
+        return Pattern(BY_PITCH, len(term.words), roles, values, follows, follows, shapes)
     leaps = leap_ranges(term)
     double_leaps = [
         (low + next_low, high + next_high) for (low, high), (next_low, next_high) in pairwise(leaps)
     ]
     follows = _bits([_within(*leap) for leap in leaps]) << 1
     jumps = _bits([_within(*leap) for leap in [(1, 0), *double_leaps]]) << 1
-    return Pattern(BY_LEAP, len(leaps) + 1, roles, values, follows, jumps)
+    return Pattern(BY_LEAP, len(leaps) + 1, roles, values, follows, jumps, shapes)
 
 
 def leap_ranges(term: Melodic) -> list[tuple[int, int]]:
@@ -89,6 +92,13 @@ def _bits(fits: Sequence[Sequence[bool] | Array]) -> Array:
     return (1 << np.arange(len(fits))) @ np.array(fits, np.int64)
 
 
-def _by_token(matched: Array, fits: Sequence[Sequence[bool]]) -> Pattern:
+def _shape_fits(words: Sequence[str], tokens: Sequence[str]) -> list[list[bool]]:
+    names = [token and rhythm_word(split_token(token)[0]) for token in tokens]
+    return [[word in (ANY, name) for name in names] for word in words]
+
+
+def _by_token(roles: Array, fits: Sequence[Sequence[bool]]) -> Pattern:
     follows = _bits(fits)
-    return Pattern(BY_TOKEN, len(fits), matched * MATCHED, np.arange(len(matched)), follows, follows)
+    return Pattern(
+        BY_TOKEN, len(fits), roles, np.arange(len(roles)), follows, follows, np.full(len(roles), -1)
+    )

@@ -139,7 +139,7 @@ class Matcher:
                     waiting += onward
                 if path or role == CLEF or (role == MATCHED and start in (None, slot)):
                     after = kernels.advance.py_func(pattern, state, token, not path, tolerant)
-                    if role != MATCHED or any(after[:3]):
+                    if any(after[:3]) or (role == CLEF and not path):
                         longer = (*path, (slot, choice)) if role == MATCHED else path
                         heapq.heappush(queue, (onward, slot + 1, after, longer))
             if waiting:

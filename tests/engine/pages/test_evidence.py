@@ -7,6 +7,7 @@ import PIL.Image
 import pytest
 
 from scoreseek.engine.pages.exports import hits_crops, hits_csv, hits_html
+from scoreseek.engine.queries import QueryError, parse, unparse
 from tests.tunes import read_as, tokens
 
 FOUR, THREE = [(4, 2)] * 4, [(4, 2)] * 3
@@ -100,3 +101,34 @@ def test_a_crop_has_the_pages_own_pixels_and_a_caption(project, tmp_path):
     )
     assert (crop[: y1 - y0, : x1 - x0] == original).all()
     assert (crop[y1 - y0 :] < 100).any()
+
+
+def test_one_term_ties_pitch_and_rhythm_to_the_same_notes(project):
+    tied = "intervals(1 1 1 | semiminima * semiminima semiminima)"
+    assert occurrences(project, tied) == {1: [[7, 8, 9, 10]]}
+    assert occurrences(
+        project, "pitches(g4 g4|minima minima) AND contour(D U | semiminima minima *)"
+    ).keys() == {1}
+    assert occurrences(project, "intervals(1 1 | semibrevis minima minima)") == {}
+    assert 2 in occurrences(project, "intervals(1 1 | semibrevis minima minima)", 1)
+
+
+@pytest.mark.parametrize("term", ["intervals(1 1", "pitches(g4 g4 g4", "rhythm(minima minima minima"])
+def test_a_term_can_be_told_not_to_cross_rests(choirbook, term):
+    read_as(
+        choirbook, tokens([(4, 2), (None, 2), (4, 2), (4, 2), (0, 4)]), tokens([(1, 4), (None, 2), *THREE])
+    )
+    assert occurrences(choirbook, f"{term})").keys() == {1, 2}
+    assert occurrences(choirbook, f"{term} | no rests)") == {2: [[2, 3, 4]]}
+
+
+def test_those_terms_are_written_back_and_their_mistakes_named():
+    text = "intervals(+2 -3 | minima * fusa | no rests)"
+    assert unparse(parse(text)) == text
+    for wrong, cause in (
+        ("intervals(+2 | minima)", "each of the 2 notes"),
+        ("rhythm(fusa | fusa)", "no rests"),
+        ("dot | dot", "joined"),
+    ):
+        with pytest.raises(QueryError, match=cause):
+            parse(wrong)

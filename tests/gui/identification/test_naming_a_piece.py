@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from scoreseek.gui.identification.collation_view import OPEN, VARIANT
 from scoreseek.gui.identification.libraries import LibraryDialog
+from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.melody.interpret import interpret
 from tests.gui.melodies.user import count
 from tests.tunes import read_as, score, tokens, tune, write_scores
@@ -110,3 +111,14 @@ def test_a_recalled_tolerance_goes_with_its_query(panel, settle):
     assert panel.search.editor.tolerance == 1
     panel.search.editor.set_text("intervals(-2 -2 -2)")
     assert panel.search.editor.tolerance == 0
+
+
+def test_the_builder_keeps_and_edits_a_tied_rhythm(qtbot):
+    qtbot.addWidget(editor := QueryEditor())
+    editor.set_text("intervals(+2 +2 | minima * minima)")
+    terms = editor.builder.term_editor
+    terms.shapes.picked.emit("note.fusa")
+    terms.unbroken.click()
+    assert editor.text() == "intervals(+2 +2 | minima * fusa | no rests)"
+    terms.timed.click()
+    assert editor.text() == "intervals(+2 +2 | no rests)"
