@@ -1,7 +1,7 @@
 """The figures of docs/accuracy/identification.md.
 
 python -m tests.benchmarks.identification pages|chants develop|final
-python -m tests.benchmarks.identification chance|concordances|scale|book
+python -m tests.benchmarks.identification chance|concordances|scale|book|kills
 
 Libraries and projects are kept in the folder that SCORESEEK_HOME names, so only the first run reads the
 repertory and the pages. `chants` and `scale` need the package pycantus.
@@ -25,7 +25,8 @@ import numpy as np
 import PIL.Image
 
 from scoreseek.engine.folders import data_folder
-from scoreseek.engine.libraries import About
+from scoreseek.engine.libraries import About, build_library, delete_library
+from scoreseek.engine.libraries.building import workshop_of
 from scoreseek.engine.libraries.library import Packed, library_file
 from scoreseek.engine.project import Project
 from scoreseek.engine.works import Span
@@ -313,6 +314,27 @@ def book(count=200):
     )
 
 
+def kills():
+    """Kills a build whenever it has kept another batch, until it ends. It must give the undisturbed file."""
+    folder = HOME / "repertory/jrp/Bus"
+    path = data_folder() / "libraries/bus.library"
+    build_library(folder)
+    whole, killed = path.read_bytes(), 0
+    code = f"from scoreseek.engine.libraries import build_library; build_library({str(folder)!r})"
+    while True:
+        kept = {*workshop_of(path).glob("[!.]*")}
+        with subprocess.Popen([sys.executable, "-c", code]) as process:
+            while process.poll() is None and not {*workshop_of(path).glob("[!.]*")} - kept:
+                time.sleep(0.001)
+            process.kill()
+        assert path.read_bytes() == whole
+        if not workshop_of(path).exists():
+            break
+        killed += 1
+    delete_library("bus")
+    print(f"Killed {killed} times; the library was whole after each, and the same at the end")
+
+
 if __name__ == "__main__":
     what, *arguments = sys.argv[1:]
     {
@@ -322,4 +344,5 @@ if __name__ == "__main__":
         "concordances": concordances,
         "scale": scale,
         "book": book,
+        "kills": kills,
     }[what](*arguments)

@@ -84,6 +84,12 @@ def test_every_known_library_has_credit_and_terms():
     ] * 7
 
 
+@pytest.mark.parametrize("name", ["palestrina", "bach", "essen", "tunebooks"])
+def test_music21_has_the_files_of_its_libraries(name, tmp_path):
+    batches, failures = sources.KNOWN[name].gather(tmp_path, None)
+    assert (sum(len(batch.items) for batch in batches) > 30, failures) == (True, [])
+
+
 def test_folders_of_one_name_make_two_libraries_and_neither_takes_a_known_name(tmp_path):
     folders = [write_scores(tmp_path / place / "Bach", score("Chorale", 1)) for place in "ab"]
     assert [build_library(folder).about.name for folder in [*folders, folders[0]]] == [
