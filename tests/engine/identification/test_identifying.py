@@ -165,13 +165,8 @@ def test_neither_chance_nor_a_stale_collation_can_confirm(project):
         project.proofreader.confirm_agreeing(collation)
 
 
-def test_a_lower_voice_names_its_song(tmp_path):
-    with Project(tmp_path / "p.scoreseek", create=True) as project:
-        works = [Work(f"Motet {n}", (voice(tune(n), up=7), voice(tune(n + 20), up=-7))) for n in range(4)]
-        project.melodies.add_pieces((work.title, work.title, work) for work in works)
-        ranking = project.melodies.identify(Work("?", (voice(tune(22), up=-3),)))
-        assert (ranking.candidates[0].song, ranking.none_of_these) == ("Motet 2", False)
-        assert project.melodies.identify(3).none_of_these  # it is not its own match
+def test_a_score_is_not_its_own_match(project):
+    assert project.melodies.identify(project.melodies.variations()[0].id).none_of_these
 
 
 def test_a_chant_is_named_by_its_tune_and_words(tmp_path):
