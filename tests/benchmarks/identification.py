@@ -281,7 +281,7 @@ def timed(path):
         start = time.process_time()
         project.identifier.repertory()
         print(f"Opening the libraries: {time.process_time() - start:.3f} s")
-        project.identifier.passage(voices[0].spans[:1])  # loads the compiled loops
+        assert project.identifier.passage(voices[0].spans[:1]).candidates[0].notes  # loads the compiled loops
         times = []
         for voice in voices[1:]:
             start = time.process_time()

@@ -57,7 +57,8 @@ def rows(folder):
         )
         yield _growth("Interval query for a threshold under 0.01", *thorough)
         yield _growth(
-            "Concordances", *(seconds(p.search.concordances, between_books=False) for p in (large, small))
+            "Passages that recur",
+            *(seconds(p.search.concordances, between_books=False) for p in (large, small)),
         )
         staves = large.pages.written_staves()
 

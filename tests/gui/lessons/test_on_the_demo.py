@@ -33,8 +33,12 @@ def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
     melodies.identify.pane.search.trigger()
     settle(window)
     assert window.tabs.currentWidget() is manuscripts
-    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-2v"}
+    found = [it.candidate.links[0].written for it in manuscripts.concordances.found if it.is_same_piece]
+    pages = {window.project.pages.page(written.staves[0].page).name for written in found}
+    assert pages == {"simulated-1r", "simulated-2v"}
 
+    manuscripts.concordances.opens[0].trigger()
+    settle(window)
     manuscripts.staff.identify.trigger()
     settle(window)
     assert window.tabs.currentWidget() is melodies
