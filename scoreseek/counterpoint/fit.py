@@ -14,6 +14,7 @@ _REACH = 64  # slips to either side, each of a quarter of the commonest value
 _SLIP = 6.5  # and the logarithm of the chance of a misread length there
 _UNSEEN = 0.01  # that chance, where the recogniser has no doubt
 _ASTRAY = 0.1  # for each note that is not laid against the other voice
+_HOPELESS = -2.0  # one way round, so that the other is not tried
 _ENDS_TOGETHER = 3.0
 
 Numbers = NDArray[np.int32]
@@ -49,6 +50,8 @@ def fit(one: Profile, other: Profile, shift: int = 0) -> float:
     """In nats, with the first voice raised by `shift` degrees. Voices of different works seldom pass zero."""
     slip, harmony = min(one.slip, other.slip), table()
     there = _against(*one[:3], *other[:3], shift, slip, harmony)
+    if there < _HOPELESS:
+        return float(there)
     return float(there + _against(*other[:3], *one[:3], -shift, slip, harmony)) / 2
 
 

@@ -17,6 +17,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from statistics import mean
 from xml.etree import ElementTree
 
 from scoreseek.melody.files import read_pieces
@@ -35,6 +36,7 @@ from scoreseek.notation.symbols import (
     Rest,
     Value,
 )
+from tests.benchmarks.together import together
 
 
 @dataclass
@@ -212,15 +214,24 @@ def scoring_up():
             (path := Path(folder, *Path(name).parts[-2:])).parent.mkdir(exist_ok=True)
             path.write_bytes(data)
         for kind in "input", "published":
-            misses = []
+            misses, lasts, figures = [], 0, []
             for path in sorted(Path(folder, "truth").glob("*.mei")):
-                (truth,), (found,) = read_pieces(path), read_pieces(Path(folder, kind, path.name))
+                truth, found, modern = (
+                    read_pieces(Path(folder, it, path.name))[0] for it in ("truth", kind, "modern")
+                )
+                figures.append(together(pitches(modern), pitches(found)))
                 for one, other in zip(truth.voices, found.voices, strict=True):
-                    pairs = zip(one.notes[:-1], other.notes, strict=False)
-                    misses.append(sum(a.duration != b.duration for a, b in pairs))
+                    differ = [a.duration != b.duration for a, b in zip(one.notes, other.notes, strict=False)]
+                    misses.append(sum(differ[:-1]))
+                    lasts += differ[-1]
             print(
-                f"{kind}: {sum(misses)} wrong lengths; {misses.count(0)} of {len(misses)} voices wholly right"
+                f"{kind}: {sum(misses)} wrong lengths, and {lasts} last notes;",
+                f"{misses.count(0)} of {len(misses)} voices wholly right; together {mean(figures):.3f}",
             )
+
+
+def pitches(work):
+    return [(note.onset, note.pitch) for voice in work.voices for note in voice.notes]
 
 
 def main():

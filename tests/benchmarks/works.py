@@ -6,6 +6,7 @@
     python -m tests.benchmarks.works unedited             Brucena and Durón, which have no editions
     python -m tests.benchmarks.works clashes train|test   a simulated user follows the list of clashes
     python -m tests.benchmarks.works speed
+    python -m tests.benchmarks.works grouping             500 voices
 
 `--cache FOLDER` keeps the readings of the pages.
 `python -m tests.benchmarks.mensural` measures encoded parts.
@@ -43,6 +44,7 @@ from scoreseek.manuscript.transcription import read_transcription
 from scoreseek.melody.files import read_pieces
 from scoreseek.notation.symbols import BarLine
 from tests.benchmarks.together import together
+from tests.manuscript.parts import books
 
 CACHE = None
 IN_VIEW = 6 * SPACING  # columns to either side of a clash, about three symbols
@@ -222,7 +224,7 @@ def timed(function, *arguments):
 def speed():
     """Processor time on one core, with the loops already compiled."""
     works = [parts_of(pages_of(paths)) for paths in madrigals("train").values()]
-    group_voices(works[0][:3]), score_up(works[0][:2])
+    score_up(works[0][:2])
     first, again = [], []
     for parts in works:
         score, seconds = timed(score_up, parts)
@@ -230,34 +232,38 @@ def speed():
         again.append(timed(score_up, parts, score)[1])
     for name, times in ("Scoring up five voices", first), ("Again, from the earlier score", again):
         print(f"{name}: median {median(times):.2f} s, longest {max(times):.2f} s")
-    parts = [part for work in works for part in work]
-    # Rotating a part's staves makes a voice of the same kind, which belongs to nothing.
-    turned = [
-        replace(part, slots=part.slots[cut:] + part.slots[:cut])
-        for turn in range(1, 5)
-        for part in parts
-        for cut in [
-            sum(len(slots) for _, slots in part.stretches[: 1 + (turn - 1) % (len(part.stretches) - 1)])
-        ]
-    ]
-    groups, seconds = timed(group_voices, parts + turned)
-    whole = sum(len(group) == 5 and max(group) < len(parts) for group in groups)
-    alone = sum(len(group) == 1 and group[0] >= len(parts) for group in groups)
-    print(f"Grouping {len(parts) + len(turned)} voices: {seconds:.0f} s;", end=" ")
-    print(f"{whole} of {len(works)} works whole, and {alone} of {len(turned)} strays alone")
+
+
+def grouping():
+    """Simulated readings, without errors, of Palestrina's masses: 100 works, and one voice of 100 more."""
+    names = [path.stem for path in sorted(books.CORPUS.glob("*.krn"))[::5]]
+    masses = [voices for name in names if len(voices := books.mass(name, 600)) == 4]
+    voices = [(number, voice) for number, own in enumerate(masses[:200:2]) for voice in own]
+    voices += [(-1, own[number % 4]) for number, own in enumerate(masses[1:200:2])]
+    random.Random(0).shuffle(voices)
+    parts = books.parts([voice for _, voice in voices])
+    group_voices(parts[:10])
+    groups, seconds = timed(group_voices, parts)
+    found = [[voices[index][0] for index in group] for group in groups]
+    whole = sum(group == 4 * group[:1] != 4 * [-1] for group in found)
+    symbols = mean(len(voice) for _, voice in voices)
+    print(f"{len(voices)} voices of {symbols:.0f} symbols in {seconds:.0f} s:", end=" ")
+    print(f"{whole} works have just their voices, and {found.count([-1])} strays stay alone")
 
 
 def main():
     global CACHE
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=["seils", "gervaise", "casulana", "unedited", "clashes", "speed"])
+    parser.add_argument(
+        "what", choices=["seils", "gervaise", "casulana", "unedited", "clashes", "speed", "grouping"]
+    )
     parser.add_argument("part", nargs="?", choices=["train", "test", "tune", "report"])
     parser.add_argument("--cache", type=Path)
     arguments = parser.parse_args()
     CACHE = arguments.cache
     if arguments.what == "casulana":
         edited([folder() / "casulana"])
-    elif arguments.what in ("unedited", "speed"):
+    elif arguments.what in ("unedited", "speed", "grouping"):
         globals()[arguments.what]()
     else:
         globals()[arguments.what](arguments.part)

@@ -15,12 +15,13 @@ from scoreseek.progress import Progress, silent, tracked
 
 _FEWEST_NOTES = 6
 _LENGTHS_APART = log(2)  # beyond which two voices are not even tried
+_MANY, _APART_AMONG_MANY = 150, log(1.25)
 _SAME_LENGTH = 0.04  # as far as misreadings go
 _TWINS = 0.5  # the share of their phrases that two copies of one voice have in common
 _TWINS_IN_THIRDS = 0.85  # true voices do run in thirds and sixths
 _PHRASE = 4  # intervals
 _AS_WELL = 0.25  # a newcomer fits at least this share as well as a work's voices fit each other
-_MOST_TRIALS = 80
+_MOST_TRIALS = 50
 
 # In nats.
 _LIKELY_CLEF = 4.0
@@ -55,7 +56,7 @@ def _fits(drafts: Sequence[Draft], progress: Progress = silent) -> NDArray[np.fl
     for one, draft in enumerate(tracked(drafts, progress, "Fitting the voices together")):
         for other in range(one):
             apart = min(abs(lengths[one][at] - lengths[other][at]) for at in (0, -1))
-            if apart > _LENGTHS_APART:
+            if apart > (_LENGTHS_APART if len(drafts) < _MANY else _APART_AMONG_MANY):
                 continue
             if _are_twins(draft, drafts[other], phrases[one], phrases[other]):
                 found = -inf

@@ -14,6 +14,7 @@ from scoreseek.notation.symbols import Clef
 from scoreseek.notation.tokens import GAP, token_of
 from tests.notation.shorthand import tokens
 
+CORPUS = Path(importlib.util.find_spec("music21").origin).parent / "corpus/palestrina"
 VALUES = {16: "longa", 8: "brevis", 4: "semibrevis", 2: "minima", 1: "semiminima", 0.5: "fusa"}
 CLEFS = [Clef("C", 0), Clef("C", 4), Clef("C", 6), Clef("F", 6)]
 APART = 16  # columns between symbols
@@ -22,8 +23,7 @@ APART = 16  # columns between symbols
 @cache
 def mass(name, quarters=144):
     """The tokens of each voice, as far as that."""
-    corpus = Path(importlib.util.find_spec("music21").origin).parent / "corpus"
-    (work,) = read_pieces(corpus / "palestrina" / f"{name}.krn")
+    (work,) = read_pieces(CORPUS / f"{name}.krn")
     return [_written(voice, clef, quarters) for voice, clef in zip(work.voices, CLEFS, strict=False)]
 
 
