@@ -21,7 +21,8 @@ _TWINS = 0.5  # the share of their phrases that two copies of one voice have in 
 _TWINS_IN_THIRDS = 0.85  # true voices do run in thirds and sixths
 _PHRASE = 4  # intervals
 _AS_WELL = 0.25  # a newcomer fits at least this share as well as a work's voices fit each other
-_MOST_TRIALS = 50
+_MOST_TRIED = 50_000  # notes in all joint readings
+_AS_WELL_FOR_GROUPS = 0.45  # two dances on one bass fit each other fairly well
 
 # In nats.
 _LIKELY_CLEF = 4.0
@@ -79,7 +80,8 @@ def _works(fits: NDArray[np.float64]) -> list[list[int]]:
     for _ in works[1:]:
         pairs, own = np.outer(sizes, sizes), inside / np.maximum(sizes * (sizes - 1) / 2, 1)
         by_chance = _BY_CHANCE + (2 + 1.5 * log(len(fits))) / np.sqrt(pairs)
-        leads = sums / pairs - np.maximum(by_chance, _AS_WELL * np.maximum.outer(own, own))
+        share = np.where(np.minimum.outer(sizes, sizes) > 1, _AS_WELL_FOR_GROUPS, _AS_WELL)
+        leads = sums / pairs - np.maximum(by_chance, share * np.maximum.outer(own, own))
         one, other = np.unravel_index(np.argmax(leads), leads.shape)
         if leads[one, other] <= 0:
             break
@@ -105,34 +107,34 @@ def _completed(
     found = [tuple(work) for work in works if work not in doubtful] + [
         (it,) for pair in doubtful for it in pair
     ]
-    tried = set()
-    for done in range(_MOST_TRIALS):
-        progress(done, _MOST_TRIALS, "Trying the voices that are left over")
-        best = max((it for it in _candidates(found, fits) if it[1:] not in tried), default=None)
-        if best is None:
-            break
-        _, few, work = best
+    waiting, tried, spent = sorted(_candidates(found, fits)), set(), 0
+    while waiting and spent < _MOST_TRIED:
+        progress(spent, _MOST_TRIED, "Trying the voices that are left over")
+        _, few, work = waiting.pop()
+        if (few, work) in tried:
+            continue
         tried.add((few, work))
+        spent += sum(len(drafts[index].lines[0].degrees) for index in few + work)
         gain = (score(few + work) - max(score(few), 0) - max(score(work), 0)) / (len(few) * len(work))
         own = 2 * score(work) / max(len(work) * (len(work) - 1), 1)
         if gain > max(_AS_WELL / 2 * own, _BY_CHANCE + _CLEAR_GAIN / (len(few) * len(work))):
             found = [it for it in found if it not in (few, work)] + [few + work]
+            waiting = sorted(_candidates(found, fits))
     return list(map(list, found))
 
 
 def _candidates(
     works: Sequence[tuple[int, ...]], fits: NDArray[np.float64]
 ) -> Iterator[tuple[float, tuple[int, ...], tuple[int, ...]]]:
-    """Each group of one or two voices, with the groups that it fits best, and how well."""
+    """Each group with those that it fits best, and how well. One or two voices are tried on less."""
     order, sizes = np.concatenate([[], *works]).astype(int), np.array(list(map(len, works)), int)
     for number, few in enumerate(works):
-        if len(few) <= 2:
-            means = np.add.reduceat(fits[list(few)][:, order].mean(axis=0), np.cumsum(sizes) - sizes) / sizes
-            means[number] = -inf
-            for other in np.argsort(-means)[:2]:
-                if means[other] > _WORTH_TRYING:
-                    smaller, larger = sorted((few, works[other]), key=lambda it: (len(it), it))
-                    yield means[other], smaller, larger
+        means = np.add.reduceat(fits[list(few)][:, order].mean(axis=0), np.cumsum(sizes) - sizes) / sizes
+        means[number] = -inf
+        for other in np.argsort(-means)[:2]:
+            if means[other] > (_WORTH_TRYING if len(few) <= 2 else _BY_CHANCE):
+                smaller, larger = sorted((few, works[other]), key=lambda it: (len(it), it))
+                yield means[other], smaller, larger
 
 
 def _shifts(draft: Draft) -> dict[int, float]:
