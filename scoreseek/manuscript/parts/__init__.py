@@ -6,10 +6,10 @@ from scoreseek.manuscript.parts.score import Change, Clash, Score, ScoredVoice
 from scoreseek.manuscript.parts.scoring import score_up
 from scoreseek.manuscript.parts.voices import propose_voices
 
-VERSION = 2
+VERSION = 3
 """Raise it when voices would be proposed or grouped otherwise: projects store it with their proposals."""
 
-VERSION = 2
+VERSION = 3
 """Raise it when the results change, so that projects make their proposals again."""
 
 __all__ = [
