@@ -16,6 +16,7 @@ from scoreseek.melody.ranking.traits import BAR, PITCH, traits_of
 from scoreseek.melody.singing.curve import FRAME
 from scoreseek.melody.singing.decoys import decoys
 from scoreseek.melody.singing.fitting import Fitter
+from scoreseek.melody.singing.pacing import misfits, paced
 from scoreseek.melody.singing.transcript import Transcript
 from scoreseek.melody.singing.weights import CALIBRATION
 from scoreseek.metrics import Floats
@@ -36,7 +37,8 @@ class Songbook:
             raise InputError("there are no melodies to compare with: add some first")
         self.songs = list(collection.songs)
         self._sizes = np.array([len(entries) for entries in collection.songs.values()])
-        self._fitter = Fitter([e.features.traits for entries in collection.songs.values() for e in entries])
+        self._melodies = [entry.features.traits for entries in collection.songs.values() for entry in entries]
+        self._fitter = Fitter(self._melodies)
 
     @classmethod
     def of(cls, collection: Collection) -> "Songbook":
@@ -48,7 +50,8 @@ class Songbook:
     def scores(self, transcript: Transcript) -> Floats:
         """For each song, the logarithm of its variations' mean likelihood."""
         starts = np.cumsum(self._sizes) - self._sizes
-        return np.logaddexp.reduceat(fit(self._fitter, transcript), starts) - np.log(self._sizes)
+        scores = paced(fit(self._fitter, transcript), lambda i: misfits(transcript, self._melodies[i]))
+        return np.logaddexp.reduceat(scores, starts) - np.log(self._sizes)
 
 
 _SONGBOOKS: WeakKeyDictionary[Collection, Songbook] = WeakKeyDictionary()
@@ -63,7 +66,8 @@ def rank_sung(transcript: Transcript, melody: Melody, collection: Collection) ->
     book = Songbook.of(collection)
     scores = book.scores(transcript)
     best = np.argsort(-scores, kind="stable")[:SHORTLIST]
-    *shares, none = CALIBRATION.probabilities(scores[best], fit(decoys(), transcript), len(scores)).tolist()
+    chance, seconds = fit(decoys(), transcript), transcript.steady_seconds
+    *shares, none = CALIBRATION.probabilities(scores[best], chance, len(scores), seconds).tolist()
     candidates = (Candidate(book.songs[i], p, float(scores[i])) for i, p in zip(best, shares, strict=True))
     return SungRanking(melody, Method.BEST, DEFAULT_K, tuple(candidates), none, transcript=transcript)
 
@@ -83,7 +87,7 @@ def _side(
         raise InputError(f"“{song}” has no variation in the project to compare with")
     transcript, entries = ranking.transcript, collection.songs[song]
     scores = fit(Fitter([entry.features.traits for entry in entries]), transcript)
-    score = float(np.logaddexp.reduce(scores) - np.log(len(entries)))
+    score = next((it.score for it in ranking.candidates if it.song == song), float(scores.max()))
     nearest = entries[int(scores.argmax())]
     fitter, query = Fitter([nearest.features.traits]), traits_of(ranking.query)
     middles = np.array([tone.start + tone.stop for tone in transcript.tones]) * FRAME / 2

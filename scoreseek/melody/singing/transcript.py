@@ -135,6 +135,10 @@ class Transcript(Work):
         return [Lattice.of(self.curve[part.start : part.stop]) for part in self.passages]
 
     @property
+    def steady_seconds(self) -> float:
+        return float(sum(lattice.steady[-1] for lattice in self.lattices))
+
+    @property
     def samples(self) -> Samples:
         """The sound of the stretch."""
         return self.recording.samples[self.stretch.start * HOP : self.stretch.stop * HOP]

@@ -59,26 +59,39 @@ class Weights(NamedTuple):
 FITTED = Weights()
 
 
+class Pacing(NamedTuple):
+    """See `pacing`."""
+
+    in_time: float = -1.8  # for each semitone-second between the curve and the melody at one tempo
+    as_paired: float = 1.12  # the same at the path's own timing, which the path has already paid for
+    rubato: float = -0.95  # for the seconds by which notes begin away from that one tempo
+
+
+PACING = Pacing()
+
+
 class Calibration(NamedTuple):
     """From the songs' scores to their probabilities.
 
     "None of these" gets a score too, from what wrong melodies reach on the same query. The constants suit a
-    collection that lacks the query's song as often as it holds it.
+    collection that holds the query's song three times in five.
     """
 
-    sharpness: float = 1.23
-    rivals: float = 1.29
-    chance: float = -0.17
-    crowding: float = 0.27  # for each factor of e in the number of songs
-    margin: float = -0.38
+    sharpness: float = 1.12
+    rivals: float = 1.25
+    chance: float = -0.13
+    crowding: float = 0.25  # for each factor of e in the number of songs
+    evidence: float = 1.51  # for each steady second of singing, within the range that it was fitted on
+    margin: float = -4.99
 
-    def probabilities(self, scores: np.ndarray, decoys: np.ndarray, songs: int) -> np.ndarray:
+    def probabilities(self, scores: np.ndarray, decoys: np.ndarray, songs: int, seconds: float) -> np.ndarray:
         """Of each of the best `scores`, which descend, and last of none. `decoys` are random tunes'."""
         decoys = np.sort(decoys)[-20:]
         chance = decoys.mean()
         # A rival far above chance is the same tune under another name, and must not count against it.
         rivals = np.minimum(np.sort(np.append(scores[1:], decoys))[-8:], 1.25 * abs(chance) + 2).mean()
-        none = self.rivals * rivals + self.chance * chance + self.crowding * np.log(songs) + self.margin
+        none = self.rivals * rivals + self.chance * chance + self.crowding * np.log(songs)
+        none += self.evidence * min(max(seconds, 2.5), 5) + self.margin
         odds = np.exp(self.sharpness * (np.append(scores, none) - max(scores[0], none)))
         return odds / odds.sum()
 
