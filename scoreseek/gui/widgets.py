@@ -170,6 +170,17 @@ def choice(name: str, options: Sequence[str] = (), tip: str = "") -> QComboBox:
     return box
 
 
+def offer(box: QComboBox, options: Sequence[str]) -> None:
+    """Other options. The chosen one stays so if it is among them."""
+    chosen = box.currentText()
+    if [*map(box.itemText, range(box.count()))] != [*options]:
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setMaximumWidth(260)
+        box.clear()
+        box.addItems(options)
+        box.setCurrentIndex(max(box.findText(chosen), 0))
+
+
 def pop_up(widget: QWidget, position: QPoint, actions: Sequence[QAction]) -> None:
     menu = QMenu(widget)
     menu.addActions(actions)

@@ -14,6 +14,7 @@ from scoreseek.engine.changes import Changes
 from scoreseek.engine.melodies import Melody
 from scoreseek.engine.packing import pack_project
 from scoreseek.engine.project import SUFFIX, Project
+from scoreseek.engine.queries import Query
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.focus import FocusRing
@@ -135,6 +136,7 @@ class MainWindow(QMainWindow):
         self.melodies.find_in_manuscripts.connect(
             self._find_in_manuscripts, Qt.ConnectionType.QueuedConnection
         )
+        self.melodies.search_manuscripts.connect(self._search_manuscripts)
         self.manuscripts.identify_wanted.connect(self._identify, Qt.ConnectionType.QueuedConnection)
         for panel, menu in zip(self.panels, self._panel_menus, strict=True):
             self.tabs.addTab(panel, menu.title().replace("&", ""))
@@ -173,6 +175,10 @@ class MainWindow(QMainWindow):
 
     def _find_in_manuscripts(self, melody: Melody) -> None:
         self.manuscripts.find_melody(melody)
+        self.tabs.setCurrentWidget(self.manuscripts)
+
+    def _search_manuscripts(self, query: Query) -> None:
+        self.manuscripts.search.show_query(query)
         self.tabs.setCurrentWidget(self.manuscripts)
 
     def _identify(self, alternatives: list[tuple[float, Melody]]) -> None:

@@ -1,6 +1,7 @@
 """The figures of docs/accuracy/exploring.md.
 
-python -m tests.benchmarks.exploring families|speed|motifs|styles|causes [composer|dance|mode] [--tuning]
+python -m tests.benchmarks.exploring families|speed|motifs|table|styles|causes
+python -m tests.benchmarks.exploring styles [composer|dance|mode] [--tuning]
 """
 
 import csv
@@ -9,23 +10,27 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import cycle, islice
 from math import comb
 from pathlib import Path
 
 import numpy as np
 
-from scoreseek.engine.exploring import Classification, cause_of
+from scoreseek.engine.exploring import Catalogue, Classification, Listing, Record, cause_of
+from scoreseek.engine.melodies.fields import fields_of
 from scoreseek.engine.project import Project
 from scoreseek.melody.families.grouping import group
 from scoreseek.melody.families.likeness import Tune
+from scoreseek.melody.files import read_pieces
 from scoreseek.melody.motifs import Motifs, outline_of
 from scoreseek.melody.ranking.collection import Entry
 from scoreseek.melody.ranking.traits import traits_of
 from scoreseek.melody.ranking.twins import twin_groups
 from scoreseek.melody.styles.patterns import patterns_of
+from scoreseek.notation.work import Work
 from scoreseek.queries.parser import parse
 from tests.benchmarks.melody_data import folder, library, mtc
-from tests.benchmarks.style_data import SETS
+from tests.benchmarks.style_data import SETS, package
 from tests.melody.scanning import scan
 
 QUERIES = (
@@ -101,6 +106,21 @@ def motifs():
         print(f"{text}: {found.counts.sum():,} occurrences, {1000 * np.median(times):.0f} ms, equal: {equal}")
 
 
+def table():
+    """100,000 simulated rows: Essen's titles and fields, over and over."""
+    paths = sorted((package("music21") / "corpus/essenFolksong").glob("*.abc"))
+    tunes = [fields_of(work) for path in paths for work in read_pieces(path) if isinstance(work, Work)]
+    rows = enumerate(islice(cycle(tunes), 100_000))
+    catalogue = Catalogue({id: Record(id, f"{it.get('title')} {id}", None, "", None, it) for id, it in rows})
+    for tests, order in [([("", "nonne")], None), ([("origin", "europa")], None), ([], ("name", True))]:
+        times = []
+        for _ in range(2):
+            started = time.process_time()
+            Listing.of(catalogue, tests, None, order)
+            times.append(f"{1000 * (time.process_time() - started):.0f} ms")
+        print(tests, order, "at first and again:", *times)
+
+
 def ngram_errors(items, folds, pitches):
     """Logistic regression on TF-IDF of interval and length 1- to 4-grams, in the same folds."""
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -152,4 +172,4 @@ def causes():
 
 
 if __name__ == "__main__":
-    {it.__name__: it for it in (families, speed, motifs, styles, causes)}[sys.argv[1]](*sys.argv[2:])
+    {it.__name__: it for it in (families, speed, motifs, table, styles, causes)}[sys.argv[1]](*sys.argv[2:])

@@ -4,10 +4,11 @@ from scoreseek.engine.exploring.catalogue import ANY_FIELD, FILE, FOLD, NAME, SO
 from scoreseek.engine.exploring.causes import Cause, cause_of
 from scoreseek.engine.exploring.explorer import Explorer
 from scoreseek.engine.exploring.families import Family, Proposal
+from scoreseek.engine.exploring.listing import OCCURRENCES, Listing
 from scoreseek.engine.exploring.styles import METHODS, Classification, Guess
 from scoreseek.melody.families.graph import Graph
 from scoreseek.melody.families.likeness import NEAR_DUPLICATES
-from scoreseek.melody.families.stack import Placed, Stack
+from scoreseek.melody.families.stack import Placed, Stack, stack
 from scoreseek.melody.motifs import Found, Occurrence
 from scoreseek.melody.styles.classifier import Telling
 
@@ -18,6 +19,7 @@ __all__ = [
     "METHODS",
     "NAME",
     "NEAR_DUPLICATES",
+    "OCCURRENCES",
     "SONG",
     "Catalogue",
     "Cause",
@@ -27,6 +29,7 @@ __all__ = [
     "Found",
     "Graph",
     "Guess",
+    "Listing",
     "Occurrence",
     "Placed",
     "Proposal",
@@ -34,4 +37,5 @@ __all__ = [
     "Stack",
     "Telling",
     "cause_of",
+    "stack",
 ]

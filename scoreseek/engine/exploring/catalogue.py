@@ -77,9 +77,9 @@ class Catalogue:
         name = next(iter(spellings), field)
         return [record.metadata.get(name, "") for record in self.records]
 
-    def where(self, tests: Iterable[tuple[str, str]] = (), among: Iterable[int] | None = None) -> Rows:
+    def where(self, tests: Iterable[tuple[str, str]] = (), among: NDArray[np.int64] | None = None) -> Rows:
         """Those whose field, or `ANY_FIELD`, holds the text in either case, for each (field, text)."""
-        kept = np.ones(len(self.ids), bool) if among is None else np.isin(self.ids, np.asarray(among))
+        kept = np.ones(len(self.ids), bool) if among is None else np.isin(self.ids, among)
         for field, text in tests:
             if wanted := one_line(text).casefold():
                 kept &= np.array([wanted in held for held in self._searched(field)], bool)

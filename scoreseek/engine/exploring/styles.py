@@ -9,14 +9,16 @@ import numpy as np
 
 from scoreseek.engine.melodies.subjects import OpenMelody, as_work
 from scoreseek.errors import InputError
+from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.collection import Collection, Entry
-from scoreseek.melody.ranking.evaluation import Evaluation, cross_validate
+from scoreseek.melody.ranking.evaluation import Evaluation, Outcome, cross_validate
+from scoreseek.melody.ranking.explanation import Explanation, explain
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.methods import DEFAULT_K, Method, rank
+from scoreseek.melody.ranking.methods import DEFAULT_K, Method, Ranking, rank
 from scoreseek.melody.styles.classifier import Classifier, Telling, probabilities
 from scoreseek.melody.styles.patterns import Patterns, patterns_of
 from scoreseek.melody.styles.validation import grouped_folds, validate
-from scoreseek.progress import Progress, silent
+from scoreseek.progress import Progress, silent, tracked
 
 MOST_CLASSES = 100
 METHODS = Method.BEST, Method.TREES, Method.PAPER
@@ -105,11 +107,34 @@ class Classification:
         """The patterns that speak for each value in the default model, the strongest first."""
         return dict(zip(self.values, self._classifier(silent).telling(), strict=True))
 
+    def reasons(self, outcome: Outcome) -> list[tuple[str, list[str]]]:
+        """The patterns that spoke for a melody's true value and for the chosen one, in its fold."""
+        ids = np.array([*self._collection.entries])
+        hidden = next(fold.members for fold in self.folds if fold.number == outcome.fold)
+        values = [*dict.fromkeys([outcome.song, outcome.chosen])]
+        seen, row = np.flatnonzero(~np.isin(ids, [*hidden])), int(np.searchsorted(ids, outcome.id))
+        return [
+            *zip(
+                values,
+                self._classifier(silent).reasons(seen, row, [*map(self.values.index, values)]),
+                strict=True,
+            )
+        ]
+
+    def explain(
+        self, evaluation: Evaluation, outcome: Outcome, melody_of: Callable[[int], Melody]
+    ) -> Explanation:
+        """For the tree models: the true value against its strongest rival, bar by bar."""
+        hidden, method, k = evaluation.left_out(outcome), evaluation.method, evaluation.k
+        scorer = method.scorer(self._collection.changed(removed=hidden), k)
+        candidates, none = rank(scorer, [(1, self._collection.entries[outcome.id].features)])
+        rival = next((it.song for it in candidates if it.song != outcome.song), outcome.song)
+        ranking = Ranking(melody_of(outcome.id), method, k, candidates, none, hidden)
+        return explain(ranking, self._collection, (outcome.song, rival), melody_of)
+
     def _classifier(self, progress: Progress) -> Classifier:
         if self._fitted is None:
-            entries, pieces = list(self._collection.entries.values()), []
-            for entry in entries:
-                progress(len(pieces), len(entries), "Finding patterns")
-                pieces.append(self._patterns(entry))
+            entries = list(self._collection.entries.values())
+            pieces = [*map(self._patterns, tracked(entries, progress, "Finding patterns"))]
             self._fitted = Classifier(pieces, np.array([self.values.index(entry.song) for entry in entries]))
         return self._fitted

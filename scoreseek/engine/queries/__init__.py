@@ -8,9 +8,10 @@ True
 """
 
 from scoreseek.manuscript.search.expected_hits import ExpectedHits
-from scoreseek.queries.parser import MAX_WORDS, QueryError, parse
+from scoreseek.queries.parser import MAX_WORDS, MELODY_TOKENS, QueryError, parse
 from scoreseek.queries.query import (
     ANY,
+    MELODY_FORMS,
     And,
     Melodic,
     Not,
@@ -25,6 +26,8 @@ from scoreseek.queries.query import (
 __all__ = [
     "ANY",
     "MAX_WORDS",
+    "MELODY_FORMS",
+    "MELODY_TOKENS",
     "And",
     "ExpectedHits",
     "Melodic",

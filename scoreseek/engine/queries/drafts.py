@@ -25,7 +25,7 @@ Path = tuple[int, ...]
 
 BLANK = SymbolTerm("")
 PLAIN_NOTE = "note.semibrevis~"  # stands for a note whose shape does not matter
-PITCHED_FORMS = ("pitches", "intervals", "contour")
+PITCHED_FORMS = ("pitches", "intervals", "degrees", "contour")
 CLEFS = {
     "clef.G-L2": "Treble clef",
     "clef.C-L1": "Soprano clef",
@@ -111,6 +111,14 @@ def drawn(term: Term, bottom_line: int) -> list[SymbolTerm]:
             SymbolTerm("note.*") if word == ANY else SymbolTerm(PLAIN_NOTE, named_pitch(word) - bottom_line)
             for word in term.words
         ]
+    if term.form == "degrees":  # in C, each as near as may be to the one before
+        symbols, last = [], MIDDLE_LINE - 1
+        for word in term.words:
+            if word != ANY:
+                last += (int(word) - 1 - bottom_line - last + 3) % 7 - 3
+                last += 7 * ((last < -2) - (last > TOP_LINE + 2))
+            symbols.append(SymbolTerm("note.*") if word == ANY else SymbolTerm(PLAIN_NOTE, last))
+        return symbols
     moves = {"U": 1, "D": -1, "R": 0, ANY: 0}
     steps = list(
         accumulate((moves[word] if word in moves else named_leap(word) for word in term.words), initial=0)

@@ -12,6 +12,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from scoreseek.engine.engraving import EngravedBar, Head, Score, System
 from scoreseek.engine.melodies import Melody, Node
+from scoreseek.gui import theme
 from scoreseek.gui.engraving import tree
 from scoreseek.gui.engraving.ink import Ink
 
@@ -31,8 +32,11 @@ class Remark:
 class Sheet:
     """A melody and its trees, measured. Making one takes time in step with its length, so a job may do it."""
 
-    def __init__(self, melody: Melody, trees: Sequence[Node] = ()) -> None:
-        self.melody, self.trees = melody, trees
+    def __init__(
+        self, melody: Melody, trees: Sequence[Node] = (), marked: Sequence[range] = (), first_bar: int = 1
+    ) -> None:
+        """`marked` are runs of notes to highlight, and `first_bar` is the number that the first bar shows."""
+        self.melody, self.trees, self.marked, self.first_bar = melody, trees, marked, first_bar
         self.score = Score(
             melody, [(len(tree.leaves(root)) + 0.6) * tree.LEAF_ROOM / SPACE for root in trees]
         )
@@ -119,6 +123,7 @@ class PlacedSystem:
     def paint(self, painter: QPainter, ink: Ink, marks: Marks) -> None:
         for bar in self.system.bars:
             self._paint_behind(painter, ink, bar, bar.index in marks.selected)
+        self._paint_marked(painter, ink)
         lit = [head for head in self.heads if head.note in marks.lit]
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(ink.wash(0.3))
@@ -144,11 +149,20 @@ class PlacedSystem:
         painter.setPen(ink.quiet)
         painter.setFont(ink.font(10))
         if self.sheet.trees or self.sheet.score.is_numbered(bar.index):
-            painter.drawText(header, Qt.AlignmentFlag.AlignLeft, str(bar.index + 1))
+            painter.drawText(header, Qt.AlignmentFlag.AlignLeft, str(bar.index + self.sheet.first_bar))
         if remark:
             painter.setPen(ink.text)
             painter.setFont(ink.font(11, bold=True))
             painter.drawText(header, Qt.AlignmentFlag.AlignRight, remark.text)
+
+    def _paint_marked(self, painter: QPainter, ink: Ink) -> None:
+        """A band through the heads of each run. Its rim sets it off from one that it overlaps."""
+        for notes in self.sheet.marked:
+            if points := [self.centre(head) for head in self.heads if head.note in notes]:
+                for strength, width in ((1.0, 2.6), (0.35, 2.3)):
+                    ends = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+                    painter.setPen(QPen(ink.wash(strength, theme.ORANGE), width * SPACE, *ends))
+                    painter.drawPolyline([points[0] - QPointF(0.1, 0), *points])
 
     def _paint_cursor(self, painter: QPainter, ink: Ink, time: float) -> None:
         for bar in self.system.bars:

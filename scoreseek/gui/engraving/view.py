@@ -68,6 +68,13 @@ class ScoreView(QAbstractScrollArea):
         self._mark(cursor=time, lit=notes_at(self.sheet.melody, time))
         self._reveal(lambda line: bars[line.bars[0]].start <= time < bars[line.bars[-1]].end)
 
+    def reveal_marked(self) -> None:
+        """Scroll to the first of the sheet's marked notes."""
+        if self.sheet and self.sheet.marked:
+            melody = self.sheet.melody
+            onset = melody.notes[self.sheet.marked[0].start].onset
+            self._reveal(lambda line: onset < melody.bars[line.bars[-1]].end)
+
     def select(self, bars: range) -> None:
         if bars != self.marks.selected:
             self._mark(selected=bars)

@@ -1,4 +1,4 @@
-"""A query between the nearest variations of two songs, aligned, with its bars coloured by their evidence."""
+"""A query between the nearest variations of two songs, with its bars coloured by their evidence."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
+from scoreseek.engine.exploring import stack
 from scoreseek.engine.melodies import Explanation, Side
 from scoreseek.engine.melodies.scores import notes_in, transposed
 from scoreseek.gui import theme
@@ -19,7 +20,7 @@ from scoreseek.gui.melodies.nodes import describe_node
 from scoreseek.gui.melodies.shown import with_trees
 
 COLOURS = theme.SKY, theme.ORANGE
-_BRACE, _LINKS, _GAP = 12, 18, 26  # pixels
+_BRACE, _GAP = 12, 26  # pixels
 
 
 class Partner:
@@ -47,6 +48,8 @@ class Comparison:
         self.partners = [
             Partner(*pair) for pair in zip((explanation.first, explanation.second), COLOURS, strict=True)
         ]
+        sides = zip(self.partners, (explanation.first, explanation.second), strict=True)
+        self.stack = stack(explanation.query, [(partner.sheet.melody, side.pairs) for partner, side in sides])
         largest = max(map(abs, explanation.bar_shares)) or 1
         self.decimals = int(np.clip(1 - np.floor(np.log10(largest)), 1, 4))
         self.shares = np.diff(np.cumsum(explanation.bar_shares).round(self.decimals), prepend=0)
@@ -95,7 +98,7 @@ class ComparisonView(ScoreView):
                 lines[sheet] = PlacedSystem(
                     sheet, bars, QPointF(MARGIN + _BRACE, top), min(width, 1.6 * needed), remarks
                 )
-                top = lines[sheet].rect.bottom() + _LINKS
+                top = lines[sheet].rect.bottom()
             top += _GAP
             self._pairs += [
                 _Pair(lines[query], lines[p.sheet], p) for p in (first, second) if p.sheet in lines
@@ -110,7 +113,6 @@ class ComparisonView(ScoreView):
                     QRectF(MARGIN - 2, pair.line.staff.top(), 6, pair.line.staff.height()),
                     pair.partner.colour,
                 )
-                _paint_links(painter, pair)
 
 
 def _systems(query: Sheet, first: Partner, second: Partner, width: float) -> Iterator[dict[Sheet, range]]:
@@ -127,22 +129,3 @@ def _systems(query: Sheet, first: Partner, second: Partner, width: float) -> Ite
             yield rows(range(start, stop))
             start = stop
     yield rows(range(start, len(query.melody.bars)))
-
-
-def _paint_links(painter: QPainter, pair: _Pair) -> None:
-    """A line joins aligned notes. It is dotted where their pitches differ."""
-    partners = {head.note: head for head in reversed(pair.line.heads)}
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    for note, head in {head.note: head for head in reversed(pair.query.heads)}.items():
-        if note is None or (other := pair.partner.note_for.get(note)) is None or other not in partners:
-            continue
-        same = (
-            pair.query.sheet.melody.notes[note].pitch - pair.line.sheet.melody.notes[other].pitch
-        ) % 12 == 0
-        ends = [(pair.query, pair.query.centre(head).x()), (pair.line, pair.line.centre(partners[other]).x())]
-        (upper, from_x), (lower, to_x) = sorted(ends, key=lambda end: end[0].rect.top())
-        # They stop short of the query's bars, whose shares must stay legible.
-        start = QPointF(from_x, upper.rect.bottom() - (0 if upper is pair.query else SPACE))
-        end = QPointF(to_x, lower.rect.top() + (0 if lower is pair.query else 2 * SPACE))
-        painter.setPen(QPen(pair.partner.colour, 1.4, Qt.PenStyle.SolidLine if same else Qt.PenStyle.DotLine))
-        painter.drawLine(QLineF(start, end))

@@ -89,9 +89,7 @@ class ConfusionMatrix(QWidget):
             truth, answer = (escape(self._answers[index]) for index in cell)
             outcome = "named rightly" if cell[0] == cell[1] else f"taken for <b>{answer}</b>"
             outcome = outcome if answer else "“none of these”"
-            text = (
-                f"<p>{self._counts[cell]} of {self._totals[cell[0]]} variations of <b>{truth}</b>: {outcome}"
-            )
+            text = f"<p>{self._counts[cell]} of {self._totals[cell[0]]} of <b>{truth}</b>: {outcome}"
         QToolTip.showText(event.globalPos(), text, self)
         return True
 

@@ -5,20 +5,26 @@ from dataclasses import dataclass
 from html import escape
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLabel, QStackedWidget
+from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
 
+from scoreseek.engine.exploring import Cause
 from scoreseek.engine.melodies import Explanation, Melodies
+from scoreseek.gui.exploring.stack_view import KEY, StackView, Staff
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.labels import Elided
+from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.comparison import COLOURS, Comparison, ComparisonView
 from scoreseek.gui.melodies.transport import Transport
-from scoreseek.gui.widgets import action, boxed, button, column, hint, label, row, sentence
+from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, label, literal, row, sentence
 
 _EMPTY = (
     "Here a melody is set beside the two songs that compete for it, bar by bar.\n\n"
     "Click a miss under Evaluate, or choose a song under Identify and press Explain."
 )
-_KEY = "Lines join aligned notes, and are dotted where the pitches differ. Double-click any bar to hear it."
+_LAYOUTS = {
+    "Aligned notes": KEY,
+    "Bars": "Double-click any bar to hear it.",
+    "Bars and trees": "Point at a node for its fork, counts and back-off. Double-click any bar to hear it.",
+}
 
 
 @dataclass(frozen=True)
@@ -30,10 +36,12 @@ class Case:
     roles: tuple[str, str]  # what the two songs are to the query
     explain: Callable[[], Explanation]
     variation: int | None = None  # the query's id, if it has one
+    cause: Callable[[], Cause] | None = None  # tests why it was missed
 
 
 class ExplainView(QStackedWidget):
     variation_wanted = Signal(int)
+    mended = Signal(int)  # the id of the variation that was changed
 
     def __init__(self, melodies: Melodies, jobs: Jobs) -> None:
         super().__init__()
@@ -46,10 +54,16 @@ class ExplainView(QStackedWidget):
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.score = ComparisonView()
         self.transport = Transport(self.score)
-        self.trees = QCheckBox("Show trees")
-        self.trees.setChecked(True)
-        self.trees.setToolTip("Point at a node for its fork, counts and back-off")
-        self.trees.toggled.connect(lambda shown: self.score.show_comparison(self.score.comparison, shown))
+        self.stack = StackView()
+        self._views = QStackedWidget()
+        self._views.addWidget(self.stack.scroller())
+        self._views.addWidget(self.score)
+        self.layouts = choice("Layout", list(_LAYOUTS))
+        self.layouts.currentIndexChanged.connect(lambda: self._arrange(self.score.comparison))
+        self.cause = Caution()
+        self._cause: Cause | None = None
+        self.mend = action(self, "Mend", self._mend)
+        self._mend_button = button(self.mend)
         self.previous = action(self, "‹ Previous", lambda: self._open(self._index - 1), "Alt+Left")
         self.next = action(self, "Next ›", lambda: self._open(self._index + 1), "Alt+Right")
         self.open = action(
@@ -57,14 +71,14 @@ class ExplainView(QStackedWidget):
         )
         self._position = label(muted=True)
         self._steps = boxed(row(button(self.previous), self._position, button(self.next)))
-        key = Elided(muted=True)
-        key.setText(_KEY)
+        self._key = Elided(muted=True)
         page = column(
             row((boxed(column(self.title, self.basis, spacing=0)), 1), button(self.open), self._steps),
+            row((self.cause, 1), self._mend_button),
             self.sentence,
             self.legend,
-            (self.score, 1),
-            row(button(self.transport.action), self.trees, (key, 1)),
+            (self._views, 1),
+            row(button(self.transport.action), self.layouts, (self._key, 1)),
             margin=6,
         )
         self.addWidget(self.hint)
@@ -78,6 +92,7 @@ class ExplainView(QStackedWidget):
     def forget(self) -> None:
         """The models behind the explanation no longer exist."""
         self._jobs.cancel(self)
+        self._jobs.cancel((self, "cause"))
         self._cases = ()
         self._say(_EMPTY)
 
@@ -101,6 +116,26 @@ class ExplainView(QStackedWidget):
             lambda result: self._show(case, *result),
             refused=lambda error: self._say(sentence(error)),
         )
+        self._show_cause(None)
+        if cause := case.cause:
+            self.cause.say(["Testing the likely causes…"])
+            self._jobs.submit(
+                (self, "cause"), lambda _: cause(), self._show_cause, refused=lambda _: self._show_cause(None)
+            )
+        else:
+            self._jobs.cancel((self, "cause"))
+
+    def _show_cause(self, cause: Cause | None) -> None:
+        self._cause, can_mend = cause, bool(cause and cause.id)
+        self.cause.say([f"{cause.finding} {cause.advice * (not can_mend)}".rstrip()] if cause else [])
+        self.mend.setText(literal(cause.advice) if cause else "")
+        self._mend_button.setVisible(can_mend)
+
+    def _mend(self) -> None:
+        if cause := self._cause:
+            self._jobs.submit(
+                None, lambda _: cause.mend(self._melodies), lambda _: self.mended.emit(cause.id)
+            )
 
     def _legend(self, case: Case, comparison: Comparison) -> str:
         explanation, lines = comparison.explanation, []
@@ -119,7 +154,7 @@ class ExplainView(QStackedWidget):
         difference = comparison.figure(explanation.difference)
         return (
             f"<table width=100%>{''.join(lines)}<tr><td></td>"
-            "<td align=right>Difference between their scores</td>"
+            f"<td align=right>Difference between their scores, in {explanation.unit}</td>"
             f"<td align=right width=60><b>{difference}</b></td></tr></table>"
         )
 
@@ -131,9 +166,26 @@ class ExplainView(QStackedWidget):
         self.open.setEnabled(case.variation is not None)
         self._position.setText(f"{self._index + 1} of {len(self._cases)}")
         self._steps.setVisible(len(self._cases) > 1)
-        self.score.show_comparison(comparison, self.trees.isChecked())
+        self._arrange(comparison)
         self.setCurrentIndex(1)
         self.score.setFocus()
+
+    def _arrange(self, comparison: Comparison | None) -> None:
+        layout = self.layouts.currentIndex()
+        self._key.setText(_LAYOUTS[self.layouts.currentText()])
+        self._views.setCurrentIndex(min(layout, 1))
+        self.score.show_comparison(comparison, layout == len(_LAYOUTS) - 1)
+        if comparison:
+            first, second = comparison.explanation.first.song, comparison.explanation.second.song
+            query = Staff(0, "", remarks=comparison.remarks)
+            self.stack.show_stack(
+                comparison.stack, [Staff(1, first, COLOURS[0]), query, Staff(2, second, COLOURS[1])]
+            )
+
+    @property
+    def figure(self) -> QWidget:
+        """The music on show."""
+        return self.score if self.layouts.currentIndex() else self.stack
 
     def _open_variation(self) -> None:
         self.variation_wanted.emit(self._cases[self._index].variation)

@@ -9,7 +9,6 @@ from scoreseek.engine.melodies import Outcome
 from scoreseek.gui.melodies.confusion import NONE_OF_THESE
 from scoreseek.gui.melodies.ranked import Entry, RankedList, short_name
 from scoreseek.gui.widgets import action, button, column, label, row
-from scoreseek.plurals import counted
 
 
 def answer_of(outcome: Outcome) -> str:
@@ -22,8 +21,9 @@ class Outcomes(QWidget):
     """The listed outcomes, and the index of the one to open."""
     widened = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str) -> None:
         super().__init__()
+        self._noun = noun
         self._all: Sequence[Outcome] = ()
         self._names: Mapping[int, str] = {}
         self.listed: list[Outcome] = []
@@ -44,7 +44,7 @@ class Outcomes(QWidget):
 
     def narrow(self, song: str, answer: str) -> None:
         self._list([outcome for outcome in self._all if (outcome.song, answer_of(outcome)) == (song, answer)])
-        self.heading.setText(f"{counted(len(self.listed), 'variation')} in this cell")
+        self.heading.setText(f"{len(self.listed):,} in this cell")
         self.all_misses.show()
 
     def _widen(self) -> None:
@@ -70,7 +70,7 @@ class Outcomes(QWidget):
             )
         else:
             answer, share = "named rightly" if right else f"taken for {outcome.chosen}", outcome.probability
-        tip = f"The bar shows how sure the answer was. The true song came in place {outcome.rank}."
+        tip = f"The bar shows how sure the answer was. The true {self._noun} came in place {outcome.rank}."
         name = short_name(self._names.get(outcome.id, ""), outcome.song)
         key = None if outcome.none_of_these else outcome.id
         return Entry(key, name, share, right and key is not None, (outcome.song, answer), tip)

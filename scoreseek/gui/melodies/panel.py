@@ -1,4 +1,4 @@
-"""The Melodies tab: its three views, its menu, and the files that come in."""
+"""The Melodies tab: its views, its menu, and the files that come in."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,6 +15,10 @@ from scoreseek.engine.melodies.scores import start_engraver
 from scoreseek.engine.processes import CORES
 from scoreseek.engine.project import Project
 from scoreseek.errors import Failure, InputError
+from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.exploring.classify import ClassifyView
+from scoreseek.gui.exploring.collection import CollectionView
+from scoreseek.gui.exploring.families import FamiliesView
 from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.evaluate import EvaluateView
@@ -44,6 +48,8 @@ _TABLES = f"Tables ({file_patterns(labels=True)});;All files (*)"
 class MelodyPanel(Panel):
     find_in_manuscripts = Signal(Melody)
     """The selected bars, or the whole melody on show."""
+    search_manuscripts = Signal(object)
+    """A query."""
 
     def __init__(self, project: Project, jobs: Jobs) -> None:
         super().__init__(project, jobs)
@@ -67,17 +73,25 @@ class MelodyPanel(Panel):
         self.identify = IdentifyView(project.melodies, jobs, add_button)
         self.evaluate = EvaluateView(project.melodies, jobs)
         self.explain = ExplainView(project.melodies, jobs)
+        self.collection = CollectionView(project, jobs)
+        self.families = FamiliesView(project.explore, jobs)
+        self.classify = ClassifyView(project, jobs)
         self.views = QTabWidget(documentMode=True)
         for view, name in (
             (self.identify, "Identify"),
             (self.evaluate, "Evaluate"),
             (self.explain, "Explain"),
+            (self.collection, "Collection"),
+            (self.families, "Families"),
+            (self.classify, "Classify"),
         ):
             self.views.addTab(view, name)
         self._exports = menu_button(
             "Export",
             [self.export_score, *self.export_melody, self.identify.candidates.export, *self.evaluate.exports],
         )
+        self._exports.menu().addActions([*self.collection.exports, *self.families.exports])
+        self._exports.menu().addMenu("Classification").addActions(self.classify.exports)
         corner = row(button(self.open_file), button(self.write), button(self.sing), self._exports)
         corner.setContentsMargins(0, 0, 6, 4)
         self.views.setCornerWidget(boxed(corner))
@@ -92,7 +106,13 @@ class MelodyPanel(Panel):
         self.identify.candidates.explanation_wanted.connect(self._explain_ranking)
         self.evaluate.explanation_wanted.connect(self._explain)
         self.explain.variation_wanted.connect(self._show_variation)
-        for transport in (self.identify.pane.transport, self.explain.transport):
+        self.explain.mended.connect(self._show_variation)
+        self.classify.explanation_wanted.connect(self._explain)
+        self.classify.motif_wanted.connect(self._show_motif)
+        self.collection.variation_wanted.connect(self._show_variation)
+        self.collection.comparison_wanted.connect(self._compare)
+        self.collection.search_wanted.connect(self.search_manuscripts)
+        for transport in (self.identify.pane.transport, self.explain.transport, self.collection.transport):
             transport.failed.connect(self.notify)
 
     def start(self) -> None:
@@ -125,8 +145,8 @@ class MelodyPanel(Panel):
     def project_changed(self, changes: Changes) -> None:
         if changes.melodies:
             self.identify.library.refresh()
-            self.evaluate.forget()
-            self.explain.forget()
+            for view in (self.evaluate, self.explain, self.collection, self.families, self.classify):
+                view.forget()
 
     def _ask_files(self) -> None:
         if paths := ask_files(self, "Add melodies", _KINDS):
@@ -183,6 +203,14 @@ class MelodyPanel(Panel):
         self.views.setCurrentWidget(self.identify)
         self.identify.show_variation(id)
 
+    def _show_motif(self, query: str) -> None:
+        self.views.setCurrentWidget(self.collection)
+        self.collection.show_motif(query)
+
+    def _compare(self, ids: Sequence[int]) -> None:
+        self.views.setCurrentWidget(self.families)
+        self.families.show_melodies(ids)
+
     def _compose(self) -> None:
         self.views.setCurrentWidget(self.identify)
         self.identify.compose()
@@ -218,10 +246,12 @@ class MelodyPanel(Panel):
         self._explain([case], 0)
 
     def _export_score(self) -> None:
-        view = self.explain.score if self.views.currentWidget() is self.explain else self.identify.pane.score
-        if not view.sheet:
+        explaining = self.views.currentWidget() is self.explain
+        score: ScoreView = self.explain.score if explaining else self.identify.pane.score
+        score = self.collection.score if self.views.currentWidget() is self.collection else score
+        if not score.sheet:
             raise InputError("there is no melody on show to export")
-        ask_and_save_figure(view, "melody")
+        ask_and_save_figure(self.explain.figure if explaining else score, "melody")
 
     def _export_melody(self, kind: str, suffix: str) -> None:
         if not (shown := self.identify.shown):

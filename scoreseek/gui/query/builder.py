@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from scoreseek.engine.queries import And, Or, Query, Term, drafts
+from scoreseek.engine.queries import MELODY_FORMS, And, Melodic, Or, Query, Term, drafts
 from scoreseek.engine.queries.drafts import BLANK, Path, bottom_line, fitting_clef
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import term_name
@@ -27,9 +27,10 @@ _GROUP_TITLES = {
 class QueryBuilder(QWidget):
     edited = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, melodies: bool = False) -> None:
         super().__init__()
-        self._draft: Query = BLANK
+        self._blank: Term = Melodic(MELODY_FORMS[0], ()) if melodies else BLANK
+        self._draft: Query = self._blank
         self._path: Path = ()
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("Terms of the query")
@@ -39,10 +40,10 @@ class QueryBuilder(QWidget):
         self.tree.setIndentation(14)
         self.tree.setIconSize(_THUMBNAIL)
         self.tree.setMinimumHeight(2 * _THUMBNAIL.height())
-        self.term_editor = TermEditor()
+        self.term_editor = TermEditor(melodies=melodies)
         self.add_and = action(self, "+ AND", lambda: self._add(And), tip="Add a term that must also be there")
         self.add_or = action(self, "+ OR", lambda: self._add(Or), tip="Add a term that may be there instead")
-        self.negate = toggle(self, "NOT", self._negate, tip="Ask for staves without the chosen term or group")
+        self.negate = toggle(self, "NOT", self._negate, tip="Ask for what lacks the chosen term or group")
         self.remove = action(self, "Remove", self._remove, tip="Remove the chosen term or group")
         buttons = [button(each) for each in (self.add_and, self.add_or, self.negate, self.remove)]
         tools = row(*buttons[:3], None, buttons[3], spacing=4)
@@ -57,7 +58,7 @@ class QueryBuilder(QWidget):
 
     def show_query(self, query: Query | None) -> None:
         if query != self.query:
-            self._draft, self._path = query or BLANK, ()
+            self._draft, self._path = query or self._blank, ()
             while isinstance(chosen := self._chosen(), And | Or):
                 self._path += (len(chosen.parts) - 1,)
             self._show()
@@ -86,7 +87,7 @@ class QueryBuilder(QWidget):
         self._change(drafts.replaced(self._draft, self._path, part), self._path)
 
     def _change(self, draft: Query, path: Path) -> None:
-        self._draft, self._path = draft, path
+        self._draft, self._path = self._blank if draft is BLANK else draft, path
         self._show()
         self.edited.emit()
 

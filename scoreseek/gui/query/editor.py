@@ -58,8 +58,10 @@ class QueryEditor(QWidget):
     changed = Signal()  # `query` or `tolerance`
     submitted = Signal()  # Enter, on a valid query
 
-    def __init__(self) -> None:
+    def __init__(self, *, melodies: bool = False) -> None:
+        """For the manuscripts, or for the melodies."""
         super().__init__()
+        self._melodies = melodies
         self.query: Query | None = None
         self.error: QueryError | None = None
         self._vocabulary: frozenset[str] = frozenset()
@@ -67,13 +69,18 @@ class QueryEditor(QWidget):
         self.message = label(wrap=True)
         self.suggestion = QToolButton()
         self.suggestion.setToolTip("Put this in place of what is underlined")
-        self.builder = QueryBuilder()
+        self.builder = QueryBuilder(melodies=melodies)
         self.tolerant = QCheckBox("Allow one changed, added or missing note")
         self.tolerant.setToolTip("Such hits rank below exact ones. It applies to sequences of three or more.")
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         advice = row((self.message, 1), self.suggestion)
         self.setLayout(column(self.box, advice, (self.builder, 1), self.tolerant, spacing=4))
         self.setFocusProxy(self.box)
+        if melodies:
+            self.tolerant.hide()
+            self.box.setPlaceholderText(
+                "Build a motif below, or type one, such as\ndegrees(^ 5 1 3) OR intervals(+4 +3)"
+            )
 
         self.box.textChanged.connect(self._read)
         self.box.entered.connect(self._submit)
@@ -106,7 +113,9 @@ class QueryEditor(QWidget):
 
     def _read(self) -> None:
         try:
-            query = parse(self.text(), self._vocabulary) if self.text().strip() else None
+            query = (
+                parse(self.text(), self._vocabulary, melodies=self._melodies) if self.text().strip() else None
+            )
         except QueryError as error:
             self.error = error
             self._pause.start()

@@ -1,5 +1,7 @@
 """Symbols and terms in plain words."""
 
+from dataclasses import replace
+
 from scoreseek.engine.queries import ANY, Melodic, Row, SymbolTerm, Term
 from scoreseek.notation.tokens import GAP, Shape, split_token
 
@@ -64,6 +66,8 @@ def token_name(token: str) -> str:
 
 def term_name(term: Term) -> str:
     match term:
+        case Melodic(at_start=True):
+            return f"{term_name(replace(term, at_start=False))}, at the start"
         case Melodic(form, words, _, rhythm, unbroken) if rhythm or unbroken:
             timed = f", with {term_name(Melodic('rhythm', rhythm))}" if rhythm else ""
             return term_name(Melodic(form, words)) + timed + ", no rests" * unbroken

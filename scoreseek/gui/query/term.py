@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedWidget, QWidget
 
-from scoreseek.engine.queries import ANY, MAX_WORDS, Melodic, SymbolTerm, Term
+from scoreseek.engine.queries import ANY, MAX_WORDS, MELODY_FORMS, MELODY_TOKENS, Melodic, SymbolTerm, Term
 from scoreseek.engine.queries.drafts import (
     CLEFS,
     PITCHED_FORMS,
@@ -29,6 +29,10 @@ _FORMS = {
     "symbol": ("One symbol", "A shape, at one place on the staff or anywhere"),
     "row": ("Symbols in a row", "Symbols with nothing between them. Pick each shape, then place it"),
     "intervals": ("Intervals", "Click a melody onto the staff.\nIt is found at any pitch and in any rhythm."),
+    "degrees": (
+        "Scale degrees",
+        "Click a melody onto the staff, in C.\nIt is found in each melody's own key.",
+    ),
     "pitches": ("Pitches", "Click a melody onto the staff.\nIt is found at this pitch, under any clef."),
     "contour": ("Contour", "Click a melody onto the staff.\nOnly up, down and repeat matter."),
     "rhythm": ("Rhythm", "Note shapes in a row, at any pitch"),
@@ -38,12 +42,14 @@ _FORMS = {
 class TermEditor(QWidget):
     edited = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, melodies: bool = False) -> None:
         super().__init__()
-        self._known = KnownShapes(())
+        self._melodies = melodies
+        self._known = KnownShapes(MELODY_TOKENS if melodies else ())
         self.forms = QComboBox()
         self.forms.setAccessibleName("Kind of term")
-        for form, (title, tip) in _FORMS.items():
+        for form in MELODY_FORMS if melodies else [form for form in _FORMS if form != "degrees"]:
+            title, tip = _FORMS[form]
             self.forms.addItem(title, form)
             self.forms.setItemData(self.forms.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
         self.clefs = QComboBox()
@@ -55,6 +61,9 @@ class TermEditor(QWidget):
         self.timed, self.unbroken = QCheckBox("Rhythm too"), QCheckBox("No rests")
         self.timed.setToolTip("The same notes must have these shapes: choose a note, then pick its shape")
         self.unbroken.setToolTip("No rest may come between the notes")
+        self.at_start = QCheckBox("At the start")
+        self.at_start.setToolTip("Only where a part begins")
+        self.at_start.clicked.connect(self._announce)
         self.shapes = ShapePalette()
         self.staff = StaffInput()
         self.staff.place = self._place
@@ -64,9 +73,10 @@ class TermEditor(QWidget):
         self._above.addWidget(self.shapes)
         self._above.addWidget(self._hint)
         self._above.setFixedHeight(self.shapes.height())
-        header = row(self.forms, STRETCH, self.anywhere, self.clefs)
+        header = row(self.forms, STRETCH, self.at_start, self.anywhere, self.clefs)
         self._options = boxed(row(self.timed, self.unbroken, STRETCH))
         self.setLayout(column(header, self._above, self.staff, self._options, spacing=4))
+        self.at_start.setVisible(melodies)
 
         self.forms.activated.connect(self._change_form)
         self.clefs.activated.connect(self._announce)
@@ -88,7 +98,9 @@ class TermEditor(QWidget):
         if not isinstance(term, Melodic):
             return term
         rhythm = rhythm_of(self.staff.symbols) if self._is_timed else ()
-        return replace(term, rhythm=rhythm, unbroken=self.unbroken.isChecked())
+        return replace(
+            term, at_start=self.at_start.isChecked(), rhythm=rhythm, unbroken=self.unbroken.isChecked()
+        )
 
     @property
     def _is_timed(self) -> bool:
@@ -101,6 +113,7 @@ class TermEditor(QWidget):
     def show_term(self, term: Term) -> None:
         if term == self.term:  # many drawings give the same intervals: keep the user's own
             return
+        self.at_start.setChecked(isinstance(term, Melodic) and term.at_start)
         clef = fitting_clef(term, self.clefs.currentData())
         self.clefs.setCurrentIndex(self.clefs.findData(clef))
         self.forms.setCurrentIndex(self.forms.findData(form_of(term)))
@@ -162,7 +175,7 @@ class TermEditor(QWidget):
     def _refresh(self) -> None:
         staff, term, pitched = self.staff, self.term, self.form in PITCHED_FORMS
         staff.capacity = 1 if self.form == "symbol" else MAX_WORDS
-        staff.clef = self.clefs.currentData() if self.form == "pitches" else None
+        staff.clef = self.clefs.currentData() if self.form in ("pitches", "degrees") else None
         if isinstance(term, Melodic):
             staff.captions = [word.replace("-", "−") for word in term.words] if pitched else ()
         else:
@@ -171,7 +184,7 @@ class TermEditor(QWidget):
         self.shapes.show_shape(staff.pen if staff.symbols else "")
         self._hint.setText(_FORMS[self.form][1])
         self._above.setCurrentWidget(self._hint if pitched and not self._is_timed else self.shapes)
-        self._options.setVisible(isinstance(term, Melodic))
+        self._options.setVisible(isinstance(term, Melodic) and not self._melodies)
         self.timed.setVisible(pitched)
         self.clefs.setVisible(self.form == "pitches")
         self.anywhere.setVisible(not isinstance(term, Melodic))

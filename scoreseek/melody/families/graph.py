@@ -28,16 +28,14 @@ class Graph:
         return cls(tuple(ids), table)
 
     @property
-    def centre(self) -> int:
-        """The id of the melody that is most like the others."""
-        return self.ids[self.table.sum(axis=1).argmax()]
-
-    @property
     def order(self) -> list[int]:
-        """The ids: first the centre, and then like beside like."""
-        from scipy.cluster.hierarchy import leaves_list
+        """The ids: first the one that is most like the others, and then by their likeness to it."""
+        centre = self.table.sum(axis=1).argmax()
+        rows = sorted(range(len(self.ids)), key=lambda row: (row != centre, -self.table[centre, row]))
+        return [self.ids[row] for row in rows]
 
-        return sorted((self.ids[row] for row in leaves_list(self._tree())), key=lambda id: id != self.centre)
+    def likeness(self, first: int, second: int) -> float:
+        return float(self.table[self.ids.index(first), self.ids.index(second)])
 
     def branch(self) -> list[int]:
         """The ids of the smaller part, where the family divides most easily."""

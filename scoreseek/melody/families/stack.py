@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from scoreseek.melody.engraving.mei import in_bass_clef
 from scoreseek.melody.engraving.spelling import signature_of, spelling_of
 from scoreseek.melody.model import Melody
 from scoreseek.notation.pitch import Pitch, signature_alterations
+
+_LONGEST_RUN = 3
 
 Pairs = Sequence[tuple[int, int]]
 """(the reference's note, the variant's note), rising in both."""
@@ -25,6 +27,7 @@ class Placed(NamedTuple):
     bar: int  # from 0
     aligned: bool  # False if it has no partner
     usual: bool  # whether its pitch is the commonest of its column, in any octave
+    omitted: int = 0  # how many notes without partners are left out after it
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,13 @@ class Stack:
 
 
 def stack(reference: Melody, variants: Sequence[tuple[Melody, Pairs]]) -> Stack:
-    """The variants are already at the reference's pitch."""
+    """The variants are already at the reference's pitch.
+
+    Among several, long passages without partners are cut short, or each would leave a gap in all the others.
+    """
+    omitted: list[Counter[int]] = [Counter() for _ in range(1 + len(variants))]
+    if len(variants) > 2:
+        variants = [_shortened(*variant, its) for variant, its in zip(variants, omitted[1:], strict=True)]
     spine = _spine(len(reference.notes), [pairs for _, pairs in variants])
     partnered = {own for _, pairs in variants for own, _ in pairs}
     members = [(reference, [(note, note) for note in range(len(spine))]), *variants]
@@ -49,7 +58,7 @@ def stack(reference: Melody, variants: Sequence[tuple[Melody, Pairs]]) -> Stack:
 
     rows, signature = [], signature_of(reference)
     spellings = {note.pitch: spelling_of(note, reference.key) for note in reference.notes}
-    for melody, pairs in members:
+    for (melody, pairs), left_out in zip(members, omitted, strict=True):
         partners = {other: own for own, other in pairs if own in partnered}
         starts, row = [bar.start for bar in melody.bars], []
         in_force: dict[tuple[int, int], int] = {}  # by bar and degree
@@ -63,12 +72,28 @@ def stack(reference: Melody, variants: Sequence[tuple[Melody, Pairs]]) -> Stack:
             accidental = None if pitch.alteration == expected else pitch.alteration
             agrees = index in partners and note.pitch % 12 == usual[partners[index]][0]
             length = Fraction(0) if melody.unmeasured else note.duration
-            row.append(Placed(column, pitch, accidental, length, bar, index in partners, agrees))
+            row.append(
+                Placed(column, pitch, accidental, length, bar, index in partners, agrees, left_out[index])
+            )
         rows.append(tuple(row))
     stability = {column: count / len(members) for column, (_, count) in zip(spine, usual, strict=True)}
     return Stack(
         tuple(rows), stability, 1 + max(row[-1].column for row in rows), signature, in_bass_clef(reference)
     )
+
+
+def _shortened(melody: Melody, pairs: Pairs, omitted: Counter[int]) -> tuple[Melody, Pairs]:
+    """`omitted` counts the notes that are dropped after each one that is kept."""
+    kept: dict[int, int] = {}
+    paired, run = {other for _, other in pairs}, 0
+    for note in range(len(melody.notes)):
+        run = 0 if note in paired else run + 1
+        if run <= _LONGEST_RUN:
+            kept[note] = len(kept)
+        else:
+            omitted[len(kept) - 1] += 1
+    notes = tuple(melody.notes[note] for note in kept)
+    return replace(melody, notes=notes), [(own, kept[other]) for own, other in pairs]
 
 
 def _spine(notes: int, alignments: Sequence[Pairs]) -> list[int]:

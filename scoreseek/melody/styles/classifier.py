@@ -20,7 +20,7 @@ BALANCE = 0.07  # taken off a class's score for each factor of e in its size, or
 _LEAST_HOLDERS = 3
 _MOST_PATTERNS = 200_000
 _SHARPNESSES = np.geomspace(0.5, 12, 15)
-_TELLING = 15
+_TELLING, _REASONS = 15, 4
 
 Rows = NDArray[np.intp]
 
@@ -87,6 +87,14 @@ class Classifier:
                 [Telling(pattern_name(code), pattern_query(code), *shares) for code, *shares in rows]
             )
         return found
+
+    def reasons(self, rows: Rows, asked: int, classes: list[int]) -> list[list[str]]:
+        """For one class, or for each of two against the other: the asked row's weightiest patterns."""
+        row = self.table[[asked]]
+        gains = self._fit(rows)[row.indices][:, classes] * row.data[:, None]
+        leads = gains - gains[:, ::-1] * (len(classes) > 1)
+        best = ([at for at in np.argsort(-lead)[:_REASONS] if lead[at] > 0] for lead in leads.T)
+        return [[*map(pattern_name, self._codes[row.indices[places]].tolist())] for places in best]
 
     def _fit(self, rows: Rows) -> linear.Weights:
         return linear.fit(self.table, rows, self._classes, self._count, COST / len(self._classes))

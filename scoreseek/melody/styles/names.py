@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import cycle
 
-from scoreseek.melody.styles.patterns import TICKS, Kind, kinds_of, symbols_of
+from scoreseek.melody.styles.patterns import TICKS, Kind, kind_of, symbols_of
 from scoreseek.notation.pitch import Pitch
 from scoreseek.queries.query import Melodic, unparse
 from scoreseek.queries.words import leap_name, pitch_name
@@ -14,7 +14,7 @@ _THIRDS = "first", "middle", "last"
 
 
 def pattern_query(code: int) -> str:
-    kind, symbols = kinds_of(code), symbols_of(code)
+    kind, symbols = kind_of(code), symbols_of(code)
     if kind == Kind.INTERVALS:
         return unparse(Melodic("intervals", tuple(map(leap_name, symbols))))
     if kind == Kind.PITCHES:
@@ -63,7 +63,7 @@ def pattern_name(code: int) -> str:
         Kind.SHARES: lambda: f"{symbols[1]}% or more of the notes {_from_final(symbols[0])}{final(2)}",
         Kind.PLACED_PITCHES: lambda: f"{words(_pitch, of=symbols[1:])} in the {_THIRDS[symbols[0]]} third",
     }
-    return names[Kind(kinds_of(code))]()
+    return names[kind_of(code)]()
 
 
 def _pitch(midi: int) -> str:

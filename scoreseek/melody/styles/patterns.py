@@ -73,8 +73,8 @@ def patterns_of(work: Work, traits: Traits) -> Patterns:
     return Patterns(codes, counts.astype(np.int32))
 
 
-def kinds_of(codes: Codes) -> Codes:
-    return codes >> BITS * SYMBOLS
+def kind_of(code: int) -> Kind:
+    return Kind(code >> BITS * SYMBOLS)
 
 
 def symbols_of(code: int) -> list[int]:

@@ -71,12 +71,7 @@ def test_aligned_notes_share_a_column_and_a_changed_one_is_marked(project):
     }
 
 
-def test_songs_that_are_one_tune_give_one_answer(songs):
-    query = tune("G E E:2 F D D:2 C D E F G G G:2 G E E:2 F D D:2 C E G G C:4")
-    for number in range(5):
-        songs.melodies.add(query, song=f"Hänschen {number}")
-    ranking = songs.melodies.identify(tune("G E E:2 F D D:2 C D E F G G G:2 G E E:2 F D D:2 C E G E C:4"))
-    first = ranking.candidates[0]
-    assert first.probability > 0.95
-    assert sorted([first.song, *first.also]) == [f"Hänschen {number}" for number in range(5)]
-    assert sorted(it.song for it in ranking.candidates[1:]) == sorted(SONGS)
+def test_a_long_passage_without_partners_is_cut_short(project):
+    texts = [*SONGS["Twinkle"], f"{SONGS['Twinkle'][0]} {STRANGER}"]
+    *_, longest = project.explore.stack(project.melodies.add(map(tune, texts), no_songs=True).ids).rows
+    assert len(longest) + sum(note.omitted for note in longest) == len(texts[-1].split()) > len(longest) + 10

@@ -8,7 +8,7 @@ from scoreseek.melody.files import read_text
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.ranking.traits import traits_of
 from scoreseek.melody.styles.names import pattern_name
-from scoreseek.melody.styles.patterns import Kind, kinds_of, patterns_of
+from scoreseek.melody.styles.patterns import Kind, kind_of, patterns_of
 from tests.melody.tunes import tune, write_abc
 
 RHYTHMS = {"dotted": ["3/2 1/2", "1/2 3/2", "3/4 1/4 1", "3 1"], "long": ["2", "1 1", "4", "2 1 1"]}
@@ -66,7 +66,7 @@ def test_what_cannot_be_classified_is_refused(dances):
 def test_every_kind_of_pattern_has_a_name():
     work = read_text("X:1\nM:3/4\nL:1/4\nK:C\nV:1\nc>de|z2g|e3|\nV:2\nC2C|G,2G,|C3|\n")
     codes = patterns_of(work, traits_of(interpret(work))).codes
-    assert set(kinds_of(codes).tolist()) == set(Kind)
+    assert set(map(kind_of, codes.tolist())) == set(Kind)
     named = {
         "intervals +2 +2",
         "lengths 1 rest 2 1",

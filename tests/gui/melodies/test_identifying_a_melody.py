@@ -20,7 +20,7 @@ def test_an_empty_project_says_what_to_do(window, settle):
     panel.views.setCurrentWidget(panel.evaluate)
     settle(window)
     assert panel.evaluate.hint.isVisible()
-    assert "Add several variations" in panel.evaluate.hint.text()
+    assert "Add several melodies" in panel.evaluate.hint.text()
 
 
 def test_a_project_opens_on_a_melody_with_its_trees_and_ranking(filled):

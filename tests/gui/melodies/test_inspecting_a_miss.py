@@ -71,18 +71,37 @@ def test_a_miss_is_shown_between_both_songs_with_shares_that_add_up(panel, fille
     assert sum(shown) == pytest.approx(float(total.replace("−", "-")))
     assert f"<b>{total}</b>" in view.legend.text()
 
+    user.choose(view.layouts, "Bars and trees")
     query = next(line for line in score.lines if line.remarks)
     strongest = min(query.system.bars, key=lambda bar: shown[bar.index])
     tint = user.colour_at(score, query.bar_rect(strongest).bottomLeft() + QPointF(6, -6))
     assert tint.hue() == pytest.approx(theme.ORANGE.hue(), abs=3)
-    below = score.lines[score.lines.index(query) + 1]
-    top, bottom = round(query.rect.bottom()) + 2, round(below.rect.top())
-    links = score.viewport().grab().toImage().copy(0, top, score.viewport().width(), bottom - top)
-    assert user.count(links, theme.ORANGE, tolerance=60) > 100
 
     tip = user.point_at(score, query.trees[0].centre)
     assert "Under “Joy”" in tip
     assert "Under “Twinkle”" in tip
+
+
+def test_a_miss_has_its_notes_aligned_and_its_cause_mended(panel, filled, settle):
+    user.click_row(panel.evaluate.outcomes.list, 0)
+    settle(filled)
+    view = panel.explain
+    query, _, twinkle = view.stack.stack.rows
+    assert view.stack.isVisible()
+    assert [note.column for note in query[:14]] == [note.column for note in twinkle[:14]]
+    assert "in nats a note" in view.legend.text()
+    assert view.cause.text().startswith("Its label is doubtful")
+    view.mend.trigger()
+    settle(filled)
+    assert panel.identify.shown.opened.song == "Twinkle"
+
+
+def test_methods_are_compared_and_the_discount_is_varied(panel, filled, settle):
+    view = panel.evaluate
+    assert view.difference.text().endswith("That could be chance (p = 1).")
+    view.discount.setValue(0.2)
+    settle(filled)
+    assert {evaluation.discount for evaluation in view.evaluations} == {0.2}
 
 
 def test_correcting_the_label_removes_the_miss(panel, filled, settle):
@@ -106,7 +125,7 @@ def test_any_ranking_can_be_explained(filled, settle):
     view = filled.melodies.explain
     assert view.isVisible()
     assert view.sentence.text().startswith("“Jacques” comes before")
-    view.trees.click()
+    user.choose(view.layouts, "Bars")
     assert not any(line.trees for line in view.score.lines)
 
 
