@@ -12,6 +12,7 @@ from PIL import Image
 from scoreseek.engine import bridge
 from scoreseek.engine.pages import exports
 from scoreseek.engine.project import Project
+from scoreseek.engine.works import PageVoice, PageWork
 from scoreseek.errors import InputError
 from scoreseek.manuscript.search.concordances import likeliest_notes
 from scoreseek.melody.engraving.mei import Document
@@ -63,7 +64,13 @@ def rewrite(book, texts):
     project, ids = book
     for id, text in zip(ids, texts, strict=True):
         project.staves.correct(id, reading_of(" ".join(tokens(text))))
-    return project, [bridge.Span(id) for id in ids]
+    # Left to itself, the project might take a staff that stops short for the end of a voice.
+    spans = tuple(bridge.Span(id) for id in ids)
+    voices = [spans] if texts[1].endswith("custos") else [spans[:2], spans[2:]]
+    for work in project.works.listed():
+        project.works.release(work)
+    project.works.describe(PageWork(tuple(map(PageVoice, voices))), "Kyrie")
+    return project, spans
 
 
 def music(notes):
