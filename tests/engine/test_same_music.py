@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import accumulate, pairwise
+from math import inf
 from xml.etree import ElementTree
 
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image
 
 from scoreseek.engine import bridge
 from scoreseek.engine.pages import exports
+from scoreseek.engine.pages.openings import openings_of
 from scoreseek.engine.project import Project
 from scoreseek.engine.works import PageVoice, PageWork
 from scoreseek.errors import InputError
@@ -121,9 +123,16 @@ def test_what_is_played_searched_and_exported_is_the_same_music(book, texts, tur
         *degrees[3],
     ]
     has_clef = list(accumulate((any(t.startswith("clef") for t in tokens(text)[:1]) for text in texts), max))
+    openings = [openings_of(project.pages.tables.readings.row(span.staff, "openings")[0]) for span in spans]
+    assert texts[1:] != ["B S B custos", "S B", "S S B"] or not any(openings)
     for row, (own, following) in enumerate(pairwise([*degrees, []])):
-        sought = own + following[:2] * (row != 1 or turns_over)
-        forms = ["intervals"] * (len(sought) > 1) + ["pitches"] * (has_clef[row] and (row < 2 or turns_over))
+        if any(0 < column < inf for column in openings[row]):
+            continue  # another voice begins within the staff
+        same_voice = inf not in openings[row] and not any(openings[row + 1 : row + 2])
+        sought = own + following[:2] * (same_voice and (row != 1 or turns_over))
+        # A new voice does not stand under the clef of the one before.
+        under_clef = has_clef[row] and (row < 2 or turns_over) and not any(openings[: row + 1])
+        forms = ["intervals"] * (len(sought) > 1) + ["pitches"] * under_clef
         for form in forms:
             assert spans[row].staff in [
                 hit.staff for hit in project.search(melodic_term(form, sought)).hits(0.99)

@@ -17,23 +17,20 @@ from scoreseek.errors import decoding
 from scoreseek.manuscript.continuation import runs_on
 from scoreseek.manuscript.parts import ReadPage, ReadStaff, propose_voices
 from scoreseek.manuscript.search.index import Openings
-from scoreseek.notation.figures import is_chant
-from scoreseek.notation.symbols import symbols_of
 
 
 def mark_openings(pages: Catalogue, page: int) -> None:
-    """Store those that the page's readings suggest. Chant has one voice, whatever its clefs do."""
+    """Store those that the page's readings suggest."""
     staves = pages.staves(page)
     written = {staff.id: staff.reading for staff in staves if staff.geometry.written}
     found: dict[int, list[float]] = {id: [] for id in written}
-    if not is_chant(symbols_of(token for reading in written.values() for token in reading.best)):
-        read = tuple(ReadStaff(it.id, it.geometry, written.get(it.id)) for it in staves)
-        voices = propose_voices([ReadPage(read)])
-        for first, *_ in voices[1:]:
-            found[first.staff].append(max(first.left, 0))
-        # In a choirbook each voice goes on in its own corner of the next opening.
-        if any(last.right == inf and runs_on(written[last.staff].best) for *_, last in voices[:-1]):
-            found[voices[-1][-1].staff].append(inf)
+    read = tuple(ReadStaff(it.id, it.geometry, written.get(it.id)) for it in staves)
+    voices = propose_voices([ReadPage(read)])
+    for first, *_ in voices[1:]:
+        found[first.staff].append(max(first.left, 0))
+    # In a choirbook each voice goes on in its own corner of the next opening.
+    if any(last.right == inf and runs_on(written[last.staff].best) for *_, last in voices[:-1]):
+        found[voices[-1][-1].staff].append(inf)
     for (id,) in pages.tables.readings.each(found, "id"):
         pages.tables.readings.update(id, openings=" ".join(f"{column:.0f}" for column in found[id]))
 

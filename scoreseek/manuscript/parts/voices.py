@@ -10,8 +10,9 @@ from scoreseek.manuscript.parts.clefs import head
 from scoreseek.manuscript.parts.part import SURE, ReadPage, ReadStaff, Span, chance
 from scoreseek.manuscript.reading import Slot
 from scoreseek.manuscript.staff import MARGIN, SPACING
+from scoreseek.notation.figures import is_chant
 from scoreseek.notation.mensuration import TimeSign
-from scoreseek.notation.symbols import BarLine, Clef, Custos, NoteSymbol, Rest, symbol_of
+from scoreseek.notation.symbols import BarLine, Clef, Custos, NoteSymbol, Rest, symbol_of, symbols_of
 from scoreseek.notation.tokens import GAP
 
 _INITIAL = 3  # staff spaces by which a staff is set in for an initial or a name
@@ -114,7 +115,12 @@ def propose_voices(pages: Sequence[ReadPage]) -> list[tuple[Span, ...]]:
 
 
 def _runs(page: ReadPage) -> list[list[_Stretch]]:
-    """The voices of one page, as far as it holds them."""
+    """The voices of one page, as far as it holds them. Chant has one, whatever its clefs do."""
+    written = [
+        (number, it, it.reading) for number, it in enumerate(page.staves) if it.reading and it.reading.best
+    ]
+    if is_chant(symbols_of(token for *_, reading in written for token in reading.best)):
+        return [[_Stretch(it, Span(it.id), reading.slots, page, number) for number, it, reading in written]]
     runs: list[list[_Stretch]] = []
     for number, staff in enumerate(page.staves):
         for within, stretch in enumerate(_stretches(page, number, staff)):
@@ -146,6 +152,7 @@ def _goes_on(run: Sequence[_Stretch], after: _Stretch) -> float:
     before = run[-1]
     one, other = before.staff.geometry, after.staff.geometry
     points = 2 + 2 * before.runs_on + _matches(run, [after]) - 4 * before.closes - 5 * after.opens
+    points += 2 * (not after.clefs and after.opens < 0.5)  # a new voice would have one or the other
     points -= 3 * before.stops_short + 6 * (after.number > before.number + 1)
     if other.box[1] < one.box[1] - one.spacing:  # the top of another column
         return points - 2

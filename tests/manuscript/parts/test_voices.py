@@ -51,3 +51,7 @@ def test_a_second_part_has_a_lesser_initial_and_a_new_piece_the_same():
     first = (("C3 C S M M custos", 80), f"C3 {NOTES} | |")
     assert staves(page(0, *first, ("C3 C S M M S | |", 40))) == [[0, 1, 2]]
     assert staves(page(0, *first, ("C3 C S M M S | |", 80))) == [[0, 1], [2]]
+
+
+def test_a_page_of_chant_is_one_voice():
+    assert staves(page(0, "C3 sq sq sq |", "", "F3 sq sq | |", "C4 sq sq")) == [[0, 2, 3]]
