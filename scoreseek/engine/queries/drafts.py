@@ -1,6 +1,6 @@
 """A query while it is being built: its terms may still be blank. A path lists child numbers from the root."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -111,14 +111,8 @@ def drawn(term: Term, bottom_line: int) -> list[SymbolTerm]:
             SymbolTerm("note.*") if word == ANY else SymbolTerm(PLAIN_NOTE, named_pitch(word) - bottom_line)
             for word in term.words
         ]
-    if term.form == "degrees":  # in C, each as near as may be to the one before
-        symbols, last = [], MIDDLE_LINE - 1
-        for word in term.words:
-            if word != ANY:
-                last += (int(word) - 1 - bottom_line - last + 3) % 7 - 3
-                last += 7 * ((last < -2) - (last > TOP_LINE + 2))
-            symbols.append(SymbolTerm("note.*") if word == ANY else SymbolTerm(PLAIN_NOTE, last))
-        return symbols
+    if term.form == "degrees":
+        return list(_in_c(term.words, bottom_line))
     moves = {"U": 1, "D": -1, "R": 0, ANY: 0}
     steps = list(
         accumulate((moves[word] if word in moves else named_leap(word) for word in term.words), initial=0)
@@ -126,6 +120,16 @@ def drawn(term: Term, bottom_line: int) -> list[SymbolTerm]:
     lift = (TOP_LINE - max(steps) - min(steps)) // 2
     shapes = [PLAIN_NOTE, *("note.*" if word == ANY else PLAIN_NOTE for word in term.words)]
     return [SymbolTerm(shape, step + lift) for shape, step in zip(shapes, steps, strict=True)]
+
+
+def _in_c(degrees: Sequence[str], bottom_line: int) -> Iterator[SymbolTerm]:
+    """Each note as near to the one before as the staff allows."""
+    step = MIDDLE_LINE - 1
+    for word in degrees:
+        if word != ANY:
+            step += (int(word) - 1 - bottom_line - step + 3) % 7 - 3
+            step += 7 * ((step < -2) - (step > TOP_LINE + 2))
+        yield SymbolTerm("note.*") if word == ANY else SymbolTerm(PLAIN_NOTE, step)
 
 
 def term_of(form: str, symbols: Sequence[SymbolTerm], bottom_line: int) -> Term:
