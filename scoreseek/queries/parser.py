@@ -162,7 +162,7 @@ def _term(tree: Any, vocabulary: Collection[str]) -> Term:
         raise QueryError("this sequence is empty", first.start_pos, last.end_pos)
     if len(words) > MAX_WORDS:
         message = f"this sequence is too long: the limit is {MAX_WORDS}. Join its parts with OR"
-        raise QueryError(message, words[MAX_WORDS].start_pos, words[-1].end_pos)
+        raise QueryError(message, words[MAX_WORDS].start_pos or 0, words[-1].end_pos or 0)
     if tree.data == "row":
         return Row(tuple(_symbol(word, vocabulary) for word in words))
     form = first.rstrip("(").strip().lower()

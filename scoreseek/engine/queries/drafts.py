@@ -118,8 +118,8 @@ def drawn(term: Term, bottom_line: int) -> list[SymbolTerm]:
         accumulate((moves[word] if word in moves else named_leap(word) for word in term.words), initial=0)
     )
     lift = (TOP_LINE - max(steps) - min(steps)) // 2
-    shapes = [PLAIN_NOTE, *("note.*" if word == ANY else PLAIN_NOTE for word in term.words)]
-    return [SymbolTerm(shape, step + lift) for shape, step in zip(shapes, steps, strict=True)]
+    heads = [PLAIN_NOTE, *("note.*" if word == ANY else PLAIN_NOTE for word in term.words)]
+    return [SymbolTerm(shape, step + lift) for shape, step in zip(heads, steps, strict=True)]
 
 
 def _in_c(degrees: Sequence[str], bottom_line: int) -> Iterator[SymbolTerm]:
