@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import accumulate, pairwise
-from math import inf
 from xml.etree import ElementTree
 
 import pytest
@@ -12,7 +11,6 @@ from PIL import Image
 
 from scoreseek.engine import bridge
 from scoreseek.engine.pages import exports
-from scoreseek.engine.pages.openings import openings_of
 from scoreseek.engine.project import Project
 from scoreseek.engine.works import PageVoice, PageWork
 from scoreseek.errors import InputError
@@ -115,11 +113,6 @@ def test_what_is_played_searched_and_exported_is_the_same_music(book, texts, tur
             music(m.notes) for m in played[own]
         ]
 
-    openings = [openings_of(project.pages.tables.readings.row(span.staff, "openings")[0]) for span in spans]
-    assert texts[1:] != ["B S B custos", "S B", "S S B"] or not any(openings)
-    firsts = [text for row, text in enumerate(texts) if row in (0, 2) or 0 in openings[row]]
-    if any(openings) and not all(tokens(text)[0].startswith("clef") for text in firsts if text):
-        return  # playback lends a voice that has no clef its neighbour's, and the search does not
     degrees = [[note.spelling.degree for note in melody.notes] for melody in played]
     assert likeliest_notes(project.search.index())[1].tolist() == [
         *degrees[0],
@@ -129,13 +122,8 @@ def test_what_is_played_searched_and_exported_is_the_same_music(book, texts, tur
     ]
     has_clef = list(accumulate((any(t.startswith("clef") for t in tokens(text)[:1]) for text in texts), max))
     for row, (own, following) in enumerate(pairwise([*degrees, []])):
-        if any(0 < column < inf for column in openings[row]):
-            continue  # another voice begins within the staff
-        same_voice = inf not in openings[row] and not any(openings[row + 1 : row + 2])
-        sought = own + following[:2] * (same_voice and (row != 1 or turns_over))
-        # A new voice does not stand under the clef of the one before.
-        under_clef = has_clef[row] and (row < 2 or turns_over) and not any(openings[: row + 1])
-        forms = ["intervals"] * (len(sought) > 1) + ["pitches"] * under_clef
+        sought = own + following[:2] * (row != 1 or turns_over)
+        forms = ["intervals"] * (len(sought) > 1) + ["pitches"] * (has_clef[row] and (row < 2 or turns_over))
         for form in forms:
             assert spans[row].staff in [
                 hit.staff for hit in project.search(melodic_term(form, sought)).hits(0.99)
