@@ -83,7 +83,7 @@ def oval(chance: Random) -> Form:
     start, turn = uniform(0, 2), 2 * math.pi * uniform(0.88, 1.08)
     angles = start + turn * np.linspace(0, 1, 8)
     x, y = np.cos(angles) / 2, np.sin(angles) / 2
-    y += uniform(-0.1, 0.45) * x + uniform(-0.6, 0.6) * (x**2 - 0.125)
+    y += uniform(-0.1, 0.45) * x + uniform(-0.6, 0.6) * (x**2 - 1 / 16)  # keeps its centre of gravity
     return (Stroke(np.column_stack([x + uniform(-0.1, 0.25) * y, y]), curved=True),)
 
 

@@ -31,12 +31,13 @@ def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, ri
     if chance.random() < 0.25:
         _write_music(scribe, repertory, right - chance.uniform(3, 18))
         _close(scribe, right + 3)
-    else:
+    elif chance.random() < {"chant": 0, "black": 0.3, "printed": 0.95}.get(hand.school, 0.75):
         _write_music(scribe, repertory, right - chance.uniform(0, 2.5))
-        if chance.random() < {"chant": 0, "black": 0.35, "printed": 0.95}.get(hand.school, 0.75):
-            scribe.write([("barline", 0)] * (chance.random() < (0.4 if hand.school == "baroque" else 0.05)))
-            scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
-            scribe.write([("custos", chance.randint(-1, 10))])
+        scribe.write([("barline", 0)] * (chance.random() < (0.4 if hand.school == "baroque" else 0.05)))
+        scribe.x = max(scribe.x, right - hand.gap - chance.uniform(-1.5, 3))
+        scribe.write([("custos", chance.randint(-1, 10))])
+    else:  # with no custos, the last notes may run past the lines
+        _write_music(scribe, repertory, right + chance.uniform(-1, 3))
     if hand.school == "chant" and chance.random() < 0.6:  # transcriptions of chant leave out its divisions
         for _ in range(chance.randint(1, 4)):
             x, low = chance.uniform(left, right), chance.uniform(-0.5, 1.5)

@@ -29,7 +29,7 @@ _RHYTHMS = {
     "white": ((1, 3, 10, 30, 36, 14, 5, 1), (1, 2, 6, 25, 40, 20, 6, 1), (12, 18, 35, 25, 8, 2, 0, 0)),
     "round": ((0, 1, 6, 28, 55, 4, 5, 0), (0, 1, 2, 8, 20, 32, 30, 8)),
     "baroque": ((0, 0, 1, 2, 8, 18, 55, 16), (0, 0, 0, 1, 4, 8, 27, 60), (0, 0.3, 1, 6, 22, 45, 24, 3)),
-    "black": ((1, 14, 30, 50, 0, 0, 0, 0), (1, 8, 25, 40, 25, 0, 1, 0)),
+    "black": ((1, 30, 45, 25, 0, 0, 0, 0), (1, 10, 22, 55, 12, 0, 0, 0), (1, 8, 25, 40, 25, 0, 1, 0)),
     "printed": ((0, 1, 3, 14, 34, 34, 12, 2), (0.5, 3, 10, 35, 36, 12, 3, 0), (0, 0.5, 1, 5, 18, 35, 30, 10)),
     "chant": ((0, 25, 50, 25, 0, 0, 0, 0), (0, 50, 50, 2, 0, 0, 0, 0)),
 }
@@ -104,6 +104,8 @@ def opening(hand: Hand, chance: Random) -> list[Sign]:
         b = (clef[1] + {"clef.C": 6, "clef.F": 3, "clef.G": 2}[clef[0]]) % 7
         steps = chance.choice(([b], [b + 7], [b, b + 7])) if b < 3 else [b]
         signs += [("accidental.flat", step) for step in steps]
+    elif chance.random() < (0.15 if hand.school in ("black", "baroque") else 0.02):
+        signs.append(("accidental.sharp", (clef[1] + {"clef.C": 3, "clef.F": 0, "clef.G": 6}[clef[0]]) % 7))
     if hand.school in _METRES and chance.random() < 0.4:
         signs += _metre(hand, chance)
     if chance.random() < 0.12:  # the voice enters late
@@ -157,7 +159,7 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
     low, high = chance.choice(_COMPASSES.get(hand.school, ((-1, 9), (0, 8), (-2, 10))))
     index, step = chance.randrange(len(voice)), chance.randint(low + 1, high - 1)
     duration, dotted = chance.choices(range(8), weights)[0], False
-    dotting = chance.choice((0.02, 0.1, 0.3)) if hand.school == "black" else 0.12
+    dotting = chance.choice((0.05, 0.2, 0.35)) if hand.school == "black" else 0.12
     while True:
         index += 1
         (before, _), (pitch, length) = voice[(index - 1) % len(voice)], voice[index % len(voice)]
@@ -171,14 +173,26 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
             duration = min(max(4 - math.floor(math.log2(length)), 0), 7)
             yield step, duration, math.log2(length) % 1 > 0.1, pitch is None
             continue
-        if dotted and duration < 7 and weights[duration + 1] and chance.random() < 0.7:
+        if (
+            dotted
+            and hand.school != "black"
+            and duration < 7
+            and weights[duration + 1]
+            and chance.random() < 0.7
+        ):
             duration += 1
         elif chance.random() < (0.3 if duration > 5 else 0.6):
             duration = chance.choices(range(8), weights)[0]
         dotted = chance.random() < (
             0.01 if duration == 7 else 0.3 if duration == 2 and not hand.early else dotting
         )
-        if chance.random() < (0.04 if duration == 7 else 0.11):
+        if (
+            hand.school == "black" and not weights[6]
+        ):  # before the minim, dots part semibreves and rests are long
+            dotted &= duration >= 3 or chance.random() < 0.2
+            if chance.random() < 0.1:
+                yield step, chance.choices((1, 2, 3), (5, 4, 1))[0], False, True
+        elif chance.random() < (0.04 if duration == 7 else 0.11):
             longest = 1 if hand.early or chance.random() < 0.3 else 3
             yield step, chance.randint(longest, 4 + (chance.random() < 0.3) + 2 * (duration > 4)), False, True
         yield step, duration, dotted, False
@@ -186,7 +200,7 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
 
 def _accidental(step: int, hand: Hand, chance: Random) -> Sign:
     """For a note at this step. Scribes also put it under or over the note."""
-    weights = {"chant": (0, 1, 0), "black": (3, 5, 2), "white": (3, 5, 0.5)}.get(hand.school, (6, 3, 0.5))
+    weights = {"chant": (0, 1, 0), "black": (5, 4, 0.5), "white": (3, 5, 0.5)}.get(hand.school, (6, 3, 0.5))
     [kind], roll = chance.choices(("sharp", "flat", "natural"), weights), chance.random()
     under = 0.6 if hand.school == "round" and kind == "sharp" else 0.1 * bool(hand.quirks.loose)
     if roll < under and step > 0:
@@ -211,7 +225,7 @@ def _rests(duration: int, step: int, hand: Hand, chance: Random) -> list[Sign]:
     while True:
         low, high = {1: (2, 6), 2: (0, 6), 3: (2, 8)}.get(duration, (0, 6 if hand.early else 8))
         signs.append((f"rest.{DURATIONS[duration]}", min(max(line, low), high)))
-        if duration > 5 or chance.random() > (0.5 if duration < 4 else 0.15):
+        if duration > 5 or chance.random() > (0.5 if duration < 4 and hand.school != "black" else 0.15):
             return signs
         duration += chance.choice((0, 1, 1)) if duration < 4 else 1
         line += chance.choice((0, 0, 0, 2, -2))

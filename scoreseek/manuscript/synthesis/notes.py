@@ -50,11 +50,14 @@ class NoteWriter:
             return self._square_note(shape, step, x)
         centre = x + hand.head_width / 2
         rising = step + self.chance.gauss(0, 0.6) < hand.stems_turn - 0.5
+        if hand.quirks.tailed:
+            rising = self.chance.random() > 0.4 + hand.quirks.tailed / 2
         y = self._head(shape, step, centre, rising)
         if not shape.startswith("note.semibrevis"):
             flags, way = FLAGS.get(shape, 0), 1 if rising else -1
             length = hand.stem_length * self.chance.gauss(1, 0.07) + 0.25 * (flags == 2)
-            length = max(length + stray(self.chance, 0.35 * hand.quirks.hasty), hand.head_height / 2 + 0.6)
+            length += stray(self.chance, 0.35 * hand.quirks.hasty) - hand.quirks.tailed * (not flags)
+            length = max(length, hand.head_height / 2 + 0.6)
             tip_x, tip_y = self._stem(centre, y, y + way * length)
             if self._stem_hook and not flags:
                 self.pen.line(tip_x, tip_y, tip_x + self._stem_hook, tip_y, hand.stem_width * 0.8, 0.6)

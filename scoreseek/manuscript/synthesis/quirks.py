@@ -16,14 +16,15 @@ def _among(*shares: float) -> Any:
 class Quirks:
     inventive: float = _among(0.9, 0.9, 0.8, 0.7, 0.5, 0.9)  # signs in forms of the scribe's own
     teardrops: float = _among(0.4, 0.12, 0.1, 0, 0, 0.1)  # heads drawn out to a point towards the stem
-    large: float = _among(0.4, 0, 0, 0.5, 0.25, 0)  # notes that fill a space or more, as in a choirbook
+    large: float = _among(0.35, 0, 0, 0.3, 0.15, 0)  # notes that fill a space or more, as in a choirbook
     heavy: float = _among(0.2, 0.25, 0.25, 0, 0, 0.3)  # a pen that leaves little of a void head
     hasty: float = _among(0.35, 0.6, 0.5, 0.3, 0.3, 0)  # bowed strokes, and uneven heads and stems
     clubbed: float = _among(0.15, 0.25, 0.2, 0.05, 0, 0.7)  # stems that thicken towards the tip
     needles: float = _among(0.35, 0.2, 0.2, 0.3, 0.3, 0)  # stems that thin out
     light: float = _among(0.4, 0.45, 0.3, 0.6, 0.3, 0.4)  # accidentals, dots and bar lines in a finer pen
     loose: float = _among(0.4, 0.6, 0.5, 0.7, 0.2, 0.2)  # dots and accidentals that stray from their notes
-    crowded: float = _among(0.35, 0.2, 0.2, 0.25, 0.2, 0.3)  # signs that reach over each other
+    crowded: float = _among(0.45, 0.2, 0.2, 0.25, 0.2, 0.3)  # signs that reach over each other
+    tailed: float = _among(0, 0, 0, 0.5, 0, 0)  # lozenges whose stems are short tails, mostly downwards
     skewed: float = _among(0.15, 0.1, 0, 0.5, 0.5, 0)  # squares that slope and sag
 
 

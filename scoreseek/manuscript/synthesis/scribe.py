@@ -95,7 +95,12 @@ class Scribe:
         (before, before_step), before_x = self.marks[-1]
         quirks, apart = self.hand.quirks, abs(step - before_step)
         if shape == "dot" and apart < 2:
-            return abs(stray(self.chance, 0.45 * quirks.loose))
+            return (
+                abs(stray(self.chance, 0.45 * quirks.loose * min(self.hand.gap + 0.1, 1)))
+                - 0.1 * quirks.crowded
+            )
+        if before == "dot" and shape.startswith("note") and step < before_step:  # it is tucked under the dot
+            return -self.hand.dot * quirks.crowded
         if before.startswith("accidental") and shape.startswith("note") and apart > 1:
             return stray(self.chance, 0.3 * quirks.loose)
         if (
@@ -152,7 +157,9 @@ class Scribe:
         width = hand.dot * chance.gauss(1, 0.1) * (1 - 0.25 * hand.quirks.light)
         x, y = x + width / 2, y - chance.uniform(-0.1, 0.25)
         run, rise = (stray(chance, 0.1 * hand.quirks.hasty) for _ in "xy")
-        self.pen.line(x, y, x + 0.03 + run, y - 0.03 + rise, width, tone=hand.hairline**0.5)
+        tone = hand.hairline**0.5 * max(1 - abs(stray(chance, 0.3 * hand.quirks.light)), 0.5)
+        y += stray(chance, 0.09 * hand.quirks.loose)
+        self.pen.line(x, y, x + 0.03 + run, y - 0.03 + rise, width, tone=tone)
         return width
 
     def _sign(self, shape: str, x: float, y: float, size: float = 1) -> float:

@@ -25,7 +25,7 @@ def recogniser(shipped):
 @pytest.fixture(scope="module")
 def samples():
     synthesiser = Synthesiser(400, seed=12345)
-    return [synthesiser.sample() for _ in range(60)]
+    return [synthesiser.sample() for _ in range(150)]
 
 
 def test_simulated_staves_are_read_with_each_symbol_in_its_place(recogniser, samples):

@@ -24,7 +24,7 @@ from scoreseek.progress import Cancelled  # noqa: E402
 def staves():
     """Simulated staves whose widest gap is given a sign that no model knows: a heavy cross."""
     synthesiser, staves = Synthesiser(200, seed=7), []
-    for _ in range(16):
+    for _ in range(28):
         sample = synthesiser.sample("baroque")
         after = np.diff(sample.centres).argmax() + 1
         column = round(np.mean(sample.centres[after - 1 : after + 1]))
@@ -38,7 +38,7 @@ def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     curve = []
     model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, steps=100)
     recogniser = NeuralRecogniser(model)
-    assert sum("signum-L3" in recogniser.lattice(strip).reading().best for strip, _ in staves[12:]) >= 3
+    assert sum("signum-L3" in recogniser.lattice(strip).reading().best for strip, _ in staves[12:]) >= 12
     assert curve[-1].done == 1
     assert curve[-1].loss < curve[0].loss
     assert curve[-1].error < curve[0].error
@@ -52,7 +52,7 @@ def test_a_new_shape_changes_no_reading_until_it_is_learnt(shipped, staves):
 
 
 def test_a_model_learns_from_its_own_readings_alone_or_beside_transcriptions(shipped, staves):
-    strips = [strip for strip, _ in staves[2:]]
+    strips = [strip for strip, _ in staves[2:16]]
     for known, source in (([], "14 untranscribed"), (staves[:2], "14 untranscribed and 2 transcribed")):
         model = learn(shipped, known, steps=5, unlabelled=strips)
         assert model.provenance["data"].endswith(f"then {source} staves")

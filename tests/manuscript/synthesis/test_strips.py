@@ -14,10 +14,11 @@ from scoreseek.manuscript.synthesis.specimens import read_specimens
 from scoreseek.notation.tokens import split_token
 
 
-def written(signs, school, seed, specimens=None):
+def written(signs, school, seed, specimens=None, quirky=False):
     """The ink and the marks of these signs, at the scale of a strip."""
     chance = Random(seed)
-    hand = with_quirks(random_hand(chance, school), chance)
+    hand = random_hand(chance, school)
+    hand = with_quirks(hand, chance) if quirky else hand
     pen = Pen(np.zeros((STRIP_HEIGHT, 200), np.uint8), SPACING, BOTTOM_LINE, hand.nib, chance)
     scribe = Scribe(pen, hand, 5, specimens)
     scribe.write(signs)
@@ -65,6 +66,15 @@ def test_a_head_lies_where_its_label_says(school, step):
         row, column = (np.average(axis + 0.5, weights=ink) for axis in np.indices(ink.shape))
         assert row == pytest.approx(row_of(step), abs=SPACING / 4)
         assert column == pytest.approx(x * SPACING, abs=2)
+
+
+@pytest.mark.parametrize("school", SCHOOLS)
+def test_quirks_leave_a_head_nearest_to_its_own_step(school):
+    sheets = (written([("note.semibrevis~", 3)], school, seed, quirky=True)[0] for seed in range(100))
+    misses = [
+        np.average(np.arange(STRIP_HEIGHT) + 0.5, weights=ink.sum(axis=1)) - row_of(3) for ink in sheets
+    ]
+    assert np.percentile(np.abs(misses), 97) < SPACING / 4
 
 
 def test_a_void_head_is_empty_and_a_filled_one_is_not():
