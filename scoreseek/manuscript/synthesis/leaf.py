@@ -162,8 +162,7 @@ class Leaf:
             shadow = np.clip(self.noise(50)[0] + chance.uniform(-0.5, 0.7), 0, 1)
             grey = grey - shadow * (1 + self.noise(1)) * np.float32(depth * chance.uniform(0.06, 0.14))
         middle, contrast = 1 - depth * chance.uniform(0.28, 0.45), chance.uniform(1.8, 3.6) / max(depth, 0.5)
-        grey = 0.55 + (grey - middle) * contrast
-        return (np.clip(grey, 0, 1) * 255).astype(np.uint8)
+        return (np.clip(0.55 + (grey - middle) * contrast, 0, 1) * 255).astype(np.uint8)
 
 
 def _texture(noise: np.random.Generator, grain: int, shape: tuple[int, int]) -> Layer:
