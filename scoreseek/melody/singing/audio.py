@@ -33,7 +33,7 @@ class Resampler:
     def convert(self, frame: Any) -> Samples:
         """One of PyAV's frames, or None for what is still held back."""
         parts = [part.to_ndarray()[0] for part in self._resampler.resample(frame)]
-        return np.nan_to_num(np.concatenate([*parts, NO_SAMPLES]), posinf=0, neginf=0)
+        return np.concatenate([*parts, NO_SAMPLES])
 
     def convert_raw(self, data: bytes, rate: int) -> Samples:
         """16-bit mono samples, as a microphone gives them."""
@@ -65,7 +65,7 @@ def decode(data: bytes) -> tuple[Samples, bool]:
         raise InputError("no sound can be read from it: it is cut short, damaged or not a recording")
     # FFmpeg measures a WAV file by its size, and so misses what the header promised.
     cut = data.startswith(b"RIFF") and len(data) + 1000 < int.from_bytes(data[4:8], "little") < 2**31 - 2**16
-    return np.concatenate(chunks), not cut and seconds > stated - 0.5
+    return np.nan_to_num(np.concatenate(chunks), posinf=0, neginf=0), not cut and seconds > stated - 0.5
 
 
 def _frames(file: Any) -> Iterator[Any]:

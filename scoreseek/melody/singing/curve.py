@@ -20,6 +20,8 @@ _SLIDE = 15  # semitones a second
 _FADING = 12  # decibels
 _SHRILL = 1400  # Hz. The network stops at 2,093 Hz, and whistling goes an octave higher
 
+Levels = list[tuple[int, int, float]]  # first frame, frame after the last, pitch
+
 
 @dataclass(frozen=True, eq=False)
 class Curve:
@@ -64,8 +66,8 @@ class Curve:
         swinging = even & (np.median(abs(swing), axis=1) > 0.2) & (abs(swing).max(axis=1) < 2)
         return replace(self, pitch=np.where(np.convolve(swinging, np.ones(_SWINGS)) > 0, level, self.pitch))
 
-    def tones(self, hold: float) -> list[tuple[int, int, float]]:
-        """(first frame, frame after the last, pitch) of its level stretches.
+    def tones(self, hold: float) -> Levels:
+        """Its level stretches.
 
         A step of a semitone begins a new one if it lasts `hold` seconds. So does a dip in loudness.
         """

@@ -28,7 +28,7 @@ SHORTEST = 0, 0.2, 0.5, 0.8  # seconds, of a sung note that may stand for 1, 2â€
 
 _NEVER = -1e9
 _WORST_START = -11  # the score of an unpaired opening after which no path begins
-_TILE = 256  # written notes that are worked on together, so that their states stay in the cache
+_TILE = 512  # written notes that are worked on together, so that their states stay in the cache
 _EDGE = 16  # a tile's states are preceded by this many of the tile before
 _ROW = _EDGE + _TILE
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from scoreseek.errors import InputError
 from scoreseek.melody.singing.audio import RATE, Samples, decode
-from scoreseek.melody.singing.curve import FRAME, HOP, Curve, track
+from scoreseek.melody.singing.curve import FRAME, HOP, Curve, Levels, track
 from scoreseek.melody.singing.lattice import Lattice
 from scoreseek.metrics import Floats
 from scoreseek.notation.work import Note, Voice, Work
@@ -78,9 +78,10 @@ class Transcript(Work):
             raise InputError(f"the stretch is not within the recording's {recording.seconds:.1f} seconds")
         stretch = range(len(recording.curve))[round(start / FRAME) : round(end / FRAME)]
         curve = recording.curve.without_vibrato()
-        pitched = {part: _holding(curve, part) for part in _passages(curve, stretch)}
+        levels = {part: curve[part.start : part.stop].tones(_HOLD) for part in _passages(curve, stretch)}
+        pitched = {part: _holding(curve, part, its) for part, its in levels.items()}
         passages = tuple(part for part, holding in pitched.items() if (holding >= SPEECH).all())
-        tones = tuple(tone for part in passages for tone in _tones(curve, part))
+        tones = tuple(tone for part in passages for tone in _tones(curve, part, levels[part]))
         if recording.curve.loudness[stretch].max(initial=_SILENT) <= _SILENT:
             raise InputError("it is silent")
         if not pitched:
@@ -169,20 +170,18 @@ def _passages(curve: Curve, stretch: range) -> Iterator[range]:
         pending += [frames[cut:], frames[:cut]]
 
 
-def _holding(curve: Curve, frames: range) -> Floats:
+def _holding(curve: Curve, frames: range, levels: Levels) -> Floats:
     """The two measures that `SPEECH` bounds."""
     part = curve[frames.start : frames.stop]
     pitched = part.confidence >= 0.5
-    held = sum(
-        (abs(part.pitch[a:b] - pitch) < 0.5).sum() for a, b, pitch in part.tones(_HOLD) if b - a >= _HELD
-    )
+    held = sum((abs(part.pitch[a:b] - pitch) < 0.5).sum() for a, b, pitch in levels if b - a >= _HELD)
     return np.array([part.steadiness[pitched].mean(), held / pitched.sum()])
 
 
-def _tones(curve: Curve, frames: range) -> list[Tone]:
+def _tones(curve: Curve, frames: range, levels: Levels) -> list[Tone]:
     part = curve[frames.start : frames.stop]
     steadiness, found, slide = part.steadiness * FRAME, [], range(0)
-    for start, stop, pitch in part.tones(_HOLD):
+    for start, stop, pitch in levels:
         first = slide.start if slide and slide.stop == start else start
         steady = steadiness[start:stop].sum()
         slide = range(first, stop) if steady < _SLIDE else range(0)
