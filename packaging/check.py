@@ -6,12 +6,15 @@ The window stays off screen unless QT_QPA_PLATFORM says otherwise.
 """
 
 import json
+import math
 import os
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+import wave
+from array import array
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -45,15 +48,29 @@ def check_window(program: Path, home: Path) -> None:
             window.kill()
 
 
+def write_whistling(path: Path) -> None:
+    """The opening of the Ode to Joy, in pure tones."""
+    rate, length = 16_000, 6_000
+    sound = [
+        9_000 * math.sin(2 * math.pi * 440 * 2 ** (pitch / 12) * t / rate) * min(t, length - t, 600) / 600
+        for pitch in (4, 4, 5, 7, 7, 5, 4, 2, 0, 0, 2, 4)
+        for t in range(length)
+    ]
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(array("h", map(round, sound)))
+
+
 def check_commands(program: Path, home: Path) -> None:
     def run(*arguments: str) -> str:
         return subprocess.check_output([program, *arguments], cwd=home, encoding="utf-8")
 
     (home / "tune.abc").write_text(ODE_TO_JOY)
-    (answer,) = json.loads(run("melodies", "identify", "Demo.scoreseek", "tune.abc", "--json"))
-    expect(
-        answer["candidates"][0]["song"] == "Ode to Joy", f"the tune was taken for {answer['candidates'][0]}"
-    )
+    write_whistling(home / "tune.wav")
+    for tune in ("tune.abc", "tune.wav"):
+        (answer,) = json.loads(run("melodies", "identify", "Demo.scoreseek", tune, "--json"))
+        first = answer["candidates"][0]
+        expect(first["song"] == "Ode to Joy", f"{tune} was taken for {first}")
 
     run("pages", "add", "new.scoreseek", "Simulated songbook")
     (answer,) = json.loads(run("pages", "search", "new.scoreseek", ITS_OPENING, "--tolerant", "--json"))

@@ -15,7 +15,6 @@ _OTHER_FORMATS = {
     *(".mscz", ".mscx", ".sib", ".mus", ".musx", ".dorico", ".enc", ".cap"),
     *(".ly", ".gabc", ".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
 }
-_RECORDINGS = {".wav", ".flac", ".mp3", ".ogg", ".m4a", ".aif", ".aiff"}
 _ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".xz"}
 _MARKS = {b"\nMThd": ".mid", b"\n**kern": ".krn", b"\nX:": ".abc", b"<score-": ".musicxml", b"<mei": ".mei"}
 
@@ -79,8 +78,6 @@ def _why_unread(path: Path) -> str | None:
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
         return "this format is not read: export it as MusicXML"
-    if suffix in _RECORDINGS:
-        return "recordings are not read"
     if suffix in _ARCHIVES:
         return "archives are not read: unpack it first"
     with suppress(OSError):

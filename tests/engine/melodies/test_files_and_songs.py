@@ -150,11 +150,11 @@ def test_whatever_looks_like_music_is_read_or_named(project, tmp_path):
     folder = write_abc(tmp_path / "songs/a.ABC", JOY[0]).parent
     for name in ("b.abc.txt", "c"):
         write_abc(folder / name, JOY[1])
-    for name in ("d.mscz", "e.mp3", "f.zip", "notes.txt", "cover.jpg"):
+    for name in ("d.mscz", "f.zip", "notes.txt", "cover.jpg"):
         (folder / name).write_text("something")
     added = project.melodies.add([folder])
     assert [failure.source for failure in added.failures] == [
-        str(folder / name) for name in ("b.abc.txt", "c", "d.mscz", "e.mp3", "f.zip")
+        str(folder / name) for name in ("b.abc.txt", "c", "d.mscz", "f.zip")
     ]
     assert len(added.ids) == 1
 

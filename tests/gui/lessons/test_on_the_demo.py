@@ -8,6 +8,7 @@ from scoreseek.engine import demo
 from scoreseek.gui.lessons.bars import FOCUS
 from tests.gui.manuscripts.hands import hits
 from tests.gui.melodies.user import count
+from tests.singer import sing, write
 
 SONG = "Frère Jacques"
 
@@ -43,6 +44,20 @@ def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
     settle(window)
     assert window.tabs.currentWidget() is melodies
     assert melodies.identify.candidates.ranking.candidates[0].song == "Ode to Joy"
+
+
+def test_a_sung_query_is_named_and_found_in_the_manuscripts(launch, settle, tmp_path):
+    window = launch()
+    identify, pages = window.melodies.identify, window.project.pages
+    identify.show_file(
+        write(tmp_path / "simulated.wav", sing("EEFG|GFED|CCDE|E>DD2|EEFG|GFED|", quarter=0.35))
+    )
+    settle(window)
+    assert identify.candidates.verdict.text() == "Ode to Joy"
+    identify.pane.search.trigger()
+    settle(window)
+    found = [it.candidate.links[0].written for it in window.manuscripts.concordances.found[:2]]
+    assert {pages.page(written.staves[0].page).name for written in found} == {"simulated-1r", "simulated-2v"}
 
 
 def own_share(text):
