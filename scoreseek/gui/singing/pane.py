@@ -30,14 +30,14 @@ class RecordingPane(QWidget):
         self.reset = action(
             self, "Reset", lambda: self._cut(0, float("inf")), tip="The whole recording, with no note mended"
         )
-        self.higher = self._key("Higher", "Up", partial(self._mend, 1), "Raise the note by a semitone")
-        self.lower = self._key("Lower", "Down", partial(self._mend, -1), "Lower the note by a semitone")
+        self.up = self._key("Higher", "Up", partial(self._mend, 1), "Raise the note by a semitone")
+        self.down = self._key("Lower", "Down", partial(self._mend, -1), "Lower the note by a semitone")
         self.remove = self._key("Remove", "Del", partial(self._mend, None), "It is no note of the tune")
         self._key("Previous note", "Left", partial(self._step, -1))
         self._key("Next note", "Right", partial(self._step, 1))
         advice = Elided(muted=True)
         advice.setText("Click a note to mend it. Drag to pick a stretch.")
-        self._mending = self.higher, self.lower, self.remove
+        self._mending = self.up, self.down, self.remove
         self._tools = boxed(
             row(button(self.play), (advice, 1), *map(button, self._mending), button(self.reset))
         )

@@ -91,7 +91,7 @@ def track(samples: Samples) -> Curve:
         return NO_CURVE
     slowing = 2 if _is_shrill(samples[: frames * HOP]) else 1
     if slowing > 1:
-        samples = np.fft.irfft(np.fft.rfft(samples), slowing * len(samples)) * slowing
+        samples = np.fft.irfft(np.fft.rfft(samples) * slowing, slowing * len(samples)).astype(np.float32)
     gain = min(max(0.2 / max(abs(samples).max(), 1e-9), 1), 30)  # the network takes faint sound for silence
     found = _network().detect(samples * gain, RATE)
     loudness = found.loudness_db - 20 * np.log10(gain)

@@ -71,7 +71,7 @@ class Fitter:
     def path(self, lattice: Lattice) -> list[Step]:
         """The best path of all. Sung pieces between its steps have no partner."""
         states = self._fit(lattice, keep=True)
-        score, way = (np.hstack(states[..., at + _EDGE : at + _ROW]) for at in (_SCORE, _WAY))
+        score, way = (np.hstack([*states[..., at + _EDGE : at + _ROW]]) for at in (_SCORE, _WAY))
         steps, cut, j, first = [], len(score) - 1, int(score[-1, : self._notes].argmax()), 0
         while not first:
             if way[cut, j] == _UNPAIRED:

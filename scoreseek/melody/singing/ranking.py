@@ -92,7 +92,8 @@ def _side(
     fitter, query = Fitter([nearest.features.traits]), traits_of(ranking.query)
     middles = np.array([tone.start + tone.stop for tone in transcript.tones]) * FRAME / 2
 
-    gains, pairs = np.zeros(len(middles)), []
+    gains = np.zeros(len(middles))
+    pairs: list[tuple[int, int]] = []
     for passage, lattice in zip(transcript.passages, transcript.lattices, strict=True):
         times, before = lattice.times + passage.start * FRAME, 0.0
         for step in fitter.path(lattice):

@@ -40,7 +40,7 @@ def test_a_recording_is_shown_cut_mended_played_explained_and_sought(filled, set
     assert view.candidates.verdict.text() == "Joy"
     before = view.candidates.ranking.candidates[0].score
     QTest.mouseClick(curve, LEFT, PLAIN, on_curve(curve, 1.25))
-    pane.recording.lower.trigger()
+    pane.recording.down.trigger()
     settle(filled)
     assert [note.pitch for note in view.shown.opened.melody.notes] == pitches_of(JOY)
     assert view.candidates.ranking.candidates[0].score > before
