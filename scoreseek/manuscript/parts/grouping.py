@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import combinations
 from math import inf, log
-from statistics import mode
+from statistics import mean, mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,9 +104,14 @@ def _completed(
         own = [drafts[index] for index in work]
         return trial(own, clefs_together(own))
 
-    doubtful = [work for work in works if len(work) == 2 and fits[tuple(work)] < _SURE_PAIR]
+    def is_doubtful(work: list[int]) -> bool:
+        """Plain tunes of one key and length fit in pairs by chance, but gain nothing in a joint reading."""
+        weak = len(work) > 1 and mean(fits[pair] for pair in combinations(work, 2)) < _SURE_PAIR
+        return weak and (len(work) == 2 or (len(work) == 3 and score(tuple(work)) <= 0))
+
+    doubtful = list(filter(is_doubtful, works))
     found = [tuple(work) for work in works if work not in doubtful] + [
-        (it,) for pair in doubtful for it in pair
+        (it,) for work in doubtful for it in work
     ]
     waiting, tried, spent = sorted(_candidates(found, fits)), set(), 0
     while waiting and spent < _MOST_TRIED:

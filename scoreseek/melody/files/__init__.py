@@ -91,7 +91,8 @@ def _items(path: Path) -> Iterator[Item]:
     reader = READERS.get(path.suffix.lower())
     if not reader:
         raise InputError(f"its name ends in none of {', '.join(SUFFIXES)}")
-    limit = {_xml: MAX_XML_MEGABYTES, _recording: audio.MAX_MEGABYTES}.get(reader, MAX_MEGABYTES)
+    limits: dict[object, int] = {_xml: MAX_XML_MEGABYTES, _recording: audio.MAX_MEGABYTES}
+    limit = limits.get(reader, MAX_MEGABYTES)
     if path.stat().st_size > limit * 1_000_000:
         raise InputError(f"it is larger than {limit} MB")
     if not path.is_file():

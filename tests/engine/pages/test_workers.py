@@ -159,11 +159,16 @@ def test_cancelling_or_losing_the_scheduler_keeps_the_pages_that_are_done(
     def cancel():
         raise Cancelled
 
+    def lose_the_scheduler():
+        cluster.scheduler.kill()
+        cluster.scheduler.wait()
+
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 3)
     with pytest.raises(Cancelled):
         project.pages.add([book], after(2, cancel), scheduler=cluster.address)
+    monkeypatch.setattr(workers, "_AHEAD_ON_A_CLUSTER", 1)  # or every page may be done before the kill
     with pytest.raises(InputError, match="stopped working"):
-        project.pages.index(after(2, cluster.scheduler.kill), scheduler=cluster.address)
+        project.pages.index(after(2, lose_the_scheduler), scheduler=cluster.address)
     assert 4 <= project.pages.written_staves() < 24
 
 

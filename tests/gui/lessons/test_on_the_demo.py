@@ -110,6 +110,7 @@ def test_the_lesson_on_the_demo_goes_as_written(teach):
     teacher.trigger(staves.example)
     assert [topic for topic, _ in teacher.walk() if topic.isupper()] == ["OR", "NOT", "AND"]
 
+    assert [len(work.voices) for work in teacher.window.project.works.all() if work.voices[1:]] == [4]
     teacher.press("Right")
     assert teacher.go_to("A lost symbol")[0].endswith("missed this dot in Voice 1.")
     stacked, together = (teacher.go_to(topic)[0] for topic in ("Stacked", "Read together"))

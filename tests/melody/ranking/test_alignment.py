@@ -62,7 +62,7 @@ def test_long_melodies_are_aligned_a_stretch_at_a_time(monkeypatch):
     monkeypatch.setattr(alignment, "_CELLS", 60 * 20)
     melody = traits_of(tune(" ".join(np.random.default_rng(0).choice(list("CDEFGAB"), 60))))
     assert align(melody, melody).pairs == tuple((note, note) for note in range(60))
-    assert alignment._rising([(0, 1), (1, 9), (2, 2), (3, 3), (4, 0)]) == ((0, 1), (2, 2), (3, 3))
+    assert alignment.rising([(0, 1), (1, 9), (2, 2), (3, 3), (4, 0)]) == ((0, 1), (2, 2), (3, 3))
 
 
 def test_the_index_sees_the_end_of_a_long_melody_and_of_a_long_query():
