@@ -1,5 +1,7 @@
 """Entering pages in the catalogue. No pixels are read: a page is known by the content of its file."""
 
+import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +15,8 @@ from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.sources import PageSource, page_sources, reading_order, transcription_of
 from scoreseek.manuscript.transcription import Transcription
 from scoreseek.progress import Progress, tracked
+
+_FOLDER = re.compile(r"[^./]/")  # in a relative path: a folder that keeps its name when the project moves
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def enter(catalogue: Catalogue, locations: Iterable[str | Path], progress: Progr
     offered, failures = _offered(locations, progress)
     catalogue.asked_for |= {file.source.location for file in offered}
     with catalogue.database.transaction(ADDING):
-        known = _known(catalogue)
+        known = _known(catalogue, offered)
         same, copies = _matches(offered, known)
         books = _books(catalogue, offered, known, same, copies)
         holders, claimed = {file.holder for file in offered}, set(same.values())
@@ -143,9 +147,20 @@ def _transcription(source: PageSource, failures: list[Failure]) -> str:
     return ""
 
 
-def _known(catalogue: Catalogue) -> list[_Known]:
+def _known(catalogue: Catalogue, offered: Sequence[_File] | None = None) -> list[_Known]:
+    """Looking for every file of a large project is slow, so `offered` narrows it to the likely books."""
+    rows = catalogue.tables.pages.all("id", "book", "aside", "digest", "source", "nearby")
+    if offered is not None:
+        digests = {file.digest for file in offered}
+        names = {json.dumps(Path(file.source.origin).name)[1:-1] for file in offered}  # as they are stored
+        books = {
+            book
+            for _, book, _, digest, source, nearby in rows
+            if digest in digests or not _FOLDER.search(nearby or "") or any(name in source for name in names)
+        }
+        rows = [row for row in rows if row["book"] in books]
     known, folder = [], catalogue.database.path.parent
-    for row in catalogue.tables.pages.all("id", "book", "aside", "digest", "source", "nearby"):
+    for row in rows:
         source = catalogue.source_in(row)
         origins = frozenset(it.origin for it in (source, beside(source, row["nearby"], folder)))
         known.append(_Known(source, row["digest"], id=row[0], book=row[1], aside=row[2], origins=origins))

@@ -9,9 +9,6 @@ from scoreseek.manuscript.parts.voices import propose_voices
 VERSION = 3
 """Raise it when voices would be proposed or grouped otherwise: projects store it with their proposals."""
 
-VERSION = 3
-"""Raise it when the results change, so that projects make their proposals again."""
-
 __all__ = [
     "VERSION",
     "Change",

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from html import escape
 from itertools import groupby
-from xml.sax.saxutils import escape
 
 from scoreseek.melody.engraving.bars import drawn
 from scoreseek.melody.engraving.spelling import signature_of, spelling_of

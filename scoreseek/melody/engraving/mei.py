@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from html import escape
 from statistics import median_low
-from xml.sax.saxutils import escape
 
 from scoreseek.melody.engraving.bars import drawn, drawn_bars
 from scoreseek.melody.engraving.layer import Layer
