@@ -80,6 +80,13 @@ def _likeness(pages: Indexer, page: int) -> Likeness:
 
 def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
     """Whatever does not fit the new page stays with the old one, which is then set aside."""
+    while (moved := _move_unless_edited(pages, old, new, warp)) is None:
+        pass
+    return moved
+
+
+def _move_unless_edited(pages: Indexer, old: int, new: int, warp: Warp) -> bool | None:
+    """None if either page was edited while the new one was read, and False if it cannot be read."""
     tables, task, before = pages.tables, pages.task(new), (pages.staves(old), pages.staves(new))
     size = task.width or 0, task.height or 0
     own = [staff.geometry for staff in before[1] if staff.is_work]
@@ -107,8 +114,8 @@ def _move(pages: Indexer, old: int, new: int, warp: Warp) -> bool:
 
     placed = {geometry: staff for geometry, staff in carried.items() if fits(geometry, staff)}
     with pages.database.transaction(ADDING, joining=True):
-        if (pages.staves(old), pages.staves(new)) != before:  # edited meanwhile
-            return _move(pages, old, new, warp)
+        if (pages.staves(old), pages.staves(new)) != before:
+            return None
         ids = {staff.geometry: staff.id for staff in before[1]} | {
             it: staff.id for it, staff in placed.items()
         }

@@ -70,7 +70,7 @@ class Pages(Indexer):
             damaged = {row["id"] for row in failed if is_file(self.source_in(row))}
             self.remove(damaged)
         heirs = follow(self, pages, progress)
-        new = tuple(page for page in added.new if page not in damaged | heirs)
+        new = tuple(page for page in added.new if page not in damaged and page not in heirs)
         rescanned = tuple(page for page in added.new if page in heirs)
         warnings = [*self._warnings(pages - failures.keys())]
         for page in self.set_aside():
