@@ -75,7 +75,7 @@ def share_of(reading: Reading, old: Staff, new: Staff, parts: Sequence[Staff]) -
         return staff.to_strip(*map(float, old.to_page(column, BOTTOM_LINE)))[0]
 
     def owner(slot: Slot) -> Staff:
-        middle = (slot.left + slot.right) / 2
+        middle = slot.centre
         return max(parts, key=lambda part: min(moved(middle, part), part.width - moved(middle, part)))
 
     return of_slots(

@@ -10,7 +10,7 @@ from math import log
 from statistics import fmean
 
 from scoreseek.manuscript.reading import Reading
-from scoreseek.notation.tokens import GAP, is_note
+from scoreseek.notation.tokens import is_note
 
 FULL_STAFF = 8  # symbols; ornament and text that pass for a staff give fewer
 HOPELESS = 0.6  # expected errors a symbol
@@ -94,7 +94,7 @@ def _custos(reading: Reading) -> float:
 
 
 def _probability(reading: Reading, family: str, among: slice) -> float:
-    slots = [slot for slot in reading.slots if slot.best != GAP][among]
+    slots = reading.symbols[among]
     return max((slot.confidence for slot in slots if slot.best.startswith(family)), default=0)
 
 

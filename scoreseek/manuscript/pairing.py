@@ -113,7 +113,7 @@ def certain_reading(tokens: Sequence[str], reading: Reading | None, width: int) 
     seen = _align_slots(tokens, reading.slots if reading else ())
     known = [-1, *seen, len(tokens)]
     margin = min(MARGIN, width / 4)
-    centres = [margin, *((slot.left + slot.right) / 2 for slot in seen.values()), width - margin]
+    centres = [margin, *(slot.centre for slot in seen.values()), width - margin]
     slots = []
     for index, (token, centre) in enumerate(
         zip(tokens, np.interp(range(len(tokens)), known, centres), strict=True)

@@ -69,7 +69,7 @@ class Working:
         """The column of the symbol that is least sure."""
         slots = (slot for slot in self.reading.slots if slot.best != GAP)
         slot = min(slots, key=lambda slot: slot.confidence, default=None)
-        return (slot.left + slot.right) / 2 if slot else self.frames * self.posteriorgram.frame_width / 2
+        return slot.centre if slot else self.frames * self.posteriorgram.frame_width / 2
 
     def frame_at(self, column: float) -> int:
         return min(int(column // self.posteriorgram.frame_width), self.frames - 1)

@@ -17,7 +17,6 @@ from scoreseek.notation.figures import is_black
 from scoreseek.notation.interpreter import interpret
 from scoreseek.notation.mensuration import Mensuration
 from scoreseek.notation.symbols import symbols_of
-from scoreseek.notation.tokens import GAP
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -41,7 +40,7 @@ def page_mei(
     staff_definition(group, 1, lines, is_black(symbols), events[0].mensuration)
     layers = Layers(events)
     for staff in staves:
-        tokens, slots = staff.reading.best, [slot for slot in staff.reading.slots if slot.best != GAP]
+        tokens, slots = staff.reading.best, staff.reading.symbols
         facs = add_zone(surface, leaf, staff.geometry.box)
         section = SubElement(score, "section")  # the staves of one section would sound together
         SubElement(section, "sb", facs=facs, type="checked" if staff.checked else "recognised")

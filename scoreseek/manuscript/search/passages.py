@@ -36,9 +36,7 @@ def melody_query(pitches: Sequence[int]) -> Query:
 
 def slots_between(reading: Reading, left: float, right: float) -> range:
     """The slots whose middles lie between two columns."""
-    inside = [
-        index for index, slot in enumerate(reading.slots) if left <= (slot.left + slot.right) / 2 <= right
-    ]
+    inside = [index for index, slot in enumerate(reading.slots) if left <= slot.centre <= right]
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
