@@ -2,8 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,6 +15,22 @@ _CLEAR = "\x1b[K"  # erases the progress line; click drops it from a pipe
 
 project_argument = click.argument("project_path", metavar="PROJECT", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+
+
+class LazyGroup(click.Group):
+    """`modules` names further commands, each with the module of `cli` that is imported when it is called."""
+
+    def __init__(self, *, modules: Mapping[str, str], **options: Any) -> None:
+        super().__init__(**options)
+        self._modules = modules
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *self._modules])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._modules:
+            return getattr(import_module(f"scoreseek.cli.{self._modules[cmd_name]}"), cmd_name)
+        return super().get_command(ctx, cmd_name)
 
 
 def check_output(output: Path, project: Path) -> None:

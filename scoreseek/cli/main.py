@@ -2,14 +2,11 @@
 
 import click
 
-from scoreseek.cli.common import say
-from scoreseek.cli.libraries import libraries
-from scoreseek.cli.melodies import melodies
-from scoreseek.cli.pages import pages
+from scoreseek.cli.common import LazyGroup, say
 from scoreseek.errors import InputError
 
 
-class _Commands(click.Group):
+class _Commands(LazyGroup):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -22,7 +19,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[libraries, melodies, pages],
+    modules={"libraries": "libraries", "melodies": "melodies", "pages": "pages"},
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="scoreseek")

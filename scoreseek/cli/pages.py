@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from scoreseek.cli.common import (
+    LazyGroup,
     check_output,
     finish,
     json_option,
@@ -15,11 +16,9 @@ from scoreseek.cli.common import (
     say,
     show_progress,
 )
-from scoreseek.cli.identification import concordances, identify
 from scoreseek.cli.inventory import describe, foliate, pack
 from scoreseek.cli.page_output import book_ids, page_places, warn_of_gaps
 from scoreseek.cli.works import numbered, work_json, work_rows
-from scoreseek.engine.inventory import export_inventory
 from scoreseek.engine.pages import SearchQuality
 from scoreseek.engine.pages.exports import FORMATS, Exported
 from scoreseek.engine.pages.models import DEFAULT, SHIPPED
@@ -47,7 +46,10 @@ scheduler_option = click.option(
 
 
 @click.group(
-    commands=[concordances, describe, foliate, identify, pack], context_settings={"show_default": True}
+    cls=LazyGroup,
+    commands=[describe, foliate, pack],
+    modules={"concordances": "identification", "identify": "identification"},
+    context_settings={"show_default": True},
 )
 def pages() -> None:
     """Search images of manuscripts."""
@@ -309,6 +311,8 @@ def export(
     check_output(output, project_path)
     with Project(project_path) as project:
         if form == "inventory":
+            from scoreseek.engine.inventory import export_inventory  # which loads all of identification
+
             warn_of_gaps(project)
             export_inventory(entries := project.inventory.entries(show_progress), output)
             exported = Exported((output,), len(entries), ())

@@ -3,13 +3,16 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import sqrt
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scoreseek.engine.works import WorkScore
 from scoreseek.melody.model import Melody
 from scoreseek.melody.sound import Synthesiser
 from scoreseek.notation.work import Note
+
+if TYPE_CHECKING:
+    from scoreseek.engine.works import WorkScore
 
 
 class Performance:
@@ -37,7 +40,7 @@ class Performance:
 
     @classmethod
     def of_score(
-        cls, score: WorkScore, muted: Collection[int], start: float, tempo: float, rate: int
+        cls, score: "WorkScore", muted: Collection[int], start: float, tempo: float, rate: int
     ) -> "Performance":
         """At the work's transposition, with a minim as a half note. `muted` holds indices of its voices."""
         notes = [

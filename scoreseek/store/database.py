@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -95,9 +96,12 @@ class Database:
                 self._redo.clear()  # it would be laid over rows that are no longer those it left
         self._announce(changes)
 
-    def subscribe(self, listener: Callable[[Changes], None]) -> None:
-        """Call `listener` after each change, on the thread that made it. It must not wait."""
-        self._listeners.append(listener)
+    def subscribe(self, listener: Callable[[Changes], None], *, last: bool = False) -> None:
+        """Call `listener` after each change, on the thread that made it. It must not wait.
+
+        One that comes `last` finds that the others, which keep caches, have already been told.
+        """
+        self._listeners.insert(sys.maxsize if last else 0, listener)
 
     def follow_others(self) -> None:
         """If another window or a command has written, announce every row, and end the undo history."""
@@ -170,7 +174,7 @@ class Database:
 
     def _announce(self, changes: Changes) -> None:
         if changes:
-            for listener in self._listeners:
+            for listener in self._listeners.copy():
                 listener(dict(changes))
 
     @contextmanager
