@@ -27,6 +27,9 @@ class Role(Enum):
         self.reason = reason
 
 
+_BY_STEP = Role.PASSING, Role.NEIGHBOUR
+
+
 class _Tone(NamedTuple):
     pitch: int
     onset: int
@@ -51,7 +54,7 @@ def analyse(melody: Melody, grid: Grid | None = None) -> tuple[Role, ...]:
         before, tone, after = tones[index - 1 : index + 2]
         if _joined(before, tone) and _joined(tone, after):
             tied_over = grid.bar_at(tone.onset) != grid.bar_at(tone.end - 1)
-            roles[index] = _role(before, tone, after, tied_over)
+            roles[index] = _role(before, tone, after, tied_over, roles[index - 1] in _BY_STEP)
     return tuple(roles)
 
 
@@ -68,7 +71,8 @@ def _stability(pitch: int, key: Key) -> int:
     return int(degree in ((2, 5, 8, 10, 11) if key.minor else (2, 5, 9, 11)))
 
 
-def _role(before: _Tone, tone: _Tone, after: _Tone, tied_over: bool) -> Role:
+def _role(before: _Tone, tone: _Tone, after: _Tone, tied_over: bool, resolves: bool) -> Role:
+    """`resolves` says that a passing or neighbour note leads to the tone, which makes it their goal."""
     arrival, departure = tone.pitch - before.pitch, after.pitch - tone.pitch
     step_in, step_out = 0 < abs(arrival) <= 2, 0 < abs(departure) <= 2
     turns = arrival * departure < 0
@@ -80,10 +84,14 @@ def _role(before: _Tone, tone: _Tone, after: _Tone, tied_over: bool) -> Role:
         if accented and abs(arrival) > 2:
             return Role.APPOGGIATURA
 
-    if tone.level < before.level or tone.level <= after.level or tone.length > before.length:
+    if resolves or tone.level < before.level or tone.length > before.length:
         return Role.HARMONIC
-    if step_in and step_out:
+    # In a group of three, or of a long note and two short ones, the last is no stronger than the middle.
+    upbeat = tone.level > after.level
+    if step_in and step_out and (upbeat or turns or tone.stability < after.stability):
         return Role.NEIGHBOUR if turns else Role.PASSING
+    if not upbeat:
+        return Role.HARMONIC
     if arrival != 0 and departure == 0 and tone.length < after.length:
         return Role.ANTICIPATION
     if step_in and turns and tone.stability <= before.stability:

@@ -76,3 +76,21 @@ def test_nodes_know_their_span_notes_and_reason():
 )
 def test_role_of_the_middle_note(text, role):
     assert analyse(tune(text)) == (Role.HARMONIC, role, Role.HARMONIC)
+
+
+@pytest.mark.parametrize(
+    ("text", "metre", "role"),
+    [
+        ("c:1/2 B:1/4 c:1/4 c", "2/4", Role.NEIGHBOUR),
+        ("D:1/2 C:1/4 D:1/4 E", "2/4", Role.NEIGHBOUR),
+        ("c B c d:3", "3/4", Role.NEIGHBOUR),
+        ("E:1/2 F:1/2 E:1/2 C:3/2", "6/8", Role.NEIGHBOUR),
+        ("E:1/3 F:1/3 E:1/3 D", "2/4", Role.NEIGHBOUR),
+        ("C:1/2 D:1/4 E:1/4 F", "2/4", Role.PASSING),
+        ("C D E G:3", "3/4", Role.PASSING),
+    ],
+)
+def test_an_ornament_need_not_lead_to_a_stronger_note(text, metre, role):
+    melody = tune(text, metre)
+    assert analyse(melody) == (Role.HARMONIC, role, Role.HARMONIC, Role.HARMONIC)
+    assert all(node.note != 1 for node in bar_trees(melody)[0].walk() if node.children)

@@ -10,7 +10,7 @@ from scoreseek.melody.ranking.selkow import Nodes, flatten
 from scoreseek.melody.ranking.traits import Traits, traits_of
 from scoreseek.melody.trees import bar_trees
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same stored work would give other features. Projects then compute theirs again."""
 
 
