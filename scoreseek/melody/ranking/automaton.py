@@ -8,6 +8,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from math import log, prod
+from typing import TypeVar
+
+import numpy as np
 
 from scoreseek.melody.grid import MAX_ARITY
 from scoreseek.melody.ranking.forks import (
@@ -21,6 +24,9 @@ from scoreseek.melody.ranking.forks import (
     parts,
 )
 from scoreseek.melody.trees import LABELS
+from scoreseek.metrics import Floats
+
+Amount = TypeVar("Amount", float, Floats)
 
 DISCOUNT = 0.7
 DISCOUNTS = 0.05, 0.95  # the least and the most that may be chosen for the paper's model
@@ -70,7 +76,7 @@ class Smoothed(ABC, dict[Event, float]):
         probability = self[event] = self._estimate(event)
         return probability
 
-    probability = dict.__getitem__  # asked millions of times in a cross-validation, so without a Python call
+    probability = dict.__getitem__
 
     def log_probability(self, events: Iterable[Event]) -> float:
         return sum(map(log, map(self.probability, events)))
@@ -109,17 +115,26 @@ class BackOff(Smoothed):
         if not total:
             return self._lower(event)
         if event.k == 1:
-            return (count + 1) / (total + OUTCOMES[event.given])
+            return add_one(count, total, self._lower(event))
         seen = self._seen[condition]
         if condition not in self._unseen:
             self._unseen[condition] = 1 - sum(map(self._lower, seen))
         unseen = self._unseen[condition]
         if count:
-            return (count - self._discount * (unseen > _NOTHING)) / total
-        return self._discount * len(seen) / total * self._lower(event) / unseen
+            return discounted(count, total, unseen, self._discount)
+        return float(left_to_unseen(len(seen), total, unseen, self._discount)) * self._lower(event)
 
 
-@lru_cache(maxsize=128)
-def backed_off(model: SongModel, discount: float = DISCOUNT) -> BackOff:
-    """Kept for the next query or fold, which shares most songs with the last."""
-    return BackOff(model.counts, discount)
+def add_one(count: Amount, total: Amount, even: Amount) -> Amount:
+    """A probability under k = 1. `even` is what each outcome would have if all were equally likely."""
+    return (count + 1) / (total + 1 / even)
+
+
+def discounted(count: Amount, total: Amount, unseen: Amount, discount: float) -> Amount:
+    """A seen event's probability. `unseen` is what the next lower order gives its condition's unseen ones."""
+    return (count - discount * (unseen > _NOTHING)) / total
+
+
+def left_to_unseen(kinds: Amount, total: Amount, unseen: Amount, discount: float) -> Floats:
+    """The factor from an unseen event's probability at the next lower order to that at its own."""
+    return discount * kinds / total / np.maximum(unseen, _NOTHING)

@@ -7,9 +7,9 @@ from itertools import islice
 from operator import attrgetter
 
 from scoreseek.melody.ranking.automaton import SongModel
+from scoreseek.melody.ranking.caches import CountCache
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.index import Index
-from scoreseek.melody.ranking.interpolated import CountCache
 
 EXHAUSTIVE = 1000
 """Up to this many variations, a query is compared closely with each."""

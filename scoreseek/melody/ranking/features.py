@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.forks import Forest, node_count
-from scoreseek.melody.ranking.selkow import Nodes, flatten
 from scoreseek.melody.ranking.traits import Traits, traits_of
 from scoreseek.melody.trees import bar_trees
 
@@ -34,7 +32,3 @@ class Features:
     def size(self) -> int:
         """The nodes of its trees, and the root that joins them."""
         return 1 + sum(map(node_count, self.forest))
-
-    @cached_property
-    def nodes(self) -> Nodes:
-        return flatten(self.forest)

@@ -38,6 +38,8 @@ class Event(NamedTuple):
 def split(tree: str) -> tuple[str, tuple[str, ...]]:
     """The root's label and its subtrees."""
     label, _, inside = tree.partition("(")
+    if "(" not in inside:
+        return label, tuple(inside[:-1].split())
     children: list[str] = []
     depth = 0
     for word in inside[:-1].split():
@@ -52,9 +54,11 @@ def split(tree: str) -> tuple[str, tuple[str, ...]]:
 @_cached
 def root(tree: str, k: int) -> str:
     """The k-root: the top k levels."""
+    if k == 1:
+        return tree.partition("(")[0]
+    if tree.count("(") < k:
+        return tree
     label, children = split(tree)
-    if k == 1 or not children:
-        return label
     return f"{label}({' '.join([root(child, k - 1) for child in children])})"
 
 

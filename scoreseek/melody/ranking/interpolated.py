@@ -8,16 +8,14 @@ modeling", 1995).
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from scoreseek.melody.ranking.automaton import DISCOUNT, OUTCOMES, Smoothed
-from scoreseek.melody.ranking.features import Features
+from scoreseek.melody.ranking.automaton import DISCOUNT, Amount, Smoothed
 from scoreseek.melody.ranking.forks import Event, Forest
-from scoreseek.melody.ranking.numbering import CERTAIN, CONDITION, PARTS, K, Numbering, Numbers
+from scoreseek.melody.ranking.numbering import CONDITION, PARTS, K, Numbering, Numbers
 from scoreseek.metrics import Floats
 
 SECTIONS = 6
@@ -26,8 +24,6 @@ REACH = 0.85  # a bar is counted in each section whose middle is this near, in s
 STRENGTH = 1.0  # counts lent to the simpler model, besides the discounts
 
 _SLOTS = SECTIONS + 1  # a key is a number times this, plus a section
-
-Amount = TypeVar("Amount", float, Floats)
 
 
 def interpolate(count: Amount, kinds: Amount, total: Amount, lower: Amount) -> Amount:
@@ -56,22 +52,9 @@ class Counts(NamedTuple):
         keys = [seen[which] * _SLOTS + section + 1]
         while len(seen):
             keys.append(seen * _SLOTS + ANYWHERE)
-            seen = _parts(np.unique(seen), numbering)
+            seen = numbering.parts(np.unique(seen))[1]
         events, times = np.unique(np.concatenate(keys), return_counts=True)
         return cls(events, _conditions(events, numbering), times)
-
-
-class CountCache:
-    """Songs' counts, kept for the next query or fold, and the numbering that they are written in."""
-
-    def __init__(self) -> None:
-        numbering = self.numbering = Numbering()
-
-        @lru_cache(maxsize=1024)
-        def counts(k: int, *melodies: Features) -> Counts:
-            return Counts.of([melody.forest for melody in melodies], k, numbering)
-
-        self.counts = counts
 
 
 class Models:
@@ -96,8 +79,7 @@ class Models:
             parts = known[:, PARTS][:, known[:, PARTS].any(axis=0)].T
             lower = self.anywhere(parts.ravel()).reshape(*parts.shape, -1).prod(axis=0)
         else:
-            givens = (self.numbering.events[number].given for number in numbers.tolist())
-            lower = np.array([[1 / OUTCOMES.get(given, 1)] for given in givens])
+            lower = 1 / self.numbering.outcomes(numbers)[:, None]
         return self._smoothed(numbers * _SLOTS + ANYWHERE, lower)[asked]
 
     def _smoothed(self, keys: Numbers, lower: Floats) -> Floats:
@@ -131,11 +113,6 @@ class Interpolated(Smoothed):
         return interpolate(self.counts[event], kinds, self.total(event), self._lower(event))
 
 
-def _parts(numbers: Numbers, numbering: Numbering) -> Numbers:
-    parts = numbering.facts(numbers)[:, PARTS]
-    return parts[parts != CERTAIN]
-
-
 def _conditions(keys: Numbers, numbering: Numbering) -> Numbers:
     numbers, sections = np.divmod(keys, _SLOTS)
-    return numbering.facts(numbers)[:, CONDITION] * _SLOTS + sections
+    return numbering.facts(numbers, CONDITION) * _SLOTS + sections

@@ -1,13 +1,15 @@
 """The paper's two ways to score songs, and what every way has in common."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoreseek.melody.ranking import selkow
-from scoreseek.melody.ranking.automaton import DISCOUNT, Smoothed, backed_off
+from scoreseek.melody.ranking.automaton import DISCOUNT, BackOff, Smoothed
+from scoreseek.melody.ranking.batches import Scores
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Forest, bar_events, forest_event
@@ -52,14 +54,14 @@ class PaperScorer(Scorer):
     def __init__(self, collection: Collection, k: int, discount: float = DISCOUNT) -> None:
         super().__init__(collection, k)
         self._discount = discount
-        self._models: dict[str, Smoothed] = {}
+
+    @cached_property
+    def _likelihoods(self) -> Scores:
+        songs = [tuple(entry.features for entry in entries) for entries in self.collection.songs.values()]
+        return self.collection.count_cache().likelihoods(self.k, self._discount).scorer(songs)
 
     def scores(self, query: Features) -> dict[str, float]:
-        events = [forest_event(query.forest), *(e for bar in query.forest for e in bar_events(bar, self.k))]
-        repeats, songs = Counter(events), self.collection.songs
-        probabilities = [[*map(self._model(song).probability, repeats)] for song in songs]
-        totals = (np.log(probabilities) * [*repeats.values()]).sum(axis=1)
-        return dict(zip(songs, totals.tolist(), strict=True))
+        return dict(zip(self.collection.songs, self._likelihoods(query).tolist(), strict=True))
 
     def bar_scores(self, query: Features, song: str) -> Floats:
         model, forest = self.tree_view(query, song)
@@ -68,12 +70,7 @@ class PaperScorer(Scorer):
         return scores
 
     def tree_view(self, query: Features, song: str) -> tuple[Smoothed, Forest]:
-        return self._model(song), query.forest
-
-    def _model(self, song: str) -> Smoothed:
-        if song not in self._models:
-            self._models[song] = backed_off(self.collection.model(song), self._discount)
-        return self._models[song]
+        return BackOff(self.collection.model(song).counts, self._discount), query.forest
 
 
 class EditScorer(Scorer):
@@ -81,12 +78,18 @@ class EditScorer(Scorer):
 
     sharpness = 1.7
 
+    @cached_property
+    def _distances(self) -> tuple[Scores, NDArray[np.intp]]:
+        """To every variation, and where each song's begin."""
+        songs = self.collection.songs.values()
+        melodies = [entry.features for entries in songs for entry in entries]
+        return self.collection.count_cache().distances.scorer(melodies), np.cumsum([0, *map(len, songs)])[:-1]
+
     def scores(self, query: Features) -> dict[str, float]:
-        return {
-            song: -min(selkow.distance(query.nodes, entry.features.nodes) for entry in entries)
-            for song, entries in self.collection.songs.items()
-        }
+        distances, starts = self._distances
+        nearest = np.minimum.reduceat(distances(query), starts).astype(int)
+        return dict(zip(self.collection.songs, (-nearest).tolist(), strict=True))
 
     def bar_scores(self, query: Features, song: str) -> Floats:
-        costs = (selkow.bar_costs(query.nodes, entry.features.nodes) for entry in self.collection.songs[song])
-        return -min(costs, key=np.sum)
+        entries = self.collection.songs[song]
+        return -min((selkow.bar_costs(query.forest, entry.features.forest) for entry in entries), key=np.sum)

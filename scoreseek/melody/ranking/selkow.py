@@ -1,92 +1,134 @@
 """Top-down edit distance between forests, at unit costs (Selkow, "The tree-to-tree editing problem", 1977).
 
 Only whole subtrees are inserted or deleted, at the cost of their size, so a node is only ever matched with a
-node of the same depth. The distances are therefore filled in level by level, from the leaves up.
+node of the same depth. The distances are therefore filled in level by level, from the leaves up, and a
+subtree that recurs, in one forest or in thousands, is compared once.
 """
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.compiled import kernel
 from scoreseek.errors import InputError
-from scoreseek.melody.grid import MAX_ARITY
 from scoreseek.melody.ranking.forks import Forest, node_count, root, split
 from scoreseek.melody.trees import LABELS
 
-Nodes = NDArray[np.int32]
-"""(nodes, 4) in breadth-first order from the forest's root: label, size, first child, end of children."""
+Integers = NDArray[np.int32]
 
-_LABEL, _SIZE, _FIRST, _END = range(4)
-MOST_PAIRS = 400_000_000  # of nodes, one from each forest; memory grows with it
-
-
-def flatten(forest: Forest) -> Nodes:
-    trees = [f"{root(forest[0], 1)}({' '.join(forest)})"]
-    rows = []
-    for tree in trees:  # grows as it is read
-        label, children = split(tree)
-        rows.append((LABELS.index(label), node_count(tree), len(trees), len(trees) + len(children)))
-        trees.extend(children)
-    return np.array(rows, dtype=np.int32)
+MOST_PAIRS = 400_000_000  # of nodes, one from each forest; time and memory grow with it
+_AT_ONCE = 20_000_000  # pairs of subtrees
+_LABELS = {label: number for number, label in enumerate(LABELS)}
 
 
-def distance(first: Nodes, second: Nodes) -> int:
-    if len(first) * len(second) > MOST_PAIRS:
-        raise InputError("the melodies are too long for tree edit distance: choose another method")
-    return int(_edit_table(first, second)[0][-1, -1])
+class _Level(NamedTuple):
+    """The different subtrees at one depth."""
+
+    labels: Integers
+    sizes: Integers
+    starts: Integers  # of each one's children, and then their end
+    children: Integers  # places in the next level
+    costs: Integers  # the children's sizes
 
 
-def bar_costs(first: Nodes, second: Nodes) -> NDArray[np.float64]:
+class Forests:
+    """Some forests, laid out for `distances`."""
+
+    def __init__(self, forests: Sequence[Forest]) -> None:
+        self.forests, self.levels = forests, []
+        nodes = [(root(forest[0], 1), forest) for forest in forests]
+        while nodes:
+            labels, rows = zip(*nodes, strict=True)
+            places = {tree: place for place, tree in enumerate(dict.fromkeys(chain.from_iterable(rows)))}
+            children = np.fromiter(map(places.__getitem__, chain.from_iterable(rows)), np.int32)
+            starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+            costs = np.fromiter(map(node_count, places), np.int32)[children]
+            sizes = 1 + np.diff(np.append(0, costs.cumsum())[starts]).astype(np.int32)
+            numbers = np.fromiter(map(_LABELS.__getitem__, labels), np.int32)
+            self.levels.append(_Level(numbers, sizes, starts, children, costs))
+            nodes = [*map(split, places)]
+
+    @cached_property
+    def halves(self) -> tuple["Forests", "Forests"]:
+        half = len(self.forests) // 2
+        return Forests(self.forests[:half]), Forests(self.forests[half:])
+
+
+def distances(forest: Forest, others: Forests) -> Integers:
+    """From one forest to each of the others."""
+    return _between(Forests([forest]), others)
+
+
+def bar_costs(first: Forest, second: Forest) -> NDArray[np.float64]:
     """The distance, shared among the bars of `first`. An inserted bar is charged to the bar before it."""
-    table, between = _edit_table(first, second)
-    row, column = table.shape[0] - 1, table.shape[1] - 1
+    a, b = Forests([first]), Forests([second])
+    ours, theirs, between = a.levels[0], b.levels[0], _at_depth(a, b, 1)
+    table = _table(ours, theirs)
+    _compare(ours, theirs, between, table)
+    row, column = len(first), len(second)
     costs = np.zeros(row)
     while row:
-        here, bar = table[row, column], row - 1
-        if column and here == table[row - 1, column - 1] + between[row - 1, column - 1]:
+        here, bar = table[column, row], row - 1
+        if (
+            column
+            and here == table[column - 1, bar] + between[theirs.children[column - 1], ours.children[bar]]
+        ):
             row, column = row - 1, column - 1
-        elif here == table[row - 1, column] + first[row, _SIZE]:
+        elif here == table[column, bar] + ours.costs[bar]:
             row -= 1
         else:
             column -= 1
-        costs[bar] += here - table[row, column]
-    costs[0] += table[0, column]
+        costs[bar] += here - table[column, row]
+    costs[0] += table[column, 0]
     return costs
 
 
-@kernel()
-def _edit_table(a: Nodes, b: Nodes) -> tuple[Nodes, Nodes]:
-    """The edit table over the two rows of bars, and the distance between each pair of bars."""
-    levels = [(0, 1, 0, 1)]  # the ranges of nodes at each depth that both forests reach
-    while True:
-        a_start, a_end, b_start, b_end = levels[-1]
-        if a[a_end - 1, _END] == a_end or b[b_end - 1, _END] == b_end:
-            break
-        levels.append((a_end, int(a[a_end - 1, _END]), b_end, int(b[b_end - 1, _END])))
+def _between(one: Forests, others: Forests) -> Integers:
+    pairs = max(len(a.labels) * len(b.labels) for a, b in zip(one.levels, others.levels, strict=False))
+    if pairs > _AT_ONCE and len(others.forests) > 1:
+        return np.concatenate([_between(one, half) for half in others.halves])
+    return _at_depth(one, others, 0)[:, 0]
 
-    rows, columns = a[0, _END], b[0, _END]
-    table = np.empty((max(rows, MAX_ARITY + 1), max(columns, MAX_ARITY + 1)), np.int32)
-    below = here = np.empty((0, 0), np.int32)
-    for a_start, a_end, b_start, b_end in levels[::-1]:
-        below, here = here, np.empty((a_end - a_start, b_end - b_start), np.int32)
-        for u in range(a_start, a_end):
-            for v in range(b_start, b_end):
-                relabel = a[u, _LABEL] != b[v, _LABEL]
-                if a[u, _SIZE] == 1 or b[v, _SIZE] == 1:
-                    here[u - a_start, v - b_start] = relabel + a[u, _SIZE] + b[v, _SIZE] - 2
-                    continue
-                x, y = a[u, _FIRST], b[v, _FIRST]
-                m, n = a[u, _END] - x, b[v, _END] - y
-                table[0, 0] = relabel
-                for j in range(n):
-                    table[0, j + 1] = table[0, j] + b[y + j, _SIZE]
+
+def _at_depth(a: Forests, b: Forests, depth: int) -> Integers:
+    """The distances from each subtree of `b` at that depth to each of `a`."""
+    if int(a.levels[0].sizes.max()) * int(b.levels[0].sizes.max()) > MOST_PAIRS:
+        raise InputError("the melodies are too long for tree edit distance: choose another method")
+    below = np.empty((0, 0), np.int32)
+    for ours, theirs in [*zip(a.levels, b.levels, strict=False)][depth:][::-1]:
+        below = _compare(ours, theirs, below, _table(ours, theirs))
+    return below
+
+
+def _table(a: _Level, b: _Level) -> Integers:
+    return np.empty((np.diff(b.starts).max() + 1, np.diff(a.starts).max() + 1), np.int32)
+
+
+@kernel()
+def _compare(a: _Level, b: _Level, below: Integers, table: Integers) -> Integers:
+    """(b, a) distances, from those of the level below. `table` is left with the last pair's edit table."""
+    here = np.empty((len(b.labels), len(a.labels)), np.int32)
+    for v in range(len(b.labels)):
+        y, n = b.starts[v], b.starts[v + 1] - b.starts[v]
+        for u in range(len(a.labels)):
+            x, m = a.starts[u], a.starts[u + 1] - a.starts[u]
+            relabel = a.labels[u] != b.labels[v]
+            if m == 0 or n == 0:
+                here[v, u] = relabel + a.sizes[u] + b.sizes[v] - 2
+                continue
+            table[0, 0] = relabel
+            for i in range(m):
+                table[0, i + 1] = table[0, i] + a.costs[x + i]
+            for j in range(n):
+                child, cost = b.children[y + j], b.costs[y + j]
+                last = table[j + 1, 0] = table[j, 0] + cost
                 for i in range(m):
-                    table[i + 1, 0] = table[i, 0] + a[x + i, _SIZE]
-                    for j in range(n):
-                        table[i + 1, j + 1] = min(
-                            table[i, j] + below[x + i - a_end, y + j - b_end],
-                            table[i, j + 1] + a[x + i, _SIZE],
-                            table[i + 1, j] + b[y + j, _SIZE],
-                        )
-                here[u - a_start, v - b_start] = table[m, n]
-    return table[:rows, :columns], below
+                    paired = table[j, i] + below[child, a.children[x + i]]
+                    last = min(paired, table[j, i + 1] + cost, last + a.costs[x + i])
+                    table[j + 1, i + 1] = last
+            here[v, u] = table[n, m]
+    return here

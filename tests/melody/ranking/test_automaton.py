@@ -9,7 +9,17 @@ from scoreseek.melody.ranking import automaton, collection
 from scoreseek.melody.ranking.automaton import BackOff, SongModel
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.forks import ARITY, BAR, FOREST, LABEL, Event, bar_events, root, split
+from scoreseek.melody.ranking.forks import (
+    ARITY,
+    BAR,
+    FOREST,
+    LABEL,
+    Event,
+    bar_events,
+    forest_event,
+    root,
+    split,
+)
 from scoreseek.melody.ranking.interpolated import ANYWHERE, Counts, Interpolated, Models
 from scoreseek.melody.ranking.numbering import Numbering
 from scoreseek.melody.ranking.scorers import PaperScorer
@@ -136,6 +146,29 @@ def test_the_likelihood_is_the_forest_label_times_the_bars():
     features = Features.of(tune("C:2 G:2 C:2 G:2"))
     score = PaperScorer(Collection([Entry(0, "song", features)]), 3).scores(features)["song"]
     assert 2.718281828**score == pytest.approx(0.3 * (1.3 / 2) ** 4)
+
+
+def by_plain_models(book, query, k, discount):
+    events = [forest_event(query.forest), *(event for bar in query.forest for event in bar_events(bar, k))]
+    models = {song: SongModel(entry.features.forest for entry in its) for song, its in book.songs.items()}
+    return {song: BackOff(model.counts, discount).log_probability(events) for song, model in models.items()}
+
+
+@pytest.mark.parametrize("k", [2, 3, 4])
+@pytest.mark.parametrize("discount", [0.05, 0.7])
+def test_all_songs_at_once_score_as_each_plain_model_does_also_after_an_edit(k, discount):
+    random = np.random.default_rng(k)
+
+    def tree(depth):
+        arity = random.choice([0, 2, 2, 3]) if depth else 0
+        return join(random.choice(["0", "4", "7", "-"]), [tree(depth - 1) for _ in range(arity)])
+
+    *known, query = (Features(tuple(tree(4) for _ in range(3)), None) for _ in range(21))
+    book = Collection(Entry(id, f"song {id % 12}", features) for id, features in enumerate(known))
+    for changed in book, book.changed(removed=[3, 11]), book.changed(removed=range(6)):
+        for asked in query, known[0]:
+            expected = by_plain_models(changed, asked, k, discount)
+            assert PaperScorer(changed, k, discount).scores(asked) == pytest.approx(expected, abs=1e-8)
 
 
 def test_incremental_updates_equal_retraining():

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoreseek.melody.ranking import selkow
 from scoreseek.melody.ranking.forks import root, split, subtrees
-from scoreseek.melody.ranking.selkow import bar_costs, distance, flatten
+from scoreseek.melody.ranking.selkow import Forests, bar_costs, distances
 
 labels = st.sampled_from(["0", "7", "11", "-"])
 trees = st.recursive(
@@ -30,12 +31,22 @@ def by_definition(a, b):
     )
 
 
-@given(forests, forests)
-def test_equals_the_recursive_definition_and_is_shared_among_bars(a, b):
-    expected = (root(a[0], 1) != root(b[0], 1)) + by_definition(a, b)
-    costs = bar_costs(flatten(a), flatten(b))
-    assert distance(flatten(a), flatten(b)) == costs.sum() == expected
-    assert len(costs) == len(a)
+@given(forests, st.lists(forests, min_size=1, max_size=3))
+def test_equals_the_recursive_definition_and_is_shared_among_bars(a, others):
+    expected = [(root(a[0], 1) != root(b[0], 1)) + by_definition(a, b) for b in others]
+    costs = bar_costs(a, others[0])
+    assert distances(a, Forests(others)).tolist() == expected
+    assert costs.sum() == expected[0] and len(costs) == len(a)
+
+
+def test_many_long_forests_are_compared_in_parts(monkeypatch):
+    query, others = (
+        ("0(0 7)", "4"),
+        [("0",), ("0(0 7)", "4"), ("7(0 7)", "4(4 4)"), ("2", "2", "2(0 2)"), ("4",)],
+    )
+    at_once = distances(query, Forests(others)).tolist()
+    monkeypatch.setattr(selkow, "_AT_ONCE", 2)
+    assert distances(query, Forests(others)).tolist() == at_once == [3, 0, 4, 6, 4]
 
 
 @pytest.mark.parametrize(
@@ -48,4 +59,4 @@ def test_equals_the_recursive_definition_and_is_shared_among_bars(a, b):
     ],
 )
 def test_examples(a, b, costs):
-    assert bar_costs(flatten(a), flatten(b)).tolist() == costs
+    assert bar_costs(a, b).tolist() == costs
