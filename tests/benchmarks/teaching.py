@@ -43,7 +43,7 @@ def transcribed_books(half):
     }
 
 
-def make_project(path, half, model):
+def make_project(path, half, model, transcribed):
     """Returns the truth of each labelled staff, by source and id. A source's pages are one book."""
     labels = {
         each: read_labels(each, HANDWRITTEN) + read_labels(each, PRINTED) for each in ("guide", "final")
@@ -51,7 +51,7 @@ def make_project(path, half, model):
     images = {label.hand: set() for label in labels[half]}
     for label in labels["guide"] + labels["final"]:
         images.get(label.hand, set()).add(data_folder() / "manuscripts" / label.image)
-    images |= {"duron": data_folder().glob("manuscripts/duron/*.jpg"), **transcribed_books(half)}
+    images |= {"duron": data_folder().glob("manuscripts/duron/*.jpg"), **transcribed}
     truths = defaultdict(dict)
     with Project(path, create=True) as project:
         if model:
@@ -95,7 +95,8 @@ def main(context, half, model, keep):
     path = (keep or scratch) / f"{half}.scoreseek"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".truth").write_bytes(pickle.dumps(make_project(path, half, model)))
+        truths = make_project(path, half, model, transcribed_books(half))
+        path.with_suffix(".truth").write_bytes(pickle.dumps(truths))
     project = context.with_resource(Project(shutil.copy(path, scratch / "copy.scoreseek")))
     project.pages.index()
     context.obj = project, pickle.loads(path.with_suffix(".truth").read_bytes())
