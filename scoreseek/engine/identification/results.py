@@ -12,6 +12,7 @@ from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.matching.alignment import Pair, align
 from scoreseek.matching.lines import Line
 from scoreseek.matching.search import Searcher
+from scoreseek.notation.names import told_apart
 from scoreseek.notation.work import Work
 from scoreseek.notebook import html_table
 from scoreseek.queries.query import Query
@@ -33,7 +34,7 @@ class Edition:
 
     @property
     def voice(self) -> str:
-        return self.entry.voices[self.part - 1].rstrip(":")
+        return told_apart([name.rstrip(":") for name in self.entry.voices])[self.part - 1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from math import inf, isinf
 
 from scoreseek.errors import decoding
 from scoreseek.manuscript.parts import Span
+from scoreseek.notation.names import told_apart
 
 REDUCTIONS = (1, 2, 4)
 TRANSPOSITIONS = range(-12, 13)
@@ -37,8 +38,13 @@ class PageWork:
         return self.title or self.caption
 
     @property
+    def full_name(self) -> str:
+        """With the page as well, since two copies of a piece have one title."""
+        return f"{self.title} ({self.caption})" if self.title and self.caption else self.name
+
+    @property
     def voice_names(self) -> tuple[str, ...]:
-        return tuple(voice.name or f"Voice {number}" for number, voice in enumerate(self.voices, 1))
+        return told_apart([voice.name or f"Voice {number}" for number, voice in enumerate(self.voices, 1)])
 
     @property
     def spans(self) -> list[Span]:

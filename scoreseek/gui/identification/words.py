@@ -4,9 +4,8 @@ from fractions import Fraction
 
 from scoreseek.engine.identification import Collated, Collation, Kind
 from scoreseek.gui.query.names import shape_name, token_name
+from scoreseek.notation.names import interval_name
 from scoreseek.notation.tokens import split_token
-
-_INTERVALS = ("", "a second", "a third", "a fourth", "a fifth", "a sixth", "a seventh", "an octave")
 
 
 def percent(probability: float) -> str:
@@ -15,9 +14,8 @@ def percent(probability: float) -> str:
 
 def relation(collation: Collation) -> str:
     """How the other side has to be changed to fit, such as "up a third, values × 2"."""
-    steps, scale = collation.transposition, Fraction(collation.scale).limit_denominator(64)
-    size = _INTERVALS[abs(steps)] if abs(steps) < len(_INTERVALS) else f"{abs(steps)} steps"
-    changes = [steps and f"{'up' if steps > 0 else 'down'} {size}", scale != 1 and f"values × {scale}"]
+    scale = Fraction(collation.scale).limit_denominator(64)
+    changes = [interval_name(collation.transposition), scale != 1 and f"values × {scale}"]
     return ", ".join(change for change in changes if change)
 
 
