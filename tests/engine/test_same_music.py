@@ -147,6 +147,23 @@ def test_a_melody_goes_over_the_turn_only_after_a_custos(book, ending, expected)
     assert (str(note.spelling), note.duration, len(project.search("intervals(1 -7)").hits())) == expected
 
 
+@pytest.mark.parametrize("named", [True, False])
+def test_a_new_voice_without_a_clef_never_takes_its_neighbours(book, named):
+    project, spans = rewrite(book, ["F4 O B@2 B@3 | |", "S@2 S@4 S@1 B@7 | |", "G2 M M", "M M"])
+    for work in project.works.listed():
+        project.works.release(work)
+    if named:
+        project.works.describe(PageWork(tuple(PageVoice((span,)) for span in spans)), "Kyrie")
+    notes = bridge.passage(project.pages, spans[1]).melody().notes
+    assert [(str(note.spelling), note.duration) for note in notes] == [
+        ("A3", 4),
+        ("C4", 4),
+        ("G3", 4),
+        ("F4", 8),
+    ]
+    assert likeliest_notes(project.search.index())[1].tolist()[2:6] == [it.spelling.degree for it in notes]
+
+
 def test_a_voice_may_begin_and_end_inside_staves_that_are_not_neighbours(book):
     texts = ["G2 C M@0 | C1 flat@6 O B@6", "F4 C M M", "C4 flat@5 B@0 S@5 B@6 | C M", "M M"]
     project, spans = rewrite(book, texts)

@@ -17,6 +17,7 @@ from scoreseek.errors import decoding
 from scoreseek.manuscript.continuation import runs_on
 from scoreseek.manuscript.parts import ReadPage, ReadStaff, propose_voices
 from scoreseek.manuscript.search.index import Openings
+from scoreseek.manuscript.search.packing import unpack
 
 
 def mark_openings(pages: Catalogue, page: int) -> None:
@@ -33,6 +34,11 @@ def mark_openings(pages: Catalogue, page: int) -> None:
         found[voices[-1][-1].staff].append(inf)
     for (id,) in pages.tables.readings.each(found, "id"):
         pages.tables.readings.update(id, openings=" ".join(f"{column:.0f}" for column in found[id]))
+
+
+def goes_on(row: sqlite3.Row) -> bool:
+    """Whether a stored staff ends in a custos. The user may have added or deleted it."""
+    return runs_on(unpack(row["corrected"]).best) if row["corrected"] else bool(row["runs_on"])
 
 
 def openings_of(stored: str) -> list[float]:

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.pages.models import Models
-from scoreseek.engine.pages.openings import openings_of, with_voices
+from scoreseek.engine.pages.openings import goes_on, openings_of, with_voices
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.engine.pages.records import EMPTY
 from scoreseek.manuscript import continuation
 from scoreseek.manuscript.search.concordances import Concordance, concordances
 from scoreseek.manuscript.search.index import QUICK_FROM, Explanation, Index, Openings
-from scoreseek.manuscript.search.packing import pack, unpack
+from scoreseek.manuscript.search.packing import pack
 from scoreseek.metrics import Floats
 from scoreseek.notebook import html_table
 from scoreseek.plurals import counted
@@ -111,8 +111,8 @@ class Results:
 
 def _listed(row: sqlite3.Row) -> list[int]:
     cells = [cell or 0 for cell in row[-len(_LISTING) :]]
-    if row["corrected"]:  # the user may have added or deleted the custos
-        cells[_LISTING.index("runs_on")] = continuation.runs_on(unpack(row["corrected"]).best)
+    if row["corrected"]:
+        cells[_LISTING.index("runs_on")] = goes_on(row)
     return cells
 
 
