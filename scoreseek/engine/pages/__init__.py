@@ -4,7 +4,7 @@ A `Staff` maps between page pixels and its strip. A strip is `STRIP_HEIGHT` rows
 rows apart, `MARGIN` columns lie before and after them, and `row_of` gives the row of a line or a space.
 """
 
-from scoreseek.engine.pages.records import Book, Page, PageStaff
+from scoreseek.engine.pages.records import Book, Checking, Page, PageStaff
 from scoreseek.manuscript.decoding import Posteriorgram
 from scoreseek.manuscript.evaluation import Evaluation, Retrieval, SearchQuality
 from scoreseek.manuscript.lookalikes import Place
@@ -19,6 +19,7 @@ __all__ = [
     "STRIP_HEIGHT",
     "SUFFIXES",
     "Book",
+    "Checking",
     "Evaluation",
     "Evidence",
     "Explanation",

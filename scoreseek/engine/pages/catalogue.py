@@ -3,14 +3,16 @@
 import sqlite3
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 from scoreseek.engine.folders import cache_folder
-from scoreseek.engine.pages.files import is_file, is_missing, located, nearby_path, turned_page
+from scoreseek.engine.pages.files import is_file, is_missing, located, nearby_path, thumbnail, turned_page
 from scoreseek.engine.pages.foliation import labels_from
 from scoreseek.engine.pages.records import (
     BOOK_DETAILS,
     PAGE_COLUMNS,
     Book,
+    Checking,
     Page,
     PageStaff,
     geometry_of,
@@ -116,10 +118,24 @@ class Catalogue:
 
     def image(self, page: int) -> Image:
         """The turned page: (height, width) grey or (height, width, 3) RGB. Do not write to it."""
-        row = self.tables.pages.row(page, "digest", "turns", "width", "height", "source", "nearby")
+        return self._image(*self._to_load(page, "digest", "turns", "width", "height"))
+
+    def thumbnail(self, page: int) -> bytes:
+        """The turned page as a small JPEG file. Only the first call for an image has to load it."""
+        return thumbnail(*self._to_load(page, "digest", "turns"))
+
+    def checking(self, page: int) -> Checking:
+        """How far the page's written staves are checked."""
+        rows = self.tables.staves.rows("known", "corrected", page=page, written=True)
+        begun = sum(bool(corrected) and not known for known, corrected in rows)
+        return Checking(len(rows), sum(bool(known) for known, _ in rows), begun)
+
+    def _to_load(self, page: int, *columns: str) -> tuple[Any, ...]:
+        """The page's source, and then these columns."""
+        row = self.tables.pages.row(page, *columns, "source", "nearby")
         if self.is_withheld(source := self.source_in(row)):
             raise InputError("the page is not downloaded: choose Manuscripts › Read the remaining pages")
-        return self._image(source, *row[:4])
+        return source, *row[: len(columns)]
 
     def strip(self, staff: PageStaff) -> Image:
         """The staff as recognisers see it."""

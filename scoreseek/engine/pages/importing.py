@@ -109,17 +109,35 @@ def put_in_order(catalogue: Catalogue, book: int) -> None:
         catalogue.tables.pages.update(page, position=position)
 
 
-def relink(catalogue: Catalogue, folder: Path, progress: Progress) -> int:
-    """Look under `folder` for the missing images, by their content. Returns how many pages were found."""
+def relink(catalogue: Catalogue, place: Path, progress: Progress) -> int:
+    """Returns how many pages were found."""
     wanted = [page for page in _known(catalogue) if is_missing(page.source) and not page.aside]
-    suffixes = {Path(page.source.location).suffix.lower() for page in wanted}
-    files = [path for path in folder.rglob("*") if path.suffix.lower() in suffixes]
-    found = {file_digest(path): path for path in tracked(files, progress, "Looking for images")}
+    lost = {page.digest: Path(page.source.location) for page in wanted}
+    suffixes = {path.suffix.lower() for path in lost.values()}
+    if place.is_dir():
+        files = [*place.rglob("*")]
+    else:
+        old = lost.get(file_digest(place) or "")
+        moved = [_moved_alike(path, old, place) for path in lost.values()] if old else []
+        files = [place, *moved, *place.parent.glob("*")]
+    found: dict[str, Path] = {}
+    files = [path for path in dict.fromkeys(files) if path == place or path.suffix.lower() in suffixes]
+    for path in tracked(files, progress, "Looking for images"):
+        if len(found) < len(lost) and (digest := file_digest(path)) and digest in lost:
+            found.setdefault(digest, path)
     relinked = [page for page in wanted if page.digest in found]
     with catalogue.database.transaction("Relink images"):
         for page in relinked:
             catalogue.place(page.id, replace(page.source, location=str(found[page.digest].absolute())))
     return len(relinked)
+
+
+def _moved_alike(path: Path, old: Path, new: Path) -> Path:
+    """Where a file would be, had it moved together with the one that went from `old` to `new`."""
+    for before, after in zip(old.parents, new.absolute().parents, strict=False):
+        if path.is_relative_to(before):
+            return after / path.relative_to(before)
+    return path
 
 
 def _offered(locations: Iterable[str | Path], progress: Progress) -> tuple[list[_File], list[Failure]]:

@@ -115,7 +115,11 @@ class Pages(Indexer):
         ]
 
     def relink(self, folder: Path, progress: Progress = silent) -> int:
-        """Look under `folder` for the missing images, by their content. Returns how many pages were found."""
+        """Look for the missing images, by their content. Returns how many pages were found.
+
+        `folder` is searched with all that lies under it. It may also be one of the images: the others
+        are then sought beside it, and wherever the same move would have taken them.
+        """
         return importing.relink(self, folder, progress)
 
     def _warnings(self, pages: set[int]) -> Iterator[Failure]:

@@ -56,6 +56,15 @@ PAGE_COLUMNS = tuple(field.name for field in fields(Page))
 
 
 @dataclass(frozen=True)
+class Checking:
+    """Counts of a page's written staves."""
+
+    staves: int
+    known: int  # confirmed or transcribed
+    begun: int  # partly corrected
+
+
+@dataclass(frozen=True)
 class PageStaff:
     id: int
     page: int

@@ -1,3 +1,4 @@
+import io
 import shutil
 from dataclasses import replace
 
@@ -121,3 +122,31 @@ def test_missing_images_are_relinked_by_their_content(indexed, songbook, tmp_pat
     assert indexed.pages.relink(tmp_path / "scans") == 1
     assert indexed.pages.missing() == [2]
     assert (indexed.pages.image(1) == pixels("f1r")).all()
+
+
+def test_one_relinked_image_finds_those_that_moved_with_it(empty, tmp_path):
+    for number, name in enumerate(("Cantus/1.png", "Cantus/2.png", "Tenor/1.png")):
+        (path := tmp_path / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+        PIL.Image.new("L", (60, 80), 200 + number).save(path)
+    empty.pages.enter([tmp_path / "old"])
+    (new := tmp_path / "disk" / "new").parent.mkdir()
+    (tmp_path / "old").rename(new)
+    (new / "Cantus/2.png").rename(new / "Cantus/renamed.png")
+    assert empty.pages.relink(empty.path) == 0
+    assert empty.pages.relink(new / "Cantus/1.png") == 3
+    assert empty.pages.missing() == []
+
+
+def test_a_thumbnail_is_made_once_and_turns_with_its_page(indexed, songbook, monkeypatch):
+    made = indexed.pages.thumbnail(1)
+    height, width = pixels("f1r").shape[:2]
+    size = PIL.Image.open(io.BytesIO(made)).size
+    assert (max(size), size[0] / size[1]) == (160, pytest.approx(width / height, rel=0.02))
+    indexed.pages.tables.pages.update(1, turns=1)
+    assert PIL.Image.open(io.BytesIO(indexed.pages.thumbnail(1))).size == size[::-1]
+    indexed.pages.tables.pages.update(1, turns=0)
+    monkeypatch.setattr("scoreseek.engine.pages.files.load_page", None)
+    assert indexed.pages.thumbnail(1) == made
+    (songbook / "f1r.png").unlink()
+    with pytest.raises(InputError, match="is missing"):
+        indexed.pages.thumbnail(1)
