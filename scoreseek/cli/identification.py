@@ -49,12 +49,13 @@ def concordances(project_path: Path, between_books: bool, as_json: bool) -> None
         keys = "work", "other", "kind", "agreeing"
         print_json(
             [
-                dict(zip(keys, row, strict=False), **_chance(it.candidate))
+                dict(zip(keys, row, strict=False), **_chance(it.candidate), accepted=it.accepted)
                 for row, it in zip(rows, found, strict=True)
             ]
         )
     else:
-        print_table(("work", "other", "kind", "notes agreeing", "by chance"), rows)
+        header = "work", "other", "kind", "notes agreeing", "by chance", "verdict"
+        print_table(header, [(*row, it.verdict) for row, it in zip(rows, found, strict=True)])
 
 
 def _staves(voice: Identification, places: Places) -> list[dict[str, object]]:

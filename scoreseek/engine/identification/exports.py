@@ -20,12 +20,15 @@ _CROPPED_STAVES = 3  # of each side, from where the match begins
 
 
 def concordances_csv(pages: Catalogue, found: Sequence[Concordance], path: Path) -> None:
-    header = "work", "other", "kind", "notes agreeing", "by chance", "chance", "from", "other from"
+    header = "work", "other", "kind", "notes agreeing", "by chance", "chance", "from", "other from", "verdict"
     places = ([_place(pages, side) for side in it.sides(it.candidate.links[0])] + [""] for it in found)
     write_csv(
         path,
         header,
-        [(*it.cells, it.candidate.chance, *own[:2]) for it, own in zip(found, places, strict=True)],
+        [
+            (*it.cells, it.candidate.chance, *own[:2], it.verdict)
+            for it, own in zip(found, places, strict=True)
+        ],
     )
 
 
@@ -73,13 +76,7 @@ def variants_csv(pages: Catalogue, collations: Sequence[Collation], path: Path) 
 
 
 def _place(pages: Catalogue, link: Link) -> str:
-    written = link.written
-    staff = (
-        written.slots[written.notes.places[link.pairs[0].sought]][0].staff
-        if link.pairs
-        else written.staves[0].id
-    )
-    found = pages.staff(staff)
+    found = pages.staff(link.start.staff)
     return f"{leaf_of(pages, found.page).title}, staff {found.number}"
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from scoreseek.engine.identification import verdicts
 from scoreseek.engine.identification.concordances import Books
 from scoreseek.engine.identification.repertory import Repertory
 from scoreseek.engine.identification.results import Concordance, Identification
@@ -74,14 +75,25 @@ class Identifier:
         """One for each pair of works that share music. The same pieces come first, and chance last."""
         works = self._in(books, progress)
         groups = [self.book_of(work) for work in works] if between_books else range(len(works))
-        return self._books(works, progress).concordances(groups, progress)
+        return self.judged(self._books(works, progress).concordances(groups, progress))
 
     def find(
         self, subject: Subject, books: Collection[int] | None = None, progress: Progress = silent
     ) -> list[Concordance]:
         """The works in which a melody, or any part of a score, is written. It is given as to `Melodies`."""
         work = self._melodies.work(subject) if isinstance(subject, int) else as_work(subject)
-        return self._books(self._in(books, progress), progress).find(work)
+        return self.judged(self._books(self._in(books, progress), progress).find(work))
+
+    def judge(self, found: Sequence[Concordance], accepted: bool | None) -> None:
+        """Accept or reject concordances, as one edit. None takes their verdicts back.
+
+        >>> project.identifier.judge(project.identifier.concordances()[:1], True)
+        """
+        verdicts.judge(self._pages, found, accepted)
+
+    def judged(self, found: Sequence[Concordance]) -> list[Concordance]:
+        """The same, with the verdicts that they have now."""
+        return verdicts.judged(self._pages, found)
 
     def written(self, spans: Sequence[Span]) -> Written:
         rows = self._pages.tables.staves.each({span.staff for span in spans})

@@ -8,6 +8,7 @@ from math import exp, expm1, log
 from scoreseek.engine.identification.written import Written
 from scoreseek.engine.libraries import Entry
 from scoreseek.engine.works import PageWork
+from scoreseek.manuscript.parts import Place
 from scoreseek.manuscript.search.passages import melody_query
 from scoreseek.matching.alignment import Pair, align
 from scoreseek.matching.lines import Line
@@ -50,6 +51,12 @@ class Link:
     @cached_property
     def pairs(self) -> list[Pair]:
         return align(self._searcher.profile(self.written.notes.sought), self.edition.line)
+
+    @property
+    def start(self) -> Place:
+        """Where the match begins on the page."""
+        written = self.written
+        return written.slots[written.notes.places[self.pairs[0].sought] if self.pairs else 0][0]
 
     @property
     def is_telling(self) -> bool:
@@ -166,6 +173,7 @@ class Concordance:
     work: PageWork
     candidate: Candidate
     other: PageWork | None = None  # if that is in the books too
+    accepted: bool | None = None  # the user's verdict
 
     @property
     def is_same_piece(self) -> bool:
@@ -176,6 +184,15 @@ class Concordance:
         if self.is_same_piece:
             return "same piece"
         return "shared passage" if self.candidate.is_telling else "may be chance"
+
+    @property
+    def verdict(self) -> str:
+        return {True: "accepted", False: "rejected", None: ""}[self.accepted]
+
+    @property
+    def holds(self) -> bool:
+        """Whether it is to be cited: as the user has judged, or else if it is the same piece."""
+        return self.is_same_piece if self.accepted is None else self.accepted
 
     @property
     def cells(self) -> tuple[str, ...]:

@@ -53,11 +53,11 @@ class Inventory:
         self._pages, self._identifier = works.pages, identifier
 
     def entries(self, progress: Progress = silent) -> list[InventoryEntry]:
-        """Book by book. Concordances are the same piece in the repertory, or elsewhere in the books."""
+        """Book by book. Concordances are the same piece in the repertory, and the pairs that hold."""
         identified = self._identifier.works(None, progress, 3)
         elsewhere: dict[PageWork, list[str]] = {}
         for pair in self._identifier.concordances(None, progress):
-            if pair.other and pair.is_same_piece:
+            if pair.other and pair.holds:
                 elsewhere.setdefault(pair.work, []).append(pair.other.caption)
                 elsewhere.setdefault(pair.other, []).append(pair.work.caption)
         listed = self._pages.all()

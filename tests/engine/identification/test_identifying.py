@@ -109,6 +109,31 @@ def test_concordances_give_one_row_for_a_pair_with_chance_below(choirbook):
     ]
 
 
+def test_a_verdict_on_a_concordance_is_kept_cited_and_undone(choirbook):
+    read_as(choirbook, *map(tokens, (tune(1), tune(2, 20), tune(1), tune(3, 20))))
+    each_alone(choirbook)
+    identifier, melody = choirbook.identifier, score("Sought", 1)
+
+    def cited():
+        return sum(len(entry.concordances) for entry in choirbook.inventory.entries())
+
+    found = identifier.concordances()
+    assert cited() == 2
+    identifier.judge(found[:1], False)
+    assert cited() == 0
+    identifier.judge(found[:2], True)
+    identifier.judge(identifier.find(melody)[:1], False)
+    assert [it.verdict for it in identifier.concordances()[:3]] == ["accepted", "accepted", ""]
+    assert [it.accepted for it in identifier.find(melody)[:2]] == [False, None]
+    assert {it.accepted for it in identifier.find(score("Sought", 1, up=1))} == {None}
+    assert (cited(), choirbook.notes.all()) == (4, [])
+    identifier.judge(found[:1], None)
+    assert [it.accepted for it in identifier.judged(found[:2])] == [None, True]
+    for _ in range(3):
+        choirbook.undo()
+    assert [it.accepted for it in identifier.judged(found[:2])] == [False, None]
+
+
 def test_all_that_agrees_is_confirmed_in_one_step(project):
     staff, collation = collated(project, tokens(EDITION))
     assert (collation.transposition, collation.scale) == (-3, 2)
