@@ -25,13 +25,13 @@ from scoreseek.manuscript.staff import unzoomed
 from scoreseek.manuscript.synthesis import Sample, Synthesiser, music
 from scoreseek.writing import write_file
 
-SETTINGS = {"temperature": 1.0}
+SETTINGS = {"temperature": 1.0, "details": True}
 
 _WIDTH = 496  # holds a SEILS staff
 _RATE = 0.0015
 _COOLING = 0.6  # the last share of the budget, in which the rate falls evenly to nothing
-_SIMULATED, _REAL = 9, 3  # staves in a batch
-_ROUND = 1000  # batches between checkpoints
+_SIMULATED, _COPIED, _REAL = 9, 1, 2  # staves in a batch
+_ROUND = 2500  # batches between checkpoints
 _FIT_TO_TEACH = 0.03  # symbol error on the validation pages, below which a model's own readings are used
 _SIZE = click.IntRange(1)
 
@@ -139,7 +139,10 @@ def _round(
     for _ in range(_ROUND):
         leaves = [(real[front], real[back]) for front, back in noise.integers(len(real), size=(_REAL, 2))]
         batch = [replace(front, strip=aged(front.strip, back.strip, noise)) for front, back in leaves]
-        yield batch + [synthesiser.sample(widen=True) for _ in range(_SIMULATED)]
+        copied = synthesiser.chance.sample(material.autographs, _COPIED)
+        yield [*batch, *map(synthesiser.copy, copied)] + [
+            synthesiser.sample(widen=True) for _ in range(_SIMULATED)
+        ]
 
 
 def _sizes(base: Model | None, asked: dict[str, int]) -> Sizes:
@@ -156,7 +159,7 @@ def _provenance(steps: int, sizes: Sizes, base: Model | None, seed: int) -> dict
     )
     return {
         "name": "Neural network",
-        "data": "simulated staves with MUSCIMA++ pen shapes, the SEILS training pages, and its own "
+        "data": "simulated staves, MUSCIMA++, the SEILS training pages, and its own "
         "readings of Italian partbooks and the Brucena choirbook",
         "command": f"python -m {__spec__.name} DATA OUTPUT --steps {steps} {options} --seed {seed}"
         + " --start MODEL" * bool(base),

@@ -10,7 +10,9 @@ from scoreseek.manuscript.neural.batches import Transcribed
 from scoreseek.manuscript.sources import images
 from scoreseek.manuscript.staff import Image, grey
 from scoreseek.manuscript.synthesis import music
-from scoreseek.manuscript.synthesis.specimens import Specimens, read_specimens
+from scoreseek.manuscript.synthesis.autographs import Autograph, autographs_of
+from scoreseek.manuscript.synthesis.muscima import read_pages
+from scoreseek.manuscript.synthesis.specimens import Specimens, specimens_of
 from scoreseek.manuscript.transcription import read_transcription
 
 VALIDATION_MADRIGALS = ("eremita_merpur", "porta_lopensai")
@@ -24,6 +26,7 @@ class Material:
     validation: list[Transcribed]
     books: list[list[Image]]  # the strips of each book that has no transcription
     writers: list[Specimens]
+    autographs: list[Autograph]
     repertory: list[music.Voice]
 
 
@@ -35,11 +38,16 @@ def read_material(data: Path) -> Material:
         raise InputError(f"{data} lacks some madrigals of manuscripts/seils/train")
     folders = ["brucena", *(f"partbooks/{composer}-*" for composer in _PARTBOOKS.split())]
     books = [_pages(data, f"{folder}/*.jpg") for folder in folders]
+    writers, autographs = [], []
+    for page in read_pages(data / "glyphs/muscima-pp-v2.0.tar.gz"):
+        writers.append(specimens_of(page))
+        autographs += autographs_of(page)
     return Material(
         _transcribed(page for page in madrigals if page not in kept_aside),
         _transcribed(kept_aside),
         [[strip for page in book for strip in _strips(page)] for book in books],
-        read_specimens(data / "glyphs/muscima-pp-v2.0.tar.gz"),
+        writers,
+        autographs,
         music.read_repertory(),
     )
 

@@ -14,7 +14,7 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, STRIDE
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE
-from scoreseek.manuscript.neural.vocabulary import VISIBLE_STEPS, Vocabulary
+from scoreseek.manuscript.neural.vocabulary import DETAILS, VISIBLE_STEPS, Vocabulary
 from scoreseek.manuscript.staff import STRIP_HEIGHT
 
 WEIGHTS_FILE = "weights.npz"  # for further training: the ONNX file has its normalisation folded away
@@ -27,7 +27,7 @@ class Sizes:
     """What a model's settings record of its network. The defaults are those of a model that records none."""
 
     zoom: int = 1  # it sees `SPACING` times this many pixels a space
-    depth: int = 0  # residual blocks at each of the three scales
+    depth: int = 0  # residual blocks at each finer scale, and a third of those on the columns
     fine: int = 48  # channels at each scale
     coarse: int = 64
     column: int = 160
@@ -88,8 +88,8 @@ class Network(nn.Module):
             _rectifier(),
         )
         self.fine_blocks, self.coarse_blocks, self.column_blocks = (
-            nn.Sequential(*(_Block(channels, rows) for _ in range(depth)))
-            for channels, rows in ((fine, 3), (coarse, 3), (column, 1))
+            nn.Sequential(*(_Block(channels, rows) for _ in range(depth * count)))
+            for channels, rows, count in ((fine, 3, 1), (coarse, 3, 1), (column, 1, 3))
         )
         self.context = nn.LSTM(column, column // 2, batch_first=True, bidirectional=True)
         self.frames = nn.Linear(2 * column, _FRAMES_A_STRIDE * frame)
@@ -97,13 +97,14 @@ class Network(nn.Module):
         self.steps = nn.Linear(frame, len(vocabulary.steps))
         self.query = nn.Linear(frame, fine)
         self.size = nn.Linear(frame, 1)
+        self.details = nn.Linear(frame, len(DETAILS))
         self.shapes.bias.data[0] = 6  # most frames are blank
         rows = [min(max(VISIBLE_STEPS[0] - step, 0), len(VISIBLE_STEPS) - 1) for step in vocabulary.steps]
         self.register_buffer("rows", torch.tensor(rows), persistent=False)
         self.to(memory_format=torch.channels_last)
 
-    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """From (batch, 1, rows, columns) to (batch, frames, n) logits: blank and shapes, then steps.
+    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """From (batch, 1, rows, columns) to (batch, frames, n) logits: blank and shapes, steps, details.
 
         Last comes each strip's size of writing: the logarithm of its notes' width in staff spaces.
         """
@@ -122,7 +123,8 @@ class Network(nn.Module):
         shapes = self.shapes(frames)
         inked = 1 - shapes.detach().float().softmax(2)[:, :, :1]
         size = (inked * self.size(frames)).sum((1, 2)) / (inked.sum((1, 2)) + 0.5)
-        return shapes, self.steps(frames) + matches[:, :, self.rows] / self.sizes.fine**0.5, size
+        steps = self.steps(frames) + matches[:, :, self.rows] / self.sizes.fine**0.5
+        return shapes, steps, self.details(frames), size
 
 
 def network_of(model: Model, vocabulary: Vocabulary, sizes: Sizes | None = None) -> Network:
@@ -138,6 +140,8 @@ def network_of(model: Model, vocabulary: Vocabulary, sizes: Sizes | None = None)
         weights["stem.0.weight"] = weights["stem.0.weight"].repeat(finer, 2).repeat(finer, 3) / finer**2
         values = network.state_dict()
         for name in Network(vocabulary, own).state_dict():
+            if name.startswith("details.") and not model.settings.get("details"):
+                continue
             stored = torch.from_numpy(weights[name])
             (values[name][: len(stored)] if stored.ndim else values[name]).copy_(stored)
             if name.startswith("shapes."):  # left at random, a new shape would outscore every trained one
@@ -158,8 +162,9 @@ def model_of(network: Network, settings: Mapping[str, Any], provenance: Mapping[
             (torch.zeros(1, 1, STRIP_HEIGHT * network.sizes.zoom, 64),),
             graph,
             input_names=["ink"],
-            output_names=["shapes", "steps", "size"],
-            dynamic_axes={"ink": {3: "columns"}, "shapes": {1: "frames"}, "steps": {1: "frames"}},
+            output_names=["shapes", "steps", "details", "size"],
+            dynamic_axes={"ink": {3: "columns"}}
+            | {name: {1: "frames"} for name in ("shapes", "steps", "details")},
             opset_version=17,
             dynamo=False,
         )

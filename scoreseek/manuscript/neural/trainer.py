@@ -2,9 +2,9 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,14 +12,24 @@ from torch import Tensor
 
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, distorted, ink_of, padded
 from scoreseek.manuscript.neural.network import Network
+from scoreseek.manuscript.neural.vocabulary import DETAILED, DETAILS
 from scoreseek.manuscript.staff import SPACING, unzoomed
 from scoreseek.manuscript.synthesis.strips import Sample
 
 _REACH = 5  # columns from its known centre within which a symbol must be read
 _OUT_OF_REACH = -20.0  # log weight of reading it elsewhere
-_SIZE_WEIGHT = 0.3
+_SIZE_WEIGHT, _DETAILS_WEIGHT = 0.3, 0.4
 _WEIGHT_DECAY = 0.05
 _MOMENTUM = 0.95
+
+
+class _Detailed(NamedTuple):
+    """A symbol of a batch whose details are known."""
+
+    row: int
+    label: int
+    first: int  # of the frames where it may be read
+    details: Collection[str]
 
 
 class Trainer:
@@ -28,7 +38,8 @@ class Trainer:
     def __init__(self, network: Network, memory: int, seed: int) -> None:
         self.network, self.average = network.train(), copy.deepcopy(network).eval()
         self._memory, self.steps, self._chance = memory, 0, Random(seed)
-        outer = {network.stem[0].weight, network.shapes.weight, network.steps.weight, network.size.weight}
+        heads = network.shapes, network.steps, network.details, network.size
+        outer = {layer.weight for layer in (network.stem[0], *heads)}
         self._momenta = {
             p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1 and p not in outer
         }
@@ -49,10 +60,10 @@ class Trainer:
             for sample, stretch in zip(samples, stretches, strict=True)
         ]
         with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
-            shapes, steps, sizes = self.network(
+            shapes, steps, details, sizes = self.network(
                 torch.from_numpy(np.stack(inks)[..., None]).permute(0, 3, 1, 2)
             )
-        loss = self._loss(shapes.float(), steps.float(), samples, stretches)
+        loss = self._loss(shapes.float(), steps.float(), details.float(), samples, stretches)
         self.network.zero_grad()
         (loss + _SIZE_WEIGHT * _size_loss(sizes, samples, stretches)).backward()
         if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0).isfinite():
@@ -81,31 +92,40 @@ class Trainer:
         self._chance.setstate(state["chance"])
 
     def _loss(
-        self, shapes: Tensor, steps: Tensor, samples: Sequence[Sample], stretches: Sequence[float]
+        self,
+        shapes: Tensor,
+        steps: Tensor,
+        details: Tensor,
+        samples: Sequence[Sample],
+        stretches: Sequence[float],
     ) -> Tensor:
-        """CTC over each sample's own tokens, held near their centres where those are known."""
+        """CTC over each sample's tokens, held near their centres where known, and the loss of details."""
         vocabulary, (batch, frames, _) = self.network.vocabulary, shapes.shape
         lengths = [len(sample.tokens) for sample in samples]
         distinct = [list(dict.fromkeys(sample.tokens)) for sample in samples]
         factors = np.zeros((2, batch, 1, max(1, *map(len, distinct))), np.int64)
         targets = np.zeros((batch, max(1, *lengths)), np.int64)
         penalty = np.zeros((batch, frames, factors.shape[3]), np.float32)
+        detailed: list[_Detailed] = []
         for row, (sample, tokens, stretch) in enumerate(zip(samples, distinct, stretches, strict=True)):
             factors[:, row, 0, : len(tokens)] = np.transpose([vocabulary.factors[token] for token in tokens])
             labels = [tokens.index(token) for token in sample.tokens]
             targets[row, : len(labels)] = labels
             if sample.centres is not None:
                 penalty[row] = _OUT_OF_REACH
-                for label, centre in zip(labels, sample.centres, strict=True):
+                for index, (label, centre) in enumerate(zip(labels, sample.centres, strict=True)):
                     first, end = (round((centre + way * _REACH) * stretch / FRAME_WIDTH) for way in (-1, 1))
                     penalty[row, max(first, 0) : max(end, 0), label] = 0
+                    if sample.details is not None and tokens[label].startswith(DETAILED):
+                        detailed.append(_Detailed(row, label, first, sample.details[index]))
 
         shapes, steps = shapes.log_softmax(2), steps.log_softmax(2).clamp(min=-60)
         shared = shapes[:, :, 1:] - (steps.exp() @ torch.from_numpy(vocabulary.allowed)).log()
         shape_of, step_of = torch.from_numpy(factors).expand(-1, -1, frames, -1)
         symbols = shared.gather(2, shape_of) + steps.gather(2, step_of) + torch.from_numpy(penalty)
         scores = torch.cat([shapes[:, :, :1], symbols], dim=2).transpose(0, 1)
-        return ctc_loss(scores, torch.from_numpy(targets + 1), lengths) / max(sum(lengths), 1)
+        loss = ctc_loss(scores, torch.from_numpy(targets + 1), lengths)
+        return (loss + _details_loss(details, symbols.detach(), detailed)) / max(sum(lengths), 1)
 
     @torch.no_grad()
     def _update(self, rate: float) -> None:
@@ -123,6 +143,19 @@ class Trainer:
         for average, current in self._pairs:
             if average.is_floating_point():
                 average.lerp_(current, share)
+
+
+def _details_loss(details: Tensor, symbols: Tensor, known: Sequence[_Detailed]) -> Tensor | float:
+    """A symbol's details are taken from the frames where it is read."""
+    if not known:
+        return 0.0
+    rows, labels, first = torch.tensor([it[:3] for it in known]).T[:, :, None]
+    frames = (first + torch.arange(2 * _REACH // FRAME_WIDTH)).clamp(0, symbols.shape[1] - 1)
+    logits = (symbols[rows, frames, labels].softmax(1)[:, :, None] * details[rows, frames]).sum(1)
+    truths = torch.tensor([[float(name in it.details) for name in DETAILS] for it in known])
+    return _DETAILS_WEIGHT * torch.nn.functional.binary_cross_entropy_with_logits(
+        logits, truths, reduction="sum"
+    )
 
 
 def _size_loss(sizes: Tensor, samples: Sequence[Sample], stretches: Sequence[float]) -> Tensor:

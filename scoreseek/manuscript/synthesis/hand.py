@@ -77,6 +77,11 @@ class Hand:
         return self.school not in ("round", "baroque")
 
     @property
+    def black(self) -> bool:
+        """Whether every head is filled."""
+        return self.school in ("black", "chant")
+
+    @property
     def printed(self) -> bool:
         return self.school == "printed"
 
@@ -87,7 +92,7 @@ class Hand:
     @property
     def note_width(self) -> float:
         """Of the commonest kind of head."""
-        return self.square_width if self.school in ("black", "chant") else self.head_width
+        return self.square_width if self.black else self.head_width
 
     def form(self, name: str) -> Form:
         """This hand's own way of drawing a sign."""
@@ -103,8 +108,9 @@ class Hand:
             if name == "head" and self.quirks.teardrops:
                 form = invention.teardrop(chance, self.quirks.teardrops)
             elif self.quirks.inventive and chance.random() < self.quirks.inventive * 0.8:
-                form = invention.invented(name, self.early, chance) or form
-            self._forms[name] = _bent(form, chance, 0.07 if name == "head" else 0.13)
+                form = invention.invented(name, self.early, self.black, chance) or form
+            freedom = chance.uniform(0.02, 0.12) if self.early else 0.13
+            self._forms[name] = _bent(form, chance, 0.07 if name == "head" else freedom)
         return self._forms[name]
 
 

@@ -30,6 +30,10 @@ def _from_the_left(*strokes: Stroke) -> Form:
 def flag(chance: Random) -> Form:
     """Flags differ more than any other sign: almost any flick of the pen near the stem's tip is one."""
     side, depth = chance.choice((1, 1, 1, -1)), chance.uniform(0.7, 1.6)
+    if chance.random() < 0.25:  # a kink, after which the stroke runs on past the tip
+        kink = side * chance.uniform(0.25, 0.55), chance.uniform(-0.3, 0.15)
+        end = kink[0] * chance.uniform(-0.8, 0.8), depth * chance.uniform(0.4, 0.8)
+        return (_stroke((0, 0), kink, end, curved=chance.random() < 0.5, weight=chance.uniform(0.7, 1.3)),)
     points = [
         (0, -chance.uniform(0, 0.3)),
         (side * chance.uniform(0.4, 0.8), -depth * chance.uniform(0.2, 0.7)),
@@ -151,6 +155,19 @@ def _ladder(chance: Random, x: float, width: float, reach: float) -> list[Stroke
     return strokes
 
 
+def _ticked_c_clef(chance: Random) -> Form:
+    """Two touches of the pen, one on each side of the line."""
+    uniform = chance.uniform
+    width, slope, away, edge = (
+        uniform(0.1, 0.35),
+        uniform(-0.2, 0.25),
+        uniform(0.28, 0.5),
+        uniform(0.25, 0.55),
+    )
+    ticks = (_stroke((0, y - slope / 2), (width, y + slope / 2), edge=edge) for y in (away, -away))
+    return *ticks, _stroke((0, away), (0, -away), weight=uniform(0.1, 0.6))
+
+
 def _c_clef(chance: Random) -> Form:
     return tuple(_ladder(chance, 0, chance.uniform(0.35, 1.1), 2.5))
 
@@ -265,8 +282,10 @@ def scribble(chance: Random, points: int) -> Form:
     return (_stroke(*((chance.gauss(0, 0.5), chance.gauss(0, 0.5)) for _ in range(points)), curved=True),)
 
 
-def invented(name: str, early: bool, chance: Random) -> Form | None:
+def invented(name: str, early: bool, black: bool, chance: Random) -> Form | None:
     """A new form of the sign, if it is one that scribes vary so freely."""
+    if black and name == "clef.C" and chance.random() < 0.7:
+        return _ticked_c_clef(chance)
     ways: dict[str, Callable[[Random], Form]] = {
         "head": lozenge if early else oval,
         "flag": _looped_flag,

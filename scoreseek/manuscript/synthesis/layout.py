@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from scoreseek.manuscript.synthesis import invention, music
 from scoreseek.manuscript.synthesis.forms import forms_of
 from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
+from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
 
 
@@ -13,12 +16,14 @@ def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, ri
     chance, hand, pen = scribe.chance, scribe.hand, scribe.pen
     if chance.random() < (0.4 if hand.early else 0.2):
         _initial(scribe, left - chance.uniform(0.7, 1.5))
+    elif hand.early and chance.random() < 0.15:
+        left = _voice_name(scribe, left - chance.uniform(0, 1.5))
     if chance.random() < 0.15:  # the rule that opens a staff
         pen.line(left, chance.uniform(4, 7), left, chance.uniform(-3, 0), hand.stem_width)
     scribe.x = max(left + chance.uniform(-1, 0.8), 0.2)
     if chance.random() < 0.9:
         scribe.write(music.opening(hand, chance))
-    if chance.random() < 0.2:  # a new section begins on the same staff
+    if chance.random() < 0.3:  # a new section begins on the same staff
         _write_music(scribe, repertory, chance.uniform(0.25, 0.6) * right)
         _close(scribe, scribe.x + chance.uniform(4, 12))
         scribe.x += chance.uniform(0.5, 2)
@@ -27,6 +32,8 @@ def fill_staff(scribe: Scribe, repertory: Sequence[music.Voice], left: float, ri
             capital = forms_of("letters")[chance.choice("ACDMS")][0]
             pen.draw(capital, scribe.x + 0.3, chance.uniform(-2, 0), size, size, chance.uniform(1, 3))
             scribe.x += size * 1.8 + 0.5
+        elif hand.early and chance.random() < 0.3:
+            scribe.x = _voice_name(scribe, scribe.x)
         scribe.write(music.opening(hand, chance), right)
     if chance.random() < 0.25:
         _write_music(scribe, repertory, right - chance.uniform(3, 18))
@@ -64,7 +71,7 @@ def _write_music(scribe: Scribe, repertory: Sequence[music.Voice], limit: float)
 
 
 def _repeat(scribe: Scribe) -> None:
-    """Only its strokes have tokens."""
+    """Its dots have no tokens: they are a detail of its strokes."""
     chance, hand = scribe.chance, scribe.hand
     heights, sides = (
         chance.choice(((1.5, 2.5), (0.5, 1.5, 2.5, 3.5))),
@@ -73,6 +80,7 @@ def _repeat(scribe: Scribe) -> None:
     first, away = len(scribe.marks), chance.uniform(0.3, 0.7)
     scribe.x += away
     for _ in range(chance.choice((1, 2, 2))):
+        scribe.details[len(scribe.marks)].add("repeat")
         scribe.write([("barline", 0)])
         scribe.x += chance.uniform(0, 0.5)
     for side in sides:
@@ -89,6 +97,15 @@ def _direction(scribe: Scribe) -> None:
     scribe.x += chance.uniform(4, 7)
     write_words(pen, start, chance.uniform(0.5, 3), scribe.x, chance.uniform(0.6, 1), spread=0)
     pen.nib = scribe.hand.nib
+
+
+def _voice_name(scribe: Scribe, x: float) -> float:
+    """A word written up the staff. Returns the x where it ends."""
+    chance, sheet = scribe.chance, np.zeros((40, 112), np.uint8)
+    write_words(Pen(sheet, 16, 30, script_nib(chance, gothic=True), chance), 0, 0, 7, 1, spread=0)
+    width = chance.uniform(1.3, 2.3)
+    scribe.pen.stamp(np.rot90(sheet).copy(), x, chance.uniform(4, 6), width, chance.uniform(4.5, 6.5))
+    return x + width + 0.5
 
 
 def _struck_out(scribe: Scribe) -> None:

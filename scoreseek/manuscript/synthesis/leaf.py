@@ -17,7 +17,7 @@ from scoreseek.manuscript.synthesis.hand import Hand
 Layer = NDArray[np.float32]  # the share of light that something takes away, for each pixel of a strip
 
 _GRAINS = (1, 2, 5, 14, 50)  # sizes of the blots in the noise textures
-_LINE_WIDTHS = {"round": (0.8, 2.6), "baroque": (0.7, 1.8), "chant": (0.5, 1.5), "printed": (0.7, 1.9)}
+_LINE_WIDTHS = {"round": (0.8, 3.0), "baroque": (0.7, 1.8), "chant": (0.5, 1.5), "printed": (0.7, 1.9)}
 _EARLY_LINE_WIDTH = (0.4, 1.4)
 
 
@@ -108,7 +108,21 @@ class Leaf:
             if chance.random() < 0.1:
                 rough = np.clip(1 + chance.uniform(0, 0.5) * self.noise(1, 2, 5), 0, 1)
                 layer += band(edge, 2 * chance.uniform(1, room)) * rough * chance.uniform(0.3, 1)
+        if hand.early and chance.random() < 0.25:
+            layer = np.maximum(layer, self._painting(left, right))
         return layer
+
+    def _painting(self, left: float, right: float) -> Layer:
+        """An initial, a border or a woodcut beside or above the staff: dark, with pale figures."""
+        chance, uniform = self.chance, self.chance.uniform
+        inside = chance.choice((left - uniform(3, 12) - self._columns,) * 3 + (self._columns - right - 8,))
+        if chance.random() < 0.4:  # a bar
+            inside = np.minimum(inside, uniform(4, 16) - inside)
+        if chance.random() < 0.4:
+            inside = np.maximum(inside, np.minimum(uniform(2, 16) - self._rows, inside + uniform(20, 90)))
+        area = np.clip(inside + uniform(0, 3.5) * self.noise(14), 0, 1)
+        figures = np.clip(np.abs(self.noise(5, 14, 14)) * uniform(2, 8) - uniform(0, 1.5), 0.1, 1)
+        return area * (figures if chance.random() < 0.7 else 1 - figures) * np.float32(uniform(0.6, 1))
 
     def worn(self, hand: Hand, ink: Layer) -> Layer:
         """Ink that wavers with the grain of the leaf, took unevenly, and has flaked where it lay thick."""
@@ -120,7 +134,10 @@ class Leaf:
                 for axis, share in zip(self._pixels, (0.7, 1), strict=True)
             )
             ink = cv2.remap(ink, x, y, cv2.INTER_CUBIC).clip(0, 1)
-        if chance.random() < (0.5 if hand.printed else 0.15):
+        if hand.black and chance.random() < 0.35:  # some heads are left with little but their outline
+            thick = cv2.GaussianBlur(cv2.erode(ink, np.ones((2 * self.zoom + 1,) * 2, np.uint8)), (3, 3), 0)
+            ink = ink - thick * np.clip(0.4 * self.noise(14, 50) + 0.3 * self.noise(1, 2) + 0.3, 0, 0.9)
+        elif chance.random() < (0.5 if hand.printed else 0.15):
             thick = cv2.erode(ink, np.ones((2 * self.zoom + 1,) * 2, np.uint8))
             ink = ink - thick * np.clip(
                 chance.uniform(0.1, 0.25) * (1 + self.noise(1, 2) + self.noise(14)), 0, 0.45
@@ -142,6 +159,8 @@ class Leaf:
         if self.suffers(0.1):
             darkness = self.blurred(darkness, 0.5, 0.7 if hand.note_width < 0.7 else 1)
         paper = 1 + chance.uniform(0, 0.07) * self.noise(50) + chance.uniform(0, 0.03) * self.noise(5)
+        if self.suffers(0.2):  # rough or crumpled, and lit from one side
+            paper += chance.uniform(0.02, 0.07) * self.noise(2, 5) * np.clip(1 + self.noise(50), 0, 2)
         if self.suffers(0.4):
             stains = self.noise(5, 14, 50) - chance.uniform(0.5, 2)
             paper *= 1 - np.clip(stains, 0, 1) * chance.uniform(0.05, 0.35)
@@ -154,6 +173,15 @@ class Leaf:
             _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, chance.randint(45, 85)))
             return cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE)
         return picture
+
+    def cropped(self, strip: Image, left: float) -> Image:
+        """Where the image ends, a strip repeats its last row or column."""
+        top, bottom, start = (
+            round(self.chance.uniform(1, room) * self.zoom) * (self.chance.random() < 0.05)
+            for room in (8, 6, max(left - 10, 1))
+        )
+        kept = strip[top : len(strip) - bottom, start:]
+        return cv2.copyMakeBorder(kept, top, bottom, start, 0, cv2.BORDER_REPLICATE)
 
     def _on_microfilm(self, grey: Layer) -> Image:
         """It has little between black and white, and turns shadows into speckle."""

@@ -15,7 +15,7 @@ def script_nib(chance: Random, gothic: bool) -> Nib:
     uniform = chance.uniform
     if gothic:
         return Nib(uniform(0.04, 0.08), uniform(0.14, 0.3), uniform(0.5, 0.9), uniform(-0.03, 0.06), 0.015)
-    return Nib(uniform(0.06, 0.17), uniform(0.03, 0.2), uniform(0.2, 1), uniform(0.1, 0.5), 0.03)
+    return Nib(uniform(0.06, 0.17), uniform(0.03, 0.2), uniform(0.2, 1), uniform(0, 0.6), uniform(0.03, 0.12))
 
 
 def write_words(pen: Pen, x: float, y: float, limit: float, size: float, spread: float = 1) -> None:

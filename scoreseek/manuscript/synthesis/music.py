@@ -116,7 +116,7 @@ def opening(hand: Hand, chance: Random) -> list[Sign]:
 def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -> list[Sign]:
     """About `count` signs of music of the kind that the hand copies."""
     events = _events(hand, repertory, chance)
-    colouring = 1 if hand.school in ("black", "chant") else chance.choice((0.02, 0.1, 0.3))
+    colouring = 1 if hand.black else chance.choice((0.02, 0.1, 0.3))
     if hand.school in ("baroque", "printed"):
         colouring = chance.choice((0.01, 0.01, 0.08))
     void_flags = chance.random() < {"white": 0.15, "round": 0.35, "baroque": 0.08, "printed": 0.04}.get(
@@ -125,14 +125,14 @@ def melody(hand: Hand, repertory: Sequence[Voice], chance: Random, count: int) -
     binding = {"white": 0.2, "round": 0.02, "baroque": 0, "black": 0.18, "chant": 0.5}.get(hand.school, 0.04)
     binding *= chance.uniform(0.3, 1.5)
     barring = chance.choice((0.1, 0.14, 0.2)) if hand.school == "baroque" else chance.choice((0, 0.01, 0.04))
-    accidentals = chance.choice((0.01, 0.04) if hand.early and not hand.printed else (0.04, 0.12))
+    accidentals = chance.choice((0.01, 0.04) if hand.early and not hand.printed else (0.04, 0.14))
     signs: list[Sign] = []
     coloured = chance.random() < colouring
     while len(signs) < count:
         step, duration, dotted, silent = next(events)
         if chance.random() < 0.4:
             coloured = chance.random() < colouring
-        if hand.school in ("black", "chant") and step > 2 and chance.random() < binding / 3:
+        if hand.black and step > 2 and chance.random() < binding / 3:
             signs += _running_down(step, chance)
         elif silent and hand.school != "chant":
             signs += _rests(duration, step, hand, chance)
@@ -155,7 +155,7 @@ def _events(hand: Hand, repertory: Sequence[Voice], chance: Random) -> Iterator[
     """An endless line: step, index into DURATIONS, whether dotted, and whether a rest."""
     weights = chance.choice(_RHYTHMS[hand.school])
     voice = chance.choice(repertory) if repertory else [(None, 1.0)]
-    faithful = chance.choice((0, 0.6, 0.9)) if repertory else 0
+    faithful = chance.choice((0, 0.7, 0.95, 0.95)) if repertory else 0
     low, high = chance.choice(_COMPASSES.get(hand.school, ((-1, 9), (0, 8), (-2, 10))))
     index, step = chance.randrange(len(voice)), chance.randint(low + 1, high - 1)
     duration, dotted = chance.choices(range(8), weights)[0], False

@@ -28,9 +28,9 @@ class NoteWriter:
         self._void_size = uniform(1.0, 1.3 if hand.school == "baroque" else 1.12)
         self._serif = uniform(0, 0.25) if hand.early else uniform(0.1, 0.65)
         self._square_tilt = self.chance.gauss(0.02, 0.05) if hand.early else self.chance.gauss(0.05, 0.1)
-        self._plain = hand.school in ("black", "chant")
+        self._plain = hand.black
         self._stacking = uniform(0.5, 1) if self._plain else 0.25
-        self._oblique = uniform(1.1, 3) if self._plain else uniform(2, 3)  # its length, in squares
+        self._oblique = uniform(1.1, 3) if self._plain else uniform(1.8, 4)  # its length, in squares
         self._overlap = uniform(-0.05, 0.3) * self._plain  # of neighbours in a ligature
         self._hang = 0 if hand.early else uniform(0, 0.6) ** 2  # of a head just outside the outer lines
         self._upright = hand.stem_width * uniform(0.8, 1.1 if hand.early else 1.7)
@@ -100,10 +100,20 @@ class NoteWriter:
         self._beams(tips, [FLAGS[shape] for _, shape, _ in notes], way, slope)
         return centres, x + 0.2
 
-    def ligature(self, signs: Sequence[Sign], x: float) -> Drawn:
+    def ligature(self, signs: Sequence[Sign], x: float) -> tuple[Drawn, list[set[str]]]:
+        """Also returns the details of each member."""
         hand, chance, pen = self.hand, self.chance, self.pen
         width, start = hand.square_width, x
         centres: list[float] = []
+        details: list[set[str]] = [set() for _ in signs]
+
+        def stem(index: int, at: float, detail: str) -> None:
+            y, length = signs[index][1] / 2, hand.stem_length * chance.uniform(0.65, 1.05)
+            pen.line(
+                at, y, at, y + (length if detail == "up" else -length), hand.stem_width, 0.7, hand.hairline
+            )
+            details[index].add(detail)
+
         while (index := len(centres)) < len(signs):
             shape, step = signs[index]
             y, filled = step / 2, "~" in shape
@@ -119,30 +129,28 @@ class NoteWriter:
                 self._box(x, y, x + length, signs[index + 1][1] / 2, filled)
                 centres += [x + width / 2, x + length - width / 2]
                 x += length
+                details[index].add("oblique")
+                details[index + 1].add("oblique")
                 continue
             length = width * (2.4 if chance.random() < 0.03 else chance.gauss(1, 0.05))
             if index and step / 2 > before and chance.random() < self._stacking * (1 if last else 0.3):
                 x -= width * chance.uniform(0.7, 1)  # the note stands over the one before
                 y += chance.uniform(0, 0.2) * (step / 2 - before < 0.6)
                 centres[-1] -= 0.1
+                if last:  # the stroke that joins them is on its right
+                    details[index].add("right")
             elif index:
                 x -= width * self._overlap
             self._box(x, y, x + length, y + self._square_tilt * filled, filled)
             centres.append(x + length / 2)
             x += length
-        openings = (1, -1, -1, 0, 0, 0) if self._plain else (1, 1, -1, 0, 0)
-        for at, (_, step), ways in ((start, signs[0], openings), (x, signs[-1], (-1, 0, 0, 0))):
-            if way := chance.choice(ways):
-                pen.line(
-                    at,
-                    step / 2,
-                    at,
-                    step / 2 + way * hand.stem_length * 0.85,
-                    hand.stem_width,
-                    0.7,
-                    hand.hairline,
-                )
-        return centres, x + 0.1
+            if not last and not falls and not self._plain and chance.random() < 0.1:
+                stem(index, x, "right")
+        if (roll := chance.random()) < (0.55 if self._plain else 0.7):
+            stem(0, start, "up" if roll < (0.2 if self._plain else 0.5) else "left")
+        if chance.random() < 0.2:
+            stem(-1, x, "right")
+        return (centres, x + 0.1), details
 
     def _beams(
         self, tips: Sequence[tuple[float, float]], flags: Sequence[int], way: int, slope: float

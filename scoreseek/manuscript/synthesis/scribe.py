@@ -1,13 +1,15 @@
 """Writes a staff's signs from left to right, in one hand."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from scoreseek.manuscript.synthesis.forms import width_of
 from scoreseek.manuscript.synthesis.hand import Hand
+from scoreseek.manuscript.synthesis.muscima import LINE_SPACING
 from scoreseek.manuscript.synthesis.notes import FLAGS, Drawn, NoteWriter, Sign
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.quirks import stray
-from scoreseek.manuscript.synthesis.specimens import ANCHORS, SPECIMEN_SPACING, Specimens
+from scoreseek.manuscript.synthesis.specimens import ANCHORS, Specimens
 
 _UNDER_A_BEAM = (*FLAGS, "dot", "accidental")
 _BAR_RESTS = {"rest.longa": (-1, 1), "rest.brevis": (0, 1), "rest.semibrevis": (0, -1), "rest.minima": (0, 1)}
@@ -20,10 +22,12 @@ class Scribe:
         self.pen, self.hand, self.x, self.chance = pen, hand, x, pen.chance
         self.specimens = specimens or {}
         self.marks: list[tuple[Sign, float]] = []
+        self.details: defaultdict[int, set[str]] = defaultdict(set)  # of `DETAILS`, by the index of the mark
         self.notes = NoteWriter(pen, hand, self.specimens)
         self._short_rest = self.chance.uniform(0.4, 0.65)
         self._blob_rests = hand.school == "baroque" and self.chance.random() < 0.7
         self._bar_overshoot = self.chance.uniform(-0.3, 0.8)
+        self._tick = self.chance.uniform(0.1, 0.3) * (hand.school == "black" and self.chance.random() < 0.5)
         self._accidental_size = self.chance.uniform(0.55, 1.4 if hand.school == "round" else 1.1)
 
     def write(self, signs: Sequence[Sign], limit: float = float("inf")) -> bool:
@@ -71,7 +75,7 @@ class Scribe:
             if apart > 3 and self.chance.random() < 0.6:
                 return before_x + uniform(-0.4, 0.5)
             return self.x + uniform(-0.35, 0.6)
-        if hand.school in ("black", "chant") and before.startswith(("note", "ligature")):
+        if hand.black and before.startswith(("note", "ligature")):
             runs_down = shape == "note.semibrevis~" and 0 < before_step - step < 3
             if runs_down or self.chance.random() < (0.3 if apart == 0 else 0.15):  # sung to one syllable
                 return self.x + uniform(-0.2 if runs_down else 0.02, 0.2)
@@ -124,7 +128,9 @@ class Scribe:
     def _draw(self, group: Sequence[Sign], x: float) -> Drawn:
         shape, step = group[0]
         if shape.startswith("ligature"):
-            return self.notes.ligature(group, x)
+            drawn, details = self.notes.ligature(group, x)
+            self.details.update(enumerate(details, len(self.marks)))
+            return drawn
         if len(group) > 1:
             centres, end = self.notes.beamed(group, x)
             for centre, (shape, step) in zip(centres, group, strict=True):
@@ -157,6 +163,11 @@ class Scribe:
         width = hand.dot * chance.gauss(1, 0.1) * (1 - 0.25 * hand.quirks.light)
         x, y = x + width / 2, y - chance.uniform(-0.1, 0.25)
         run, rise = (stray(chance, 0.1 * hand.quirks.hasty) for _ in "xy")
+        if self._tick:  # a dot of division is a flick of the pen
+            run, rise = (
+                run - self._tick * chance.uniform(0.2, 0.7),
+                rise - self._tick * chance.uniform(0.4, 1),
+            )
         tone = hand.hairline**0.5 * max(1 - abs(stray(chance, 0.3 * hand.quirks.light)), 0.5)
         y += stray(chance, 0.09 * hand.quirks.loose)
         self.pen.line(x, y, x + 0.03 + run, y - 0.03 + rise, width, tone=tone)
@@ -167,7 +178,7 @@ class Scribe:
         gauss = self.chance.gauss
         if masks := self.specimens.get(shape):
             mask = self.chance.choice(masks)
-            height, width = (length / SPECIMEN_SPACING * 0.9 for length in mask.shape)
+            height, width = (length / LINE_SPACING * 0.9 for length in mask.shape)
             self.pen.stamp(mask, x, y + height * ANCHORS.get(shape, 0.5), width, height)
             return width
         form, size = self.hand.form(shape), size * self.hand.sign_size
@@ -208,15 +219,16 @@ class Scribe:
             y = 2 + uniform(0.7, 1.7) * (1 if self.marks[-1][0][1] < 4 else -1)
         if shape == "metersign.Cr":
             form, size = self.hand.form("metersign.C"), size * self.hand.sign_size
-            self.pen.draw(form, x + width_of(form) * size, y, -size, size)
-            return width_of(form) * size
-        width = self._sign(shape.removesuffix("/"), x, y, size)
-        middle = x + width * 0.55
+            self.pen.draw(form, x + (width := width_of(form) * size), y, -size, size)
+        else:
+            width = self._sign(shape.removesuffix("/"), x, y, size)
+        middle = x + width * 0.52
         if shape.endswith("/"):
             reach = size * uniform(1.3, 2.2)
             self.pen.line(middle + uniform(0, 0.3), y + reach, middle - 0.1, y - reach, self.hand.stem_width)
-        elif self.hand.early and self.chance.random() < 0.2:
-            self.pen.line(middle, y, middle + 0.02, y, self.hand.dot)
+        elif self.hand.early and self.chance.random() < 0.35:
+            self.pen.line(middle, y, middle + 0.02, y, self.hand.dot * uniform(0.9, 1.4))
+            self.details[len(self.marks)].add("dotted")
         return width
 
     def barline(self, x: float) -> float:

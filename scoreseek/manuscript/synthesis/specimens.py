@@ -1,21 +1,14 @@
-"""Signs cut from the handwritten pages of MUSCIMA++, for the synthesiser to print among its own strokes."""
+"""Signs cut from the pages of MUSCIMA++, for the synthesiser to print among its own strokes."""
 
-import tarfile
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from xml.etree import ElementTree
-
-import numpy as np
+from collections.abc import Iterable, Mapping, Sequence
 
 from scoreseek.manuscript.staff import Image
-
-SPECIMEN_SPACING = 29  # pixels between the staff lines of MUSCIMA++
+from scoreseek.manuscript.synthesis.muscima import Node
 
 Specimens = Mapping[str, Sequence[Image]]
-"""One writer's ink masks of each sign."""
+"""One page's ink masks of each sign."""
 
-_SIGNS = {
+SIGNS = {
     "noteheadFull": "head.filled",
     "noteheadHalf": "head.void",
     "noteheadWhole": "head.void",
@@ -35,24 +28,9 @@ _MOST_OF_A_SIGN = 40
 ANCHORS = {"accidental.flat": 0.76, "clef.G": 0.63, "clef.F": 0.3}
 
 
-def read_specimens(archive: Path) -> list[Specimens]:
-    """The specimens of each writer in the MUSCIMA++ 2.0 archive."""
-    writers: dict[str, dict[str, list[Image]]] = defaultdict(lambda: defaultdict(list))
-    with tarfile.open(archive) as pages:
-        for member in pages:
-            page = pages.extractfile(member) if member.name.endswith("D-ideal.xml") else None
-            if page is None:
-                continue
-            signs = writers[Path(member.name).name.split("_")[1]]
-            for node in ElementTree.parse(page).getroot():
-                sign = _SIGNS.get(node.findtext("ClassName", ""))
-                if sign and len(signs[sign]) < _MOST_OF_A_SIGN:
-                    signs[sign].append(_mask(node))
-    return [dict(signs) for signs in writers.values()]
-
-
-def _mask(node: ElementTree.Element) -> Image:
-    runs = np.array([run.split(":") for run in node.findtext("Mask", "").split()], dtype=int)
-    return (
-        np.repeat(runs[:, 0] * 255, runs[:, 1]).astype(np.uint8).reshape(int(node.findtext("Height", "")), -1)
-    )
+def specimens_of(nodes: Iterable[Node]) -> Specimens:
+    signs: dict[str, list[Image]] = {}
+    for node in nodes:
+        if node.kind in SIGNS and len(masks := signs.setdefault(SIGNS[node.kind], [])) < _MOST_OF_A_SIGN:
+            masks.append(node.mask)
+    return signs

@@ -1,8 +1,8 @@
 """Simulated staff strips with known readings, for training."""
 
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 
 import cv2
@@ -10,10 +10,12 @@ import numpy as np
 
 from scoreseek.manuscript.staff import BOTTOM_LINE, SPACING, STRIP_HEIGHT, Image
 from scoreseek.manuscript.synthesis import music
+from scoreseek.manuscript.synthesis.autographs import Autograph, excerpt
 from scoreseek.manuscript.synthesis.hand import Hand, random_hand, with_quirks
 from scoreseek.manuscript.synthesis.layout import fill_staff
 from scoreseek.manuscript.synthesis.leaf import Layer, Leaf
 from scoreseek.manuscript.synthesis.lettering import script_nib, write_words
+from scoreseek.manuscript.synthesis.notes import Sign
 from scoreseek.manuscript.synthesis.pen import Nib, Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
 from scoreseek.manuscript.synthesis.specimens import Specimens
@@ -31,6 +33,7 @@ class Sample:
     tokens: tuple[str, ...]
     centres: tuple[float, ...] | None = None  # the column of each symbol
     note_width: float | None = None  # in columns
+    details: Sequence[Collection[str]] | None = None  # of each symbol
 
     @property
     def columns(self) -> int:
@@ -68,15 +71,48 @@ class Synthesiser:
         scribe = self._scribe(hand)
         fill_staff(scribe, self.repertory, left / scale, right / scale)
         ink = _reduced(scribe.pen.sheet, stretch)
-        marks = [(sign, x * scale) for sign, x in scribe.marks if x * scale < self.width - 3]
+        seen = [index for index, (_, x) in enumerate(scribe.marks) if x * scale < self.width - 3]
         self._staves.append(ink)
         if chance.random() < _BLANK_SHARE:
-            ink, marks = np.zeros_like(ink), []
+            ink, seen = np.zeros_like(ink), []
+        marks = [(scribe.marks[index][0], scribe.marks[index][1] * scale) for index in seen]
+        sample = self._photographed(hand, ink, marks, left, right, stretch)
+        return replace(
+            sample, note_width=hand.note_width * scale, details=[scribe.details[it] for it in seen]
+        )
+
+    def copy(self, autograph: Autograph) -> Sample:
+        """Part of a real writer's staff, with a pen of another weight, on a simulated leaf."""
+        chance, leaf = self.chance, self._leaf
+        hand = random_hand(chance, "baroque")
+        leaf.turn(hand)
+        length = self.width / SPACING * chance.uniform(0.8, 1.25)
+        start = chance.uniform(-0.3 * length, autograph.marks[-1][1] - 0.8 * length)
+        size = leaf.shape[1] * _FINER, leaf.shape[0] * _FINER
+        sheet, marks = excerpt(autograph, max(start, 0), length, size)
+        sheet = cv2.dilate(sheet, np.ones((chance.choice((1, 1, 2)), chance.choice((1, 2, 2, 3))), np.uint8))
+        self._staves.append(ink := _reduced(sheet, 1))
+        placed = [(sign, share * self.width) for sign, share in marks]
+        return self._photographed(hand, ink, placed, 3, self.width - 3, 1)
+
+    def _photographed(
+        self,
+        hand: Hand,
+        ink: Layer,
+        marks: Sequence[tuple[Sign, float]],
+        left: float,
+        right: float,
+        stretch: int,
+    ) -> Sample:
+        leaf = self._leaf
         ruling = leaf.ruling(hand, left, right, sorted(x for _, x in marks))
         surroundings = self._surroundings(hand, ruling, stretch) + leaf.blemishes(hand, left, right)
-        strip = leaf.photograph(hand, leaf.worn(hand, ink), ruling, surroundings)
+        strip = leaf.cropped(leaf.photograph(hand, leaf.worn(hand, ink), ruling, surroundings), left)
         if stretch > 1 and leaf.suffers(0.35):  # a coarse scan has no more detail to give
             strip = cv2.resize(cv2.resize(strip, None, fx=0.5, fy=1), strip.shape[::-1])
+            if self.chance.random() < 0.4:
+                blur = self.chance.uniform(0.3, 0.6) * leaf.zoom
+                strip = cv2.GaussianBlur(strip, (0, 0), stretch * blur, sigmaY=blur)
         square = hand.school == "chant"
         tokens = (
             token_of("note.square" if square and is_note(shape) else shape, step)
@@ -84,7 +120,7 @@ class Synthesiser:
         )
         # A stacked sign can stand a little to the right of one that is read after it.
         centres = np.minimum.accumulate([x for _, x in reversed(marks)])[::-1]
-        return Sample(strip, tuple(tokens), tuple(centres.tolist()), hand.note_width * scale)
+        return Sample(strip, tuple(tokens), tuple(centres.tolist()))
 
     def _pen(self, nib: Nib) -> Pen:
         """On a clean sheet."""
@@ -105,7 +141,7 @@ class Synthesiser:
         """What is not this staff's music: lyrics, its neighbours and the other side of the leaf."""
         chance, leaf = self.chance, self._leaf
         layer, height = np.zeros_like(ruling), SPACING * (hand.lines - 1)
-        closeness = 7 * (hand.school in ("black", "chant"))  # parchment was dear
+        closeness = 7 * (hand.black)  # parchment was dear
 
         def add(source: Layer, down: float, strength: float) -> None:
             shifted = source if source is ruling else np.roll(source, chance.randrange(leaf.shape[1]), axis=1)
@@ -114,7 +150,7 @@ class Synthesiser:
             np.maximum(area, shifted[max(-rows, 0) :][: len(area)] * strength, out=area)
 
         if chance.random() < 0.8:
-            add(self._words(hand, stretch), chance.triangular(9, 30, 21 - closeness), chance.uniform(0.6, 1))
+            add(self._words(hand, stretch), chance.triangular(9, 30, 19 - closeness), chance.uniform(0.6, 1))
         if chance.random() < 0.55:
             above = height + chance.uniform(7 - closeness / 2, 26 - closeness)
             add(self._words(hand, stretch), -above, chance.uniform(0.6, 1))
