@@ -34,7 +34,7 @@ def passage(pages: Catalogue, span: Span) -> StaffPassage:
     """A span with the music around it, ready to be shown, played, sought or identified."""
     staff = pages.staff(span.staff)
     title = staff_title(pages, staff)
-    return StaffPassage(staff.reading, title, span.left, span.right, *around_staff(pages, staff))
+    return StaffPassage(staff.reading.in_detail(), title, span.left, span.right, *around_staff(pages, staff))
 
 
 def voice(pages: Catalogue, spans: Sequence[Span], name: str = "") -> Voice:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import SPACING
+from scoreseek.notation.details import Details, drawings, parted
 from scoreseek.notation.tokens import GAP, Shape, token_of
 
 _LEAST_OFFERED = 0.002
@@ -54,10 +55,20 @@ def placed(shape: str, step: int) -> str:
 
 
 def choose(reading: Reading, index: int, token: str) -> Reading:
-    """Settle a slot. Choosing GAP deletes it."""
-    slot = reading.slots[index]
-    settled = [_certain(slot.left, slot.right, token)] if token != GAP else []
+    """Settle a slot. Choosing GAP deletes it. It keeps its details, unless the token spells others."""
+    slot, (token, details) = reading.slots[index], parted(token)
+    settled = [_certain(slot.left, slot.right, token, details or slot.details)] if token != GAP else []
     return of_slots([*reading.slots[:index], *settled, *reading.slots[index + 1 :]])
+
+
+def redrawn(reading: Reading, index: int) -> Reading:
+    """Settle a symbol with the next of the details that it may have."""
+    slot = reading.slots[index]
+    token, details = parted(slot.drawn)
+    ways = drawings(token) or [details]
+    following = ways[(ways.index(details) + 1) % len(ways)] if details in ways else ways[0]
+    settled = _certain(slot.left, slot.right, token, following)
+    return of_slots([*reading.slots[:index], settled, *reading.slots[index + 1 :]])
 
 
 def insert(reading: Reading, index: int, column: int, token: str) -> Reading:
@@ -97,8 +108,8 @@ def _claim(slot: Slot, fix: Fix) -> float:
 
 
 def accept_all(reading: Reading) -> Reading:
-    return of_slots(_certain(slot.left, slot.right, slot.best) for slot in reading.symbols)
+    return of_slots(_certain(slot.left, slot.right, slot.best, slot.details) for slot in reading.symbols)
 
 
-def _certain(left: int, right: int, token: str) -> Slot:
-    return Slot(left, right, ((token, 1.0),), token)
+def _certain(left: int, right: int, token: str, details: Details = frozenset()) -> Slot:
+    return Slot(left, right, ((token, 1.0),), token, details)

@@ -4,8 +4,9 @@ Columns are those of the staff's strip.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from scoreseek.notation.details import Details, spelled
 from scoreseek.notation.tokens import GAP
 
 _DOUBT = 0.9
@@ -19,10 +20,23 @@ class Slot:
     right: int
     choices: tuple[tuple[str, float], ...]  # (token or GAP, probability), likeliest first; they sum to one
     best: str  # what the best reading has here, perhaps GAP
+    details: Details = frozenset()
 
     @property
     def centre(self) -> float:
         return (self.left + self.right) / 2
+
+    @property
+    def drawn(self) -> str:
+        """`best` with its details spelled."""
+        return spelled(self.best, self.details)
+
+    def in_detail(self) -> "Slot":
+        """With the details spelled in every choice that can have them."""
+        if not self.details:
+            return self
+        choices = tuple((spelled(token, self.details), probability) for token, probability in self.choices)
+        return replace(self, choices=choices, best=self.drawn)
 
     @property
     def confidence(self) -> float:
@@ -63,6 +77,10 @@ class Reading:
     @property
     def best(self) -> tuple[str, ...]:
         return tuple(slot.best for slot in self.symbols)
+
+    def in_detail(self) -> "Reading":
+        """As it is to be interpreted."""
+        return replace(self, slots=tuple(slot.in_detail() for slot in self.slots))
 
     @property
     def looks_blank(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from scoreseek.engine.pages.files import turned_page
 from scoreseek.engine.pages.models import DEFAULT, LoadedModel, shipped
 from scoreseek.manuscript import continuation, legibility
+from scoreseek.manuscript.colour import with_colour
 from scoreseek.manuscript.finder import find_staves
 from scoreseek.manuscript.layout import merged
 from scoreseek.manuscript.likeness import tracing
@@ -21,7 +22,7 @@ from scoreseek.manuscript.staff import Image, Staff, grey
 from scoreseek.manuscript.transcription import Transcription, format_transcription
 from scoreseek.manuscript.verification import Verdict, verify
 
-READER = 2
+READER = 3
 """Raise it when `scan_page` gives other results, so that projects read their pages again."""
 
 
@@ -105,6 +106,7 @@ def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Sca
         judge = shipped(DEFAULT)
         guides = None if model == judge else read
         verdict = verify(transcription, readings_by(judge), judge.recogniser.vocabulary, guides)
+    read = [with_colour(reading, staff, view.page) for staff, reading in zip(judged, read, strict=True)]
     # HMMs that the user has trained may know a notation that the network does not.
     trusted = model not in (network, shipped("hmm"))
     return Scan(

@@ -8,6 +8,7 @@ from scoreseek.manuscript import correction
 from scoreseek.manuscript.parts import Change, Place, Span
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.search.packing import pack, unpack
+from scoreseek.notation.details import spelled
 from scoreseek.store.database import Database
 from scoreseek.store.works import WorkTables
 
@@ -18,7 +19,7 @@ def accepted(reading: Reading, change: Change) -> Reading:
     """With the changed symbol for certain."""
     _, left, right = change.place
     for index, slot in enumerate(reading.slots):
-        if (slot.left, slot.right, slot.best) == (left, right, change.before):
+        if (slot.left, slot.right, slot.drawn) == (left, right, change.before):
             return correction.choose(reading, index, change.after)
     middle = (left + right) // 2
     return correction.insert(
@@ -60,6 +61,7 @@ def mend_index(
 def _trusting(slot: Slot, token: str | None) -> Slot:
     if token is None:
         return slot
+    token = next((choice for choice, _ in slot.choices if spelled(choice, slot.details) == token), token)
     choices = {choice: probability * (1 - _TRUST) for choice, probability in slot.choices}
     choices[token] = choices.get(token, 0) + _TRUST
     return replace(slot, choices=tuple(sorted(choices.items(), key=lambda choice: -choice[1])), best=token)

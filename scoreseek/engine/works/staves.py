@@ -10,7 +10,7 @@ from scoreseek.manuscript.parts import ReadStaff
 
 def read_staff(staff: PageStaff, markings: Sequence[Marking] = ()) -> ReadStaff:
     kept = ((it.place.left, it.place.right) for it in markings if it.kept and it.place.staff == staff.id)
-    reading = staff.reading if staff.reading.best else None
+    reading = staff.reading.in_detail() if staff.reading.best else None
     return ReadStaff(staff.id, staff.geometry, reading, (*_decided(staff), *kept))
 
 

@@ -29,7 +29,7 @@ class ScoreCorrector(Corrector):
     def _do(self, step: Callable[..., Caret], *arguments: object) -> None:
         """A changed symbol is accepted, moved or reshaped as the score shows it."""
         change, slot = self._score_space.change, self._caret.slot
-        here = change and slot and (*change.place[1:], change.before) == (slot.left, slot.right, slot.best)
+        here = change and slot and (*change.place[1:], change.before) == (slot.left, slot.right, slot.drawn)
         if change and here and change.after and step in _ON_WHAT_IS_SHOWN:
             super()._do(lambda caret: step(caret.settled(change.after), *arguments))
         else:

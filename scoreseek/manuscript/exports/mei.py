@@ -25,7 +25,7 @@ def page_mei(
     leaf: Leaf, staves: Sequence[ReadStaff], before: Sequence[str] = (), after: Sequence[str] = ()
 ) -> str:
     """`before` and `after` are the tokens of the music that runs over the page's turns."""
-    own = [token for staff in staves for token in staff.reading.best]
+    own = [slot.drawn for staff in staves for slot in staff.reading.symbols]
     symbols = symbols_of([*before, *own, *after])
     events = interpret(symbols)[len(before) : len(before) + len(own)]
     checked = sum(staff.checked for staff in staves)

@@ -29,7 +29,7 @@ _BORDERLINE = 1.1  # notes within this factor of `SMALL_NOTE` may be read at eit
 def views_of(staves: Iterable[Transcribed], recogniser: NeuralRecogniser) -> Iterator[Sample]:
     """Each staff as the recogniser will read it: as it is, widened, or both where that is in doubt."""
     for index, (strip, tokens) in enumerate(staves):
-        _, note_width = recogniser.look(strip)
+        note_width = recogniser.look(strip).note_width
         if note_width < SMALL_NOTE * _BORDERLINE:
             widened = unzoomed(strip, WIDENING, recogniser.zoom)
             yield Sample(widened, tuple(tokens), note_width=note_width * WIDENING)

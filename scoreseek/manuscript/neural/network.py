@@ -14,7 +14,7 @@ from scoreseek.errors import InputError
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, STRIDE
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE
-from scoreseek.manuscript.neural.vocabulary import DETAILS, VISIBLE_STEPS, Vocabulary
+from scoreseek.manuscript.neural.vocabulary import SEEN_DETAILS, VISIBLE_STEPS, Vocabulary
 from scoreseek.manuscript.staff import STRIP_HEIGHT
 
 WEIGHTS_FILE = "weights.npz"  # for further training: the ONNX file has its normalisation folded away
@@ -97,7 +97,7 @@ class Network(nn.Module):
         self.steps = nn.Linear(frame, len(vocabulary.steps))
         self.query = nn.Linear(frame, fine)
         self.size = nn.Linear(frame, 1)
-        self.details = nn.Linear(frame, len(DETAILS))
+        self.details = nn.Linear(frame, len(SEEN_DETAILS))
         self.shapes.bias.data[0] = 6  # most frames are blank
         rows = [min(max(VISIBLE_STEPS[0] - step, 0), len(VISIBLE_STEPS) - 1) for step in vocabulary.steps]
         self.register_buffer("rows", torch.tensor(rows), persistent=False)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, distorted, ink_of, padded
 from scoreseek.manuscript.neural.network import Network
-from scoreseek.manuscript.neural.vocabulary import DETAILED, DETAILS
+from scoreseek.manuscript.neural.vocabulary import DETAILED, SEEN_DETAILS
 from scoreseek.manuscript.staff import SPACING, unzoomed
 from scoreseek.manuscript.synthesis.strips import Sample
 
@@ -152,7 +152,7 @@ def _details_loss(details: Tensor, symbols: Tensor, known: Sequence[_Detailed]) 
     rows, labels, first = torch.tensor([it[:3] for it in known]).T[:, :, None]
     frames = (first + torch.arange(2 * _REACH // FRAME_WIDTH)).clamp(0, symbols.shape[1] - 1)
     logits = (symbols[rows, frames, labels].softmax(1)[:, :, None] * details[rows, frames]).sum(1)
-    truths = torch.tensor([[float(name in it.details) for name in DETAILS] for it in known])
+    truths = torch.tensor([[float(name in it.details) for name in SEEN_DETAILS] for it in known])
     return _DETAILS_WEIGHT * torch.nn.functional.binary_cross_entropy_with_logits(
         logits, truths, reduction="sum"
     )

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scoreseek.notation.tokens import split_token, token_of
 
 VISIBLE_STEPS = range(14, -6, -1)  # one for every four rows of a strip, from the top
-DETAILS = ("oblique", "up", "left", "right", "dotted", "repeat")  # of ligatures, signs and bar lines
-DETAILED = ("ligature", "metersign", "barline")
+SEEN_DETAILS = ("oblique", "up", "left", "right", "dotted", "repeat")  # in the order of the network's outputs
+DETAILED = ("ligature", "metersign", "barline")  # the families that have them
 
 
 @dataclass(frozen=True)

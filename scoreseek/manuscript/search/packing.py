@@ -1,18 +1,21 @@
 """A reading as compact bytes that need no model or project to be understood.
 
 The bytes are a header, the names of the shapes, and arrays of slots, choices and spots. Those arrays can be
-joined across staves and read by numpy at once.
+joined across staves and read by numpy at once. If any slot has details, a zero byte follows the names, and
+then a byte for each slot with a bit for each of `DETAILS`.
 """
 
 import struct
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.errors import InputError, decoding, require
 from scoreseek.manuscript.reading import Reading, Slot, Spot
+from scoreseek.notation.details import DETAILS
 from scoreseek.notation.tokens import GAP, split_token, token_of
 
 CERTAIN = 65535  # probabilities are stored as parts of this
@@ -21,6 +24,7 @@ SLOT = np.dtype([("left", "<u2"), ("right", "<u2"), ("choices", "u1"), ("best", 
 CHOICE = np.dtype([("shape", "u1"), ("step", "i1"), ("probability", "<u2")])
 SPOT = np.dtype([*CHOICE.descr, ("left", "<u2"), ("right", "<u2")])
 _HEADER = struct.Struct("<3I")  # where the slots, the choices and the spots begin
+_DETAILS = [frozenset(name for bit, name in enumerate(DETAILS) if bits >> bit & 1) for bits in range(256)]
 
 
 def pack(reading: Reading) -> bytes:
@@ -46,7 +50,11 @@ def pack(reading: Reading) -> bytes:
         )
     except OverflowError:
         raise InputError("a symbol lies too far from the staff, or the staff is too long to store") from None
-    parts = ["\n".join(shapes).encode(), *(array.tobytes() for array in arrays)]
+    details = bytes(sum(1 << DETAILS.index(name) for name in slot.details) for slot in reading.slots)
+    parts = [
+        "\n".join(shapes).encode() + (b"\0" + details) * any(details),
+        *(array.tobytes() for array in arrays),
+    ]
     starts = _HEADER.size + np.cumsum([len(part) for part in parts[:-1]])
     return b"".join([_HEADER.pack(*starts), *parts])
 
@@ -60,9 +68,14 @@ def unpack(packed: bytes) -> Reading:
         for shape, step, share in np.frombuffer(choice_bytes, CHOICE).tolist()
     ]
     slots, start = [], 0
-    for left, right, count, best in np.frombuffer(slot_bytes, SLOT).tolist():
+    details = packed[_HEADER.size + len(names) + 1 : _HEADER.unpack_from(packed)[0]]
+    for (left, right, count, best), bits in zip(
+        np.frombuffer(slot_bytes, SLOT).tolist(), chain(details, repeat(0)), strict=False
+    ):
         require(best < count)
-        slots.append(Slot(left, right, tuple(choices[start : start + count]), choices[start + best][0]))
+        slots.append(
+            Slot(left, right, tuple(choices[start : start + count]), choices[start + best][0], _DETAILS[bits])
+        )
         start += count
     spots = {
         stored_token(shapes[shape], step): Spot(share / CERTAIN, left, right)
@@ -76,7 +89,8 @@ def sections(packed: bytes) -> tuple[bytes, bytes, bytes, bytes]:
     require(len(packed) >= _HEADER.size)
     slots, choices, spots = _HEADER.unpack_from(packed)
     require(_HEADER.size <= slots <= choices <= spots <= len(packed))
-    return packed[_HEADER.size : slots], packed[slots:choices], packed[choices:spots], packed[spots:]
+    names = packed[_HEADER.size : slots].partition(b"\0")[0]
+    return names, packed[slots:choices], packed[choices:spots], packed[spots:]
 
 
 def shape_names(section: bytes) -> list[str]:

@@ -6,6 +6,7 @@ from math import ceil
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.reading import Reading, Slot
+from scoreseek.notation.details import parted
 from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.notation.tokens import split_token
@@ -46,7 +47,7 @@ def passage_query(before: Sequence[str], tokens: Sequence[str]) -> Query:
     pitches = [degree for index, degree in notes.items() if index >= len(before)]
     if len(pitches) > 1:
         return melody_query(pitches)
-    symbols = tuple(SymbolTerm(*split_token(token)) for token in tokens)
+    symbols = tuple(SymbolTerm(*split_token(parted(token)[0])) for token in tokens)
     if not symbols:
         raise InputError("no symbol was read there: select a wider passage")
     return Row(symbols[:LONGEST_WHOLE]) if len(symbols) > 1 else symbols[0]

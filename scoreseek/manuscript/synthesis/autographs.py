@@ -37,7 +37,8 @@ class Autograph:
 
 def autographs_of(page: Sequence[Node]) -> Iterator[Autograph]:
     """The staves that have no chord, and no sign without a token."""
-    ink = np.zeros((max(it.top + it.height for it in page), max(it.left + it.width for it in page)), np.uint8)
+    ends = np.max([(it.top + it.height, it.left + it.width) for it in page], axis=0)
+    ink = np.zeros(ends + LINE_SPACING, np.uint8)  # a strip repeats the last row, so that must be blank
     for node in page:
         if node.runs and not node.kind.startswith(("staff", "measureSeparator")):
             ink[node.top : node.top + node.height, node.left : node.left + node.width] |= node.mask
@@ -52,7 +53,7 @@ def autographs_of(page: Sequence[Node]) -> Iterator[Autograph]:
         reader = _StaffReader(ruling)
         marks = sorted((mark for node in members for mark in reader.marks(node)), key=lambda mark: mark[1])
         if all(token_of(*sign) in known for sign, _ in marks):
-            yield Autograph(reader.staff.strip(np.pad(ink, (0, 1)), _ZOOM), marks)
+            yield Autograph(reader.staff.strip(ink, _ZOOM), marks)
 
 
 class _StaffReader:

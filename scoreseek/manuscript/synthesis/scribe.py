@@ -22,7 +22,7 @@ class Scribe:
         self.pen, self.hand, self.x, self.chance = pen, hand, x, pen.chance
         self.specimens = specimens or {}
         self.marks: list[tuple[Sign, float]] = []
-        self.details: defaultdict[int, set[str]] = defaultdict(set)  # of `DETAILS`, by the index of the mark
+        self.details: defaultdict[int, set[str]] = defaultdict(set)  # by the index of the mark
         self.notes = NoteWriter(pen, hand, self.specimens)
         self._short_rest = self.chance.uniform(0.4, 0.65)
         self._blob_rests = hand.school == "baroque" and self.chance.random() < 0.7

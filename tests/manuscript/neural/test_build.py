@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -12,6 +13,7 @@ from scoreseek.manuscript.neural.material import Material  # noqa: E402
 from scoreseek.manuscript.neural.network import Sizes  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NeuralRecogniser  # noqa: E402
 from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
+from scoreseek.manuscript.synthesis.autographs import Autograph  # noqa: E402
 
 TINY = Sizes(depth=1, fine=6, coarse=8, column=10)
 FOUR_BATCHES = build.Budget(4, math.inf)
@@ -23,7 +25,8 @@ def material(monkeypatch):
         monkeypatch.setattr(build, name, value)
     synthesiser = Synthesiser(144, seed=1)
     staves = [(it.strip, it.tokens) for it in (synthesiser.sample("printed") for _ in range(9))]
-    material = Material(staves[:2], staves[2:3], [[strip for strip, _ in staves[3:]]], [], [])
+    autograph = Autograph(np.zeros((160, 320), np.uint8), [(("barline", 0), 5.0)])
+    material = Material(staves[:2], staves[2:3], [[strip for strip, _ in staves[3:]]], [], [autograph], [])
     monkeypatch.setattr(build, "read_material", lambda data: material)
     return material
 

@@ -99,12 +99,16 @@ def test_more_depth_and_zoom_keep_the_old_scores(shipped):
     old = network_of(shipped, vocabulary).eval()(ink)
     grown = network_of(shipped, vocabulary, replace(sizes, zoom=2, depth=sizes.depth + 1)).eval()
     new = grown(ink.repeat_interleave(2, 2).repeat_interleave(2, 3))
-    assert all(torch.allclose(after, before, atol=1e-3) for before, after in zip(old, new, strict=True))
+    assert all(torch.allclose(new[output], old[output], atol=1e-3) for output in (0, 1, 3))
 
 
 def test_a_model_of_the_first_release_still_learns(shipped, staves):
     network = Network(Vocabulary(shipped.vocabulary), Sizes()).eval()
-    inner = {name: value for name, value in network.state_dict().items() if not name.startswith("shapes")}
+    inner = {
+        name: value
+        for name, value in network.state_dict().items()
+        if not name.startswith(("shapes", "details"))
+    }
     layout = str(sorted((name, tuple(value.shape)) for name, value in inner.items()))
     assert zlib.crc32(layout.encode()) == 394800441  # of the names and shapes in that release's weights
     old = replace(model_of(network, {}, {}), settings={"temperature": 1.0})

@@ -1,4 +1,3 @@
-import tarfile
 from random import Random
 
 import numpy as np
@@ -10,7 +9,6 @@ from scoreseek.manuscript.synthesis.hand import SCHOOLS, random_hand, with_quirk
 from scoreseek.manuscript.synthesis.leaf import Leaf
 from scoreseek.manuscript.synthesis.pen import Pen
 from scoreseek.manuscript.synthesis.scribe import Scribe
-from scoreseek.manuscript.synthesis.specimens import read_specimens
 from scoreseek.notation.tokens import split_token
 
 
@@ -96,18 +94,3 @@ def test_the_music_follows_the_repertory():
         return np.mean(np.abs(np.diff(steps)) == 2)
 
     assert share_of_thirds([thirds]) > 2 * share_of_thirds([])
-
-
-def test_specimens_are_read_from_their_runs_and_printed(tmp_path):
-    page = tmp_path / "CVC-MUSCIMA_W-01_N-10_D-ideal.xml"
-    node = "<Node><ClassName>{}</ClassName><Height>29</Height><Mask>0:29 1:1653</Mask></Node>"
-    page.write_text(f"<Nodes>{node.format('cClef')}{node.format('slur')}</Nodes>")
-    with tarfile.open(tmp_path / "glyphs.tar.gz", "w:gz") as archive:
-        archive.add(page, page.name)
-
-    [writer] = read_specimens(tmp_path / "glyphs.tar.gz")
-    assert list(writer) == ["clef.C"]
-    assert writer["clef.C"][0].shape == (29, 58)
-    assert writer["clef.C"][0][0].tolist() == [0] * 29 + [255] * 29
-    rows, columns = np.nonzero(written([("clef.C", 4)], "baroque", 0, writer)[0])
-    assert (np.ptp(rows) + 1, np.ptp(columns) + 1) == (7, 14)
