@@ -34,26 +34,24 @@ class _Tone(NamedTuple):
     pitch: int
     onset: int
     end: int
+    length: int
     level: int  # the higher, the weaker
     stability: int
-
-    @property
-    def length(self) -> int:
-        return self.end - self.onset
 
 
 def analyse(melody: Melody, grid: Grid | None = None) -> tuple[Role, ...]:
     """The role of each note. A note beside a rest, or at either end, is harmonic."""
     grid = grid or Grid.of(melody)
+    stabilities = [_stability(pitch, melody.key) for pitch in range(12)]
     tones = [
-        _Tone(note.pitch, onset, end, grid.level_at(onset), _stability(note.pitch, melody.key))
-        for note, onset, end in zip(melody.notes, grid.onsets, grid.ends, strict=True)
+        _Tone(note.pitch, onset, end, end - onset, level, stabilities[note.pitch % 12])
+        for note, onset, end, level in zip(melody.notes, grid.onsets, grid.ends, grid.levels, strict=True)
     ]
     roles = [Role.HARMONIC] * len(tones)
     for index in range(1, len(tones) - 1):
         before, tone, after = tones[index - 1 : index + 2]
         if _joined(before, tone) and _joined(tone, after):
-            tied_over = grid.bar_at(tone.onset) != grid.bar_at(tone.end - 1)
+            tied_over = grid.bars[index] != grid.last_bars[index]
             roles[index] = _role(before, tone, after, tied_over, roles[index - 1] in _BY_STEP)
     return tuple(roles)
 

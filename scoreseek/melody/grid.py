@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cache
-from math import lcm
+from functools import cache, cached_property
+from operator import add
 
 from scoreseek.melody.model import Melody, Metre
 from scoreseek.notation.work import in_ticks
@@ -28,8 +28,8 @@ def arities(metre: Metre) -> tuple[int, ...]:
 
 
 @cache
-def _level(metre: Metre, offset: int, length: int) -> int:
-    planned, level = arities(metre), 0
+def _level(planned: tuple[int, ...], offset: int, length: int) -> int:
+    level = 0
     while offset % length and level < MAX_DEPTH - 1:
         offset *= planned[level] if level < len(planned) else 2
         level += 1
@@ -48,19 +48,31 @@ class Grid:
 
     @classmethod
     def of(cls, melody: Melody) -> "Grid":
-        onsets = [note.onset for note in melody.notes]
-        durations = [note.duration for note in melody.notes]
         bar_lines = [bar.start for bar in melody.bars] + [bar.end for bar in melody.bars[-1:]]
-        quarter = lcm(*{time.denominator for time in onsets + durations + bar_lines})
-        starts = in_ticks(onsets, quarter)
-        ends = [start + length for start, length in zip(starts, in_ticks(durations, quarter), strict=True)]
-        return cls(quarter, starts, ends, in_ticks(bar_lines, quarter), [bar.metre for bar in melody.bars])
+        quarter, (starts, lengths, lines) = in_ticks(
+            [note.onset for note in melody.notes], [note.duration for note in melody.notes], bar_lines
+        )
+        return cls(quarter, starts, [*map(add, starts, lengths)], lines, [bar.metre for bar in melody.bars])
 
-    def bar_at(self, tick: int) -> int:
-        return min(bisect_right(self.bar_lines, tick), len(self.metres)) - 1
+    @cached_property
+    def bars(self) -> list[int]:
+        """The bar in which each note begins."""
+        return self._bars_at(self.onsets)
 
-    def level_at(self, tick: int) -> int:
-        """0 on a bar line, 1 where the bar is first divided, and so on: the higher, the weaker."""
-        bar = self.bar_at(tick)
-        start, end = self.bar_lines[bar : bar + 2]
-        return _level(self.metres[bar], tick - start, end - start)
+    @cached_property
+    def last_bars(self) -> list[int]:
+        """The bar in which each note ends."""
+        return self._bars_at([end - 1 for end in self.ends])
+
+    @cached_property
+    def levels(self) -> list[int]:
+        """Of each onset: 0 on a bar line, 1 where the bar is first divided, and so on. Higher is weaker."""
+        lines, planned = self.bar_lines, [*map(arities, self.metres)]
+        return [
+            _level(planned[bar], onset - lines[bar], lines[bar + 1] - lines[bar])
+            for onset, bar in zip(self.onsets, self.bars, strict=True)
+        ]
+
+    def _bars_at(self, ticks: list[int]) -> list[int]:
+        lines = self.bar_lines[:-1]
+        return [bisect_right(lines, tick) - 1 for tick in ticks]

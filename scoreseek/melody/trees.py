@@ -1,19 +1,22 @@
 """One tree for each bar: the shape is the rhythm, and the labels are pitches above the tonic."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from itertools import count
 from math import gcd
 
 from scoreseek.melody.analysis import Role, analyse
 from scoreseek.melody.grid import MAX_DEPTH, PRIMES, Grid, arities
 from scoreseek.melody.model import Melody
+from scoreseek.notation.work import quarters
 
 REST = "-"
 LABELS = (*(str(degree) for degree in range(12)), REST)
 _COLUMN, _ROW = 22, 34  # pixels for each leaf and level of a drawing
+_MOST_KNOWN = 50_000
+
+_known_forms: dict[Hashable, str] = {}  # by a bar's content
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,22 +78,41 @@ class BarTrees(tuple[Node, ...]):
 
 def bar_trees(melody: Melody) -> BarTrees:
     """After Bernabeu, Calera-Rubio, Iñesta and Rizo, "A probabilistic approach to melodic similarity"."""
-    builder = _Builder(melody)
+    builder = _Builder(melody, Grid.of(melody))
     return BarTrees(builder.bar(index) for index in range(len(melody.bars)))
 
 
-_time = lru_cache(maxsize=4096)(Fraction)  # making a fraction is slow, and the same few recur
+def bracket_forms(melody: Melody, grid: Grid) -> tuple[str, ...]:
+    """`str` of each of the `bar_trees`. Bars recur so often that few have to be built."""
+    builder, forms = _Builder(melody, grid), []
+    for index in range(len(melody.bars)):
+        content = builder.content(index)
+        if not (form := _known_forms.get(content)):
+            if len(_known_forms) > _MOST_KNOWN:
+                _known_forms.clear()
+            form = _known_forms[content] = str(builder.bar(index))
+        forms.append(form)
+    return tuple(forms)
 
 
 class _Builder:
-    def __init__(self, melody: Melody) -> None:
-        self.grid = Grid.of(melody)
+    def __init__(self, melody: Melody, grid: Grid) -> None:
+        self.grid = grid
         self.roles = analyse(melody, self.grid)
         self.labels = [LABELS[(note.pitch - melody.key.tonic) % 12] for note in melody.notes]
         self.notes_of_bar: list[list[int]] = [[] for _ in melody.bars]
-        for note, (onset, end) in enumerate(zip(self.grid.onsets, self.grid.ends, strict=True)):
-            for bar in range(self.grid.bar_at(onset), self.grid.bar_at(end - 1) + 1):
+        for note, (first, last) in enumerate(zip(grid.bars, grid.last_bars, strict=True)):
+            for bar in range(first, last + 1):
                 self.notes_of_bar[bar].append(note)
+
+    def content(self, index: int) -> Hashable:
+        """All that the shape and the labels of a bar's tree depend on."""
+        grid, (start, end) = self.grid, self.grid.bar_lines[index : index + 2]
+        content: list[object] = [arities(grid.metres[index]), end - start]
+        for note in self.notes_of_bar[index]:
+            harmonic = self.roles[note] is Role.HARMONIC
+            content += grid.onsets[note] - start, grid.ends[note] - start, self.labels[note], harmonic
+        return tuple(content)
 
     def bar(self, index: int) -> Node:
         start, end = self.grid.bar_lines[index : index + 2]
@@ -125,7 +147,9 @@ class _Builder:
 
         quarter = self.grid.quarter * scale
         label = REST if note is None else self.labels[note]
-        return Node(label, children, _time(start, quarter), _time(end, quarter), note, tuple(notes), reason)
+        return Node(
+            label, children, quarters(start, quarter), quarters(end, quarter), note, tuple(notes), reason
+        )
 
     def _rising(self, children: tuple[Node, ...]) -> tuple[int, str]:
         """The note whose label goes up from these children, and why. Earlier children are stronger."""

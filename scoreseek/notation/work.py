@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 from typing import Any
 
@@ -55,7 +56,7 @@ class Metre:
 
     @property
     def length(self) -> Fraction:
-        return Fraction(4 * self.beats, self.unit)
+        return quarters(4 * self.beats, self.unit)
 
     def __str__(self) -> str:
         return f"{self.beats}/{self.unit}"
@@ -160,32 +161,38 @@ def in_order(notes: Iterable[Note]) -> tuple[Note, ...]:
     return tuple(sorted(notes, key=lambda n: (n.onset.numerator / n.onset.denominator, n.onset, n.pitch)))
 
 
-def in_ticks(times: Iterable[Fraction], quarter: int) -> list[int]:
-    """`quarter` is the ticks in a quarter note, and must be a multiple of every denominator."""
-    return [time.numerator * (quarter // time.denominator) for time in times]
+def in_ticks(*rows: Iterable[Fraction]) -> tuple[int, list[list[int]]]:
+    """The fewest ticks to a quarter note that make all these times whole, and each row of times in them."""
+    ratios = [[time.as_integer_ratio() for time in row] for row in rows]
+    quarter = lcm(*{denominator for row in ratios for _, denominator in row})
+    return quarter, [[above * (quarter // below) for above, below in row] for row in ratios]
 
 
-def check_size(notes: int, quarters: Fraction | float) -> None:
+quarters = lru_cache(maxsize=1 << 14, typed=True)(Fraction)
+"""`quarters(ticks, quarter)` is that fraction. Making one is slow, and the same few recur."""
+
+
+def check_size(notes: int, length: Fraction | float) -> None:
     """Refuse a voice that is too long to be a melody."""
     if notes > MAX_NOTES:
         raise InputError(f"a part has more than {MAX_NOTES:,} notes")
-    if quarters > MAX_QUARTERS:
+    if length > MAX_QUARTERS:
         raise InputError(f"it lasts more than {MAX_QUARTERS:,} quarter notes")
 
 
 def _voice_record(voice: Voice) -> dict[str, Any]:
     onsets, durations = [note.onset for note in voice.notes], [note.duration for note in voice.notes]
     pitches, starts = [note.pitch for note in voice.notes], [measure.start for measure in voice.measures]
-    resolution = lcm(*{time.denominator for time in onsets + durations + starts})
+    resolution, (*times, bar_lines) = in_ticks(onsets, durations, starts)
     return {
         "name": voice.name,
         "resolution": resolution,
-        "notes": [in_ticks(onsets, resolution), in_ticks(durations, resolution), pitches],
+        "notes": [*times, pitches],
         "degrees": [note.spelling and note.spelling.degree for note in voice.notes],
         "syllables": [note.syllable for note in voice.notes],
         "measures": [
             [start, measure.metre and [measure.metre.beats, measure.metre.unit], measure.opens_section]
-            for start, measure in zip(in_ticks(starts, resolution), voice.measures, strict=True)
+            for start, measure in zip(bar_lines, voice.measures, strict=True)
         ],
         "key": voice.key and [voice.key.tonic, voice.key.minor],
         "signature": voice.signature,
@@ -209,8 +216,8 @@ def _voice_from(record: dict[str, Any]) -> Voice:
         record["name"],
         tuple(
             Note(
-                Fraction(onset, resolution),
-                Fraction(length, resolution),
+                quarters(onset, resolution),
+                quarters(length, resolution),
                 pitch,
                 spellings[pitch, degree],
                 text,
@@ -218,7 +225,7 @@ def _voice_from(record: dict[str, Any]) -> Voice:
             for onset, length, pitch, degree, text in rows
         ),
         tuple(
-            Measure(Fraction(start, resolution), metre and Metre(*metre), opens_section)
+            Measure(quarters(start, resolution), metre and Metre(*metre), opens_section)
             for start, metre, opens_section in record["measures"]
         ),
         record["key"] and Key(*record["key"]),

@@ -1,11 +1,12 @@
+import random
 from fractions import Fraction
 
 import pytest
 
 from scoreseek.melody.analysis import Role, analyse
-from scoreseek.melody.grid import MAX_DEPTH, arities
+from scoreseek.melody.grid import MAX_DEPTH, Grid, arities
 from scoreseek.melody.model import Metre
-from scoreseek.melody.trees import bar_trees
+from scoreseek.melody.trees import bar_trees, bracket_forms
 from tests.melody.tunes import tune
 
 
@@ -94,3 +95,12 @@ def test_an_ornament_need_not_lead_to_a_stronger_note(text, metre, role):
     melody = tune(text, metre)
     assert analyse(melody) == (Role.HARMONIC, role, Role.HARMONIC, Role.HARMONIC)
     assert all(node.note != 1 for node in bar_trees(melody)[0].walk() if node.children)
+
+
+def test_remembered_bars_are_those_that_would_be_built():
+    chance = random.Random(0)
+    for metre in ["3/4", "6/8", "2/4"] * 15:
+        melody = tune(
+            " ".join(f"{chance.choice('CDE')}:{chance.choice(['1', '1/2'])}" for _ in range(24)), metre
+        )
+        assert bracket_forms(melody, Grid.of(melody)) == tuple(map(str, bar_trees(melody)))

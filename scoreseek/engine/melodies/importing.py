@@ -3,15 +3,18 @@
 import hashlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from pathlib import Path
 
 from scoreseek.engine.melodies.parts import packed_parts
 from scoreseek.engine.melodies.records import pack_features
 from scoreseek.engine.processes import process_pool
 from scoreseek.errors import Failure, InputError
-from scoreseek.melody.files import MAX_XML_MEGABYTES, read_pieces
+from scoreseek.melody.files import BOOKS, MAX_XML_MEGABYTES, piece_readers
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.features import Features
@@ -22,6 +25,7 @@ READER_VERSION = 2
 """Raise it when the readers make something else of the same file, which is then read again when added."""
 
 _MOST_BYTES = MAX_XML_MEGABYTES << 20  # a larger file will be refused unread
+_LARGE_BOOK, _SHARE = 20_000, 25  # bytes, and pieces
 _TRIAL_SECONDS = 0.2
 _WORTH_A_POOL = 1.2  # seconds of work left; each new process first has to import the readers
 
@@ -37,6 +41,10 @@ class Prepared:
     warnings: tuple[str, ...]
 
 
+Results = list[Prepared | Failure]
+Task = Callable[[], Results]
+
+
 def file_digests(path: Path) -> tuple[str, str]:
     """Of the file's bytes; and of its name and bytes, which is what format 1 stored."""
     content = b""
@@ -48,17 +56,17 @@ def file_digests(path: Path) -> tuple[str, str]:
 
 def read_melodies(path: Path) -> list[tuple[Work, Melody] | Failure]:
     """Each piece of a file with its melody, or why it has none."""
-    results: list[tuple[Work, Melody] | Failure] = []
-    pieces = read_pieces(path)
-    for piece in pieces:
-        if isinstance(piece, Failure):
-            results.append(piece)
-            continue
-        try:
-            results.append((piece, interpret(piece)))
-        except InputError as error:
-            results.append(Failure(f"{path} ({piece.title})" if len(pieces) > 1 else str(path), str(error)))
-    return results
+    readers = piece_readers(path)
+    return [_with_melody(read(), path, len(readers) > 1) for read in readers]
+
+
+def _with_melody(piece: Work | Failure, path: Path, several: bool) -> tuple[Work, Melody] | Failure:
+    if isinstance(piece, Failure):
+        return piece
+    try:
+        return piece, interpret(piece)
+    except InputError as error:
+        return Failure(f"{path} ({piece.title})" if several else str(path), str(error))
 
 
 def prepare(piece: Work, melody: Melody) -> Prepared:
@@ -66,26 +74,52 @@ def prepare(piece: Work, melody: Melody) -> Prepared:
     return Prepared(piece.title, piece.to_bytes(), features, packed_parts(piece), melody.warnings)
 
 
-def prepare_file(path: Path) -> list[Prepared | Failure]:
-    return [item if isinstance(item, Failure) else prepare(*item) for item in read_melodies(path)]
+def prepare_file(path: Path) -> Results:
+    readers = piece_readers(path)
+    return _prepare_pieces(readers, path, len(readers) > 1)
 
 
-def prepare_files(paths: Sequence[Path], workers: int, progress: Progress) -> list[list[Prepared | Failure]]:
+def prepare_files(paths: Sequence[Path], workers: int, progress: Progress) -> list[Results]:
     """Starts on this thread, and hands the rest to `workers` processes if it proves to be a long job."""
-    results: list[list[Prepared | Failure]] = []
+    tasks = [(file, task) for file, path in enumerate(paths) for task in _tasks(path)]
+    results: list[Results] = [[] for _ in paths]
+    for (file, _), done in zip(
+        tasks, _carried_out([task for _, task in tasks], workers, progress), strict=True
+    ):
+        results[file] += done
+    return results
+
+
+def _tasks(path: Path) -> list[Task]:
+    """A large book is shared out, so that all cores read it and the reading can be cancelled."""
+    with suppress(OSError):
+        if path.suffix.lower() in BOOKS and path.stat().st_size > _LARGE_BOOK:
+            readers = piece_readers(path)
+            shares = (readers[start : start + _SHARE] for start in range(0, len(readers), _SHARE))
+            return [partial(_prepare_pieces, share, path, len(readers) > 1) for share in shares]
+    return [partial(prepare_file, path)]
+
+
+def _prepare_pieces(readers: Sequence[Callable[[], Work | Failure]], path: Path, several: bool) -> Results:
+    items = (_with_melody(read(), path, several) for read in readers)
+    return [item if isinstance(item, Failure) else prepare(*item) for item in items]
+
+
+def _carried_out(tasks: Sequence[Task], workers: int, progress: Progress) -> list[Results]:
+    results: list[Results] = []
     started = time.monotonic()
-    for done, path in enumerate(paths):
-        elapsed, left = time.monotonic() - started, len(paths) - done
+    for done, task in enumerate(tasks):
+        elapsed, left = time.monotonic() - started, len(tasks) - done
         # The first files also pay for imports, so they say little about the pace.
         if workers > 1 and done > 2 and elapsed > _TRIAL_SECONDS and elapsed / done * left > _WORTH_A_POOL:
             break
-        progress(done, len(paths), "Reading melodies")
-        results.append(prepare_file(path))
+        progress(done, len(tasks), "Reading melodies")
+        results.append(task())
     else:
         return results
 
     with process_pool(min(workers, left)) as pool:
-        for result in pool.map(prepare_file, paths[done:], chunksize=max(1, round(0.1 * done / elapsed))):
-            progress(len(results), len(paths), "Reading melodies")
+        for result in pool.map(call, tasks[done:], chunksize=max(1, round(0.1 * done / elapsed))):
+            progress(len(results), len(tasks), "Reading melodies")
             results.append(result)
     return results

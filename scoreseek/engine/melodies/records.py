@@ -6,6 +6,7 @@ import unicodedata
 import zlib
 from collections.abc import Mapping
 from fractions import Fraction
+from math import isnan
 
 import numpy as np
 
@@ -78,16 +79,16 @@ def checksum(piece: bytes, choices: str, forest: str, traits: bytes) -> int:
 
 
 def pack_features(features: Features) -> tuple[str, bytes]:
-    return "\n".join(features.forest), features.traits.astype("<f4").tobytes()
+    return "\n".join(features.forest), zlib.compress(features.traits.astype("<f4").tobytes(), 3)
 
 
 def unpack_features(forest: str, traits: bytes) -> Features:
     """Compiled loops trust features, so their shape is checked here."""
     with decoding("melody"):
-        features = Features(
-            tuple(forest.split("\n")), np.frombuffer(traits, "<f4").astype(np.float32).reshape(ROWS, -1)
-        )
+        rows = np.frombuffer(zlib.decompressobj().decompress(traits, 4 * ROWS * MAX_NOTES), "<f4")
+        features = Features(tuple(forest.split("\n")), rows.astype(np.float32).reshape(ROWS, -1))
         require(len(forest) < _LONGEST and _FOREST.fullmatch(forest + "\n"))
-        require(0 < features.notes <= MAX_NOTES and abs(features.traits[:BAR]).max() < _LARGEST)
-        require(0 <= features.traits[BAR].min() <= features.traits[BAR].max() < len(features.forest))
+        bars = features.traits[BAR].tolist()
+        require(abs(rows[: BAR * len(bars)]).max() < _LARGEST)
+        require(min(bars) >= 0 and max(bars) < len(features.forest) and not isnan(sum(bars)))
         return features

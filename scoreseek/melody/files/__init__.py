@@ -26,6 +26,8 @@ from scoreseek.text import decode
 
 MAX_MEGABYTES, MAX_XML_MEGABYTES = 10, 50
 MAX_TYPED_CHARACTERS = 20_000
+BOOKS = ".abc", ".pae", ".volpiano", ".vol"
+"""The kinds of file that often hold hundreds of pieces."""
 
 Item = tuple[str, Callable[[], Work]]  # a piece's name within its file, and how to read it
 
@@ -36,23 +38,33 @@ def read_pieces(path: Path) -> list[Work | Failure]:
     A piece without a title takes the file's name. `read_pieces(Path("book.abc"))[0].voices[0].notes` are the
     notes of a tunebook's first tune, timed in quarter notes.
     """
+    return [read() for read in piece_readers(path)]
+
+
+def piece_readers(path: Path) -> list[Callable[[], Work | Failure]]:
+    """`read_pieces`, one piece at a time. Those of the `BOOKS` can be sent to other processes."""
     try:
         with _causes_named():
             items = list(_items(path))
         if not items:
             raise InputError("it holds no music")
     except InputError as error:
-        return [Failure(str(path), str(error))]
-    pieces: list[Work | Failure] = []
-    for number, (name, read) in enumerate(items, 1):
-        try:
-            with _causes_named():
-                piece = read()
-            untitled = f"{path.stem} {number}" if len(items) > 1 else path.stem
-            pieces.append(named(piece, untitled))
-        except InputError as error:
-            pieces.append(Failure(f"{path}, {name}" if len(items) > 1 else str(path), str(error)))
-    return pieces
+        return [partial(Failure, str(path), str(error))]
+    if len(items) == 1:
+        return [partial(_piece, items[0][1], path.stem, str(path))]
+    return [
+        partial(_piece, read, f"{path.stem} {number}", f"{path}, {name}")
+        for number, (name, read) in enumerate(items, 1)
+    ]
+
+
+def _piece(read: Callable[[], Work], untitled: str, source: str) -> Work | Failure:
+    try:
+        with _causes_named():
+            piece = read()
+        return named(piece, untitled)
+    except InputError as error:
+        return Failure(source, str(error))
 
 
 def read_text(text: str) -> Work:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.work import Measure, Note, Voice, Work
@@ -44,10 +45,9 @@ def read_volpiano(text: str, title: str = "") -> Work:
         if syllables := sum(not _DEGREES.keys().isdisjoint(syllable) for syllable in word.split("--")):
             word_lengths.append(min(syllables, _MOST_SYLLABLES))
         flattened: set[int] = set()
-        for sign in word:
+        for sign in word.replace("-", ""):
             if sign in _DEGREES:
-                pitch = Pitch(_DEGREES[sign], -(_DEGREES[sign] in flattened))
-                notes.append(Note(Fraction(len(notes)), _ONE, pitch.midi, pitch))
+                notes.append(_note(len(notes), _DEGREES[sign], _DEGREES[sign] in flattened))
             elif sign in _FLATS:
                 flattened.add(_FLATS[sign])
             elif sign.lower() in _FLATS:
@@ -57,3 +57,9 @@ def read_volpiano(text: str, title: str = "") -> Work:
     bars = tuple(measure for start, measure in measures.items() if start < len(notes))
     voice = Voice("", tuple(notes), bars, signature=0, unmeasured=True, word_lengths=tuple(word_lengths))
     return Work(title, (voice,))
+
+
+@lru_cache(maxsize=1 << 14)
+def _note(place: int, degree: int, flat: bool) -> Note:
+    pitch = Pitch(degree, -flat)
+    return Note(Fraction(place), _ONE, pitch.midi, pitch)

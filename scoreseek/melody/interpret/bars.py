@@ -9,7 +9,7 @@ from math import ceil
 
 from scoreseek.errors import InputError
 from scoreseek.melody.model import Bar, Metre, Note
-from scoreseek.notation.work import Measure
+from scoreseek.notation.work import Measure, in_ticks, quarters
 
 MAX_BARS = 5_000
 
@@ -94,9 +94,13 @@ def _cut(length: Fraction, metre: Metre, is_last: bool) -> list[Metre]:
 
 
 def _shifted(notes: Sequence[Note], starts: list[Fraction], shifts: list[Fraction]) -> list[Note]:
-    if len(set(shifts)) == 1:
-        return [n.at(n.onset + shifts[0]) for n in notes] if shifts[0] else list(notes)
-    return [n.at(n.onset + shifts[bisect_right(starts, n.onset) - 1]) for n in notes]
+    if not any(shifts):
+        return list(notes)
+    quarter, (onsets, froms, steps) = in_ticks([note.onset for note in notes], starts, shifts)
+    return [
+        note.at(quarters(onset + steps[bisect_right(froms, onset) - 1], quarter))
+        for note, onset in zip(notes, onsets, strict=True)
+    ]
 
 
 def _trimmed(notes: list[Note], bars: list[Bar]) -> Layout:

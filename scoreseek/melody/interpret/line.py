@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from operator import truediv
 
 import numpy as np
 
@@ -19,8 +21,8 @@ class Line:
     @classmethod
     def of(cls, notes: Sequence[Note]) -> "Line":
         return cls(
-            np.array([note.onset.numerator / note.onset.denominator for note in notes]),
-            np.array([note.duration.numerator / note.duration.denominator for note in notes]),
+            np.array([truediv(*note.onset.as_integer_ratio()) for note in notes]),
+            np.array([truediv(*note.duration.as_integer_ratio()) for note in notes]),
             np.array([note.pitch for note in notes]),
         )
 
@@ -34,7 +36,7 @@ class Line:
     def ends(self) -> np.ndarray:
         return self.onsets + self.durations
 
-    @property
+    @cached_property
     def spans(self) -> np.ndarray:
         """The time from each onset to the next; for the last note, its duration."""
         return np.append(self.onsets[1:] - self.onsets[:-1], self.durations[-1])

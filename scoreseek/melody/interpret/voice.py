@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import pairwise
-from math import lcm
 
 import numpy as np
 
 from scoreseek.melody.interpret.line import Line
 from scoreseek.melody.model import Note
-from scoreseek.notation.work import Voice, Work, in_ticks
+from scoreseek.notation.work import Voice, Work, in_ticks, quarters
 
 MELODY_NAME = re.compile(
     r"melod|vocal|voice|voix|\bvoce|sopran|\blead\b|cant(o|us)\b|\btune|sing|gesang", re.I
@@ -131,10 +129,9 @@ def _melodic(line: Line, tops: np.ndarray, beneath: np.ndarray, loudness: np.nda
 
 def without_overlaps(notes: Sequence[Note]) -> list[Note]:
     onsets, durations = [note.onset for note in notes], [note.duration for note in notes]
-    quarter = lcm(*{time.denominator for time in onsets + durations})
-    starts, lengths = in_ticks(onsets, quarter), in_ticks(durations, quarter)
+    quarter, (starts, lengths) = in_ticks(onsets, durations)
     cut = [
-        note if start + length <= following else note.at(note.onset, Fraction(following - start, quarter))
+        note if start + length <= following else note.at(note.onset, quarters(following - start, quarter))
         for note, length, (start, following) in zip(notes, lengths, pairwise(starts), strict=False)
     ]
     return [*cut, notes[-1]]

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from scoreseek.melody.grid import Grid
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.forks import Forest, node_count
 from scoreseek.melody.ranking.traits import Traits, traits_of
-from scoreseek.melody.trees import bar_trees
+from scoreseek.melody.trees import bracket_forms
 
 VERSION = 2
 """Raise it when the same stored work would give other features. Projects then compute theirs again."""
@@ -22,7 +23,8 @@ class Features:
 
     @classmethod
     def of(cls, melody: Melody, rebarred: Iterable[Melody] = ()) -> "Features":
-        return cls(tuple(map(str, bar_trees(melody))), traits_of(melody), tuple(map(cls.of, rebarred)))
+        grid = Grid.of(melody)
+        return cls(bracket_forms(melody, grid), traits_of(melody, grid), tuple(map(cls.of, rebarred)))
 
     @property
     def notes(self) -> int:

@@ -4,13 +4,13 @@ Apart from PITCH, no number changes when the melody is transposed or its note va
 depends on the key. Lengths are measured from onset to onset, in doublings (log₂).
 """
 
-from math import prod
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoreseek.melody.grid import MAX_DEPTH, Grid, arities
-from scoreseek.melody.model import Melody
+from scoreseek.melody.model import Melody, Metre
 
 Traits = NDArray[np.float32]
 """(ROWS, notes). The first `TRAITS` rows are compared between notes."""
@@ -38,19 +38,15 @@ _WILD = 24  # semitones from the middle pitch
 _SMOOTHING = np.hanning(9) / np.hanning(9).sum()
 
 
-def traits_of(melody: Melody) -> Traits:
-    grid = Grid.of(melody)
+def traits_of(melody: Melody, grid: Grid | None = None) -> Traits:
+    grid = grid or Grid.of(melody)
     pitch = _tamed(np.array([note.pitch for note in melody.notes], float))
     onset, end, bar_lines = (np.array(ticks, float) for ticks in (grid.onsets, grid.ends, grid.bar_lines))
     gap = np.append(onset[1:], end[-1]) - onset
     length = np.log2(gap / gap.mean())
-    bars = [grid.bar_at(tick) for tick in grid.onsets]
-    levels = [grid.level_at(tick) for tick in grid.onsets]
+    bars, levels = np.array(grid.bars), np.array(grid.levels)
     bar_length = np.diff(bar_lines)[bars]
-    divisions = [
-        prod((arities(grid.metres[bar]) + (2,) * MAX_DEPTH)[:level])
-        for bar, level in zip(bars, levels, strict=True)
-    ]
+    divisions = np.array([*map(_divisions, grid.metres)])[bars, levels]
     padded = np.concatenate([[pitch[0]] * 5, pitch, [pitch[-1]] * 5]) - pitch[0]
     contour = np.convolve(padded, _SMOOTHING, "valid")
 
@@ -71,6 +67,12 @@ def traits_of(melody: Melody) -> Traits:
     traits[PITCH] = pitch
     traits[BAR] = bars
     return traits
+
+
+@cache
+def _divisions(metre: Metre) -> NDArray[np.int64]:
+    """Into how many parts the bar is divided at each level."""
+    return np.cumprod((1, *arities(metre), *(2,) * MAX_DEPTH)[:MAX_DEPTH])
 
 
 def _tamed(pitch: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -28,7 +28,7 @@ CREATE TABLE features (
     version INTEGER NOT NULL,  -- of the code that made them
     checksum INTEGER NOT NULL,  -- of the piece and choices that they were made from, and of themselves
     forest TEXT NOT NULL,  -- one bar tree a line
-    traits BLOB NOT NULL  -- little-endian float32, one row a trait
+    traits BLOB NOT NULL  -- little-endian float32, one row a trait, compressed by zlib
 );
 
 -- These two are made when they are first needed. The checksum is of the piece and choices, the code's

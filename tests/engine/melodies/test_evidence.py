@@ -3,6 +3,7 @@
 import csv
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 
 import pytest
@@ -66,6 +67,7 @@ def test_features_that_are_missing_stale_or_damaged_are_made_again(project, melo
         lambda forest, traits: (forest, b""),
         lambda forest, traits: (forest, traits[4:]),
         lambda forest, traits: (forest, b"\0\0\xc0\x7f" + traits[4:]),
+        lambda forest, traits: (forest, traits[:-4] + b"\0\0\xc0\x7f"),
     ],
 )
 def test_malformed_features_are_not_trusted_even_with_a_right_checksum(project, melodies, spoil):
@@ -74,7 +76,8 @@ def test_malformed_features_are_not_trusted_even_with_a_right_checksum(project, 
     ranked = melodies.identify(1, "edit").candidates
     select = "SELECT piece, choices, forest, traits FROM melodies JOIN features USING (id) WHERE id = 2"
     ((piece, choices, *features),) = run_sql(project.path, select)
-    values = [checksum(piece, choices, *spoil(*features)), *spoil(*features)]
+    forest, traits = spoil(features[0], zlib.decompress(features[1]))
+    values = [checksum(piece, choices, forest, zlib.compress(traits)), forest, zlib.compress(traits)]
     with project.database.transaction() as sql:
         sql.execute("UPDATE features SET checksum = ?, forest = ?, traits = ? WHERE id = 2", values)
     with Project(project.path) as reopened:

@@ -39,7 +39,7 @@ def test_the_song_comes_from_the_labels_else_the_sub_folder_else_the_title(proje
 
 
 def test_adding_twice_reads_nothing_again_but_takes_new_labels(melodies, tmp_path, monkeypatch):
-    monkeypatch.delattr(importing, "read_pieces")
+    monkeypatch.delattr(importing, "piece_readers")
     labels = tmp_path / "labels.csv"
     labels.write_text("file,song\njoy1,Ode\n")
     added = melodies.add([(tmp_path / "songs").rename(tmp_path / "moved")], labels)
@@ -64,13 +64,17 @@ def test_a_cancelled_add_leaves_nothing(project, tmp_path):
 
 def test_worker_processes_give_the_same_rows(tmp_path, monkeypatch):
     paths = sorted(write_songs(tmp_path).rglob("*.abc"))
+    paths.append(book := tmp_path / "book.volpiano")  # which is shared out, and holds one that is empty
+    book.write_text("".join(f"1---{'fg' * count}---3\n" for count in range(5, -1, -1)))
+    monkeypatch.setattr(importing, "_LARGE_BOOK", 0)
+    monkeypatch.setattr(importing, "_SHARE", 4)
     expected = [importing.prepare_file(path) for path in paths]
     monkeypatch.setattr(importing, "_TRIAL_SECONDS", 0)
     monkeypatch.setattr(importing, "_WORTH_A_POOL", 0)
-    read_here, read = [], importing.read_pieces
-    monkeypatch.setattr(importing, "read_pieces", lambda path: read_here.append(path) or read(path))
+    read_here, read = [], importing.interpret
+    monkeypatch.setattr(importing, "interpret", lambda work: read_here.append(work) or read(work))
     assert importing.prepare_files(paths, 2, lambda *_: None) == expected
-    assert read_here == paths[:3]
+    assert len(read_here) == 3 and len(expected[-1]) == 6
 
 
 @pytest.mark.parametrize("method", ["best", "trees", "paper", "edit"])
