@@ -1,16 +1,15 @@
-"""Any view as a figure for print."""
+"""Any view as a figure for print, under its title and over its key."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize
-from PySide6.QtGui import QImage, QImageWriter, QPainter, QRegion
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
-from scoreseek.gui.engraving import ScoreView
-from scoreseek.gui.plots import Plot
 from scoreseek.gui.theme import on_paper
 from scoreseek.gui.widgets import ask_save_path
 from scoreseek.writing import write_file
@@ -18,6 +17,49 @@ from scoreseek.writing import write_file
 _PNG_SCALE = 3
 _PNG_MAX_SIDE = 16_000
 _SCENE_WIDTH = 1200  # at most, so that the outlines on a large scan keep their weight
+_TEXT_WIDTH = 480  # at least
+_MARGIN, _GAP = 12, 8
+
+
+@dataclass(frozen=True)
+class Picture:
+    size: QSize
+    draw: Callable[[QPainter], object]  # from the origin
+
+    @classmethod
+    def of(cls, widget: QWidget) -> "Picture":
+        flags = QWidget.RenderFlag.DrawChildren
+        return cls(widget.size(), lambda painter: widget.render(painter, QPoint(), QRegion(), flags))
+
+    @classmethod
+    def joined(cls, pictures: Sequence["Picture"], *, across: bool = False) -> "Picture":
+        """One below another, or side by side."""
+        places, whole = [], QRect()
+        for picture in pictures:
+            gap = _GAP * bool(places)
+            places.append(QPoint(whole.width() + gap, 0) if across else QPoint(0, whole.height() + gap))
+            whole |= QRect(places[-1], picture.size)
+
+        def draw(painter: QPainter) -> None:
+            for place, picture in zip(places, pictures, strict=True):
+                painter.save()
+                painter.translate(place)
+                picture.draw(painter)
+                painter.restore()
+
+        return cls(whole.size(), draw)
+
+
+@runtime_checkable
+class Printable(Protocol):
+    """A view that is more on paper than its room on the screen lets it be."""
+
+    def for_print(self) -> Picture: ...
+
+
+def entitle(view: QWidget, title: str, *key: str) -> None:
+    """Say what the view now shows. The lines of `key` explain its colours and numbers."""
+    view.setProperty("caption", [title, *filter(None, key)])
 
 
 def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) -> None:
@@ -28,9 +70,14 @@ def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) 
 
 @on_paper()
 def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None:
-    """What the view shows, or with `whole_scene` all that it could be scrolled to. A score is whole."""
-    size, draw = _drawing(view, whole_scene)
-    scale = min(_PNG_SCALE, _PNG_MAX_SIDE / max(size.width(), size.height(), 1))
+    """What the view shows, or with `whole_scene` all that it could be scrolled to."""
+    title, *key = view.property("caption") or [view.accessibleName()]
+    picture = _picture(view, whole_scene)
+    width = max(picture.size.width(), _TEXT_WIDTH)
+    words = [_words(view, "\n".join(key), width)] if key else []
+    figure = Picture.joined([_words(view, title, width, heading=True), picture, *words])
+    size = figure.size + QSize(2 * _MARGIN, 2 * _MARGIN)
+    scale = min(_PNG_SCALE, _PNG_MAX_SIDE / max(size.width(), size.height()))
     canvas: QSvgGenerator | QImage
     file = QBuffer()
     if path.suffix.lower() == ".svg":
@@ -44,30 +91,36 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
         canvas.setDevicePixelRatio(scale)
     painter = QPainter(canvas)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-    painter.fillRect(QRect(QPoint(), size), view.palette().base())
-    draw(painter)
+    painter.fillRect(QRect(QPoint(), size + QSize(1, 1)), view.palette().base())
+    painter.translate(_MARGIN, _MARGIN)
+    figure.draw(painter)
     painter.end()
     if isinstance(canvas, QImage):
         QImageWriter(file, b"png").write(canvas)
     write_file(path, bytes(file.data().data()))
 
 
-def _drawing(view: QWidget, whole_scene: bool) -> tuple[QSize, Callable[[QPainter], object]]:
-    if isinstance(view, Plot):
-        size, draw = _drawing(view.chart, whole_scene)
-        return size, partial(_draw_plot, view, draw)
+def _picture(view: QWidget, whole_scene: bool) -> Picture:
+    if isinstance(view, Printable):
+        return view.for_print()
     if not isinstance(view, QGraphicsView):
-        if isinstance(view, QAbstractScrollArea):
-            view = view.page() if isinstance(view, ScoreView) else view.viewport()
-        flags = QWidget.RenderFlag.DrawChildren
-        return view.size(), lambda painter: view.render(painter, QPoint(), QRegion(), flags)
+        return Picture.of(view.viewport() if isinstance(view, QAbstractScrollArea) else view)
     source = view.sceneRect() if whole_scene else view.mapToScene(view.viewport().rect()).boundingRect()
     whole = source.size() * min(_SCENE_WIDTH / source.width(), 1)
     size = whole.toSize() if whole_scene else view.viewport().size()
-    return size, lambda painter: view.scene().render(painter, QRectF(QRect(QPoint(), size)), source)
+    return Picture(size, lambda painter: view.scene().render(painter, QRectF(QRect(QPoint(), size)), source))
 
 
-def _draw_plot(plot: Plot, draw: Callable[[QPainter], object], painter: QPainter) -> None:
-    plot.weigh_lines(painter.device().devicePixelRatioF())
-    draw(painter)
-    plot.weigh_lines(plot.devicePixelRatioF())
+def _words(view: QWidget, text: str, width: int, *, heading: bool = False) -> Picture:
+    """Wrapped, and never cut short: a word that is longer than the width makes the figure wider."""
+    font, flags = view.font(), Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip
+    font.setPixelSize(max(width // 70, 13) + 4 * heading)
+    font.setBold(heading)
+    size = QFontMetrics(font).boundingRect(0, 0, width, 0, flags, text).size()
+
+    def draw(painter: QPainter) -> None:
+        painter.setFont(font)
+        painter.setPen(view.palette().text().color())
+        painter.drawText(QRect(0, 0, width, size.height()), flags, text)
+
+    return Picture(size, draw)

@@ -19,6 +19,7 @@ from scoreseek.engine.engraving import notes_at
 from scoreseek.engine.melodies import Melody, Node
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.engraving.system import SPACE, Marks, PlacedSystem, Sheet
+from scoreseek.gui.figures import Picture
 
 MARGIN, LINE_GAP = 14, 12
 _LEAST_ZOOM, _MOST_ZOOM = 0.6, 3.0
@@ -101,9 +102,9 @@ class ScoreView(QAbstractScrollArea):
                 marks = replace(marks, hovered=self._hovered[1], lit=self._hovered[1].notes)
             line.paint(painter, ink, marks)
 
-    def page(self) -> QWidget:
-        """The whole page as a widget that is never shown, to be saved as a figure."""
-        return _Page(self)
+    def for_print(self) -> Picture:
+        size = self.page_size()
+        return Picture(size.toSize(), lambda painter: self.paint_page(painter, QRectF(QPointF(), size)))
 
     def to_viewport(self, point: QPointF) -> QPointF:
         return point * self._zoom - QPointF(0, self.verticalScrollBar().value())
@@ -265,14 +266,3 @@ class ScoreView(QAbstractScrollArea):
             self._anchor = bar
         self._reach = bar
         self.select(range(min(self._anchor, bar), max(self._anchor, bar) + 1))
-
-
-class _Page(QWidget):
-    def __init__(self, view: ScoreView) -> None:
-        super().__init__()
-        self._view = view
-        self.resize(view.page_size().toSize())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self._view.paint_page(painter, QRectF(self.rect()))

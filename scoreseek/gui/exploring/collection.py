@@ -12,6 +12,7 @@ from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView, Sheet
 from scoreseek.gui.exploring.table import MelodyTable
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
@@ -202,6 +203,7 @@ class CollectionView(QWidget):
         named = ", ".join(bars[:_BARS_NAMED]) + "…" * (len(bars) > _BARS_NAMED)
         counts_bars = bars and sheet and not sheet.melody.unmeasured
         self.places.setText(f"Found in bar{'s' * (len(bars) > 1)} {named}" if counts_bars else "")
+        entitle(self.score, self.title.text(), names[index] if names[1:] else "", self.places.text())
         self.score.show_sheet(sheet)
         self.score.reveal_marked()
 

@@ -10,7 +10,7 @@ from scoreseek.engine.processes import CORES
 from scoreseek.errors import InputError
 from scoreseek.gui.exploring.family import FamilyViews
 from scoreseek.gui.exploring.stack_view import KEY, STABLE
-from scoreseek.gui.figures import ask_and_save_figure
+from scoreseek.gui.figures import ask_and_save_figure, entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.labels import Elided
@@ -211,10 +211,10 @@ class FamiliesView(QWidget):
     def _export_figure(self, view: QWidget, name: str) -> None:
         if not self.family.shown:
             raise InputError("choose a family under Families first")
-        selected = self.family.stack.selected
-        self.family.select(frozenset())
+        title, captions = self.title.text(), self.family.shown.drawing.captions
+        entitle(self.family.stack, f"{title}: aligned variants", KEY)
+        entitle(self.family.graph, f"{title}: likenesses", "Heavier lines join liker melodies.", *captions)
         ask_and_save_figure(view, name)
-        self.family.select(selected)
 
     def _export_pairs(self) -> None:
         if not (listed := self._listed):

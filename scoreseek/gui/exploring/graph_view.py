@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from scoreseek.engine.exploring import NEAR_DUPLICATES, Graph
 from scoreseek.gui.engraving.ink import Ink
+from scoreseek.gui.figures import Picture
 from scoreseek.gui.labels import tooltip
 
 _MARGIN = 16  # pixels
@@ -47,6 +48,12 @@ class GraphView(QWidget):
     def points(self) -> list[QPointF]:
         size = np.array([self.width(), self.height()]) - 2 * _MARGIN
         return [QPointF(*place) for place in _MARGIN + self.drawing.places * size] if self.drawing else []
+
+    def for_print(self) -> Picture:
+        copy = GraphView()
+        copy.show_drawing(self.drawing)
+        copy.resize(640, 480)
+        return Picture.of(copy)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (node := self._node_at(event.position())) is not None:

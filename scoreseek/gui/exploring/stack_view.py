@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import ceil, floor, log2
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from scoreseek.engine.exploring import Placed, Stack
@@ -15,6 +15,7 @@ from scoreseek.engine.queries import SymbolTerm
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.engraving.system import Remark
+from scoreseek.gui.figures import Picture
 from scoreseek.gui.query.glyphs import paint_staff, paint_symbol
 from scoreseek.notation.symbols import Clef
 from scoreseek.notation.tokens import MIDDLE_LINE, TOP_LINE
@@ -62,6 +63,14 @@ class StackView(QWidget):
     def select(self, rows: frozenset[int]) -> None:
         self.selected = rows
         self.update()
+
+    def for_print(self) -> Picture:
+        """Wide enough for every caption."""
+        copy, metrics = StackView(), QFontMetrics(Ink.font(11))
+        widths = (metrics.horizontalAdvance(staff.caption) + 2 * _MARGIN for staff in self.staves)
+        copy.resize(max([self.width(), *widths]), 0)
+        copy.show_stack(self.stack, self.staves)
+        return Picture.of(copy)
 
     def x_of(self, column: int) -> float:
         return self._left + (column % self._per_system + 0.5) * self._column

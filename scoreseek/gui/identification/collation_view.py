@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
@@ -14,6 +14,7 @@ from scoreseek.engine.pages import SPACING, STRIP_HEIGHT, row_of
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
+from scoreseek.gui.figures import Picture
 from scoreseek.gui.manuscripts.pictures import outline_pen, to_qimage
 from scoreseek.gui.query.glyphs import paint_staff, paint_token
 from scoreseek.gui.widgets import paint_hint
@@ -109,13 +110,20 @@ class CollationView(QAbstractScrollArea):
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            for number, system in enumerate(self._systems):
-                top = number * self._height - self.verticalScrollBar().value()
-                if -self._height < top < self.viewport().height():
-                    painter.save()
-                    painter.translate(_PAD, top + self.fontMetrics().height() + 4)
-                    self._paint(painter, system)
-                    painter.restore()
+            painter.translate(0, -self.verticalScrollBar().value())
+            self._paint_systems(painter, self.verticalScrollBar().value(), self.viewport().height())
+
+    def for_print(self) -> Picture:
+        size = QSize(self.viewport().width(), round(self._height * len(self._systems)))
+        return Picture(size, lambda painter: self._paint_systems(painter, 0, size.height()))
+
+    def _paint_systems(self, painter: QPainter, top: int, height: int) -> None:
+        for number, system in enumerate(self._systems):
+            if -self._height < number * self._height - top < height:
+                painter.save()
+                painter.translate(_PAD, number * self._height + self.fontMetrics().height() + 4)
+                self._paint(painter, system)
+                painter.restore()
 
     @property
     def _scale(self) -> float:

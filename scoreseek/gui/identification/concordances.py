@@ -9,16 +9,27 @@ from PySide6.QtWidgets import QWidget
 from scoreseek.engine import bridge
 from scoreseek.engine.identification import Collation, Concordance
 from scoreseek.engine.melodies import Melody
+from scoreseek.gui.figures import Picture, entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.identification.collation_view import CollationView, System, systems_of
 from scoreseek.gui.identification.proofing import open_at
 from scoreseek.gui.identification.words import relation
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.widgets import Table, action, boxed, button, choice, column, row, splitter
+from scoreseek.gui.widgets import Table, action, boxed, button, choice, column, row, sentence, splitter
 from scoreseek.progress import Progress
 
 _BETWEEN_BOOKS, _MELODY = 1, 2
+
+
+class _SideBySide(QWidget):
+    def __init__(self, sides: Sequence[CollationView]) -> None:
+        super().__init__()
+        self._sides = sides
+        self.setLayout(row(*((side, 1) for side in sides)))
+
+    def for_print(self) -> Picture:
+        return Picture.joined([side.for_print() for side in self._sides if not side.isHidden()], across=True)
 
 
 class ConcordanceView(QWidget):
@@ -47,7 +58,7 @@ class ConcordanceView(QWidget):
             action(self, text, partial(self._open, side))
             for side, text in enumerate(("Open the page", "Open the other page"))
         ]
-        self.places = boxed(row(*((side, 1) for side in self.sides)))
+        self.places = _SideBySide(self.sides)
         tools = row(self.voices, (self.relation, 1), *map(button, (*self.opens, self.everywhere)))
         self._lower = boxed(column(tools, (self.places, 1), spacing=4))
         panes = splitter("concordances", (self.table, 180), (self._lower, 400), vertical=True)
@@ -134,6 +145,9 @@ class ConcordanceView(QWidget):
             self.relation.setText(
                 changed and f"{'The left is the right' if both else 'The melody is shown'} {changed}"
             )
+            work, other, kind, *_ = pair.cells
+            key = f"{kind}: {self.voices.currentText()}", self.relation.text()
+            entitle(self.places, f"“{work}” and “{other}”", *map(sentence, key))
 
         self._workspace.jobs.submit("concordance", cut, show)
 

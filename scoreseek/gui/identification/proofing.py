@@ -7,13 +7,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.identification import Candidate, Collated, Collation, Kind, Link
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.identification.collation_view import CollationView, System, systems_of
 from scoreseek.gui.identification.words import difference, relation
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
-from scoreseek.gui.widgets import action, button, choice, column, row
+from scoreseek.gui.widgets import action, button, choice, column, row, sentence
 from scoreseek.plurals import counted
 from scoreseek.progress import Progress
+
+_KEY = "The edition's notes are under each staff. Open differences are boxed in red, and variants in blue."
 
 
 class Proofing(QWidget):
@@ -95,6 +98,10 @@ class Proofing(QWidget):
         if collation and (changed := relation(collation)):
             remarks.append(f"the edition is shown {changed}")
         self.summary.setText(" · ".join(remarks) if collation else "")
+        if collation:
+            edition = collation.link.edition
+            title = f"The source against “{edition.entry.title}”, {edition.voice}"
+            entitle(self.view, title, sentence(self.summary.text()), _KEY)
         self.voices.setVisible(bool(collation))
         self.open.setEnabled(bool(collation))
         self.confirm.setEnabled(self._is_trusted() and not all(it.decided for it in items))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from scoreseek.engine.pages import Evaluation, Retrieval
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.plots import Plot
@@ -35,12 +36,8 @@ class EvaluateView(QStackedWidget):
             if heading := self.table.horizontalHeaderItem(index):
                 heading.setToolTip(tip)
         self.table.setFixedHeight(6 * self.table.verticalHeader().defaultSectionSize() + 10)
-        self.curves = Plot(
-            "Recall: the share of right staves found",
-            "Precision: the share of hits right",
-            (10, -10),
-        )
-        self.calibration = Plot("Score", "How often such hits are right", (10, 10))
+        self.curves = Plot("Recall: the share of right staves found", "Precision: the share of hits right")
+        self.calibration = Plot("Score", "How often such hits are right")
         self._curves_title = label(bold=True)
         self._hint = hint("")
         plots = row(
@@ -87,6 +84,7 @@ class EvaluateView(QStackedWidget):
         )
         self.table.selectRow(0)
         self._plot_curves()
+        entitle(self.calibration, "Calibration of the search's scores", self.summary.text())
         self.calibration.clear()
         self.calibration.curve([0, 1], [0, 1], QColor(Qt.GlobalColor.gray), "Perfect", dashed=True)
         self.calibration.curve(
@@ -100,6 +98,7 @@ class EvaluateView(QStackedWidget):
             return
         search = self.evaluation.searches[self.table.currentRow()]
         self._curves_title.setText(f"Precision and recall: {search.name[:1].lower()}{search.name[1:]}")
+        entitle(self.curves, self._curves_title.text(), self.summary.text())
         self.curves.clear()
         for name, retrieval, colour in (
             ("Index", search.index, theme.BLUE),

@@ -10,6 +10,7 @@ from scoreseek.engine import extras
 from scoreseek.engine.pages.learning import FEWEST_JUDGES, FEWEST_STAVES, FEWEST_UNKNOWN, Learnt, Trial
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job
 from scoreseek.gui.manuscripts.workspace import Workspace
@@ -57,7 +58,7 @@ class TeachView(QWidget):
         self.known, self.outcome = label(wrap=True), label(wrap=True, bold=True)
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
-        self.curve = Plot("Training done, %", _LOSS, (-10, 10))
+        self.curve = Plot("Training done, %", _LOSS)
         self.models = Table(("Model", "This book"))
         self.use = action(self, "Use", lambda: self._use(self._chosen_model()), tip="For the open book")
         self.export = action(self, "Export…", self._export)
@@ -156,6 +157,7 @@ class TeachView(QWidget):
         """Unless some staves are kept aside to judge by, the curve is that of the training loss."""
         self._points.append(point)
         heights = [100 * (each.loss if each.error is None else each.error) for each in self._points]
+        entitle(self.curve, "The recogniser as it learns a hand")
         self.curve.clear()
         self.curve.name_vertical_axis(_LOSS if point.error is None else _ERRORS)
         self.curve.curve(

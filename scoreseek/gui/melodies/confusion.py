@@ -6,14 +6,16 @@ from html import escape
 from itertools import product
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
+from scoreseek.gui.figures import Picture
 from scoreseek.gui.labels import elision
 
 _LEAST_WIDTH, _LEAST_HEIGHT, _MOST_CELL, _NAMES, _NUMBERS, _MARGIN = 7, 14, 40, 150, 18, 6  # pixels
+_PRINTED_CELL = 24
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0),
     Qt.Key.Key_Down: (1, 0),
@@ -40,6 +42,7 @@ class ConfusionMatrix(QWidget):
         self._counts: Counter[Cell] = Counter()
         self._totals: Counter[int] = Counter()
         self._current: Cell | None = None
+        self._names = _NAMES  # the least room for them
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Confusion matrix")
 
@@ -62,14 +65,25 @@ class ConfusionMatrix(QWidget):
         self._current = None
         self.update()
 
+    def for_print(self) -> Picture:
+        """With room for whole names, and for every number."""
+        copy, metrics = ConfusionMatrix(), QFontMetrics(Ink.font(13))
+        copy._songs, copy._answers = self._songs, self._answers
+        copy._counts, copy._totals = self._counts, self._totals
+        labels = (f"{song}  {len(self._songs):02}" for song in self._songs)
+        copy._names = max(map(metrics.horizontalAdvance, labels), default=0) + 4 * _MARGIN
+        side = _MARGIN + len(self._answers) * (_PRINTED_CELL if self._songs[12:] else _MOST_CELL)
+        copy.resize(copy._names + side, _NUMBERS + side)
+        return Picture.of(copy)
+
     def cell_rect(self, truth: int, answer: int) -> QRectF:
         count = max(len(self._answers), 1)
-        width = min((self.width() - _NAMES - _MARGIN) / count, _MOST_CELL)
+        width = min((self.width() - self._names - _MARGIN) / count, _MOST_CELL)
         height = min(
             (self.height() - _NUMBERS - _MARGIN) / count, max(1.3 * width, _LEAST_HEIGHT), _MOST_CELL
         )
         width = min(width, 1.3 * height)
-        left = min(self.width() - _MARGIN - width * count, 1.5 * _NAMES)
+        left = min(self.width() - _MARGIN - width * count, 1.5 * self._names)
         return QRectF(left + width * answer, _NUMBERS + height * truth, width, height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

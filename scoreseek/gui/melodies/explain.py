@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
 from scoreseek.engine.exploring import Cause
 from scoreseek.engine.melodies import Explanation, Melodies
 from scoreseek.gui.exploring.stack_view import KEY, StackView, Staff
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.comparison import COLOURS, Comparison, ComparisonView
@@ -166,6 +167,14 @@ class ExplainView(QStackedWidget):
         self.open.setEnabled(case.variation is not None)
         self._position.setText(f"{self._index + 1} of {len(self._cases)}")
         self._steps.setVisible(len(self._cases) > 1)
+        explanation = comparison.explanation
+        songs = (
+            f"Above, in blue: “{explanation.first.song}”, {case.roles[0]}. "
+            f"Below, in orange: “{explanation.second.song}”, {case.roles[1]}. "
+            f"The query between them shows what each bar adds to their difference, in {explanation.unit}."
+        )
+        for view, key in ((self.score, ""), (self.stack, KEY)):
+            entitle(view, case.title, explanation.sentence, songs, key, f"Method: {case.basis}.")
         self._arrange(comparison)
         self.setCurrentIndex(1)
         self.score.setFocus()

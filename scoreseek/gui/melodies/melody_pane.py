@@ -8,6 +8,7 @@ from scoreseek.engine.melodies import Melody
 from scoreseek.engine.melodies.scores import bars_name, excerpt
 from scoreseek.engine.singing import Transcript
 from scoreseek.errors import InputError
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.labels import Caution, Elided
 from scoreseek.gui.melodies.composer import Composer
 from scoreseek.gui.melodies.guesses import Guesses
@@ -73,6 +74,7 @@ class MelodyPane(QWidget):
     def show_query(self, shown: Shown, remarks: list[str]) -> None:
         opened, melody = shown.opened, shown.opened.melody
         self.title.setText(opened.title)
+        entitle(self.score, opened.title, shown.origin)
         self.origin.setText(shown.origin)
         if opened.work:
             self.guesses.show_guesses(melody, opened.work.voice_names, opened.choices)

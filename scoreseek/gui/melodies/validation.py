@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from math import isnan
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QLayout, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtWidgets import QLayout, QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from scoreseek.engine.melodies import (
     ORDERS,
@@ -17,12 +17,12 @@ from scoreseek.engine.melodies import (
 )
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
-from scoreseek.gui.figures import ask_and_save_figure
+from scoreseek.gui.figures import ask_and_save_figure, entitle
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.labels import Elided, tooltip
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.outcomes import Outcomes, answer_of
-from scoreseek.gui.plots import Plot
+from scoreseek.gui.plots import Legend, Plot
 from scoreseek.gui.widgets import (
     Table,
     action,
@@ -41,12 +41,42 @@ from scoreseek.progress import Progress
 
 _K_COLOURS = dict(zip(ORDERS, (theme.GREEN, theme.ORANGE, theme.PURPLE), strict=True))
 _PLACES = 10
+_DECORATION = Qt.ItemDataRole.DecorationRole
 _COLUMNS = (
     "First: how often the true song is in first place.\n"
     "±: a quarter of the gap between the best fold and the worst.\n"
     "Misses: how many have another song in first place.\n"
     "None: how many are answered “none of these”, whichever song is first."
 )
+
+
+class _Methods(Table):
+    """Never smaller than its rows. It stands for the curves' legend, which would repeat their names."""
+
+    def __init__(self, legend: Legend) -> None:
+        super().__init__(["Method", "First", "±", "Misses", "None"])
+        self._legend = legend
+        legend.hide()
+        self.stretch(0)
+        self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        header, frame = self.horizontalHeader(), 2 * self.frameWidth()
+        widths = (max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in range(header.count()))
+        return QSize(sum(widths) + frame, header.sizeHint().height() + self.verticalHeader().length() + frame)
+
+    def show_lines(self) -> None:
+        for number, line in enumerate(self._legend.entries.values()):
+            self.model().setData(self.model().index(number, 0), line.pixmap(self), _DECORATION)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self.updateGeometry()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self.show_lines()
 
 
 class ValidationView(QWidget):
@@ -66,16 +96,9 @@ class ValidationView(QWidget):
 
         self.run = action(self, "Run", self._start, tip="Cross-validate every method")
         self.summary = Elided(muted=True)
-        self.table = Table(["Method", "First", "±", "Misses", "None"])
-        self.table.horizontalHeader().setStretchLastSection(False)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.curves = Plot(f"{noun.capitalize()}s listed", f"Right {noun} listed (%)")
+        self.table = _Methods(self.curves.legend)
         self.table.setToolTip(tooltip(_COLUMNS.replace("song", noun)))
-        self.table.setFixedHeight(
-            self.table.horizontalHeader().sizeHint().height()
-            + len(self._rows) * self.table.verticalHeader().defaultSectionSize()
-            + 4
-        )
-        self.curves = Plot(f"{noun.capitalize()}s listed", f"Right {noun} among them (%)")
         self.matrix, self._matrix_title = ConfusionMatrix(), Elided()
         self.outcomes = Outcomes(noun)
         self.hint = hint(self._idle)
@@ -175,6 +198,7 @@ class ValidationView(QWidget):
         waiting = [method.caption(k) for method, k in self._rows[len(self.evaluations) :]]
         rows = [[name, state * (index == 0), "", "", ""] for index, name in enumerate(waiting)]
         self.table.show_rows([*map(_table_row, self.evaluations), *rows], disabled=len(rows))
+        self.table.show_lines()
 
     def _refuse(self, error: InputError) -> None:
         self._say(f"{sentence(error)}\n\nAdd several melodies of each {self._noun}, then come back.")
@@ -194,8 +218,8 @@ class ValidationView(QWidget):
         offer(self.rival, [it.caption for it in self.evaluations])
         self._compare()
         if len(self.evaluations) == 1:
-            self.table.selectRow(0)
             self.summary.setText(self._summary(evaluation))
+            self.table.selectRow(0)
             for export in self.exports:
                 export.setEnabled(True)
         if len(self.evaluations) < len(self._rows):
@@ -208,6 +232,9 @@ class ValidationView(QWidget):
             self._matrix_title.setText(
                 f"{evaluation.caption}: true {self._noun}s in rows, answers in columns{none}"
             )
+            basis = self.summary.text()
+            entitle(self.matrix, f"Confusion of {self._noun}s", self._matrix_title.text(), basis)
+            entitle(self.curves, f"How often the right {self._noun} is listed", basis)
             self.matrix.show_answers((outcome.song, answer_of(outcome)) for outcome in evaluation.outcomes)
             self.outcomes.show_outcomes(evaluation.outcomes, self._names)
             self._draw_curves()
@@ -241,6 +268,7 @@ class ValidationView(QWidget):
             self.curves.curve(
                 places, rates, colour, evaluation.caption, dashed=published, dots=evaluation is self.selected
             )
+        self.table.show_lines()
         lowest = 100 * min(evaluation.top_n[0] for evaluation in self.evaluations)
         self.curves.fix_range((0.9, places[-1] + 0.2), (max(5 * (lowest // 5) - 5, 0), 100))
         self.curves.chart.getAxis("bottom").setTicks([[(place, str(place)) for place in places]])

@@ -122,7 +122,7 @@ def test_the_evaluation_draws_both_curves(reader, settle):
     settle(reader)
     assert panel.evaluate.summary.text().startswith("Hidden Markov models: ")
     assert panel.evaluate.table.rowCount() == 5
-    curves = pixels(panel.evaluate.curves)[:-120]  # above the legend
+    curves = pixels(panel.evaluate.curves.chart)
     for colour in (theme.BLUE, theme.ORANGE):
         assert np.count_nonzero(np.abs(curves - colour.getRgb()[:3]).max(axis=2) < 40) > 30
 

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QFontMetrics, QImage
 from PySide6.QtTest import QTest
 
 from scoreseek.engine.melodies import Method
 from scoreseek.gui import theme
+from scoreseek.gui.engraving.ink import Ink
 from scoreseek.melody.model import Key, Metre
 from tests.gui.melodies import user
 from tests.melody.tunes import tune
@@ -182,9 +183,10 @@ def test_the_whole_score_is_exported_even_where_it_is_scrolled_away(filled, expo
     score.zoom_by(3)
     assert score.verticalScrollBar().maximum() > 0
     picture = user.pixels(QImage(export(filled.melodies.export_score, "score.png")))
-    scale = picture.shape[1] / score.page_size().toSize().width()
-    x, y = (score.lines[-1].centre(score.lines[-1].heads[-2]) * scale).toPoint().toTuple()
-    assert picture[y, x].max() < 80
+    x, y = (3 * score.lines[-1].centre(score.lines[-1].heads[-2])).toPoint().toTuple()
+    under_title = 3 * (12 + QFontMetrics(Ink.font(17, bold=True)).height() + 8)
+    assert picture[under_title + y, 3 * 12 + x].max() < 80
+    assert picture[:under_title].min() < 80
     assert picture[2, 2].min() == 255
     drawing = export(filled.melodies.export_score, "score.svg").read_text()
     assert "<image" not in drawing

@@ -44,6 +44,18 @@ def test_the_table_the_curves_and_the_matrix_are_drawn(panel):
     assert (empty.min() > 240, right.argmax(), wrong.argmax()) == (True, 1, 0)  # blank, green, red
 
 
+def test_no_method_is_cut_short_in_presentation_mode(panel, filled, settle):
+    table = panel.evaluate.table
+    filled.presentation.action.trigger()
+    settle(filled)
+    filled.resize(1366, 768)
+    settle(filled)
+    assert table.fontInfo().pixelSize() == 17
+    assert table.columnWidth(0) >= table.sizeHintForColumn(0)
+    assert table.verticalScrollBar().maximum() == 0
+    assert not panel.evaluate.curves.legend.isVisible()
+
+
 def test_a_cell_of_the_matrix_opens_its_melodies(panel, filled, settle):
     view = panel.evaluate
     QTest.mouseClick(view.matrix, user.LEFT, user.PLAIN, view.matrix.cell_rect(0, 0).center().toPoint())
