@@ -13,8 +13,8 @@ from scoreseek.melody.ranking.index import Index
 
 EXHAUSTIVE = 1000
 """Up to this many variations, a query is compared closely with each."""
-SHORTLIST = 300
-"""Beyond that, with this many."""
+FEWEST, SHARE, SHORTLIST = 120, 0.04, 300
+"""Beyond that, with this share of them, between these bounds."""
 MOST_NUMBERED = 1_000_000
 """Every new query adds to the numbering of tree events. Past this size it is begun afresh."""
 NO_SONG = ""
@@ -61,7 +61,8 @@ class Collection:
         if len(self.entries) <= EXHAUSTIVE:
             return self.songs
         ids = (id for id in self._indexed().likest(query.traits) if id in self.entries)
-        return _by_song(self.entries[id] for id in islice(ids, SHORTLIST))
+        count = min(max(round(SHARE * len(self.entries)), FEWEST), SHORTLIST)
+        return _by_song(self.entries[id] for id in islice(ids, count))
 
     def changed(self, removed: Iterable[int] = (), added: Iterable[Entry] = ()) -> "Collection":
         """The song models that exist so far are carried over, and updated where they are touched."""
@@ -72,12 +73,20 @@ class Collection:
         entries = dict(self.entries)
         for entry in old:
             del entries[entry.id]
-        result = Collection(sorted([*entries.values(), *new], key=attrgetter("id")))
+        lost, gained = _by_song(old), _by_song(new)
+        if new:
+            result = Collection(sorted([*entries.values(), *new], key=attrgetter("id")))
+        else:  # as for each melody that is left out in turn, so the other songs are not grouped again
+            songs = self.songs | {song: [it for it in self.songs[song] if it.id in entries] for song in lost}
+            result = Collection()
+            result.entries = entries
+            result.songs = {
+                its[0].song: its for its in sorted(filter(None, songs.values()), key=lambda its: its[0].id)
+            }
         result._count_cache = self.count_cache()
         if not new and len(entries) > EXHAUSTIVE:
             result._index = self._indexed()
 
-        lost, gained = _by_song(old), _by_song(new)
         for song, model in self._models.copy().items():
             if song in lost or song in gained:
                 model = model.copy()

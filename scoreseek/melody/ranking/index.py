@@ -4,7 +4,7 @@ It is a cut-down `alignment`: a few traits in small integers, the best path alon
 Melodies of like length lie side by side, so that the processor compares dozens of them at each step.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,9 +38,10 @@ _CHANCES = 0.33  # lost for each query note and each factor of e in the melody's
 _TRAITS = list(_COSTS)
 _SCALES = np.array([[cost] for cost, _ in _COSTS.values()], np.float32)
 _CAPS = tuple(cap for _, cap in _COSTS.values())
-_ABSENT = 1000  # a trait so far from any other that padding matches nothing
+_MIDDLE, _HIGHEST = 115, 230  # of a trait as a byte
+_ABSENT = 255  # so far from any trait that padding matches nothing
 
-i16 = np.int16
+u8, i16 = np.uint8, np.int16
 
 
 class Index:
@@ -56,16 +57,21 @@ class Index:
         self._blocks = []
         for start in range(0, len(windows), _LANES):
             members = [traits for _, traits in windows[start : start + _LANES]]
-            block = np.full((members[-1].shape[1], len(_TRAITS), _LANES), _ABSENT, i16)
-            for lane, member in enumerate(members):
-                block[: member.shape[1], :, lane] = _coarse(member)
-            self._blocks.append((block, self._lengths[start : start + _LANES]))
+            block = np.full((len(_TRAITS), members[-1].shape[1], _LANES), _ABSENT, u8)
+            lengths = self._lengths[start : start + _LANES]
+            lanes, notes = np.nonzero(np.arange(block.shape[1]) < lengths[:, None])
+            block[:, notes, lanes] = _coarse(np.concatenate(members, axis=1)).T
+            self._blocks.append((block, lengths))
 
-    def likest(self, query: Traits) -> list[int]:
+    def likest(self, query: Traits) -> Iterator[int]:
         """Every id, the most promising first. The opening stands for a query, unless that is very long."""
         starts = range(0, query.shape[1], _NOTES) if query.shape[1] > _WINDOW else [0]
         scores = np.max([self._scores(query[:, start : start + _NOTES]) for start in starts], axis=0)
-        return list(dict.fromkeys(self._ids[np.argsort(-scores, kind="stable")].tolist()))
+        seen: set[int] = set()
+        for id in map(int, self._ids[np.argsort(-scores, kind="stable")]):
+            if id not in seen:
+                seen.add(id)
+                yield id
 
     def _scores(self, query: Traits) -> Floats:
         notes = _coarse(query)
@@ -73,31 +79,35 @@ class Index:
         return scores - _CHANCES * len(notes) * np.log(self._lengths)
 
 
-def _coarse(melody: Traits) -> NDArray[i16]:
+def _coarse(melody: Traits) -> NDArray[u8]:
     """(notes, traits), scaled so that a difference of one costs one."""
-    return np.rint(melody[_TRAITS] * _SCALES).T.astype(i16, order="C")
+    return (np.rint(melody[_TRAITS] * _SCALES) + _MIDDLE).clip(0, _HIGHEST).T.astype(u8, order="C")
 
 
 @kernel()
-def _best_paths(query: NDArray[i16], block: NDArray[i16], lengths: NDArray[np.int64]) -> NDArray[i16]:
-    """The score of each melody in a block of (notes, traits, lanes).
+def _best_paths(query: NDArray[u8], block: NDArray[u8], lengths: NDArray[np.int64]) -> NDArray[i16]:
+    """The score of each melody in a block of (traits, notes, lanes).
 
-    Every result is cast back to 16 bits, or numba would widen it and fit fewer lanes in a register.
+    Every result is cast back to 8 or 16 bits, or numba would widen it and fit fewer lanes in a register.
     """
-    old, new = np.zeros((len(block) + 2, _LANES), i16), np.zeros((len(block) + 2, _LANES), i16)
-    best, jumping = np.zeros(_LANES, i16), np.zeros(_LANES, i16)
+    notes, rows = block.shape[1], block.reshape(len(block), -1)
+    old, new = np.zeros((notes + 2, _LANES), i16), np.zeros((notes + 2, _LANES), i16)
+    best, jumping, losses = np.zeros(_LANES, i16), np.zeros(_LANES, i16), np.empty(notes * _LANES, u8)
     for lane in range(_LANES):
         old[1, lane] = _ENDS
     for note in query:
+        losses[:] = 0
+        for trait in range(len(_CAPS)):
+            ours, row, cap = note[trait], rows[trait], u8(_CAPS[trait])
+            for at in range(len(losses)):
+                losses[at] = u8(losses[at] + min(u8(max(ours, row[at]) - min(ours, row[at])), cap))
         for lane in range(_LANES):
             jumping[lane] = best[lane] - _JUMP
-        for j in range(len(block)):
+        for j in range(notes):
+            lost = losses[j * _LANES :]
             for lane in range(_LANES):
-                gain = i16(_PAIR)
-                for trait in range(len(_CAPS)):
-                    gain = i16(gain - min(abs(i16(note[trait] - block[j, trait, lane])), i16(_CAPS[trait])))
                 reach = max(old[j + 1, lane], i16(old[j, lane] - _SKIP), jumping[lane])
-                new[j + 2, lane] = max(i16(reach + gain), i16(old[j + 2, lane] - _EXTRA))
+                new[j + 2, lane] = max(i16(reach + _PAIR - lost[lane]), i16(old[j + 2, lane] - _EXTRA))
                 best[lane] = max(best[lane], new[j + 2, lane])
         old, new = new, old
     for lane, length in enumerate(lengths):

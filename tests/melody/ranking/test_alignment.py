@@ -70,14 +70,14 @@ def test_the_index_sees_the_end_of_a_long_melody_and_of_a_long_query():
     texts = [" ".join(random.choice(list("CDEFGAB"), length)) for length in (2000, 200, 200, 2100)]
     long, end = traits_of(tune(f"{texts[0]} {texts[1]}")), traits_of(tune(texts[1]))
     others = {id: traits_of(tune(text)) for id, text in enumerate(texts[2:])}
-    assert Index({**others, 2: long}).likest(end)[0] == 2
-    assert Index({**others, 2: end}).likest(long)[0] == 2
+    assert next(Index({**others, 2: long}).likest(end)) == 2
+    assert next(Index({**others, 2: end}).likest(long)) == 2
 
 
 def test_the_index_puts_the_variations_before_hundreds_of_random_tunes():
     random = np.random.default_rng(0)
     texts = [" ".join(random.choice(list("CDEFGAB"), random.integers(1, 40))) for _ in range(300)]
     melodies = {id: traits_of(tune(text)) for id, text in enumerate(texts + SONGS["Joy"][1:])}
-    order = Index(melodies).likest(traits_of(tune(JOY, transpose=3)))
+    order = list(Index(melodies).likest(traits_of(tune(JOY, transpose=3))))
     assert sorted(order[:2]) == [300, 301]
     assert sorted(order) == sorted(melodies)
