@@ -73,4 +73,4 @@ def _around(staves: Sequence[sqlite3.Row], column: str, value: int) -> tuple[lis
 
 
 def _tokens(staves: Iterable[sqlite3.Row]) -> list[str]:
-    return [token for staff in staves if staff["reading"] for token in unpack(staff["reading"]).best]
+    return [slot.drawn for it in staves if it["reading"] for slot in unpack(it["reading"]).symbols]
