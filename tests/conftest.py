@@ -64,7 +64,7 @@ def _scan_each_image_once():
         from scoreseek.engine.pages.models import shipped
 
         network = shipped("neural").recogniser
-        network.lattice = once_per_image(network.lattice)
+        network.lattice, network.reading = map(once_per_image, (network.lattice, network.reading))
         scanning.find_staves = once_per_image(scanning.find_staves)
 
 

@@ -135,11 +135,16 @@ def expected_errors(tokens: Sequence[str], reading: Reading) -> float:
 
 def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot]:
     """The slot of each token that has one, by the token's index, in order."""
-    # table[i, j]: the best total affinity of the first i tokens with the first j slots
-    table = np.zeros((len(tokens) + 1, len(slots) + 1))
-    for above, row, affinities in zip(table, table[1:], _affinities(tokens, slots), strict=False):
-        np.maximum.accumulate(np.maximum(above[1:], above[:-1] + affinities), out=row[1:])
-    pairs, i, j = [], len(tokens), len(slots)
+    return {token: slots[slot] for token, slot in matched(_affinities(tokens, slots))}
+
+
+def matched(affinities: Floats) -> list[tuple[int, int]]:
+    """The pairs of a row and a column, both in order, whose total affinity is highest."""
+    # table[i, j]: the best total of the first i rows with the first j columns
+    table = np.zeros(np.add(affinities.shape, 1))
+    for above, row, gains in zip(table, table[1:], affinities, strict=False):
+        np.maximum.accumulate(np.maximum(above[1:], above[:-1] + gains), out=row[1:])
+    pairs, (i, j) = [], affinities.shape
     while i and j:
         if table[i, j] == table[i, j - 1]:
             j -= 1
@@ -147,8 +152,8 @@ def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot
             i -= 1
         else:
             i, j = i - 1, j - 1
-            pairs.append((i, slots[j]))
-    return dict(reversed(pairs))
+            pairs.append((i, j))
+    return pairs[::-1]
 
 
 def _affinities(tokens: Sequence[str], slots: Sequence[Slot]) -> Floats:

@@ -5,6 +5,7 @@ from typing import Protocol
 from scoreseek.errors import InputError
 from scoreseek.manuscript.decoding import Lattice
 from scoreseek.manuscript.models import Model
+from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.staff import Image
 
 
@@ -16,6 +17,10 @@ class Recogniser(Protocol):
 
     def lattice(self, strip: Image) -> Lattice:
         """`strip` is grey, and may be zoomed, as `Staff.to_read` gives it."""
+        ...
+
+    def reading(self, strip: Image) -> Reading:
+        """That of the lattice, or a better one."""
         ...
 
 

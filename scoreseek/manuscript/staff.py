@@ -25,9 +25,9 @@ def grey(page: Image) -> Image:
     return page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
 
 
-def unzoomed(strip: Image, stretch: int = 1, zoom: int = 1) -> Image:
+def unzoomed(strip: Image, stretch: float = 1, zoom: int = 1) -> Image:
     """A strip of any zoom brought to `zoom`, with `stretch` times its proper number of columns."""
-    size = max(strip.shape[1] * STRIP_HEIGHT // len(strip), 1) * stretch * zoom, STRIP_HEIGHT * zoom
+    size = max(round(strip.shape[1] * STRIP_HEIGHT // len(strip) * stretch), 1) * zoom, STRIP_HEIGHT * zoom
     shrinks = len(strip) > size[1]
     return cv2.resize(strip, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 

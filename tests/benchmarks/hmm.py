@@ -46,7 +46,7 @@ def read_pages(pages, model):
     """(truth, reading) for every staff that was transcribed or found."""
     recogniser, staves = load_recogniser(model), []
     for strips, lines in pages:
-        readings = [recogniser.lattice(strip).reading() for strip in strips]
+        readings = [recogniser.reading(strip) for strip in strips]
         if len(readings) != len(lines):  # as in indexing
             readings = [reading for reading in readings if not reading.looks_blank]
         pairing = pair_page([reading.best for reading in readings], lines)

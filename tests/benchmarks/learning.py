@@ -99,7 +99,7 @@ def nevers(count, suggested):
     staves = [staff for page in pages for staff in zip(*page, strict=True)]
     random.Random(0).shuffle(staves)
     if suggested:
-        readings = [base.recogniser.lattice(strip).reading() for strip, _ in staves]
+        readings = [base.recogniser.reading(strip) for strip, _ in staves]
         staves = [staves[index] for index in worth_correcting(readings, count)]
     with timed("Learning"):
         model = learn(

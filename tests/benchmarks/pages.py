@@ -101,7 +101,7 @@ def transcriptions(data):
                 )
         print(name, dict(total), flush=True)
     staves = [it for half in ("guide", "final") for it in labelled_staves(data, half) if it.staff]
-    verdicts = [truths([it.tokens], [recogniser.lattice(it.strip).reading()]) for it in staves]
+    verdicts = [truths([it.tokens], [recogniser.reading(it.strip)]) for it in staves]
     print(f"single labelled staves: {sum(bool(it.warning) for it in verdicts)} of {len(staves)} refused")
 
 

@@ -46,8 +46,7 @@ def staves_of(choice, labels):
 def read_labelled(staves, model):
     recogniser = load_recogniser(model)
     return [
-        (staff.tokens, None if staff.strip is None else recogniser.lattice(staff.strip).reading())
-        for staff in staves
+        (staff.tokens, None if staff.strip is None else recogniser.reading(staff.strip)) for staff in staves
     ]
 
 

@@ -78,7 +78,7 @@ def handwritten_samples(data, half, model):
             staff.page,
             before is not None and (before.page, before.number + 1) == (staff.page, staff.number),
             staff.tokens,
-            UNREAD if staff.strip is None else recogniser.lattice(staff.strip).reading(),
+            UNREAD if staff.strip is None else recogniser.reading(staff.strip),
         )
         for before, staff in pairwise([None, *staves])
     ]

@@ -34,7 +34,7 @@ def written_staves(page):
     """As indexing decides on a page with no transcription: the shipped recogniser has the last word."""
     recogniser, pixels = shipped("neural").recogniser, grey(page)
     found = (staff for staff in find_staves(page) if staff.written)
-    return [staff for staff in found if not recogniser.lattice(staff.to_read(pixels)).reading().looks_blank]
+    return [staff for staff in found if not recogniser.reading(staff.to_read(pixels)).looks_blank]
 
 
 def matches(truth, found, overlap=OVERLAP):

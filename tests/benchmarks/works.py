@@ -64,7 +64,7 @@ def read(path):
     image = images.load(path, 1)
     pixels, found = grey(image), []
     for staff in find_staves(image):
-        reading = model.recogniser.lattice(staff.to_read(pixels)).reading() if staff.written else None
+        reading = model.recogniser.reading(staff.to_read(pixels)) if staff.written else None
         found.append((staff, None if reading is None or reading.looks_blank else reading))
     if kept:
         kept.write_bytes(pickle.dumps(found))

@@ -287,7 +287,7 @@ class Learning:
 
 def _judge(checks: Sequence[tuple[Recogniser, Sample]]) -> tuple[float, float]:
     """The symbol error, and the expected number of errors."""
-    read = [(truth, recogniser.lattice(strip).reading()) for recogniser, (strip, truth) in checks]
+    read = [(truth, recogniser.reading(strip)) for recogniser, (strip, truth) in checks]
     error = symbol_error_rate((truth, reading.best) for truth, reading in read)
     return error, sum(expected_errors(truth, reading) for truth, reading in read)
 

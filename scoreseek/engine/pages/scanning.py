@@ -98,7 +98,7 @@ def scan_page(task: Task, model: LoadedModel, image: Image | None = None) -> Sca
     def readings_by(reader: LoadedModel) -> list[Reading]:
         if reader == network:
             return list(judged.values())
-        return [_read(view.strips[staff], reader.recogniser) for staff in judged]
+        return [reader.recogniser.reading(view.strips[staff]) for staff in judged]
 
     read, verdict = readings_by(model), Verdict((None,) * len(judged))
     if transcription.lines:
@@ -134,7 +134,7 @@ def _upright(view: _View, network: Recogniser) -> _View:
         turned = _turned(view, 1, network)
         view = turned if legibility.is_sideways(view.readings, turned.readings) else view
     staves = sorted(view.read, key=lambda staff: -staff.width)
-    inverted = (_read(staff.upside_down().to_read(view.pixels), network) for staff in staves)
+    inverted = (network.reading(staff.upside_down().to_read(view.pixels)) for staff in staves)
     if legibility.is_upside_down([view.read[staff] for staff in staves], inverted):
         turned = _turned(view, 2, network)
         view = turned if legibility.reads_better(turned.readings, view.readings) else view
@@ -149,11 +149,7 @@ def _turned(view: _View, turns: int, network: Recogniser) -> _View:
 def _view(page: Image, turns: int, staves: Sequence[Staff], network: Recogniser) -> _View:
     pixels = grey(page)
     strips = {staff: staff.to_read(pixels) for staff in staves if staff.written}
-    return _View(page, pixels, turns, staves, strips, {it: _read(strips[it], network) for it in strips})
-
-
-def _read(strip: Image, recogniser: Recogniser) -> Reading:
-    return recogniser.lattice(strip).reading()
+    return _View(page, pixels, turns, staves, strips, {it: network.reading(strips[it]) for it in strips})
 
 
 def _packed(staff: Staff, strip: Image, reading: Reading, truth: Sequence[str] | None) -> StaffScan:

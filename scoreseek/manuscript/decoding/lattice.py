@@ -3,8 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from scoreseek.compiled import kernel
 from scoreseek.manuscript.decoding.beam import Floats, Ints
 from scoreseek.manuscript.decoding.spans import Posteriorgram, Spans
-from scoreseek.manuscript.reading import Reading, Slot
+from scoreseek.manuscript.reading import Reading
 
 FAINT = 1e-7  # `paths` skips edges with a smaller posterior, which are most of a wide lattice
 
@@ -46,7 +45,6 @@ class Lattice:
     frame_width: int  # strip columns
     reach: int = 0  # a symbol's extent takes in up to this many frames of a gap beside it, and at most half
     by_consensus: bool = False  # whether the best reading is each slot's likeliest choice
-    detailed: Callable[[Slot], Slot] | None = None  # gives a slot its details
 
     @cached_property
     def posteriors(self) -> Floats:
@@ -58,8 +56,7 @@ class Lattice:
         return self._spans.posteriorgram
 
     def reading(self) -> Reading:
-        reading = self._spans.reading(None if self.by_consensus else self._place(self._passes[2]))
-        return replace(reading, slots=tuple(map(self.detailed, reading.slots))) if self.detailed else reading
+        return self._spans.reading(None if self.by_consensus else self._place(self._passes[2]))
 
     def paths(self, count: int) -> list[Path]:
         """Up to `count` best paths that differ in their tokens, the Viterbi reading first."""

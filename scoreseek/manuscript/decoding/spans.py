@@ -89,7 +89,7 @@ class Spans:
         height = values[np.arange(len(peak)), peak]
         at_peak = (self.start <= peak[self.row]) & (peak[self.row] < self.end)
         left, right = self._columns(self.row, self.posterior * at_peak, len(self.tokens))
-        floor = _floor(height[1:], MOST_SPOTS)
+        floor = floor_of(height[1:], MOST_SPOTS)
         return {
             token: Spot(probability, left[row], right[row])
             for row, (token, probability) in enumerate(zip(self.tokens, height.tolist(), strict=True))
@@ -105,7 +105,7 @@ class Spans:
         chosen = np.zeros(self.frames, dtype=int)
         if best is not None:
             chosen[anchor[best]] = self.row[best]
-        floor = _floor(mass, MOST_CHOICES)
+        floor = floor_of(mass, MOST_CHOICES)
         anchors = np.flatnonzero((mass >= floor).any(axis=1) | (chosen > 0))
         left, right = self._columns(anchor, self.posterior * (self.row > 0), self.frames)
 
@@ -138,7 +138,7 @@ class Spans:
         return left, right
 
 
-def _floor(probabilities: Floats, most: int) -> float:
+def floor_of(probabilities: Floats, most: int) -> float:
     """The least probability to keep. Likely symbols stay however many there are, as on a very long staff."""
     worthy = np.sort(probabilities[probabilities >= LEAST_PROBABILITY])
     return min(worthy[-most], 0.01) if len(worthy) > most else LEAST_PROBABILITY

@@ -13,6 +13,7 @@ from scoreseek.manuscript.decoding.ngram import Gram
 from scoreseek.manuscript.hmm.features import FRAME_WIDTH, WINDOW_SIZE, frame_features, windows
 from scoreseek.manuscript.hmm.states import Chains, States
 from scoreseek.manuscript.models import Model
+from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.staff import Image, unzoomed
 
 BEAM = 1e-10  # wide, because an HMM often scores the right symbol far below a wrong one
@@ -63,6 +64,9 @@ class HmmRecogniser:
     def lattice(self, strip: Image) -> Lattice:
         points = windows(frame_features(unzoomed(strip))) @ self._states.projection
         return self._decoder.lattice(self._states.scores(points) * self._weights.scale)
+
+    def reading(self, strip: Image) -> Reading:
+        return self.lattice(strip).reading()
 
 
 def _read(model: Model) -> tuple[States, NGram]:

@@ -1,25 +1,31 @@
 """Reads strips with a model's ONNX network."""
 
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import cv2
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
 from scoreseek.errors import InputError
 from scoreseek.manuscript.decoding import Lattice, ctc_decoder
+from scoreseek.manuscript.legibility import doubt
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, SMALL_NOTE, STRIDE, WIDENING, ink_of, padded
 from scoreseek.manuscript.neural.vocabulary import DETAILED, SEEN_DETAILS, Vocabulary
-from scoreseek.manuscript.reading import Slot
+from scoreseek.manuscript.pooling import pooled
+from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import SPACING, STRIP_HEIGHT, Image, unzoomed
 from scoreseek.notation.details import parted, spelled
 
 Scores = NDArray[np.float32]
+Place = TypeVar("Place", Slot, Spot)
 
 NETWORK_FILE = "network.onnx"
+_DOUBTFUL = 0.5  # expected errors on a staff
+_SECOND_LOOKS = (0.87, 0), (1.2, 0.5)  # each one's stretch, and its blur in columns
+_WIDE = 1.5
 _PLAIN = frozenset(["plain"])
 _DAMAGED = "the model's network is damaged: export or train the model again"
 
@@ -51,11 +57,19 @@ class NeuralRecogniser:
             raise InputError(_DAMAGED) from error
 
     def lattice(self, strip: Image) -> Lattice:
-        look, decoder = self.look(strip), self._decoder
-        if look.note_width < SMALL_NOTE:
-            look, decoder = self.look(strip, WIDENING), self._widened_decoder
-        lattice = decoder.lattice(look.scores)
-        return replace(lattice, detailed=partial(self._detailed, look, lattice.frame_width))
+        look, stretch = self._first_look(strip)
+        return (self._decoder if stretch == 1 else self._widened_decoder).lattice(look.scores)
+
+    def reading(self, strip: Image) -> Reading:
+        """A doubtful staff is read twice more, narrower and wider, since the errors of each look differ."""
+        look, stretch = self._first_look(strip)
+        readings = [self._reading(look, stretch)]
+        if doubt(readings[0]) > _DOUBTFUL:
+            for change, blur in _SECOND_LOOKS:
+                other = unzoomed(strip, stretch * change, self.zoom)
+                other = cv2.GaussianBlur(other, (0, 0), blur * self.zoom) if blur else other
+                readings.append(self._reading(self.look(other), stretch * change))
+        return pooled(readings) if readings[1:] else readings[0]
 
     def look(self, strip: Image, stretch: int = 1) -> Look:
         strip = unzoomed(strip, stretch, self.zoom)
@@ -68,6 +82,22 @@ class NeuralRecogniser:
         scores = token_scores(shapes, steps, self._factored)
         return Look(scores, SPACING * float(np.exp(size[0])), details[0][0] if details else None)
 
+    def _first_look(self, strip: Image) -> tuple[Look, int]:
+        """And how many times it is stretched."""
+        look = self.look(strip)
+        return (self.look(strip, WIDENING), WIDENING) if look.note_width < SMALL_NOTE else (look, 1)
+
+    def _reading(self, look: Look, stretch: float) -> Reading:
+        """In the columns of the strip as it was before it was stretched."""
+        # A symbol's extent is not stretched with it.
+        decoder, width = (self._decoder, FRAME_WIDTH) if stretch < _WIDE else (self._widened_decoder, 1)
+        reading, scale = decoder.lattice(look.scores).reading(), FRAME_WIDTH / width / stretch
+        slots = [self._detailed(look, width, slot) for slot in reading.slots]
+        if scale == 1:
+            return Reading(tuple(slots), reading.spots)
+        spots = {token: _scaled(spot, scale) for token, spot in reading.spots.items()}
+        return Reading(tuple(_scaled(slot, scale) for slot in slots), spots)
+
     def _detailed(self, look: Look, frame_width: int, slot: Slot) -> Slot:
         """From the frame where its symbol is read most surely."""
         token = slot.best
@@ -79,6 +109,10 @@ class NeuralRecogniser:
             name for name, logit in zip(SEEN_DETAILS, look.details[frame], strict=True) if logit > 0
         )
         return replace(slot, details=parted(spelled(token, seen))[1] or parted(spelled(token, _PLAIN))[1])
+
+
+def _scaled(place: Place, scale: float) -> Place:
+    return replace(place, left=round(place.left * scale), right=round(place.right * scale))
 
 
 def token_scores(shapes: Scores, steps: Scores, vocabulary: Vocabulary) -> Scores:

@@ -94,12 +94,12 @@ def learn(
 
 def symbol_error(model: Model, staves: Sequence[Transcribed]) -> float:
     recogniser = NeuralRecogniser(model)
-    return symbol_error_rate((truth, recogniser.lattice(strip).reading().best) for strip, truth in staves)
+    return symbol_error_rate((truth, recogniser.reading(strip).best) for strip, truth in staves)
 
 
 def surest(strips: Sequence[Image], recogniser: NeuralRecogniser) -> list[Transcribed]:
     """The two thirds that hold the least doubt for each symbol, with their best readings."""
-    read = [(strip, recogniser.lattice(strip).reading()) for strip in strips]
+    read = [(strip, recogniser.reading(strip)) for strip in strips]
     read.sort(key=lambda pair: sum(1 - slot.confidence for slot in pair[1].slots) / (1 + len(pair[1].best)))
     return [(strip, reading.best) for strip, reading in read[: len(read) * 2 // 3] if reading.best]
 

@@ -69,7 +69,7 @@ def _add(folder, name, images):
 
 
 def _read(strip):
-    return pack(shipped("neural").recogniser.lattice(strip).reading())
+    return pack(shipped("neural").recogniser.reading(strip))
 
 
 def _index_strips(strips):

@@ -15,7 +15,7 @@ def test_a_doubtful_symbol_is_read_like_those_that_it_resembles():
     strips = [
         it.to_read(grey(pixels(name))) for name in PAGES for it in find_staves(pixels(name)) if it.written
     ]
-    staves = [(shipped("neural").recogniser.lattice(it).reading(), likeness.tracing(it)) for it in strips]
+    staves = [(shipped("neural").recogniser.reading(it), likeness.tracing(it)) for it in strips]
     reading, tracing = staves[0]
     slots = list(reading.slots)
     mistakes = {"note.semibrevis-L5": "note.minima-L5", "note.minima-S2": "note.minima-L3"}

@@ -29,7 +29,7 @@ def samples():
 
 
 def test_simulated_staves_are_read_with_each_symbol_in_its_place(recogniser, samples):
-    readings = [recogniser.lattice(sample.strip).reading() for sample in samples]
+    readings = [recogniser.reading(sample.strip) for sample in samples]
     pairs = list(zip(samples, readings, strict=True))
     assert symbol_error_rate((sample.tokens, reading.best) for sample, reading in pairs) < 0.2
     distances = [
@@ -80,7 +80,7 @@ def test_each_frame_is_a_distribution(recogniser, samples):
 @pytest.mark.parametrize("width", [1, 50, 3000])
 @pytest.mark.parametrize("level", [0, 255])
 def test_an_empty_strip_holds_nothing(recogniser, width, level):
-    assert recogniser.lattice(np.full((STRIP_HEIGHT, width), level, np.uint8)).reading().best == ()
+    assert recogniser.reading(np.full((STRIP_HEIGHT, width), level, np.uint8)).best == ()
 
 
 def test_uneven_light_leaves_the_ink_as_it_was(samples):

@@ -38,7 +38,7 @@ def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     curve = []
     model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, steps=100)
     recogniser = NeuralRecogniser(model)
-    assert sum("signum-L3" in recogniser.lattice(strip).reading().best for strip, _ in staves[12:]) >= 12
+    assert sum("signum-L3" in recogniser.reading(strip).best for strip, _ in staves[12:]) >= 12
     assert curve[-1].done == 1
     assert curve[-1].loss < curve[0].loss
     assert curve[-1].error < curve[0].error
@@ -48,7 +48,7 @@ def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
 def test_a_new_shape_changes_no_reading_until_it_is_learnt(shipped, staves):
     network = network_of(shipped, Vocabulary(shipped.vocabulary).grown(["signum-L3"])).eval()
     old, new = NeuralRecogniser(shipped), NeuralRecogniser(model_of(network, shipped.settings, {}))
-    assert new.lattice(staves[0][0]).reading().best == old.lattice(staves[0][0]).reading().best
+    assert new.reading(staves[0][0]).best == old.reading(staves[0][0]).best
 
 
 def test_a_model_learns_from_its_own_readings_alone_or_beside_transcriptions(shipped, staves):
