@@ -29,7 +29,7 @@ def test_a_wrong_label_is_named_and_mended(songs):
 
 
 def test_a_wrong_tonic_is_named_and_mended(songs):
-    songs.melodies.set_choices(4, Choices(key=Key(9)))
+    songs.melodies.set_choices(4, Choices(key=Key(7)))
     cause = explained(songs, 4, "paper")
     assert (cause.kind, cause.choices.key, is_mended(songs, cause, 4, "paper")) == ("tonic", Key(0), True)
 
