@@ -10,8 +10,7 @@ from statistics import median
 import PIL.Image
 
 from scoreseek.engine import bridge
-from scoreseek.engine.folders import data_folder
-from scoreseek.engine.project import SUFFIX, Project
+from scoreseek.engine.project import Project
 from scoreseek.manuscript.transcription import format_transcription
 from scoreseek.melody.demo import chorale_pieces, demo_pieces, demo_tunes, hosanna
 from scoreseek.melody.engraving.spelling import spell
@@ -25,8 +24,6 @@ from scoreseek.notation.work import Voice
 from scoreseek.progress import Progress, silent, tracked
 from scoreseek.queries.query import unparse
 
-NOTICE = "Demo: the manuscripts and the performances are simulated; Bach's and Palestrina's music is real."
-
 # Each leaf's scribe and tunes. The first two leaves come with transcriptions, for the evaluation to use.
 _LEAVES = (
     ("white", ("Greensleeves", "Ode to Joy", "Frère Jacques")),
@@ -39,10 +36,6 @@ _TRANSCRIBED_LEAVES = 2
 _HOSANNA_CLEFS = Clef("G", 2), Clef("C", 2), Clef("C", 4), Clef("C", 6)
 _FIRST_SHOWN = 40  # performances added ahead of the rest, so that the window has a score at once
 _STAFF_LENGTH = 26  # symbols: few enough for the broadest hand
-
-
-def demo_path() -> Path:
-    return data_folder() / f"Demo{SUFFIX}"
 
 
 def is_filled(project: Project) -> bool:

@@ -13,14 +13,15 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from scoreseek.engine.demo import demo_path
 from scoreseek.engine.folders import data_folder
 from scoreseek.engine.project import SUFFIX, Project
+from scoreseek.engine.starting import demo_path
 from scoreseek.errors import InputError
 from scoreseek.gui.interpreter import tune_interpreter
+from scoreseek.gui.memory import recent_projects
 from scoreseek.gui.status import UncaughtErrors, show_fatal
 from scoreseek.gui.theme import apply_theme
-from scoreseek.gui.window import MainWindow, recent_projects
+from scoreseek.gui.window import MainWindow
 from scoreseek.shipped import RESOURCES
 
 _FOLLOW_INTERVAL_MS = 1000
@@ -56,7 +57,7 @@ def start(path: Path | None) -> MainWindow:
 
 
 def open_window(path: Path | None = None) -> MainWindow:
-    """Show the given project, else the last one used, else the demo."""
+    """Show the given project, else the last one used, else the demo behind the first screen."""
     QApplication.setOrganizationName("scoreseek")
     QApplication.setApplicationName("scoreseek")
     QApplication.setDesktopFileName("scoreseek")

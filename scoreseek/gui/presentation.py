@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.widgets import action, toggle
 
 _WIDTH_IN_TYPE, _HEIGHT_IN_TYPE = 80, 45
@@ -44,6 +43,17 @@ class Presentation(QObject):
     def leave(self) -> None:
         if self.action.isChecked():
             self.action.trigger()
+
+    def adopt(self, view: QWidget) -> None:
+        """Take in a view that has just been built, and has measured itself by the enlarged type."""
+        if self.action.isChecked():
+            built_at = self._scale
+            for child in view.findChildren(QWidget):
+                for resize in _resizers(child):
+                    base = 1 if isinstance(child, QSplitter) else built_at
+                    self._resizers.append(lambda scale, resize=resize, base=base: resize(scale / base))  # type: ignore[misc]
+                    self._resizers[-1](built_at)
+            _zoom_scores(view, built_at)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -81,9 +91,15 @@ class Presentation(QObject):
                 layout.invalidate()
             for resize in self._resizers:
                 resize(scale)
-            for score in self._window.findChildren(ScoreView):
-                score.zoom_by(scale / self._scale)
+            _zoom_scores(self._window, scale / self._scale)
             self._scale = scale
+
+
+def _zoom_scores(parent: QWidget, factor: float) -> None:
+    from scoreseek.gui.engraving import ScoreView
+
+    for score in parent.findChildren(ScoreView):
+        score.zoom_by(factor)
 
 
 def _resizers(widget: QWidget) -> Iterator[_Resize]:

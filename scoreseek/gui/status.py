@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QProgressBar, QToolButton, QWidget
 
@@ -16,13 +16,14 @@ from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, label, row, sentence
 
 _GOOD_NEWS_MS = 8000
+_BANNER_WIDTH = 0.62  # of the window's
 
 
 class Banner(QWidget):
-    """A message above the tabs. Trouble stays until it is dismissed."""
+    """A message that floats over the window's bottom left corner. Trouble stays until it is dismissed."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.details = QPlainTextEdit(readOnly=True)
@@ -30,13 +31,16 @@ class Banner(QWidget):
         self._expiry = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._expiry.timeout.connect(self.hide)
         dismiss = button(action(self, "Dismiss", self.hide))
-        self.setLayout(column(row((self.message, 1), dismiss), self.details, margin=6))
+        self._layout = column(row((self.message, 1), dismiss), self.details)
+        self._layout.setContentsMargins(12, 3, 4, 3)
+        self.setLayout(self._layout)
         self.hide()
+        window.installEventFilter(self)
 
     def tell(self, message: str, failures: Sequence[Failure] = (), *, trouble: bool = False) -> None:
         self.message.setText(sentence(message))
         self.details.setPlainText("\n".join(map(str, failures)))
-        self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures), 5) + 16)
+        self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures) + 1, 5) + 16)
         self.details.setVisible(bool(failures))
         if trouble:
             logging.getLogger("scoreseek").warning(message)
@@ -46,11 +50,29 @@ class Banner(QWidget):
         else:
             self._colour = theme.SKY
             self._expiry.start()
+        self._place()
         self.show()
+        self.raise_()
         self.update()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        QPainter(self).fillRect(self.rect(), theme.translucent(self._colour, 0.22))
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().base())
+            painter.fillRect(self.rect(), theme.translucent(self._colour, 0.25))
+            painter.fillRect(0, 0, 5, self.height(), self._colour)
+
+    def _place(self) -> None:
+        """One line covers only the status bar, and leaves its right part to the progress bars."""
+        room = self.window().size()
+        width = round(_BANNER_WIDTH * room.width())
+        self._layout.invalidate()
+        height = min(self._layout.totalHeightForWidth(width), room.height() // 2)
+        self.setGeometry(0, room.height() - height, width, height)
 
 
 class Activity(QWidget):

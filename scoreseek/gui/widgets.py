@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoreseek.gui import theme
+from scoreseek.gui.panes import Panes
 
 STRETCH = None
 """In a `row` or `column`, the space that takes up the slack."""
@@ -66,18 +67,8 @@ def boxed(layout: QLayout) -> QWidget:
 
 
 def splitter(name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
-    """Panes with their starting sizes. The largest grows most, and the user's sizes are remembered."""
-    split = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
-    split.setChildrenCollapsible(False)
-    sizes = [size for _, size in panes]
-    for index, (pane, size) in enumerate(panes):
-        split.addWidget(pane)
-        split.setStretchFactor(index, 3 if size == max(sizes) else 1)
-    split.setSizes(sizes)
-    if state := QSettings().value(f"layout/{name}"):
-        split.restoreState(state)
-    split.splitterMoved.connect(lambda: QSettings().setValue(f"layout/{name}", split.saveState()))
-    return split
+    """Panes with their starting sizes. Each project remembers the user's sizes under this name."""
+    return Panes(name, *panes, vertical=vertical)
 
 
 def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool = False) -> QLabel:

@@ -1,103 +1,123 @@
-"""The main window: three tabs over one project."""
+"""The main window: the first screen, or one view of the open project."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSettings, QSize
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QStackedWidget
 
-from scoreseek.engine import demo
-from scoreseek.engine.changes import Changes
-from scoreseek.engine.melodies import Melody
-from scoreseek.engine.packing import pack_project
 from scoreseek.engine.project import SUFFIX, Project
-from scoreseek.engine.queries import Query
+from scoreseek.engine.starting import DEMO_NOTICE, demo_path
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.focus import FocusRing
+from scoreseek.gui.header import Header, fill
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.lessons.panel import LessonPanel
-from scoreseek.gui.manuscripts.panel import ManuscriptPanel
-from scoreseek.gui.melodies.panel import MelodyPanel
-from scoreseek.gui.own_project import offer_own_project
-from scoreseek.gui.panel import Panel
-from scoreseek.gui.plots import plotting_library
+from scoreseek.gui.labels import Elided
+from scoreseek.gui.memory import note_opened, project_for, recent_projects
+from scoreseek.gui.own_files import TUNE, Locations, Source, offer_own_project
+from scoreseek.gui.panes import fold_sides
 from scoreseek.gui.presentation import Presentation
+from scoreseek.gui.stage import Prepare, Stage
+from scoreseek.gui.start import StartScreen
 from scoreseek.gui.status import Activity, Banner, show_unexpected
-from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, label, literal
+from scoreseek.gui.tasks import TASKS, Task, View, load_engine, task_of
+from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, literal
+
+if TYPE_CHECKING:
+    from scoreseek.gui.lessons.panel import LessonPanel
+    from scoreseek.gui.manual import Manual
+    from scoreseek.gui.manuscripts.panel import ManuscriptPanel
+    from scoreseek.gui.melodies.panel import MelodyPanel
 
 _Keys = QKeySequence.StandardKey
 _PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
 _THEMES = {"system": "&System theme", "light": "L&ight theme", "dark": "&Dark theme"}
-_RECENT_PROJECTS = 8
-_CHANGE_INTERVAL_MS = 30
-_IMPORT_INTERVAL_MS = 400  # while long work pours changes in, the views follow at a slower pace
 _LARGEST_FIRST_SIZE, _SMALLEST_FIRST_SIZE = QSize(1760, 1100), QSize(1280, 720)
-
-
-def recent_projects() -> list[Path]:
-    names = QSettings().value("recent", [], list)
-    return [Path(name) for name in names if Path(name).exists()] if isinstance(names, list) else []
+_FILLING = "The demo is being made, this once. Its melodies come first, and then its pages."
 
 
 class MainWindow(QMainWindow):
-    _project_changed = Signal(object)
-
     def __init__(self, project: Project) -> None:
         super().__init__()
-        self.tabs = QTabWidget(documentMode=True)
-        self.banner = Banner()
-        self._activity = Activity()
-        self._demo_notice = label(demo.NOTICE, muted=True)
-        self.setCentralWidget(boxed(column(self.banner, (self.tabs, 1), spacing=0)))
-        self.statusBar().addWidget(self._demo_notice, 1)
+        self.manual: Manual | None = None
+        self.presentation = Presentation(self)
+        self._build_menus()
+        self.start = StartScreen(self._open, self.help)
+        self.header = Header([self.back, self.home], self.tasks, self._add_menu, self._export_menu, self.help)
+        self._room = column(self.header, spacing=0)
+        self._screens = QStackedWidget()
+        self._screens.addWidget(self.start)
+        self._screens.addWidget(boxed(self._room))
+        self.setCentralWidget(self._screens)
+        self._activity, self._whereabouts = Activity(), Elided(muted=True)
+        self.statusBar().setContentsMargins(6, 0, 0, 0)
+        self.statusBar().addWidget(self._whereabouts, 1)
         self.statusBar().addPermanentWidget(self._activity)
-        self._demo_notice.setMinimumWidth(1)
+        self.banner = Banner(self)
         self.setAcceptDrops(True)
         FocusRing(self)
 
-        self._changes = Changes()
-        self._change_timer = QTimer(self, singleShot=True)
-        self._change_timer.timeout.connect(self._pass_on_changes)
-        self._project_changed.connect(self._gather_changes)
-        self._unstarted: list[Panel] = []
-        self._start_timer = QTimer(self, interval=_CHANGE_INTERVAL_MS)
-        self._start_timer.timeout.connect(self._start_when_free)
-        self.tabs.currentChanged.connect(self._start_the_rest)
-
-        self.presentation = Presentation(self)
-        self._build_menus()
+        self.header.view_chosen.connect(self.go)
+        self.start.continued.connect(self._go_to_task)
+        self.start.demo_wanted.connect(self._try_demo)
+        self.start.files_wanted.connect(self._start_on_own_files)
+        self.start.project_wanted.connect(self.open_project)
         screen = self.screen().availableSize()
         self.resize((screen * 0.85).expandedTo(_SMALLEST_FIRST_SIZE).boundedTo(_LARGEST_FIRST_SIZE))
         if geometry := QSettings().value("layout/window"):
             self.restoreGeometry(geometry)
-        self._show(project)
+        self._show(project, resume=True)
 
     @property
-    def panels(self) -> list[Panel]:
-        return [self.melodies, self.manuscripts, self.lesson]
+    def melodies(self) -> "MelodyPanel":
+        return self.stage.melodies
+
+    @property
+    def manuscripts(self) -> "ManuscriptPanel":
+        return self.stage.manuscripts
+
+    @property
+    def lesson(self) -> "LessonPanel":
+        return self.stage.lesson
+
+    @property
+    def view(self) -> View | None:
+        """The one in front, or None on the first screen."""
+        return self.stage.view
 
     @property
     def settled(self) -> bool:
         """Whether all work is done and the views show its outcome."""
-        return self.jobs.idle and not (self._change_timer.isActive() or self._unstarted)
+        return self.stage.settled
 
-    def open_project(self, path: Path, *, create: bool = False) -> None:
+    def go(self, name: str | None, prepare: Prepare = None) -> None:
+        """To one of `tasks.VIEWS`, such as "melodies.identify", or with None to the first screen."""
+        self.stage.go(name, prepare)
+
+    def open_project(self, path: Path, *, create: bool = False, resume: bool = True) -> None:
+        if path.absolute() == self.project.path and resume and self.view is None and self.stage.trail[-1:]:
+            self.stage.go_back()
+            return
         project = Project(path, create=create)  # first, so that a refusal leaves the window as it was
-        self.presentation.leave()
-        previous = self.project.path
         self._release()
-        try:
-            self._show(project)
-            self._start_the_rest()
-        except InputError:  # it is damaged further in than opening it looks
-            self.jobs.close()
-            project.close()
-            self._show(Project(previous))
-            raise
+        self.stage.deleteLater()
+        self._show(project, resume=resume)
+
+    def add(self, panel: str, locations: Locations) -> None:
+        """To the open project, or, if that is the demo and the user would rather, to a new one."""
+        task = task_of(self.view) if self.view else TASKS[0]
+
+        def add_here() -> None:
+            getattr(self.stage, panel).add(locations)
+
+        if self.project.path == demo_path():
+            offer_own_project(self, partial(self._start_project, task, panel, locations), add_here)
+        else:
+            add_here()
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, InputError | OSError):
@@ -112,111 +132,111 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if paths[0].suffix == SUFFIX:
             self.open_project(paths[0])
+            return
+        task = (
+            task_of(self.view) if self.view else self.start.task_at(self.childAt(event.position().toPoint()))
+        )
+        if task is None:
+            raise InputError("drop the files on the job that they are for")
+        load_engine()
+        from scoreseek.engine.sorting import holds_pages, is_one_melody
+
+        panels = {source.panel for source in task.sources}
+        panel = panels.pop() if len(panels) == 1 else "manuscripts" if holds_pages(paths) else "melodies"
+        if TUNE in task.sources and is_one_melody(paths) and len(self.project.melodies):
+            self._name_tune(paths)
+        elif self.view:
+            self.add(panel, paths)
         else:
-            self.panels[self.tabs.currentIndex()].add_paths(paths)
+            self._start_project(task, panel, paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.presentation.leave()
-        QSettings().setValue("layout/window", self.saveGeometry())
-        QSettings().setValue("layout/tab", self.tabs.currentIndex())
-        self._release()
+        if not self._released:
+            self._release()
+            QSettings().setValue("layout/window", self.saveGeometry())
 
-    def _show(self, project: Project) -> None:
-        self.project = project
-        project.subscribe(self._project_changed.emit)
+    def _show(self, project: Project, *, resume: bool) -> None:
+        self.project, self._released = project, False
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.show_error)
         self._activity.watch(self.jobs)
         self.banner.hide()
-
-        self.melodies = MelodyPanel(project, self.jobs)
-        self.manuscripts = ManuscriptPanel(project, self.jobs)
-        self.lesson = LessonPanel(self.melodies, self.manuscripts)
-        # Queued, because a menu entry ends by bringing its own tab to the front.
-        self.melodies.find_in_manuscripts.connect(
-            self._find_in_manuscripts, Qt.ConnectionType.QueuedConnection
-        )
-        self.melodies.search_manuscripts.connect(self._search_manuscripts)
-        self.manuscripts.identify_wanted.connect(self._identify, Qt.ConnectionType.QueuedConnection)
-        for panel, menu in zip(self.panels, self._panel_menus, strict=True):
-            self.tabs.addTab(panel, menu.title().replace("&", ""))
-            panel.noticed.connect(self.banner.tell)
-            panel.adding.connect(partial(self._add_to_own_project, self.panels.index(panel)))
-            menu.clear()
-            for entry in panel.menu_actions():
-                if entry is None:
-                    menu.addSeparator()
-                else:
-                    menu.addAction(entry)
-        self.tabs.setCurrentIndex(int(str(QSettings().value("layout/tab", 0))))
-        self._unstarted = self.panels
-        front = self._unstarted.pop(self.tabs.currentIndex())
-        front.start()
-        self._start_timer.start()
-
+        self.stage = Stage(project, self.jobs)
+        self.stage.moved.connect(self._show_view)
+        self.stage.edited.connect(self._offer_edits)
+        self.stage.noticed.connect(self.banner.tell)
+        self.stage.hosted.connect(self.presentation.adopt)
+        self.stage.adding.connect(self.add)
+        self._room.addWidget(self.stage, 1)
         self.setWindowTitle(f"{project.path.stem} – scoreseek")
-        self._update_undo()
-        others = [path for path in recent_projects() if path != project.path]
-        QSettings().setValue("recent", [str(path) for path in [project.path, *others][:_RECENT_PROJECTS]])
-        self._demo_notice.setVisible(project.path == demo.demo_path())
-        if project.path == demo.demo_path() and not demo.is_filled(project):
-            self.jobs.submit(None, partial(demo.fill, project), title="Preparing the demo")
-
-    def _start_when_free(self) -> None:
-        if not self.jobs.busy_with_short_work:
-            self._start_the_rest()
-
-    def _start_the_rest(self) -> None:
-        if self._unstarted:
-            self.jobs.submit(None, lambda progress: plotting_library())
-        while self._unstarted:
-            self._unstarted.pop(0).start()
-        self._start_timer.stop()  # last, so that a tab that cannot start does not hold back the next
-
-    def _find_in_manuscripts(self, melody: Melody) -> None:
-        self.manuscripts.find_melody(melody)
-        self.tabs.setCurrentWidget(self.manuscripts)
-
-    def _search_manuscripts(self, query: Query) -> None:
-        self.manuscripts.search.show_query(query)
-        self.tabs.setCurrentWidget(self.manuscripts)
-
-    def _identify(self, alternatives: list[tuple[float, Melody]]) -> None:
-        self.melodies.show_query(alternatives)
-        self.tabs.setCurrentWidget(self.melodies)
+        self._whereabouts.setText(DEMO_NOTICE if project.path == demo_path() else str(project.path))
+        note_opened(project.path)
+        self.start.show_projects(project.path, recent_projects())
+        self._offer_edits()
+        self._show_view()
+        self.stage.start(resume=resume)
 
     def _release(self) -> None:
-        self.jobs.close()
-        self._unstarted = []
-        self._start_timer.stop()
-        self._change_timer.stop()
-        self._changes = Changes()
-        self.tabs.clear()
-        for panel in self.panels:
-            panel.close()
-            panel.deleteLater()
-        self.project.close()
+        self.presentation.leave()
+        self._released = True
+        self.stage.leave()
+        self.stage.hide()
 
-    def _gather_changes(self, changes: Changes) -> None:
-        self._changes |= changes
-        self._update_undo()
-        if not self._change_timer.isActive():
-            self._change_timer.start(
-                _IMPORT_INTERVAL_MS if self.jobs.busy_with_long_work else _CHANGE_INTERVAL_MS
-            )
+    def _show_view(self) -> None:
+        view, panel, offers = self.view, self.stage.panel, self.stage.offers
+        self._screens.setCurrentIndex(view is not None)
+        self.back.setEnabled(bool(self.stage.trail))
+        self.fold.setEnabled(view is not None)
+        self._panel_menu.setTitle(panel.title if panel else "")
+        fill(self._panel_menu, offers.commands)
+        self._panel_menu.menuAction().setVisible(bool(offers.commands))
+        fill(self._export_menu, offers.exports)
+        sources = task_of(view).sources if view else ()
+        fill(self._add_menu, [self._sources[source] for source in sources if source is not TUNE])
+        if view:
+            self.header.show_view(view)
+        self.header.show_offers(offers)
 
-    def _pass_on_changes(self) -> None:
-        changes, self._changes = self._changes, Changes()
-        if self.tabs.count():
-            for panel in self.panels:
-                if panel not in self._unstarted:
-                    panel.project_changed(changes)
+    def _go_to_task(self, task: Task) -> None:
+        self.stage.go_to_task(task)
 
-    def _go_back(self, undo: Callable[[], None]) -> None:
-        undo()
-        self.manuscripts.intake.catch_up()  # pages may have come back unread
+    def _try_demo(self, task: Task) -> None:
+        if self.project.path != demo_path():
+            self.open_project(demo_path(), create=True, resume=False)
+        self.stage.go_to_task(task)
+        if self.stage.filling:
+            self.banner.tell(_FILLING)
 
-    def _update_undo(self) -> None:
+    def _start_on_own_files(self, task: Task, source: Source) -> None:
+        load_engine()
+        if not (locations := source.ask(self)):
+            return
+        if source is TUNE:
+            if not len(self.project.melodies):
+                self._try_demo(task)
+            self._name_tune(locations)
+        else:
+            self._start_project(task, source.panel, locations)
+
+    def _start_project(self, task: Task, panel: str, locations: Locations) -> None:
+        self.open_project(project_for(locations), create=True, resume=False)
+        self.go(task.views[0].name, lambda _: getattr(self.stage, panel).add(locations))
+
+    def _name_tune(self, locations: Locations) -> None:
+        self.go("melodies.identify", lambda view: view.show_file(locations[0]))
+
+    def _ask_to_add(self, source: Source) -> None:
+        load_engine()
+        if locations := source.ask(self):
+            self.add(source.panel, locations)
+
+    def _undo(self, *, again: bool = False) -> None:
+        (self.project.redo if again else self.project.undo)()
+        if self.project.pages.pending():  # pages have come back unread
+            self.manuscripts.intake.catch_up()
+
+    def _offer_edits(self) -> None:
+        self._pack.setEnabled(self.stage.ready)
         for entry, verb, edit in (
             (self.undo_action, "&Undo", self.project.undo_label),
             (self.redo_action, "&Redo", self.project.redo_label),
@@ -225,57 +245,59 @@ class MainWindow(QMainWindow):
             entry.setEnabled(edit is not None)
 
     def _build_menus(self) -> None:
+        self._open = action(self, "&Open project…", self._ask_open, _Keys.Open)
+        self._pack = action(self, "&Pack with its images…", self._ask_pack)
+        self._sources = {
+            source: action(self, source.title, partial(self._ask_to_add, source))
+            for source in dict.fromkeys(source for task in TASKS for source in task.sources)
+        }
         file = self.menuBar().addMenu("&File")
-        file.addAction(action(self, "&New project…", self._ask_new, _Keys.New))
-        file.addAction(action(self, "&Open project…", self._ask_open, _Keys.Open))
+        file.addActions([action(self, "&New project…", self._ask_new, _Keys.New), self._open])
         recent = file.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        file.addAction(
-            action(self, "Open the &demo", lambda: self.open_project(demo.demo_path(), create=True))
-        )
-        file.addAction(action(self, "Save project &as…", self._ask_save_as, "Ctrl+Shift+S"))
-        file.addAction(action(self, "&Pack with its images…", self._ask_pack))
+        file.addAction(action(self, "Open the &demo", lambda: self.open_project(demo_path(), create=True)))
+        file.addSeparator()
+        self._add_menu, self._export_menu = file.addMenu("&Add"), file.addMenu("&Export")
+        file.addSeparator()
+        file.addActions([action(self, "&Save project as…", self._ask_save_as, "Ctrl+Shift+S"), self._pack])
         file.addSeparator()
         file.addAction(action(self, "&Quit", self.close, "Ctrl+Q"))
 
-        self.undo_action = action(self, "&Undo", lambda: self._go_back(self.project.undo), _Keys.Undo)
-        self.redo_action = action(self, "&Redo", lambda: self._go_back(self.project.redo), "Ctrl+Shift+Z")
+        self.undo_action = action(self, "&Undo", self._undo, _Keys.Undo)
+        self.redo_action = action(self, "&Redo", partial(self._undo, again=True), "Ctrl+Shift+Z")
         self.menuBar().addMenu("&Edit").addActions([self.undo_action, self.redo_action])
 
-        self._panel_menus = [
-            self.menuBar().addMenu(title) for title in ("&Melodies", "M&anuscripts", "&Lesson")
+        self.back = action(self, "&Back", lambda: self.stage.go_back(), "Ctrl+[", "Back to the last view")
+        self.back.setIconText("←")
+        self.home = action(self, "&Start", partial(self.go, None), "Alt+Home", "The first screen")
+        self.tasks = [
+            action(self, task.title, partial(self._go_to_task, task), f"Ctrl+{number}")
+            for number, task in enumerate(TASKS, 1)
         ]
-        view = self.menuBar().addMenu("&View")
-        for index, menu in enumerate(self._panel_menus):
-            show_tab = partial(self.tabs.setCurrentIndex, index)
-            menu.triggered.connect(lambda _, show_tab=show_tab: show_tab())
-            view.addAction(action(self, menu.title(), show_tab, f"Ctrl+{index + 1}"))
-        view.addSeparator()
-        view.addAction(self.presentation.action)
-        view.addSeparator()
+        fill(self.menuBar().addMenu("&Go"), [self.back, self.home, None, *self.tasks])
+        self._panel_menu = self.menuBar().addMenu("")
+
+        self.fold = action(self, "&Fold or unfold the side panes", lambda: fold_sides(self.stage), "F9")
         themes = QActionGroup(self)
         for name, title in _THEMES.items():
             entry = themes.addAction(action(self, title, partial(_choose_theme, name)))
             entry.setCheckable(True)
             entry.setChecked(name == QSettings().value("theme", "system"))
-        view.addActions(themes.actions())
-        self.menuBar().addMenu("&Help").addAction(action(self, "&About scoreseek", self._about))
+        fill(self.menuBar().addMenu("&View"), [self.fold, self.presentation.action, None, *themes.actions()])
+        self.help = action(self, "&Manual", self._show_manual, "F1", "The manual, at this view")
+        self.help.setIconText("Help")
+        fill(self.menuBar().addMenu("&Help"), [self.help, action(self, "&About scoreseek", self._about)])
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in recent_projects():
             menu.addAction(literal(str(path)), partial(self.open_project, path))
 
-    def _add_to_own_project(self, tab: int, add: Callable[[Panel], object]) -> None:
-        def add_to_new() -> None:
-            if self._ask_new():
-                self.tabs.setCurrentIndex(tab)
-                add(self.panels[tab])
+    def _show_manual(self) -> None:
+        from scoreseek.gui.manual import Manual
 
-        if self.project.path == demo.demo_path():
-            offer_own_project(self, add_to_new, lambda: add(self.panels[tab]))
-        else:
-            add(self.panels[tab])
+        self.manual = self.manual or Manual(self)
+        self.manual.open(self.view.manual if self.view else "window.md")
 
     def _ask_save_as(self) -> None:
         if path := ask_save_path(
@@ -287,17 +309,18 @@ class MainWindow(QMainWindow):
             )
 
     def _ask_pack(self) -> None:
+        from scoreseek.engine.packing import pack_project
+
         if path := ask_save_path(self, "Pack project", f"{self.project.path.stem}.zip", "Zip file (*.zip)"):
             tell = partial(self.banner.tell, f"Wrote {path}. Unpack it, and open the project inside.")
             self.jobs.submit(None, partial(pack_project, self.project, path), tell, title="Packing")
 
-    def _ask_new(self) -> bool:
+    def _ask_new(self) -> None:
         path = ask_save_path(self, "New project", f"My project{SUFFIX}", _PROJECT_KINDS)
         if path and path.exists():
             raise InputError(f"{path} already exists and was left as it is: open it, or choose another name")
         if path:
             self.open_project(path, create=True)
-        return path is not None
 
     def _ask_open(self) -> None:
         if path := ask_file(self, "Open project", _PROJECT_KINDS):

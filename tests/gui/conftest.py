@@ -1,5 +1,6 @@
 import gc
 import sys
+from operator import attrgetter
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
@@ -23,12 +24,26 @@ def settle(qtbot):
 
 
 @pytest.fixture
-def launch(qtbot, settle):
-    """Opens the window as `scoreseek [PROJECT]` does."""
+def visit(settle):
+    """Goes to a view, such as "melodies.identify", and returns it."""
 
-    def launch(path=None):
+    def visit(window, name):
+        window.go(name)
+        settle(window)
+        return attrgetter(name)(window)
+
+    return visit
+
+
+@pytest.fixture
+def launch(qtbot, settle):
+    """Opens the window as `scoreseek [PROJECT]` does, and perhaps goes to a view."""
+
+    def launch(path=None, view=None):
         window = open_window(path)
         qtbot.addWidget(window)
+        if view:
+            window.go(view)
         qtbot.waitExposed(window)
         settle(window)
         return window
@@ -41,5 +56,5 @@ def launch(qtbot, settle):
 
 @pytest.fixture
 def window(launch, tmp_path):
-    """The window on a new, empty project."""
-    return launch(tmp_path / "test.scoreseek")
+    """The window on a new, empty project, at Name a tune."""
+    return launch(tmp_path / "test.scoreseek", "melodies.identify")

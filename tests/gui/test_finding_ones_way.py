@@ -32,7 +32,7 @@ def test_no_two_entries_of_a_menu_share_a_letter(window):
 
 
 def test_no_two_commands_share_a_key(window):
-    window.tabs.setCurrentWidget(window.lesson)
+    window.go("lesson.classroom")
     everywhere = [a for a in window.findChildren(QAction) if a.shortcutContext().name == "WindowShortcut"]
     keys = [key.toString() for entry in everywhere for key in entry.shortcuts()]
     assert "Ctrl+Z" in keys
@@ -80,7 +80,7 @@ def test_the_pane_reached_by_tab_is_ringed(window, qtbot):
 
 
 def test_tab_reaches_the_controls_above_a_lesson(window, qtbot):
-    window.tabs.setCurrentWidget(window.lesson)
+    window.go("lesson.classroom")
     window.activateWindow()
     qtbot.waitActive(window)
     reached = [window.focusNextChild() and window.focusWidget() for _ in range(12)]
@@ -88,10 +88,10 @@ def test_tab_reaches_the_controls_above_a_lesson(window, qtbot):
 
 
 def test_long_work_does_not_move_the_window(window, qtbot, settle):
-    height, done = window.tabs.height(), threading.Event()
+    height, done = window.stage.height(), threading.Event()
     window.jobs.submit(None, lambda progress: done.wait(), title="Working")
     qtbot.wait(20)
-    during = window.tabs.height()
+    during = window.stage.height()
     done.set()
     settle(window)
     assert during == height

@@ -15,7 +15,7 @@ def test_a_file_that_is_no_project_leaves_the_window_as_it_was(window, tmp_path)
 def test_another_project_takes_the_place_of_the_first(window, indexed, settle):
     window.open_project(indexed.path)
     settle(window)
-    assert (window.windowTitle(), window.tabs.count()) == ("songbook – scoreseek", 3)
+    assert (window.windowTitle(), window.view.title) == ("songbook – scoreseek", "Search")
     assert window.manuscripts.workspace.page.name == "f1r"
 
 

@@ -60,7 +60,7 @@ def _drive_window(project, *dropped):
     application = QApplication([])
     window = start(project)
     if dropped:
-        window.melodies.add_paths(dropped)
+        window.melodies.add(dropped)
     QTest.qWait(1)
     while not window.settled:
         QTest.qWait(10)

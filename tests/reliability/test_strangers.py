@@ -114,7 +114,7 @@ def test_a_projects_addresses_are_fetched_only_once_the_user_agrees(
 
     window = launch(saved)
     answer(window, "&Not now")
-    window.tabs.setCurrentWidget(window.manuscripts)
+    window.go("manuscripts.browse")
     window.grab()
     settle(window)
     workspace = window.manuscripts.workspace

@@ -81,9 +81,9 @@ def test_an_edit_that_must_wait_too_long_is_refused(saved):
 
 
 def test_a_window_follows_a_command_and_another_window(launch, indexed, tunes, qtbot, settle):
-    first, second = launch(indexed.path), launch(indexed.path)
+    first, second = launch(indexed.path, "melodies.identify"), launch(indexed.path)
     first.project.pages.relabel(1, "12r")
-    qtbot.waitUntil(lambda: second.manuscripts.page.title.text().endswith("12r"), timeout=60_000)
+    qtbot.waitUntil(lambda: second.manuscripts.browse.page.title.text().endswith("12r"), timeout=60_000)
     assert first.undo_action.isEnabled()
 
     assert CliRunner().invoke(commands, ["melodies", "add", str(indexed.path), str(tunes[0])]).exit_code == 0
@@ -91,7 +91,7 @@ def test_a_window_follows_a_command_and_another_window(launch, indexed, tunes, q
     assert not first.undo_action.isEnabled()
 
     second.project.pages.remove([1])
-    qtbot.waitUntil(lambda: first.manuscripts.pages.pages.rowCount() == 2, timeout=60_000)
+    qtbot.waitUntil(lambda: first.manuscripts.browse.pages.pages.rowCount() == 2, timeout=60_000)
     settle(first)
     settle(second)
     assert [staff for staff in first.manuscripts.workspace.staves if staff.page == 1] == []

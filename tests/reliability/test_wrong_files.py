@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from scoreseek.cli.main import commands
-from scoreseek.engine.demo import demo_path
 from scoreseek.engine.project import Project
+from scoreseek.engine.starting import demo_path
 from scoreseek.errors import InputError
 from scoreseek.gui.application import open_window
 from scoreseek.store.formats import VERSION
@@ -75,14 +75,18 @@ def test_a_window_that_starts_on_a_project_damaged_further_in_says_so(saved, qtb
     assert saved.read_bytes() == before
 
 
-def test_a_project_whose_damage_shows_late_leaves_the_window_on_its_own(window, saved, tunes, settle):
+def test_a_project_whose_damage_shows_late_says_so_and_can_be_left(window, saved, tunes, settle):
     with closing(sqlite3.connect(saved)) as connection:
         (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'searches'").fetchone()
         (size,) = connection.execute("PRAGMA page_size").fetchone()
     rewrite(lambda data: data[: size * (page - 1)] + bytes(size) + data[size * page :])(saved)
-    with pytest.raises(InputError, match="is damaged"):
-        window.open_project(saved)
-    window.melodies.add_paths(tunes)
+    own = window.project.path
+    window.open_project(saved)
+    window.go("manuscripts.browse")
+    settle(window)
+    assert "is damaged" in window.banner.message.text()
+    window.open_project(own)
+    window.melodies.add(tunes)
     settle(window)
     assert (window.project.path.stem, len(window.project.melodies)) == ("test", 2)
 

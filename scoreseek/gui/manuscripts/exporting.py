@@ -1,9 +1,10 @@
-"""The Export menu."""
+"""Exporting hits, readings and figures."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from scoreseek.engine.pages.exports import FORMATS, Exported, Format
@@ -12,12 +13,12 @@ from scoreseek.gui.figures import ask_and_save_figure
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_folder, ask_save_path, menu_button, toggle
+from scoreseek.gui.widgets import action, ask_folder, ask_save_path, toggle
 from scoreseek.plurals import counted
 
 
 class Exporting:
-    def __init__(self, panel: Panel, workspace: Workspace, figures: Mapping[str, QWidget]) -> None:
+    def __init__(self, panel: Panel, workspace: Workspace) -> None:
         self._panel, self._workspace = panel, workspace
         self.actions = {
             key: action(
@@ -28,18 +29,16 @@ class Exporting:
         self.only_accepted = toggle(
             panel, "Only accepted hits", lambda: None, "Rejected hits are never exported"
         )
-        self.button = menu_button("Export", list(self.actions.values()))
-        self.button.menu().insertAction(self.actions["agnostic"], self.only_accepted)
-        self.button.menu().insertSeparator(self.actions["agnostic"])
-        menu = self.button.menu().addMenu("Figure for print")
-        self._figures = {
-            view: menu.addAction(f"{name}…", partial(_figure, view, name)) for name, view in figures.items()
-        }
-        menu.aboutToShow.connect(self._offer_figures)
+        hits, readings = (
+            [self.actions[key] for key in FORMATS if FORMATS[key].of_hits == of] for of in (True, False)
+        )
+        self.entries = [*hits, self.only_accepted, None, *readings]
 
-    def _offer_figures(self) -> None:
-        for view, entry in self._figures.items():
-            entry.setEnabled(view.isVisible())
+    def figures(self, views: Mapping[str, QWidget]) -> list[QAction]:
+        return [
+            action(self._panel, f"{name} as PNG or SVG…", partial(_figure, view, name))
+            for name, view in views.items()
+        ]
 
     def _hits(self, form: Format) -> None:
         results, threshold = self._workspace.results, self._workspace.threshold
@@ -84,4 +83,6 @@ class Exporting:
 
 
 def _figure(view: QWidget, name: str) -> None:
+    if not view.isVisible():
+        raise InputError(f"“{name}” is not on show: bring it up, and then export it")
     ask_and_save_figure(view, name.lower(), whole_scene=isinstance(view, Canvas))

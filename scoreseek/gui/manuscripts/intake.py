@@ -6,42 +6,30 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
-from scoreseek.engine.pages import SUFFIXES
 from scoreseek.engine.pages.importing import Added
 from scoreseek.engine.processes import CORES
 from scoreseek.errors import Failure
+from scoreseek.gui.manuscripts.workspace import model_keys
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_files, ask_folder
+from scoreseek.gui.widgets import action, ask_folder
 from scoreseek.plurals import counted
 
 _SERVERS_NAMED = 5
-_KINDS = (
-    f"Images, PDFs and IIIF manifests ({' '.join(f'*{suffix}' for suffix in SUFFIXES)} *.json);;All files (*)"
-)
 
 
 class Intake:
     def __init__(self, panel: Panel, show_page_again: Callable[[], None]) -> None:
         self._panel, self._pages, self._jobs = panel, panel.project.pages, panel.jobs
         self._show_page_again = show_page_again
-        # The project may be a stranger's, and opening it must not call on the servers that it names.
-        self._pages.downloads_freely = False
-        self.add_actions = [
-            action(panel, "Add &images or PDFs…", self._ask_files),
-            action(panel, "Add a &folder…", self._ask_folder),
-            action(panel, "Add a IIIF &manifest by its address…", self._ask_address),
-        ]
+        self._models = model_keys(self._panel.project)
         self.upkeep_actions = [
             action(panel, "&Read the remaining pages", self.read_remaining),
             action(panel, "Re&link missing images…", self._ask_relink),
         ]
 
     def add(self, locations: Sequence[Path | str]) -> None:
-        self._panel.add_to_own_project(lambda panel: panel.intake.start_adding(locations))
-
-    def start_adding(self, locations: Sequence[Path | str]) -> None:
         add = partial(self._pages.add, locations, workers=CORES)
         self._jobs.submit(None, add, self._report, title="Adding pages")
 
@@ -52,6 +40,11 @@ class Intake:
             lambda progress: self._pages.pending() or self._pages.outdated() or self._pages.unadapted_books(),
             self._index,
         )
+
+    def follow_models(self) -> None:
+        before, self._models = self._models, model_keys(self._panel.project)
+        if any(before.get(book, key) != key for book, key in self._models.items()):
+            self.catch_up()
 
     def _index(self, pending: list[int]) -> None:
         if pending:
@@ -87,21 +80,6 @@ class Intake:
         self._pages.downloads_freely = True
         self._show_page_again()
         self.catch_up()
-
-    def _ask_files(self) -> None:
-        if paths := ask_files(self._panel, "Add pages", _KINDS):
-            self.add(paths)
-
-    def _ask_folder(self) -> None:
-        if folder := ask_folder(self._panel, "Add a folder of pages"):
-            self.add([folder])
-
-    def _ask_address(self) -> None:
-        address, accepted = QInputDialog.getText(
-            self._panel, "Add a IIIF manifest", "Its address (https://…):" + " " * 70
-        )
-        if accepted and address.strip():
-            self.add([address.strip()])
 
     def _ask_relink(self) -> None:
         if not self._pages.missing():

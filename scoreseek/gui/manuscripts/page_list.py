@@ -11,7 +11,6 @@ from scoreseek.engine.pages.pages import Pages
 from scoreseek.gui.lists import ROOT, Index, LongList
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import action, pop_up
-from scoreseek.progress import Progress
 
 _Role = Qt.ItemDataRole
 
@@ -82,21 +81,10 @@ class PageList(LongList):
         self.customContextMenuRequested.connect(self._offer_menu)
         self.chosen.connect(self._open)
         workspace.page_changed.connect(self._follow_page)
+        workspace.captions_changed.connect(self._show)
 
-    def refresh(self) -> None:
-        pages = self._workspace.project.pages
-
-        def rows(progress: Progress) -> list[Book | Page]:
-            by_book: dict[int, list[Book | Page]] = {book.id: [book] for book in pages.books()}
-            for page in pages.all():
-                by_book.get(page.book, []).append(page)
-            return [row for book in by_book.values() for row in book]
-
-        self._workspace.jobs.submit("page list", rows, self._show, patient=True)
-
-    def _show(self, rows: list[Book | Page]) -> None:
-        self.pages.show(rows)
-        self._workspace.know(rows)
+    def _show(self) -> None:
+        self.pages.show(list(self._workspace.contents))
         self.viewport().update()
         if not self.currentIndex().isValid():
             self._follow_page()

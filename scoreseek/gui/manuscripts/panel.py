@@ -1,252 +1,229 @@
-"""The Manuscripts tab: its views, and its menu."""
+"""The views of manuscripts, and the ways between them."""
 
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Collection
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
+from PySide6.QtGui import QAction, QCloseEvent
+from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.changes import Changes
-from scoreseek.engine.melodies import Melody
 from scoreseek.engine.pages import PageStaff, Place
 from scoreseek.engine.project import Project
-from scoreseek.engine.works import Span
-from scoreseek.gui.identification.concordances import ConcordanceView
-from scoreseek.gui.identification.exporting import EvidenceExporting
-from scoreseek.gui.identification.identify import IdentifyView
-from scoreseek.gui.identification.inventory import InventoryView
+from scoreseek.engine.works import Place as ScorePlace
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.manuscripts.evaluate import EvaluateView
 from scoreseek.gui.manuscripts.exporting import Exporting
-from scoreseek.gui.manuscripts.hits import HitList
 from scoreseek.gui.manuscripts.intake import Intake
-from scoreseek.gui.manuscripts.note_list import NoteList
-from scoreseek.gui.manuscripts.page_list import PageList
-from scoreseek.gui.manuscripts.page_pane import PagePane
-from scoreseek.gui.manuscripts.search_pane import SearchPane
-from scoreseek.gui.manuscripts.set_aside import SetAsideList
-from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
-from scoreseek.gui.manuscripts.symbols import SymbolsView
-from scoreseek.gui.manuscripts.teach import TeachView
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.panel import Panel
-from scoreseek.gui.score.exporting import ScoreExporting
-from scoreseek.gui.score.pane import ScorePane
-from scoreseek.gui.widgets import action, boxed, choice, column, label, menu_button, row, splitter
+from scoreseek.gui.memory import Bookmark
+from scoreseek.gui.own_files import Locations
+from scoreseek.gui.panel import Entries, Panel
+from scoreseek.gui.widgets import action
+
+if TYPE_CHECKING:
+    from scoreseek.gui.identification.concordances import ConcordanceView
+    from scoreseek.gui.identification.identify import IdentifyView
+    from scoreseek.gui.identification.inventory import InventoryView
+    from scoreseek.gui.manuscripts.browse import BrowseView
+    from scoreseek.gui.manuscripts.evaluate import EvaluateView
+    from scoreseek.gui.manuscripts.symbols import SymbolsView
+    from scoreseek.gui.manuscripts.teach import TeachView
+    from scoreseek.gui.score.pane import ScorePane
+
+_View = TypeVar("_View", bound=QWidget)
 
 
 class ManuscriptPanel(Panel):
-    identify_wanted = Signal(list)
-    """The (weight, melody) alternatives of a staff or a passage, whose song is to be named."""
+    title = "&Manuscripts"
 
-    def __init__(self, project: Project, jobs: Jobs) -> None:
-        super().__init__(project, jobs)
-        workspace = self.workspace = Workspace(project, jobs, self)
-        self.intake = Intake(self, workspace.retry_page)
-        self.hits, self.pages, self.notes = HitList(workspace), PageList(workspace), NoteList(workspace)
-        self.staff = StaffPane(workspace)
-        self.page = PagePane(workspace, self.staff.passage_actions)
-        self.search = SearchPane(workspace)
-        self.score = ScorePane(project, jobs)
-        self.identify = IdentifyView(workspace)
-        self.concordances = ConcordanceView(workspace, lambda: self.search.chosen_books)
-        self.inventory = InventoryView(self)
-        self.evaluate = EvaluateView(workspace)
-        self.symbols = SymbolsView(workspace)
-        self.teach = TeachView(workspace)
-        self.model = choice("Recogniser", tip="The recogniser that reads this book")
-        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.model.setMaximumWidth(280)
-
-        self.lists = QTabWidget(documentMode=True)
-        for listing, name in (
-            (self.hits.with_buttons(), "Hits"),
-            (self.pages, "Pages"),
-            (self.notes, "Notes"),
-        ):
-            self.lists.addTab(listing, name)
-        self.aside = SetAsideList(workspace)
-        self.lists.setTabVisible(self.lists.addTab(self.aside, "Set aside"), False)
-        self.lists.setCurrentWidget(self.pages)
-        centre = splitter("page and staff", (self.page, 350), (self.staff, 240), vertical=True)
-        self.browse = splitter("manuscripts", (self.lists, 270), (centre, 650), (self.search, 340))
-        self.browse.setContentsMargins(4, 4, 4, 4)
-        self.views = QTabWidget(documentMode=True)
-        for view, name in (
-            (self.browse, "Search"),
-            (self.score, "Score"),
-            (self.identify, "Identify"),
-            (self.concordances, "Concordances"),
-            (self.inventory, "Inventory"),
-            (self.evaluate, "Evaluate"),
-            (self.symbols, "Look-alikes"),
-            (self.teach, "Teach"),
-        ):
-            self.views.addTab(view, name)
-        figures: dict[str, QWidget] = {
-            "Page": self.page.view,
-            "Staff": self.staff.view,
-            "Modern notation": self.staff.score,
-            "Voices on the page": self.score.facsimile,
-            "Facsimile and edition": self.identify.proofing.view,
-            "Concordance": self.concordances.places,
-            "Precision and recall": self.evaluate.curves,
-            "Calibration": self.evaluate.calibration,
-            "Learning curve": self.teach.curve,
-        }
-        self.exporting = Exporting(self, workspace, figures)
-        self.score_exporting = ScoreExporting(self.exporting, self.score.workspace)
-        self.evidence = EvidenceExporting(
-            self, self.exporting, self.identify, self.concordances, self.inventory
+    def __init__(self, project: Project, jobs: Jobs, bookmark: Bookmark) -> None:
+        super().__init__(project, jobs, bookmark)
+        self.workspace = Workspace(project, jobs, self)
+        self.workspace.resume_at = bookmark.get("page"), bookmark.get("staff")
+        self.intake = Intake(self, self.workspace.retry_page)
+        self.exporting = Exporting(self, self.workspace)
+        self._missed: Changes | None = None  # by the workspace; None until a view first needs it
+        self._sharers: list[WhenShown] = []
+        self.workspace.query_wanted.connect(
+            lambda query: self.go("manuscripts.browse", lambda view: view.search.show_query(query))
         )
-        add = menu_button("Add", self.intake.add_actions)
-        self.views.setCornerWidget(
-            boxed(row(label("Recogniser", muted=True), self.model, add, self.exporting.button))
-        )
-        self.setLayout(column(self.views, margin=4))
-
-        self._going = [
-            action(self, "&Search", self._focus_query, QKeySequence.StandardKey.Find),
-            action(self, "Previous page", partial(self._turn, -1), "Ctrl+PgUp"),
-            action(self, "Ne&xt page", partial(self._turn, 1), "Ctrl+PgDown"),
-        ]
-        self.use_everywhere = action(
-            self, "Read all books with this recogniser", lambda: project.models.use(self.model.currentData())
-        )
-        for entry in (*self.staff.passage_actions, *self.page.page_actions, self.notes.annotate_page):
-            # They act on the Search view's page, which need not be the Score view's.
-            entry.triggered.connect(lambda: self.views.setCurrentWidget(self.browse))
-        self.model.activated.connect(self._use_model)
-        workspace.page_changed.connect(self._show_model)
-        self.aside.counted.connect(self._offer_set_aside)
-        self.staff.identify_wanted.connect(self.identify_wanted)
-        self.staff.noticed.connect(self.notify)
-        self.score.transport.failed.connect(self.notify)
-        workspace.vocabulary_changed.connect(self.score.workspace.vocabulary_changed)
-        self.staff.fix_all.wanted.connect(self._offer_look_alikes)
-        self.symbols.noticed.connect(self.notify)
-        self.symbols.opened.connect(self._open_symbol)
-        self.symbols.left.connect(self._show_corrector)
-        self.teach.noticed.connect(self.notify)
-        self.teach.correction_wanted.connect(self._correct)
-        self.staff.corrector.worked_through.connect(partial(self.views.setCurrentWidget, self.teach))
-        self.page.enlarge.toggled.connect(self.staff.setHidden)
-        self.notes.changed.connect(self.page.view.show_notes)
-        self.hits.chosen.connect(self.search.remember)
-        for leaving in self.concordances.left, self.identify.proofing.left:
-            leaving.connect(partial(self.views.setCurrentWidget, self.browse))
-        self.staff.naming_wanted.connect(self._name_passage)
-        self.search.editor.changed.connect(self._show_hits)
-
-    def start(self) -> None:
-        self.search.start_from_history()
-        self.workspace.reload_vocabulary()
-        self.pages.refresh()
-        self.notes.refresh()
-        self.aside.refresh()
-        self._list_models()
         self.intake.read_remaining()
 
-    def find_melody(self, melody: Melody) -> None:
-        self.concordances.find_melody(melody)
-        self.views.setCurrentWidget(self.concordances)
+    @cached_property
+    def browse(self) -> "BrowseView":
+        from scoreseek.gui.manuscripts.browse import BrowseView
 
-    def menu_actions(self) -> Sequence[QAction | None]:
-        return [
-            *(*self.intake.add_actions, *self.intake.upkeep_actions, self.use_everywhere),
-            *(self.identify.libraries, None),
-            *(*self._going, None),
-            *(*self.staff.passage_actions, self.notes.annotate_page, None),
-            *(self.page.show_symbols, self.page.shape, self.page.enlarge, *self.page.page_actions, None),
-            self.exporting.button.menu().menuAction(),
-        ]
+        view = self.share_workspace(BrowseView(self.workspace, self.bookmark))
+        staff, page = view.staff, view.page
+        staff.noticed.connect(self.notify)
+        staff.identify_wanted.connect(
+            lambda readings: self.go("melodies.identify", lambda identify: identify.show_readings(readings))
+        )
+        staff.naming_wanted.connect(
+            lambda span: self.go("manuscripts.identify", lambda identify: identify.show_passage(span))
+        )
+        staff.fix_all.wanted.connect(
+            lambda places: self.go("manuscripts.symbols", lambda symbols: symbols.offer(places))
+        )
+        staff.corrector.worked_through.connect(partial(self.go, "manuscripts.teach"))
+        figures = {"Page": page.view, "Staff": staff.view, "Modern notation": staff.score}
+        return self._host(
+            view,
+            commands=[
+                *(view.to_query, *self._turning(view, self.workspace), None),
+                *(*staff.passage_actions, view.notes.annotate_page, None),
+                *(page.show_symbols, page.shape, page.enlarge, *page.page_actions),
+            ],
+            exports=[*self.exporting.entries, None, *self.exporting.figures(figures)],
+        )
 
-    def add_paths(self, paths: Sequence[Path]) -> None:
-        self.intake.add(paths)
+    @cached_property
+    def symbols(self) -> "SymbolsView":
+        from scoreseek.gui.manuscripts.symbols import SymbolsView
+
+        view = self.share_workspace(SymbolsView(self.workspace))
+        view.noticed.connect(self.notify)
+        view.opened.connect(self._open_symbol)
+        view.left.connect(self._correct)
+        return self._host(view)
+
+    @cached_property
+    def teach(self) -> "TeachView":
+        from scoreseek.gui.manuscripts.teach import TeachView
+
+        view = self.share_workspace(TeachView(self.workspace))
+        view.noticed.connect(self.notify)
+        view.correction_wanted.connect(self._work_through)
+        return self._host(view, exports=self.exporting.figures({"Learning curve": view.curve}))
+
+    @cached_property
+    def evaluate(self) -> "EvaluateView":
+        from scoreseek.gui.manuscripts.evaluate import EvaluateView
+
+        view = self.share_workspace(EvaluateView(self.workspace))
+        figures: dict[str, QWidget] = {"Precision and recall": view.curves, "Calibration": view.calibration}
+        return self._host(view, exports=self.exporting.figures(figures))
+
+    @cached_property
+    def identify(self) -> "IdentifyView":
+        from scoreseek.gui.identification.exporting import variants_export
+        from scoreseek.gui.identification.identify import IdentifyView
+
+        view = IdentifyView(self.workspace)
+        view.proofing.left.connect(partial(self.go, "manuscripts.browse"))
+        figures = self.exporting.figures({"Facsimile and edition": view.proofing.view})
+        return self._host(view, commands=[view.libraries], exports=[variants_export(self, view), *figures])
+
+    @cached_property
+    def concordances(self) -> "ConcordanceView":
+        from scoreseek.gui.identification.concordances import ConcordanceView
+        from scoreseek.gui.identification.exporting import concordance_exports
+
+        view = ConcordanceView(self.workspace, self._chosen_books)
+        view.left.connect(partial(self.go, "manuscripts.browse"))
+        figures = self.exporting.figures({"Concordance": view.places})
+        return self._host(view, exports=[*concordance_exports(self, self.exporting, view), *figures])
+
+    @cached_property
+    def inventory(self) -> "InventoryView":
+        from scoreseek.gui.identification.inventory import InventoryView
+
+        view = InventoryView(self)
+        return self._host(view, exports=[view.export])
+
+    @cached_property
+    def score(self) -> "ScorePane":
+        from scoreseek.gui.score.exporting import ScoreExporting
+        from scoreseek.gui.score.pane import ScorePane
+
+        view = ScorePane(self.project, self.jobs)
+        if place := self.bookmark.get("place in score"):
+            view.workspace.place = ScorePlace(*place)
+        view.transport.failed.connect(self.notify)
+        self._score_vocabulary = WhenShown(view, view.workspace.reload_vocabulary)
+        self.score_exporting = ScoreExporting(self.exporting, view.workspace, view)
+        figures = self.exporting.figures({"Voices on the page": view.facsimile})
+        return self._host(
+            view,
+            commands=self._turning(view, view.workspace),
+            exports=[self.score_exporting.one.menuAction(), self.score_exporting.all.menuAction(), *figures],
+        )
+
+    def share_workspace(self, view: _View) -> _View:
+        """The workspace follows the project only while a view that draws on it is shown."""
+        self._sharers.append(WhenShown(view, self._catch_up))
+        self.workspace.announce()
+        if self._missed is not None:
+            self.workspace.reload_vocabulary()
+        return view
+
+    def add(self, locations: Locations) -> None:
+        self.intake.add(locations)
 
     def project_changed(self, changes: Changes) -> None:
-        self.workspace.project_changed(changes)
-        self.score.project_changed(changes)
-        if changes.books or changes.pages:
-            self.pages.refresh()
-            self.aside.refresh()
-        if changes.notes or changes.pages:
-            self.notes.refresh()
-            self.hits.fetch_verdicts()
+        if self._missed is not None:
+            self._missed |= changes
+        for sharer in self._sharers:
+            sharer.expire()
+        if changes.models:
+            self.intake.follow_models()
+        for view in self.built("browse", "score"):
+            view.project_changed(changes)
         if changes.staves or changes.pages or changes.models:
-            self.workspace.reload_vocabulary()
-            self.evaluate.forget()
-            self.symbols.browser.forget()
-            self.teach.forget()
+            for view in self.built("evaluate", "symbols", "teach"):
+                view.forget()
+            if self.built("score"):
+                self._score_vocabulary.expire()
         if rewritten := changes.staves or changes.pages or changes.books or changes.works:
-            self.concordances.forget()
+            for view in self.built("concordances"):
+                view.forget()
         if rewritten or changes.melodies or changes.libraries or changes.markings:
-            self.identify.forget()
-            self.inventory.forget()
-        if changes.models and self._list_models():
-            self.staff.view.show_staff()
-            self.intake.catch_up()
-        if changes.searches:
-            self.search.start_from_history()
+            for view in self.built("identify", "inventory"):
+                view.forget()
+
+    def leave_bookmark(self) -> None:
+        if page := self.workspace.page:
+            self.bookmark.update(page=page.id, staff=self.workspace.staff and self.workspace.staff.id)
+        for view in self.built("browse"):
+            view.search.leave_bookmark(self.bookmark)
+        for view in self.built("score"):
+            if place := view.workspace.place:
+                self.bookmark["place in score"] = [place.staff, float(place.left), float(place.right)]
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.staff.player.stop()
-        self.score.transport.stop()
+        for view in self.built("browse"):
+            view.staff.player.stop()
+        for view in self.built("score"):
+            view.transport.stop()
 
-    def _list_models(self) -> bool:
-        """Returns whether some book now has another model."""
-        before, models = self.workspace.models, self.project.models
-        self.workspace.models = dict([(None, models.key), *models.keys().items()])
-        self.model.clear()
-        for key, name in models.names().items():
-            self.model.addItem(name, key)
-        self._show_model()
-        return any(before.get(book, key) != key for book, key in self.workspace.models.items())
+    def _host(self, view: _View, *, commands: Entries = (), exports: Entries = ()) -> _View:
+        return self.host(view, commands=[*commands, None, *self.intake.upkeep_actions], exports=exports)
 
-    def _show_model(self) -> None:
-        self.model.setCurrentIndex(self.model.findData(self.workspace.model))
+    def _catch_up(self) -> None:
+        changes, self._missed = self._missed, Changes()
+        self.workspace.follow(changes)
 
-    def _use_model(self) -> None:
-        page = self.workspace.page
-        self.project.models.use(self.model.currentData(), page.book if page else None)
+    def _turning(self, view: QWidget, workspace: Workspace) -> list[QAction]:
+        return [
+            action(view, "Previous page", partial(workspace.turn, -1), "Ctrl+PgUp"),
+            action(view, "Ne&xt page", partial(workspace.turn, 1), "Ctrl+PgDown"),
+        ]
 
-    def _offer_set_aside(self, count: int) -> None:
-        self.lists.setTabVisible(self.lists.indexOf(self.aside), count > 0)
+    def _chosen_books(self) -> Collection[int] | None:
+        return self.browse.search.chosen_books if self.built("browse") else None
 
-    def _correct(self, staves: list[PageStaff]) -> None:
-        self.staff.corrector.work_through(staves)
-        self._show_corrector()
+    def _correct(self, prepare: Callable[["BrowseView"], object] = lambda view: None) -> None:
+        def begin(view: "BrowseView") -> None:
+            view.correct()
+            prepare(view)
 
-    def _offer_look_alikes(self, places: list[Place]) -> None:
-        self.views.setCurrentWidget(self.symbols)
-        self.symbols.offer(places)
+        self.go("manuscripts.browse", begin)
+
+    def _work_through(self, staves: list[PageStaff]) -> None:
+        self._correct(lambda view: view.staff.corrector.work_through(staves))
 
     def _open_symbol(self, place: Place) -> None:
         self.workspace.open(self.project.pages.staff(place.staff).page, place.staff)
         self.workspace.reload_staves()
-        self._show_corrector()
-        self.staff.corrector.go_to(place.slot.centre)
-
-    def _show_corrector(self) -> None:
-        self.views.setCurrentWidget(self.browse)
-        if self.page.enlarge.isChecked():
-            self.page.enlarge.trigger()
-        self.staff.modes.setCurrentIndex(CORRECT)
-        self.staff.view.setFocus()
-
-    def _turn(self, by: int) -> None:
-        (self.score.workspace if self.score.isVisible() else self.workspace).turn(by)
-
-    def _name_passage(self, span: Span) -> None:
-        self.identify.show_passage(span)
-        self.views.setCurrentWidget(self.identify)
-
-    def _show_hits(self) -> None:
-        if self.search.editor.query is not None:
-            self.lists.setCurrentIndex(0)
-
-    def _focus_query(self) -> None:
-        self.views.setCurrentWidget(self.browse)
-        self.search.editor.setFocus()
+        self._correct(lambda view: view.staff.corrector.go_to(place.slot.centre))

@@ -1,5 +1,6 @@
 """The right-hand column: the query, where to search, and the threshold."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu, QWidget
@@ -8,6 +9,7 @@ from scoreseek.engine.pages.history import PastSearch
 from scoreseek.engine.queries import Query, parse, unparse
 from scoreseek.gui.manuscripts.threshold import Threshold
 from scoreseek.gui.manuscripts.workspace import Question, Workspace
+from scoreseek.gui.memory import Bookmark
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.widgets import STRETCH, column, label, literal, menu_button, row
 
@@ -19,6 +21,7 @@ class SearchPane(QWidget):
         self._project = workspace.project
         self._left_out: set[int] = set()  # books
         self._remembered = "", 0
+        self._begun = False  # whether an empty query is the user's own doing
         self._recalled: Query | None = None  # whose tolerance came with it, and goes with it
         self.editor = QueryEditor()
         self.threshold = Threshold(workspace)
@@ -37,7 +40,6 @@ class SearchPane(QWidget):
         self.editor.submitted.connect(self.remember)
         self.editor.tolerant.clicked.connect(self._keep_tolerance)
         self.testing.toggled.connect(self._ask)
-        workspace.query_wanted.connect(self.show_query)
         workspace.results_changed.connect(self._offer_testing)
         workspace.vocabulary_changed.connect(self.editor.set_vocabulary)
 
@@ -59,14 +61,39 @@ class SearchPane(QWidget):
             self._remembered = asked
             self._project.searches.remember(*asked)
 
-    def start_from_history(self) -> None:
-        def recall(_: object) -> None:
-            if not self.editor.text():
-                self._recall(history[0])
+    def resume(self, bookmark: Bookmark) -> None:
+        """With the query that was left, on the page that was left."""
 
-        if history := self._project.searches.history():
-            # The first parse builds the parser, which is too slow for the window's thread.
-            self._workspace.jobs.submit("recall", lambda progress: parse("dot"), recall)
+        def recall() -> None:
+            self.threshold.show_value(bookmark["threshold"])
+            self._recall(bookmark["query"], bookmark["tolerance"])
+            self._workspace.stay()
+
+        if "query" in bookmark:
+            self._when_untouched(recall)
+        else:
+            self.start_from_history()
+
+    def leave_bookmark(self, bookmark: Bookmark) -> None:
+        if self._begun or self.editor.text():
+            text, tolerance = self.editor.text(), self.editor.tolerance
+            bookmark.update(query=text, tolerance=tolerance, threshold=self._workspace.threshold)
+
+    def start_from_history(self) -> None:
+        def recall(history: list[PastSearch]) -> None:
+            if history:
+                self._when_untouched(partial(self._recall, history[0].query, history[0].tolerance))
+
+        self._workspace.jobs.submit("history", lambda progress: self._project.searches.history(), recall)
+
+    def _when_untouched(self, recall: Callable[[], None]) -> None:
+        def begin(_: object) -> None:
+            self._begun = True
+            if not self.editor.text():
+                recall()
+
+        # The first parse builds the parser, which is too slow for the window's thread.
+        self._workspace.jobs.submit("recall", lambda progress: parse("dot"), begin)
 
     def _asked(self) -> tuple[str, int]:
         return "" if self.editor.query is None else unparse(self.editor.query), self.editor.tolerance
@@ -87,11 +114,11 @@ class SearchPane(QWidget):
         results = self._workspace.results
         self.testing.setVisible(bool(results and len(results.relevant)))
 
-    def _recall(self, past: PastSearch) -> None:
+    def _recall(self, query: str, tolerance: int) -> None:
         self._recalled = None
-        self.editor.set_tolerance(past.tolerance)
-        self.editor.set_text(past.query)
-        self._recalled = self.editor.query if past.tolerance else None
+        self.editor.set_tolerance(tolerance)
+        self.editor.set_text(query)
+        self._recalled = self.editor.query if tolerance else None
 
     def _save(self) -> None:
         query, tolerance = self._asked()
@@ -114,7 +141,7 @@ class SearchPane(QWidget):
         if entries:
             menu.addSection(title)
         for past in entries:
-            menu.addAction(_caption(past), partial(self._recall, past))
+            menu.addAction(_caption(past), partial(self._recall, past.query, past.tolerance))
 
     def _list_books(self) -> None:
         menu, books = self.books.menu(), self._project.pages.books()

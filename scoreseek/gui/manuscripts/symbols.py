@@ -34,6 +34,7 @@ class SymbolsView(QStackedWidget):
             self.addWidget(view)
             view.sheet.opened.connect(self.opened)
             view.changed.connect(lambda count: self.noticed.emit(f"Changed {counted(count, 'symbol')}."))
+        self.forget = self.browser.forget
         self.look_alikes.closed.connect(self.left)
         self.look_alikes.closed.connect(partial(self.setCurrentWidget, self.browser))
 

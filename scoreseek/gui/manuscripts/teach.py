@@ -61,6 +61,12 @@ class TeachView(QWidget):
         self.curve = Plot("Training done, %", _LOSS)
         self.models = Table(("Model", "This book"))
         self.use = action(self, "Use", lambda: self._use(self._chosen_model()), tip="For the open book")
+        self.use_everywhere = action(
+            self,
+            "Use for all books",
+            lambda: self._project.models.use(self._chosen_model()),
+            tip="Also for those added later",
+        )
         self.export = action(self, "Export…", self._export)
         self.import_file = action(self, "Import…", self._import)
 
@@ -73,7 +79,10 @@ class TeachView(QWidget):
             _step("3. Keep, go back or share", "Each book has its own model. All stay in the project."),
         )
         start = row(self.learn, self.cancel, (self.known, 1))
-        model_tools = row(*map(button, (self.use, self.export, self.import_file)), STRETCH)
+        model_tools = column(
+            row(button(self.use), button(self.use_everywhere), STRETCH),
+            row(button(self.export), button(self.import_file), STRETCH),
+        )
         self.setLayout(
             row(
                 (boxed(column(steps[0], (self.suggestions, 1), row(button(correct), STRETCH))), 4),

@@ -62,7 +62,7 @@ class Threshold(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(1, _STEPS)
         self.slider.setAccessibleName("Threshold")
-        self.slider.setValue(round(workspace.threshold * _STEPS))
+        self.show_value(workspace.threshold)
         self.histogram = Histogram(self.slider)
         self.heading, self.expected, self.measured = label(bold=True), label(wrap=True), label(wrap=True)
         self.expected.setToolTip("Sums of the scores, taken as probabilities")
@@ -74,6 +74,9 @@ class Threshold(QWidget):
         workspace.threshold_changed.connect(self._show)
         workspace.results_changed.connect(self._show_results)
         self._show()
+
+    def show_value(self, threshold: float) -> None:
+        self.slider.setValue(round(threshold * _STEPS))
 
     def _show_results(self) -> None:
         scores = self._workspace.results.scores if self._workspace.results else np.zeros(0)

@@ -48,6 +48,7 @@ class Workspace(QObject):
     pointer_changed = Signal()  # `pointer` or `caret`
     revealed = Signal()  # the user has gone to a place, which should be scrolled into view
     vocabulary_changed = Signal(object)  # the tokens that can be found
+    model_changed = Signal()  # `models`
     query_wanted = Signal(object)
 
     def __init__(self, project: Project, jobs: Jobs, parent: QObject) -> None:
@@ -65,6 +66,8 @@ class Workspace(QObject):
         self.models: dict[int | None, str] = {}  # the keys of each book's recogniser, and of the project's
         self.threshold = DEFAULT_THRESHOLD
         self.explanations: dict[int, tuple[Hit, Explanation]] = {}  # of this page's staves, by id
+        self.contents: Sequence[Book | Page] = ()  # each book, followed by its pages
+        self.resume_at: tuple[int | None, int | None] = None, None  # the page and staff to open first
         self._titles: dict[int, str] = {}  # of books
         self._pages: dict[int, Page] = {}
         self._left: Page | None = None  # the page that was on show until it went from the project
@@ -86,11 +89,18 @@ class Workspace(QObject):
 
     def know(self, contents: Sequence[Book | Page]) -> None:
         """Keep the books and pages at hand, so that drawing never waits for the project file."""
+        self.contents = contents
         self._titles = {book.id: book.title for book in contents if isinstance(book, Book)}
         self._pages = {page.id: page for page in contents if isinstance(page, Page)}
         self.captions_changed.emit()
         if self.page is None and self._pages:
-            self.open(self._successor())
+            (page, staff), self.resume_at = self.resume_at, (None, None)
+            self.open(*(page, staff) if page in self._pages else (self._successor(),))
+
+    def announce(self) -> None:
+        """Tell a view that has just been built how things stand."""
+        for changed in (self.page_changed, self.captions_changed, self.staves_changed, self.results_changed):
+            changed.emit()
 
     def caption(self, id: int) -> str:
         if (page := self._pages.get(id)) is None:
@@ -144,6 +154,14 @@ class Workspace(QObject):
         self._question, self._follow = question, True
         self._search()
 
+    def stay(self) -> None:
+        """The search under way is not to turn the page."""
+        self._follow = False
+
+    def search_again(self) -> None:
+        if self._question:
+            self._search(patient=True)
+
     def set_threshold(self, threshold: float) -> None:
         self.threshold = threshold
         self.threshold_changed.emit()
@@ -166,7 +184,7 @@ class Workspace(QObject):
     def reload_vocabulary(self) -> None:
         vocabulary = self.project.search.vocabulary
         self.jobs.submit(
-            "vocabulary", lambda progress: vocabulary(), self.vocabulary_changed.emit, patient=True
+            (self, "vocabulary"), lambda progress: vocabulary(), self.vocabulary_changed.emit, patient=True
         )
 
     def reload_staves(self) -> None:
@@ -184,7 +202,24 @@ class Workspace(QObject):
             self._reload_page(self.page)
         if changes.staves or changes.pages:
             self._fetch_staves()
-            self._search(patient=True)
+
+    def follow(self, changes: Changes | None) -> None:
+        """With the pages, the vocabulary and the models. None is the first look at the project."""
+        if changes:
+            self.project_changed(changes)
+        if not changes or changes.books or changes.pages:
+            self.jobs.submit((self, "contents"), lambda _: self._list_contents(), self.know, patient=True)
+        if not changes or changes.staves or changes.pages or changes.models:
+            self.reload_vocabulary()
+        if not changes or changes.models:
+            self.models = model_keys(self.project)
+            self.model_changed.emit()
+
+    def _list_contents(self) -> list[Book | Page]:
+        by_book: dict[int, list[Book | Page]] = {book.id: [book] for book in self.project.pages.books()}
+        for page in self.project.pages.all():
+            by_book.get(page.book, []).append(page)
+        return [row for book in by_book.values() for row in book]
 
     def _fetch_staves(self) -> None:
         """Off the window's thread, which would otherwise wait whenever the indexer is writing."""
@@ -296,6 +331,11 @@ class Workspace(QObject):
         if self._reveal:
             self._reveal = False
             self.revealed.emit()
+
+
+def model_keys(project: Project) -> dict[int | None, str]:
+    """Of each book's recogniser, and under None of the project's."""
+    return dict([(None, project.models.key), *project.models.keys().items()])
 
 
 def wanted_marks(explanation: Explanation) -> list[Mark]:

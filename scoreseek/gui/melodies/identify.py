@@ -1,23 +1,27 @@
 """The Identify view: the library, one melody, and the songs that it may belong to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QAbstractSlider, QWidget
 
-from scoreseek.engine.melodies import Choices, Melodies, OpenMelody, open_files
+from scoreseek.engine.melodies import Choices, Melodies, Melody, OpenMelody, export_score, open_files
 from scoreseek.engine.singing import Transcript
 from scoreseek.errors import Failure, InputError
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.candidates import Candidates
 from scoreseek.gui.melodies.library import Library
 from scoreseek.gui.melodies.melody_pane import MelodyPane
 from scoreseek.gui.melodies.nodes import describe_node
 from scoreseek.gui.melodies.shown import Request, Shown
+from scoreseek.gui.own_files import TUNE
 from scoreseek.gui.singing.session import Singing
-from scoreseek.gui.widgets import column, sentence, splitter
+from scoreseek.gui.widgets import action, ask_save_path, column, sentence, splitter, toggle
 
 _EMPTY = (
     "Drop melody files or a folder here, or choose Add.\n\n"
@@ -32,18 +36,33 @@ class IdentifyView(QWidget):
     noticed = Signal(str, list)
     changed = Signal()  # `shown`
 
-    def __init__(self, melodies: Melodies, jobs: Jobs, add_button: QWidget) -> None:
+    def __init__(self, melodies: Melodies, jobs: Jobs, first: int | None = None) -> None:
+        """It opens on the variation `first`, if that is still there."""
         super().__init__()
         self._melodies, self._jobs = melodies, jobs
         self._request: Request | None = None
         self._file: list[Request] = []  # the tunes of the file on show
         self.shown: Shown | None = None
-        self.library = Library(melodies, jobs, add_button)
+        self.library = Library(melodies, jobs)
         self.pane = MelodyPane()
         self.candidates = Candidates(melodies, jobs)
         self.singing = Singing(melodies, jobs, self)
-        panes = splitter("identify", (self.library, 240), (self.pane, 750), (self.candidates, 280))
+        panes = splitter("tune", (self.library, 240), (self.pane, 750), (self.candidates, 280))
         self.setLayout(column(panes))
+        self.forget = WhenShown(self, self.library.refresh).expire
+        self.sing = toggle(self, "&Sing", self._sing, "Sing, hum or whistle a tune, or stop", "Ctrl+R")
+        self.write = action(
+            self, "&Play or type", self.compose, "Ctrl+T", "Play a tune on a keyboard, or type it"
+        )
+        self.open_file = action(
+            self, "&Identify a file…", self._ask_file, "Ctrl+I", "Name its tune without adding it"
+        )
+        self.ways_in = [self.sing, self.write, self.open_file]
+        self.exports = [
+            action(self, f"Melody as {kind}…", partial(self._export, kind, suffix))
+            for kind, suffix in (("MusicXML", ".musicxml"), ("MIDI", ".mid"))
+        ]
+        self._name_sing()
 
         self.library.listed.connect(self._follow_library)
         self.library.tree.picked.connect(self.show_variation)
@@ -56,6 +75,7 @@ class IdentifyView(QWidget):
             sheet, bar, node, self.candidates.sides
         )
         recording = self.pane.recording
+        self.singing.stopped.connect(self._name_sing)
         self.singing.level.connect(recording.show_level)
         self.singing.grew.connect(recording.curve.show_live)
         self.singing.ranked.connect(self.candidates.show_interim)
@@ -67,6 +87,7 @@ class IdentifyView(QWidget):
         recording.stretch_wanted.connect(self._show_stretch)
         recording.player.failed.connect(lambda why: self.noticed.emit(why, []))
         self._show_nothing("", "Opening the project…")
+        self._request = Request(first) if first else None
 
     @property
     def composing(self) -> bool:
@@ -79,6 +100,12 @@ class IdentifyView(QWidget):
         self.singing.cancel()
         self.pane.composer.hide()
         self._load(request)
+
+    def show_readings(self, alternatives: Sequence[tuple[float, Melody]]) -> None:
+        """Show and rank a passage known only as (weight, melody) readings, likeliest first."""
+        opened = OpenMelody.of_readings(alternatives)
+        among = f": the likeliest of {len(opened.readings)} readings, all ranked" * (len(opened.readings) > 1)
+        self.show_query(Request(opened, f"From a manuscript{among}"))
 
     def show_file(self, path: Path) -> None:
         """Rank a file's melody without adding it."""
@@ -114,6 +141,29 @@ class IdentifyView(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.singing.finish()  # the microphone is never on out of sight
 
+    def _ask_file(self) -> None:
+        for path in TUNE.ask(self):
+            self.show_file(Path(path))
+
+    def _sing(self) -> None:
+        if self.singing.listening:
+            self.singing.finish()
+        else:
+            self.listen()
+        self._name_sing()
+
+    def _name_sing(self) -> None:
+        self.sing.setChecked(self.singing.listening)
+        self.sing.setIconText("■ Stop" if self.singing.listening else "● Sing")
+
+    def _export(self, kind: str, suffix: str) -> None:
+        if not (shown := self.shown):
+            raise InputError("there is no melody on show to export")
+        if path := ask_save_path(self, "Export melody", f"melody{suffix}", f"{kind} (*{suffix})"):
+            self._jobs.submit(
+                None, lambda _: export_score(path, shown.opened.melody), title="Writing the melody"
+            )
+
     def _show_mended(self, transcript: Transcript) -> None:
         if self._request:
             self._load(replace(self._request, subject=transcript))
@@ -133,7 +183,7 @@ class IdentifyView(QWidget):
             choices = self._request.choices if self._request else None
             self._load(Request(written, "Not in the project", choices and replace(choices, part=None)))
         else:
-            self._show_nothing("Write a melody", _BLANK)
+            self._show_nothing("Play or type a tune", _BLANK)
 
     def _load(self, request: Request) -> None:
         self._request = request

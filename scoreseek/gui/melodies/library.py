@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.melodies.song_tree import SongTree
-from scoreseek.gui.widgets import STRETCH, action, button, column, label, pop_up, row, toggle
+from scoreseek.gui.widgets import action, button, column, label, pop_up, row, toggle
 from scoreseek.plurals import counted
 
 
@@ -17,14 +17,14 @@ class Library(QWidget):
     listed = Signal()
     """The songs or their flags have been fetched afresh."""
 
-    def __init__(self, melodies: Melodies, jobs: Jobs, add_button: QWidget) -> None:
+    def __init__(self, melodies: Melodies, jobs: Jobs) -> None:
         super().__init__()
         self._melodies, self._jobs = melodies, jobs
         self.songs: Sequence[Song] = ()  # one without a name holds the melodies that are in no song
         self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
         self._shown: int | None = None
         self._checking: Job | None = None
-        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter")
         self.tree = SongTree()
         self.summary = label(muted=True, wrap=True)
@@ -44,8 +44,7 @@ class Library(QWidget):
             edit.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.setLayout(
             column(
-                row(add_button, STRETCH, button(self.check)),
-                self.filter,
+                row((self.filter, 1), button(self.check)),
                 (self.tree, 1),
                 self.summary,
                 margin=6,

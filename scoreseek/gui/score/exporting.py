@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from scoreseek.engine.pages.exports import Exported
 from scoreseek.engine.works import Works, WorkScore
@@ -18,12 +18,10 @@ from scoreseek.progress import Progress
 
 
 class ScoreExporting:
-    def __init__(self, exporting: Exporting, workspace: ScoreWorkspace) -> None:
-        self._exporting, self._workspace = exporting, workspace
-        menu = exporting.button.menu()
-        self.one, self.all = QMenu("This score", menu), QMenu("All scores", menu)
+    def __init__(self, exporting: Exporting, workspace: ScoreWorkspace, view: QWidget) -> None:
+        self._exporting, self._workspace, self._view = exporting, workspace, view
+        self.one, self.all = QMenu("This score", view), QMenu("All scores", view)
         for submenu, export in (self.one, self._one), (self.all, self._all):
-            menu.insertMenu(menu.actions()[-1], submenu)
             for form in (ScoreFormat("PDF", ".pdf", self._pdf), *SCORE_FORMATS.values()):
                 submenu.addAction(f"{form.caption}…", partial(export, form))
 
@@ -32,9 +30,9 @@ class ScoreExporting:
 
     def _one(self, form: ScoreFormat) -> None:
         if (work := self._workspace.work) is None:
-            raise InputError("choose a work in the Score view first")
+            raise InputError("choose a work first")
         (name,), kinds = file_names([work], form), f"{form.caption} (*{form.suffix})"
-        if path := ask_save_path(self._exporting.button, form.caption, str(name), kinds):
+        if path := ask_save_path(self._view, form.caption, str(name), kinds):
             write = partial(export_scores, self._workspace.project.works, [work], form)
             self._exporting.write("score", path, partial(write, path), overwrite=True)
 
@@ -43,5 +41,5 @@ class ScoreExporting:
             works = self._workspace.project.works
             return export_scores(works, works.all(progress), form, folder, progress, overwrite=overwrite)
 
-        if folder := ask_folder(self._exporting.button, "The folder to write a file for each work into"):
+        if folder := ask_folder(self._view, "The folder to write a file for each work into"):
             self._exporting.write("score", folder, partial(write, folder))

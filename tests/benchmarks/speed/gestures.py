@@ -22,6 +22,9 @@ clock = time.perf_counter
 
 def first(window):
     """From the window's first frame until the demo is ready."""
+    window.go("melodies.identify")
+    while not window.stage.panel:
+        yield "opening"
     score, tree = window.melodies.identify.pane.score, window.melodies.identify.library.tree
     for step in count():
         if window.settled:
@@ -33,31 +36,33 @@ def first(window):
 
 def staves(window):
     yield from _searched(window)
-    yield from _browse(window.manuscripts)
+    yield from _browse(window.manuscripts.browse)
 
 
 def indexing(window, *pages):
     yield from _searched(window)
     before = len(window.project.pages)
-    window.manuscripts.add_paths(pages)
+    window.manuscripts.add(pages)
     yield "adding"
     while window.jobs.busy_with_long_work:
-        yield from _browse(window.manuscripts)
+        yield from _browse(window.manuscripts.browse)
     assert len(window.project.pages) > before
 
 
 def scan(window, image):
-    window.tabs.setCurrentWidget(window.manuscripts)
-    window.manuscripts.add_paths([image])
+    window.go("manuscripts.browse")
+    yield from _settle(window, "opening")
+    window.manuscripts.add([image])
     yield from _settle(window, "adding")
     assert window.manuscripts.workspace.page.width * window.manuscripts.workspace.page.height > 4e7
-    window.manuscripts.page.show_symbols.trigger()
-    yield from _look(window.manuscripts)
+    window.manuscripts.browse.page.show_symbols.trigger()
+    yield from _look(window.manuscripts.browse)
 
 
 def melodies(window):
-    view = window.melodies.identify
+    window.go("melodies.identify")
     yield from _settle(window, "opening")
+    view = window.melodies.identify
     songs = view.library.songs
     assert sum(len(song.variations) for song in songs) == 10_000
     for step in range(_STEPS):
@@ -76,9 +81,9 @@ def melodies(window):
 
 
 def _searched(window):
-    panel = window.manuscripts
-    window.tabs.setCurrentWidget(panel)
+    window.go("manuscripts.browse")
     yield from _settle(window, "opening")
+    panel = window.manuscripts.browse
     panel.search.editor.set_text("note.minima-S3")
     yield from _settle(window, "searching")
     assert panel.hits.hits.rowCount() >= 10_000
@@ -130,7 +135,6 @@ def main(name, project=None, *paths):
     application = QApplication([])
     window = start(project and Path(project))
     window.resize(1280, 720)
-    window.tabs.setCurrentIndex(0)
     QTest.qWaitForWindowExposed(window)
     steps = globals()[name](window, *map(Path, paths))
     longest, doing, last = defaultdict(float), "opening", clock()

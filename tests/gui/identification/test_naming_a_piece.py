@@ -8,7 +8,7 @@ from scoreseek.gui.identification.collation_view import OPEN, VARIANT
 from scoreseek.gui.identification.libraries import LibraryDialog
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.melody.interpret import interpret
-from tests.gui.melodies.user import count
+from tests.gui.melodies.user import command, count
 from tests.tunes import read_as, score, tokens, tune, write_scores
 
 MISREAD = [(step + (at in (8, 20)), length) for at, (step, length) in enumerate(tune(1))]
@@ -20,9 +20,7 @@ def panel(launch, choirbook):
     while work := next((work for work in choirbook.works.all() if len(work.voices) > 1), None):
         choirbook.works.move(work, 0)
     choirbook.close()
-    window = launch(choirbook.path)
-    window.tabs.setCurrentWidget(window.manuscripts)
-    return window.manuscripts
+    return launch(choirbook.path).manuscripts
 
 
 def cells(table, row):
@@ -39,7 +37,7 @@ def saved(monkeypatch, path, action, settle):
 
 def test_from_a_library_to_a_proofread_staff_and_an_inventory(panel, settle, qtbot, monkeypatch, tmp_path):
     view, window = panel.identify, panel.window()
-    panel.views.setCurrentWidget(view)
+    window.go("manuscripts.identify")
     settle(window)
     assert "nothing to compare with" in view.proofing.view.hint
 
@@ -61,11 +59,11 @@ def test_from_a_library_to_a_proofread_staff_and_an_inventory(panel, settle, qtb
     assert view.proofing.summary.text() == "1 variant · the edition is shown down a fifth"
     assert (count(view.proofing.view, OPEN, 30), count(view.proofing.view, VARIANT, 30) > 50) == (0, True)
     assert len(panel.project.pages.known_staves()) == 1
-    (variant,) = saved(monkeypatch, tmp_path / "variants.csv", panel.evidence.variants, settle)
+    (variant,) = saved(monkeypatch, tmp_path / "variants.csv", command(window, "Differences"), settle)
     assert (variant["source has"], variant["state"]) == (tokens(MISREAD)[21], "variant")
 
     view.name.trigger()
-    panel.views.setCurrentWidget(panel.inventory)
+    window.go("manuscripts.inventory")
     settle(window)
     for name, text in ("incipit", "Christe"), ("composer", "Anon."), ("siglum", "E-Mn"):
         qtbot.keyClicks(panel.inventory.fields[name], text)
@@ -80,37 +78,40 @@ def test_from_a_library_to_a_proofread_staff_and_an_inventory(panel, settle, qtb
 
 def test_concordances_melodies_and_hits(panel, settle, monkeypatch, tmp_path):
     view, window = panel.concordances, panel.window()
-    panel.views.setCurrentWidget(view)
+    window.go("manuscripts.concordances")
     settle(window)
     assert [cells(view.table, row)[2] for row in range(3)] == ["same piece", "may be chance", "may be chance"]
     assert all(count(side, OPEN, 30) > 20 for side in view.sides)
-    (row,) = saved(monkeypatch, tmp_path / "pairs.csv", panel.evidence.table, settle)
+    (row,) = saved(monkeypatch, tmp_path / "pairs.csv", command(window, "Selected concordances (CSV"), settle)
     assert (row["from"][-7:], row["other from"][-7:]) == ("staff 1", "staff 3")
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
-    panel.evidence.crops.trigger()
+    command(window, "Selected concordances as").trigger()
     settle(window)
     assert (tmp_path / "concordance-1.png").exists()
 
-    panel.find_melody(interpret(score("Sought", 9, up=2)))
+    view.find_melody(interpret(score("Sought", 9, up=2)))
     settle(window)
     assert cells(view.table, 0)[:3] == ["Choirbook, hosanna, staff 2", "Sought", "same piece"]
     view.everywhere.trigger()
     settle(window)
-    assert (panel.search.editor.tolerance, panel.hits.hits.caption(panel.hits.hits.hit(0))) == (
+    assert (
+        panel.browse.search.editor.tolerance,
+        panel.browse.hits.hits.caption(panel.browse.hits.hits.hit(0)),
+    ) == (
         0,
         "Choirbook, hosanna, staff 2",
     )
-    panel.hits.reject.trigger()
+    panel.browse.hits.reject.trigger()
     settle(window)
-    assert [*panel.hits.verdicts.values()] == [False]
+    assert [*panel.browse.hits.verdicts.values()] == [False]
 
 
 def test_a_recalled_tolerance_goes_with_its_query(panel, settle):
     panel.project.searches.remember("intervals(+2 +2 +2)", 1)
     settle(panel.window())
-    assert panel.search.editor.tolerance == 1
-    panel.search.editor.set_text("intervals(-2 -2 -2)")
-    assert panel.search.editor.tolerance == 0
+    assert panel.browse.search.editor.tolerance == 1
+    panel.browse.search.editor.set_text("intervals(-2 -2 -2)")
+    assert panel.browse.search.editor.tolerance == 0
 
 
 def test_the_builder_keeps_and_edits_a_tied_rhythm(qtbot):

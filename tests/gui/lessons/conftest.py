@@ -8,7 +8,7 @@ from tests.gui.melodies.user import SONGS, write_tune
 
 @pytest.fixture
 def teach(launch, settle, qtbot):
-    """Opens a project, and goes to its Lesson tab."""
+    """Opens a project, and goes to the lesson."""
 
     def teach(path):
         window = launch(path)

@@ -1,4 +1,4 @@
-"""What a teacher does and sees in the Lesson tab."""
+"""What a teacher does and sees in the lesson."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -10,8 +10,8 @@ from tests.gui.melodies.user import choose
 class Teacher:
     def __init__(self, window, settle):
         self.window, self.project, self._settle = window, window.project, settle
-        self.press("3", modifier=Qt.KeyboardModifier.ControlModifier)
-        assert window.tabs.currentWidget() is window.lesson
+        self.press("6", modifier=Qt.KeyboardModifier.ControlModifier)
+        assert window.lesson.isVisible()
         self.room = window.lesson.classroom
         self.slide = self.room.slide
 

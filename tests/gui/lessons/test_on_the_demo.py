@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from scoreseek.engine import demo
+from scoreseek.engine.starting import DEMO_NOTICE, demo_path
 from scoreseek.gui.lessons.bars import FOCUS
 from tests.gui.manuscripts.hands import hits
 from tests.gui.melodies.user import count
@@ -20,34 +20,34 @@ def shared_home(private_home, tmp_path_factory, monkeypatch):
 
 
 def test_the_demo_opens_with_a_search_and_leads_both_ways(launch, settle):
-    window = launch()
+    window = launch(view="manuscripts.browse")
     melodies, manuscripts = window.melodies, window.manuscripts
-    assert window.project.path == demo.demo_path()
-    assert "simulated" in demo.NOTICE
+    assert window.project.path == demo_path()
+    assert "simulated" in DEMO_NOTICE
     songs = {song.name: song.variations for song in window.project.melodies.songs()}
     assert sum(len(variations) == 20 for variations in songs.values()) == 20
-    assert {hit.partition(",")[0] for hit in hits(manuscripts)} == {"simulated-1r", "simulated-3r"}
+    assert {hit.partition(",")[0] for hit in hits(manuscripts.browse)} == {"simulated-1r", "simulated-3r"}
     assert not window.undo_action.isEnabled()
 
-    melodies.identify.show_variation(songs["Ode to Joy"][0].id)
+    window.go("melodies.identify", lambda view: view.show_variation(songs["Ode to Joy"][0].id))
     settle(window)
     melodies.identify.pane.search.trigger()
     settle(window)
-    assert window.tabs.currentWidget() is manuscripts
+    assert manuscripts.concordances.isVisible()
     found = [it.candidate.links[0].written for it in manuscripts.concordances.found if it.is_same_piece]
     pages = {window.project.pages.page(written.staves[0].page).name for written in found}
     assert pages == {"simulated-1r", "simulated-2v"}
 
     manuscripts.concordances.opens[0].trigger()
     settle(window)
-    manuscripts.staff.identify.trigger()
+    manuscripts.browse.staff.identify.trigger()
     settle(window)
-    assert window.tabs.currentWidget() is melodies
+    assert melodies.identify.isVisible()
     assert melodies.identify.candidates.ranking.candidates[0].song == "Ode to Joy"
 
 
 def test_a_sung_query_is_named_and_found_in_the_manuscripts(launch, settle, tmp_path):
-    window = launch()
+    window = launch(view="melodies.identify")
     identify, pages = window.melodies.identify, window.project.pages
     identify.show_file(
         write(tmp_path / "simulated.wav", sing("EEFG|GFED|CCDE|E>DD2|EEFG|GFED|", quarter=0.35))

@@ -14,15 +14,15 @@ def measures(window):
         QApplication.font().pointSizeF(),
         identify.pane.title.font().pointSizeF(),
         identify.pane.score.to_viewport(QPoint(100, 0).toPointF()).x(),
-        window.manuscripts.hits.verticalHeader().defaultSectionSize(),
+        window.manuscripts.browse.hits.verticalHeader().defaultSectionSize(),
     )
 
 
 def visit_tabs(teacher):
-    for panel in teacher.window.panels:
-        teacher.window.tabs.setCurrentWidget(panel)
+    for name in ("melodies.identify", "manuscripts.browse", "lesson.classroom"):
+        teacher.window.go(name)
         teacher.wait()
-        yield panel
+        yield teacher.window.stage
 
 
 def panes(teacher):
@@ -31,12 +31,9 @@ def panes(teacher):
     ]
 
 
-def test_the_lesson_costs_nothing_until_shown_and_says_what_it_needs(window, settle, tmp_path):
-    first = window.lesson
-    window.open_project(tmp_path / "other.scoreseek", create=True)
-    assert not first.findChildren(QComboBox)
+def test_the_lesson_costs_nothing_until_shown_and_says_what_it_needs(window, settle):
     assert not window.lesson.findChildren(QComboBox)
-    window.tabs.setCurrentWidget(window.lesson)
+    window.go("lesson.classroom")
     room = window.lesson.classroom
     for tab in ["Melodies"] * 3 + ["Manuscripts"] * 3:
         settle(window)
@@ -55,7 +52,7 @@ def test_presentation_enlarges_everything_fits_the_screen_and_is_undone(
     window = on_songs.window
     window.project.pages.add([songbook])
     on_songs.wait()
-    before, sizes = measures(window), panes(on_songs)
+    sizes, before = panes(on_songs), measures(window)
     on_songs.press(key)
     assert window.isFullScreen()
     window.resize(*size)  # as on a screen of that size
@@ -72,7 +69,7 @@ def test_presentation_enlarges_everything_fits_the_screen_and_is_undone(
             assert window.rect().contains(QRect(button.mapTo(window, QPoint()), button.size()))
     assert on_songs.slide.height() > 0.7 * size[1]
 
-    window.tabs.setCurrentWidget(window.melodies)
+    window.go("melodies.identify")
     window.melodies.identify.pane.score.setFocus()  # which has a use of its own for Esc
     on_songs.press("Escape")
     assert not window.isFullScreen()
@@ -96,7 +93,7 @@ def test_the_slide_follows_the_theme_and_its_keys_stay_in_its_tab(on_songs):
         theme.apply_theme(name)
         on_songs.wait()
         assert count(slide, QColor(paper), 40) > 0.7 * slide.width() * slide.height()
-    on_songs.window.tabs.setCurrentWidget(on_songs.window.melodies)
+    on_songs.window.go("melodies.identify")
     score = on_songs.window.melodies.identify.pane.score
     score.setFocus()
     on_songs.press("Right", "Right")

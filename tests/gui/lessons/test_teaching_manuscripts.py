@@ -115,7 +115,7 @@ def test_minimum_maximum_and_complement_make_the_searchs_own_score(on_pages):
 
 
 def test_the_query_is_that_of_the_manuscripts_tab_until_another_is_typed(on_pages):
-    type_query(on_pages.window.manuscripts, "clef.C-L1")
+    type_query(on_pages.window.manuscripts.browse, "clef.C-L1")
     on_pages.press("6")
     assert on_pages.room.staves.page.currentText().startswith("f1v")
     assert on_pages.read()[-1] == "clef.C-L1"
@@ -128,7 +128,7 @@ def test_the_query_is_that_of_the_manuscripts_tab_until_another_is_typed(on_page
     on_pages.ask(f"NOT ({long} OR clef.C)")
     assert "C clef" in on_pages.go_to("OR"), "the operand that decides is never among those left out"
     assert on_pages.go_to("The score")[0].endswith("it is no hit.")
-    assert on_pages.window.manuscripts.search.editor.text() == "clef.C-L1"
+    assert on_pages.window.manuscripts.browse.search.editor.text() == "clef.C-L1"
 
 
 def test_a_blank_staff_and_a_missing_image_say_what_to_do(on_pages, songbook):

@@ -20,7 +20,7 @@ def chosen(teacher):
 def study(teacher, notes):
     """Make a melody that is not in the project the Melodies tab's query."""
     melody = interpret(read_text(abc(notes)))
-    teacher.window.melodies.show_query([(1, melody)])
+    teacher.window.melodies.identify.show_readings([(1, melody)])
     teacher.wait()
     return melody
 
@@ -95,10 +95,10 @@ def test_any_melody_and_any_bar_can_be_followed(on_songs):
     on_songs.choose(controls.bar, "Bar 2")
     assert on_songs.go_to("The tree")[-1].endswith(": 9(9(9 9) 7)")
 
-    on_songs.window.tabs.setCurrentWidget(on_songs.window.melodies)
+    on_songs.window.go("melodies.identify")
     study(on_songs, "C4|(3CDE z2|C4|")
     identify.pane.score.select(range(1, 2))
-    on_songs.window.tabs.setCurrentWidget(on_songs.window.lesson)
+    on_songs.window.go("lesson.classroom")
     on_songs.wait()
     on_songs.room.position.setValue(0)
     sentences = [text[0] for _, text in on_songs.walk()]

@@ -3,10 +3,9 @@ import pytest
 
 @pytest.fixture
 def reader(launch, indexed, qtbot):
-    """The window on the songbook, with the Manuscripts tab in front."""
+    """The window on the songbook, at Search."""
     indexed.close()
-    window = launch(indexed.path)
-    window.tabs.setCurrentWidget(window.manuscripts)
+    window = launch(indexed.path, "manuscripts.browse")
     window.activateWindow()
     qtbot.waitActive(window)
     return window

@@ -1,4 +1,4 @@
-"""What a user does in the Manuscripts tab."""
+"""What a user does in the Search view."""
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest

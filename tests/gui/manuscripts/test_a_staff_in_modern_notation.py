@@ -10,7 +10,7 @@ from tests.notation.shorthand import tokens
 
 def shown(reader, settle, text):
     """The melody that Modern plays for a staff of these symbols, and the MEI that it engraves."""
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     project = panel.workspace.project
     page = project.pages.all()[0].id
     first, *others = (staff.id for staff in project.pages.staves(page))

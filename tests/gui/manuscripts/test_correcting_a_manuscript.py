@@ -5,13 +5,13 @@ from scoreseek.engine import extras
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.staff_pane import CORRECT
 from tests.gui.manuscripts.hands import drag, hits, on_staff, press, type_query
-from tests.gui.melodies.user import choose, count
+from tests.gui.melodies.user import command, count
 from tests.manuscript.sources.iiif.library import open_library
 from tests.songbook import PAGES, TUNE, pixels
 
 
 def start_correcting(window, settle, page, number):
-    panel = window.manuscripts
+    panel = window.manuscripts.browse
     panel.workspace.open(page, window.project.pages.staves(page)[number - 1].id)
     panel.staff.modes.setCurrentIndex(CORRECT)
     settle(window)
@@ -20,7 +20,7 @@ def start_correcting(window, settle, page, number):
 
 
 def test_a_reading_is_corrected_from_the_keyboard_with_undo(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     view = start_correcting(reader, settle, 2, 2)
     staff = panel.workspace.staff.id
     press(view, "Space", "Up", "B", "I", "Period", "Right", "Delete", "Down", "R", "Return")
@@ -38,7 +38,7 @@ def test_a_reading_is_corrected_from_the_keyboard_with_undo(reader, settle):
 
 
 def test_the_next_doubt_offers_its_alternatives(reader, settle):
-    choose(reader.manuscripts.model, "Hidden Markov models")
+    reader.project.models.use("hmm")
     settle(reader)
     view = start_correcting(reader, settle, 2, 1)
     press(view, "N")
@@ -50,7 +50,7 @@ def test_the_next_doubt_offers_its_alternatives(reader, settle):
 
 
 def test_staves_are_deleted_drawn_and_moved_with_the_mouse(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     panel.workspace.turn(1)
     panel.page.shape.trigger()
     settle(reader)
@@ -72,7 +72,7 @@ def test_staves_are_deleted_drawn_and_moved_with_the_mouse(reader, settle):
 
 
 def test_a_folio_label_is_edited_in_the_list(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     panel.pages.pages.setData(panel.pages.pages.index(1), "12r bis")
     settle(reader)
     assert panel.page.title.text() == "Cancionero de Durón, 12r bis"
@@ -90,14 +90,15 @@ def test_learning_offers_to_install_what_it_lacks(reader, settle, monkeypatch):
 
 
 @pytest.mark.skipif(not extras.is_installed("train"), reason="needs the train extra")
-def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, settle, tmp_path, monkeypatch):
-    panel = window.manuscripts
-    window.tabs.setCurrentWidget(panel)
+def test_the_whole_path_from_a_library_to_a_reopened_project(
+    window, launch, settle, visit, tmp_path, monkeypatch
+):
+    panel = visit(window, "manuscripts.browse")
     window.activateWindow()
     with open_library() as library:
         address = library.serve_book([pixels("f1r"), pixels("f1v"), pixels("f1v")[:-9]])
         monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (address, True))
-        panel.intake.add_actions[-1].trigger()
+        command(window, "A IIIF manifest").trigger()
         settle(window)
     type_query(panel, TUNE)
     panel.search.threshold.slider.setValue(20)
@@ -118,23 +119,25 @@ def test_the_whole_path_from_a_library_to_a_reopened_project(window, launch, set
     assert {hit.page for hit in panel.workspace.results.hits()} == {1, 2}
 
     monkeypatch.setattr("scoreseek.manuscript.neural.training.steps_for", lambda staves: 40)
-    panel.views.setCurrentWidget(panel.teach)
+    window.go("manuscripts.teach")
     settle(window)
-    panel.teach.learn.click()
+    window.manuscripts.teach.learn.click()
     settle(window)
-    assert panel.teach.outcome.text().endswith("The new model now reads “Book”, and no other book.")
-    assert count(panel.teach.curve, theme.BLUE) > 200
+    assert window.manuscripts.teach.outcome.text().endswith(
+        "The new model now reads “Book”, and no other book."
+    )
+    assert count(window.manuscripts.teach.curve, theme.BLUE) > 200
+    visit(window, "manuscripts.browse")
     found = hits(panel)
     assert {hit.page for hit in panel.workspace.results.hits()} == {1, 2, 3}
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "hits.json"), ""))
-    panel.exporting.actions["iiif"].trigger()
+    window.manuscripts.exporting.actions["iiif"].trigger()
     settle(window)
     assert (tmp_path / "hits.json").read_text().count("#xywh=") >= len(found)
 
-    panel.search.remember()
-    model = panel.model.currentText()
+    model = panel.workspace.model
     window.close()
     reopened = launch().manuscripts
-    assert (hits(reopened), reopened.model.currentText()) == (found, model)
+    assert (hits(reopened.browse), reopened.workspace.model) == (found, model)
     assert len(reopened.project.pages.known_staves()) == 4

@@ -18,7 +18,7 @@ def count(window, shape):
 
 
 def test_one_correction_fixes_the_ticked_look_alikes_and_a_shape_can_be_browsed(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     view = start_correcting(reader, settle, 2, 2)
     press(view, "Space")
     settle(reader)
@@ -27,11 +27,11 @@ def test_one_correction_fixes_the_ticked_look_alikes_and_a_shape_can_be_browsed(
     settle(reader)
     press(view, "A")
     settle(reader)
-    sheet = panel.symbols.look_alikes.sheet
+    sheet = reader.manuscripts.symbols.look_alikes.sheet
     assert sheet.isVisible() and not any(sheet.crops[place][0].isNull() for place in sheet.places)
     QTest.keyClick(sheet, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     assert sheet.ticked == sheet.places
-    panel.symbols.look_alikes.tick_none.trigger()
+    reader.manuscripts.symbols.look_alikes.tick_none.trigger()
     click(sheet, 0)
     click(sheet, 3, Qt.KeyboardModifier.ShiftModifier)
     click(sheet, 1)
@@ -41,9 +41,9 @@ def test_one_correction_fixes_the_ticked_look_alikes_and_a_shape_can_be_browsed(
     reader.undo_action.trigger()
     assert count(reader, "note.longa") == 1
 
-    panel.views.setCurrentWidget(panel.symbols)
+    reader.go("manuscripts.symbols")
     settle(reader)
-    sheet, minims = panel.symbols.browser.sheet, count(reader, "note.minima")
+    sheet, minims = reader.manuscripts.symbols.browser.sheet, count(reader, "note.minima")
     assert len(sheet.places) == minims
     click(sheet, 0)
     press(sheet, "Delete")

@@ -16,19 +16,19 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def test_a_passage_is_selected_by_keys(reader):
-    workspace, view = reader.manuscripts.workspace, reader.manuscripts.staff.view
+    workspace, view = reader.manuscripts.workspace, reader.manuscripts.browse.staff.view
     press(view, "Right", "Right", "Right")
     for _ in range(2):
         QTest.keyClick(view, Qt.Key.Key_Right, SHIFT)
     first, _, last = symbols(workspace.staff)[2:5]
     assert (workspace.passage.left, workspace.passage.right) == (first.left, last.right)
-    assert reader.manuscripts.staff.competitors.choices[0][0] == last.best
+    assert reader.manuscripts.browse.staff.competitors.choices[0][0] == last.best
     press(view, "Escape")
     assert workspace.passage is None
 
 
 def test_the_page_and_the_staff_share_the_pointer(reader):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     before = pixels(panel.staff.view)
     QTest.mouseMove(panel.page.view.viewport(), at(panel.page.view, *on_staff(panel.workspace.staff, 150)))
     assert panel.workspace.pointer == pytest.approx(150, abs=3)
@@ -40,7 +40,7 @@ def test_the_page_and_the_staff_share_the_pointer(reader):
 
 
 def test_a_staff_is_nudged_by_keys(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     panel.page.shape.trigger()
     _, y, spacing = panel.workspace.staff.geometry.path[0]
     QTest.keyClick(panel.page.view, Qt.Key.Key_Down, SHIFT)
@@ -49,15 +49,15 @@ def test_a_staff_is_nudged_by_keys(reader, settle):
 
 
 def test_the_whole_page_can_be_seen_at_once(reader, settle):
-    view = reader.manuscripts.page.view
-    reader.manuscripts.page.enlarge.trigger()
+    view = reader.manuscripts.browse.page.view
+    reader.manuscripts.browse.page.enlarge.trigger()
     settle(reader)
     assert view.height() > 0.7 * reader.height()
     assert view.mapToScene(view.viewport().rect()).boundingRect().contains(view.extent)
 
 
 def test_confirming_the_last_staff_turns_the_page_and_leaves_a_tick(reader, settle):
-    panel, workspace = reader.manuscripts, reader.manuscripts.workspace
+    panel, workspace = reader.manuscripts.browse, reader.manuscripts.workspace
     workspace.choose([staff for staff in workspace.staves if staff.geometry.written][-1].id)
     panel.staff.modes.setCurrentIndex(CORRECT)
     last = workspace.staff
@@ -70,10 +70,10 @@ def test_confirming_the_last_staff_turns_the_page_and_leaves_a_tick(reader, sett
 
 
 def test_the_suggested_staves_are_corrected_one_after_another(reader, settle):
-    panel = reader.manuscripts
-    panel.views.setCurrentWidget(panel.teach)
+    panel = reader.manuscripts.browse
+    reader.go("manuscripts.teach")
     settle(reader)
-    table = panel.teach.suggestions
+    table = reader.manuscripts.teach.suggestions
     suggested = [table.item(row, 0).text() for row in range(table.rowCount())]
     assert len(suggested) > 1
     press(table, "Return")
@@ -81,7 +81,7 @@ def test_the_suggested_staves_are_corrected_one_after_another(reader, settle):
         settle(reader)
         assert place == f"{panel.page.title.text()}, staff {panel.workspace.staff.number}"
         press(panel.staff.view, "Return")
-    assert panel.views.currentWidget() is panel.teach
+    assert reader.manuscripts.teach.isVisible()
 
 
 def test_marks_far_apart_are_cut_out_separately(indexed):
@@ -93,13 +93,14 @@ def test_marks_far_apart_are_cut_out_separately(indexed):
 
 def test_a_page_without_staves_says_what_to_do(window, settle, tmp_path):
     PIL.Image.new("L", (600, 800), 230).save(tmp_path / "flyleaf.png")
-    window.manuscripts.add_paths([tmp_path / "flyleaf.png"])
+    window.go("manuscripts.browse")
+    window.manuscripts.add([tmp_path / "flyleaf.png"])
     settle(window)
-    assert "choose Edit staves" in window.manuscripts.staff.view.hint
+    assert "choose Edit staves" in window.manuscripts.browse.staff.view.hint
 
 
 def test_drawing_and_turning_a_page_never_wait_for_the_project(reader, settle, monkeypatch):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     reader.project.pages.relabel(1, "<b>1 & 2")
     type_query(panel, "clef.C")
     settle(reader)

@@ -15,17 +15,17 @@ from tests.songbook import TUNE
 
 
 def test_dropped_pages_are_added_and_a_bad_file_is_named(window, songbook, settle):
-    window.tabs.setCurrentWidget(window.manuscripts)
+    window.go("manuscripts.browse")
     (songbook / "letter.jpg").write_text("Dear colleague")
     drop(window, [songbook])
     settle(window)
     assert window.banner.message.text() == "Added 2 pages. Could not be read: 1."
     assert "letter.jpg" in window.banner.details.toPlainText()
-    assert window.manuscripts.page.title.text() == "Cancionero de Durón, f1r"
+    assert window.manuscripts.browse.page.title.text() == "Cancionero de Durón, f1r"
 
 
 def test_hits_are_marked_in_snippets_and_open_their_page(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     type_query(panel, TUNE)
     settle(reader)
     assert hits(panel) == ["f1r, staff 1", "f1v, staff 1"]
@@ -37,7 +37,7 @@ def test_hits_are_marked_in_snippets_and_open_their_page(reader, settle):
 
 
 def test_the_slider_filters_the_hits_as_it_moves(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     panel.search.editor.set_tolerance(1)
     type_query(panel, TUNE.replace("+5", "+6"))
     settle(reader)
@@ -51,7 +51,7 @@ def test_the_slider_filters_the_hits_as_it_moves(reader, settle):
 
 @pytest.mark.parametrize("zoom", [0.6, 1, 2.5])
 def test_posteriors_lie_over_their_symbols_at_any_zoom(reader, settle, zoom):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     view = panel.staff.view
     panel.workspace.choose(panel.workspace.staves[1].id)
     settle(reader)
@@ -72,7 +72,7 @@ def test_posteriors_lie_over_their_symbols_at_any_zoom(reader, settle, zoom):
 
 
 def test_testing_the_recogniser_judges_the_transcribed_staves(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     type_query(panel, "note.minima-S2")
     settle(reader)
     panel.search.testing.click()
@@ -82,7 +82,7 @@ def test_testing_the_recogniser_judges_the_transcribed_staves(reader, settle):
 
 
 def test_a_passage_dragged_over_in_the_image_is_found_elsewhere(reader, settle):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     staff = panel.workspace.staff
     first, last = symbols(staff)[1], symbols(staff)[8]
     drag(panel.page.view, on_staff(staff, first.left), on_staff(staff, last.right))
@@ -93,7 +93,7 @@ def test_a_passage_dragged_over_in_the_image_is_found_elsewhere(reader, settle):
 
 
 def test_a_staff_is_shown_in_modern_notation(reader, settle):
-    pane = reader.manuscripts.staff
+    pane = reader.manuscripts.browse.staff
     pane.modes.setCurrentIndex(MODERN)
     settle(reader)
     assert [note.pitch for note in pane.score.sheet.melody.notes[:4]] == [60, 62, 64, 67]
@@ -101,7 +101,7 @@ def test_a_staff_is_shown_in_modern_notation(reader, settle):
 
 
 def test_a_note_leads_back_to_its_place(reader, settle, monkeypatch):
-    panel = reader.manuscripts
+    panel = reader.manuscripts.browse
     monkeypatch.setattr(QInputDialog, "getMultiLineText", lambda *_: ("<b>Erased</b> & rewritten", True))
     panel.workspace.choose(panel.workspace.staves[1].id)
     panel.staff.annotate.trigger()
@@ -114,15 +114,15 @@ def test_a_note_leads_back_to_its_place(reader, settle, monkeypatch):
     assert panel.notes.list.currentIndex().data().endswith("f1r\n<b>Erased</b> & rewritten")
 
 
-def test_the_evaluation_draws_both_curves(reader, settle):
-    panel = reader.manuscripts
-    panel.model.setCurrentIndex(1)
-    panel.model.activated.emit(1)
-    panel.views.setCurrentWidget(panel.evaluate)
+def test_the_evaluation_draws_both_curves(reader, settle, visit):
+    teach = visit(reader, "manuscripts.teach")
+    teach.models.selectRow(1)
+    teach.use.trigger()
+    reader.go("manuscripts.evaluate")
     settle(reader)
-    assert panel.evaluate.summary.text().startswith("Hidden Markov models: ")
-    assert panel.evaluate.table.rowCount() == 5
-    curves = pixels(panel.evaluate.curves.chart)
+    assert reader.manuscripts.evaluate.summary.text().startswith("Hidden Markov models: ")
+    assert reader.manuscripts.evaluate.table.rowCount() == 5
+    curves = pixels(reader.manuscripts.evaluate.curves.chart)
     for colour in (theme.BLUE, theme.ORANGE):
         assert np.count_nonzero(np.abs(curves - colour.getRgb()[:3]).max(axis=2) < 40) > 30
 
@@ -131,8 +131,7 @@ def test_a_missing_image_is_explained_and_still_searched(launch, indexed, songbo
     indexed.close()
     (songbook / "f1r.png").unlink()
     window = launch(indexed.path)
-    window.tabs.setCurrentIndex(1)
-    type_query(window.manuscripts, TUNE)
+    type_query(window.manuscripts.browse, TUNE)
     settle(window)
-    assert "is missing" in window.manuscripts.page.view.hint
-    assert len(hits(window.manuscripts)) == 2
+    assert "is missing" in window.manuscripts.browse.page.view.hint
+    assert len(hits(window.manuscripts.browse)) == 2

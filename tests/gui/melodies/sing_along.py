@@ -23,7 +23,8 @@ def main(folder, take):
     with Project(take.with_suffix(".scoreseek"), create=True) as project:
         project.melodies.add([folder])
     window = open_window(project.path)
-    view, button = window.melodies.identify, window.melodies.sing
+    wait_until(lambda: window.view and window.settled)
+    view, button = window.melodies.identify, window.melodies.identify.sing
     recording, verdict, levels = view.pane.recording, view.candidates.verdict, [0]
     recording.meter.valueChanged.connect(levels.append)
     wait_until(lambda: view.shown)

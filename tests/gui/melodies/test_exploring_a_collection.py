@@ -9,13 +9,8 @@ from tests.gui.melodies import user
 
 
 @pytest.fixture
-def go(filled, settle):
-    def go(name):
-        filled.melodies.views.setCurrentWidget(view := getattr(filled.melodies, name))
-        settle(filled)
-        return view
-
-    return go
+def go(filled, visit):
+    return lambda name: visit(filled, f"melodies.{name}")
 
 
 def names(view):
@@ -75,7 +70,9 @@ def test_families_are_merged_split_accepted_and_drawn(go, filled, settle, monkey
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Both", True))
     view.accept.trigger()
     assert sizes() == ["6", "3"]
-    assert (view.list.item(0, 2).text(), user.songs_listed(filled.melodies)["Both"]) == ("✓", 6)
+    assert view.list.item(0, 2).text() == "✓"
+    go("identify")
+    assert user.songs_listed(filled.melodies)["Both"] == 6
 
 
 def test_a_field_is_classified_and_a_miss_inspected(go, filled, settle):

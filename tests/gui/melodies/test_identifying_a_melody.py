@@ -18,7 +18,7 @@ def test_an_empty_project_says_what_to_do(window, settle):
     panel = window.melodies
     assert panel.identify.pane.hint.isVisible()
     assert "Drop melody files" in panel.identify.pane.hint.text()
-    panel.views.setCurrentWidget(panel.evaluate)
+    window.go("melodies.evaluate")
     settle(window)
     assert panel.evaluate.hint.isVisible()
     assert "Add several melodies" in panel.evaluate.hint.text()
@@ -145,7 +145,8 @@ def test_a_guess_can_be_changed_and_given_back(filled, settle):
 
 def test_selected_bars_are_sent_to_the_manuscripts(filled):
     pane, sent = filled.melodies.identify.pane, []
-    filled.melodies.find_in_manuscripts.connect(sent.append)
+    pane.find_in_manuscripts.disconnect()
+    pane.find_in_manuscripts.connect(sent.append)
     user.click_bar(pane.score, pane.score.lines[0], 1)
     user.click_bar(pane.score, pane.score.lines[0], 2, Qt.KeyboardModifier.ShiftModifier)
     assert pane.search.text() == "Find bars 2–3 in manuscripts"
@@ -163,7 +164,7 @@ def test_a_passage_from_a_manuscript_is_ranked_over_all_its_readings(filled, set
         (0.6, tune("E E F G G F E D C C D E", title="Staff 2")),
         (0.4, tune("C C G G A A G:2 F F E E")),
     ]
-    filled.melodies.show_query(readings)
+    filled.melodies.identify.show_readings(readings)
     settle(filled)
     view = filled.melodies.identify
     assert view.pane.score.sheet.melody == readings[0][1]
@@ -172,7 +173,7 @@ def test_a_passage_from_a_manuscript_is_ranked_over_all_its_readings(filled, set
 
 
 def test_warnings_are_shown(filled, settle):
-    filled.melodies.show_query([(1, replace(tune("C D E"), warnings=("the clef was guessed",)))])
+    filled.melodies.identify.show_readings([(1, replace(tune("C D E"), warnings=("the clef was guessed",)))])
     settle(filled)
     assert filled.melodies.identify.pane.warnings.isVisible()
     assert filled.melodies.identify.pane.warnings.text() == "The clef was guessed."
@@ -182,13 +183,13 @@ def test_the_whole_score_is_exported_even_where_it_is_scrolled_away(filled, expo
     score = filled.melodies.identify.pane.score
     score.zoom_by(3)
     assert score.verticalScrollBar().maximum() > 0
-    picture = user.pixels(QImage(export(filled.melodies.export_score, "score.png")))
+    picture = user.pixels(QImage(export(user.command(filled, "The score as"), "score.png")))
     x, y = (3 * score.lines[-1].centre(score.lines[-1].heads[-2])).toPoint().toTuple()
     under_title = 3 * (12 + QFontMetrics(Ink.font(17, bold=True)).height() + 8)
     assert picture[under_title + y, 3 * 12 + x].max() < 80
     assert picture[:under_title].min() < 80
     assert picture[2, 2].min() == 255
-    drawing = export(filled.melodies.export_score, "score.svg").read_text()
+    drawing = export(user.command(filled, "The score as"), "score.svg").read_text()
     assert "<image" not in drawing
     assert drawing.count("<circle") == sum(len(list(root.walk())) for root in score.sheet.trees)
 
@@ -214,7 +215,7 @@ def test_more_like_this_exports_its_own_list(filled, settle, export):
 
 
 def test_the_melody_on_show_is_exported(filled, settle, export):
-    for action, name in zip(filled.melodies.export_melody, ("it.musicxml", "it.mid"), strict=True):
+    for action, name in zip(filled.melodies.identify.exports, ("it.musicxml", "it.mid"), strict=True):
         path = export(action, name)
         settle(filled)
         assert [note.pitch for note in filled.project.melodies.melody(path).notes[:4]] == [60, 62, 64, 60]

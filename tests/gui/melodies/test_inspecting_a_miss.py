@@ -14,7 +14,7 @@ def panel(filled, settle, tmp_path):
     """On the Evaluate view, with one variation of Twinkle labelled as Joy."""
     filled.project.melodies.add([user.write_tune(tmp_path / "stray.abc", user.STRAY)], song="Joy")
     settle(filled)
-    filled.melodies.views.setCurrentWidget(filled.melodies.evaluate)
+    filled.go("melodies.evaluate")
     settle(filled)
     return filled.melodies
 
@@ -125,7 +125,7 @@ def test_correcting_the_label_removes_the_miss(panel, filled, settle):
     user.drop(tree, at=tree.visualItemRect(tree.topLevelItem(2)).center())
     settle(filled)
     assert panel.explain.score.comparison is None
-    panel.views.setCurrentWidget(panel.evaluate)
+    filled.go("melodies.evaluate")
     settle(filled)
     assert panel.evaluate.table.item(0, 1).text() == "100.0%"
     assert panel.evaluate.outcomes.heading.text().startswith("No misses")
@@ -156,7 +156,7 @@ def test_results_are_exported(panel, filled, settle, export):
 
 def test_every_method_has_its_row_while_it_waits(filled, settle):
     view = filled.melodies.evaluate
-    filled.melodies.views.setCurrentWidget(view)
+    filled.go("melodies.evaluate")
     waiting = [[view.table.item(row, column).text() for column in (0, 1)] for row in range(8)]
     assert waiting[:2] == [["Best", "running…"], ["Trees, K = 2", ""]]
     settle(filled)
@@ -167,7 +167,7 @@ def test_none_of_these_is_not_shown_as_a_song(filled, settle, tmp_path):
     filled.project.melodies.add([user.write_tune(tmp_path / "row.abc", user.ROW)], song="Joy")
     settle(filled)
     panel, view = filled.melodies, filled.melodies.evaluate
-    panel.views.setCurrentWidget(view)
+    filled.go("melodies.evaluate")
     settle(filled)
     assert "taken for" not in str(view.outcomes.list.entries)
     assert view.table.item(0, 4).text() == "1"

@@ -30,7 +30,7 @@ def test_labels_name_the_songs_and_unmatched_ones_are_reported(window, settle, f
     (tmp_path / "labels.csv").write_text("file,song\njoy1,Ode\njoy2,Ode\njoy3,Hymn\nlost,Ode\n")
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder / "Joy"))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "labels.csv"), ""))
-    window.melodies.add_labelled.trigger()
+    user.command(window, "A folder with labels").trigger()
     settle(window)
     assert user.songs_listed(window.melodies) == {"Hymn": 1, "Ode": 2}
     assert window.banner.details.toPlainText().startswith("lost: ")

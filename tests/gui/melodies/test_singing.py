@@ -58,8 +58,8 @@ def test_a_recording_is_shown_cut_mended_played_explained_and_sought(filled, set
     assert panel.explain.sentence.text().startswith("“Joy” comes before")
     assert not pane.recording.player.playing
     sought = []
-    panel.find_in_manuscripts.disconnect()
-    panel.find_in_manuscripts.connect(sought.append)
+    pane.find_in_manuscripts.disconnect()
+    pane.find_in_manuscripts.connect(sought.append)
     pane.search.trigger()
     assert [note.pitch for note in sought[0].notes] == pitches_of(JOY)
 
@@ -73,10 +73,10 @@ def test_no_microphone_and_a_refused_permission_each_get_a_message(window, settl
     answers = {Qt.PermissionStatus.Granted: "No microphone", Qt.PermissionStatus.Denied: "was refused"}
     for status, message in answers.items():
         monkeypatch.setattr(microphone, "permission", lambda status=status: status)
-        window.melodies.sing.trigger()
+        window.melodies.identify.sing.trigger()
         settle(window)
         assert message in window.melodies.identify.pane.hint.text()
-        assert not window.melodies.sing.isChecked()
+        assert not window.melodies.identify.sing.isChecked()
 
 
 @pytest.fixture

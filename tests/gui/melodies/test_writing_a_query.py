@@ -12,7 +12,7 @@ from tests.melody.tunes import tune
 
 @pytest.fixture
 def view(filled):
-    filled.melodies.write.trigger()
+    filled.melodies.identify.write.trigger()
     return filled.melodies.identify
 
 

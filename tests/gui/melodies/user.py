@@ -1,10 +1,10 @@
-"""What a user does and sees in the Melodies tab."""
+"""What a user does and sees in the views of melodies."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QHelpEvent, QImage, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -78,6 +78,13 @@ def drop(widget, paths=(), at=None):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     widget.dropEvent(QDropEvent(QPointF(at or QPoint(5, 5)), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+
+def command(window, text):
+    """The entry of the window's menus that begins so."""
+    entries = [entry for menu in window.menuBar().findChildren(QMenu) for entry in menu.actions()]
+    (found,) = {entry for entry in entries if entry.text().replace("&", "").startswith(text)}
+    return found
 
 
 def choose(box, text):
