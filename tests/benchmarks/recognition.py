@@ -4,7 +4,9 @@ Every symbol of a missed staff, and on transcribed pages every symbol of a false
 Only the `guide` half of the labelled staves may be used to improve a model.
 """
 
+import csv
 import os
+from collections import Counter
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from scoreseek.gui.figures import save_figure
 from scoreseek.gui.plots import Plot
 from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.models import Model
+from scoreseek.manuscript.pairing import certain_reading
 from scoreseek.manuscript.recogniser import load_recogniser
 from scoreseek.metrics import edit_distance
 from scoreseek.shipped import RESOURCES
@@ -97,6 +100,31 @@ def sources(model, half, errors):
                 print(table_row(source, [counts]))
         if group:
             print(table_row(f"**{name}**", list(group.values())))
+
+
+@main.command()
+@click.pass_obj
+def details(model):
+    """The first note of each labelled ligature, and the signs, none of which has a dot."""
+    with HANDWRITTEN.with_name("ligatures.tsv").open(encoding="utf-8") as file:
+        truths = {tuple(row[:3]): set(row[3].split()) for row in csv.reader(file, delimiter="\t")}
+    staves, counts = staves_of("both", HANDWRITTEN) + staves_of("both", PRINTED), Counter()
+    for staff, (tokens, reading) in zip(staves, read_labelled(staves, model), strict=True):
+        read = {(slot.left, slot.right): slot for slot in reading.symbols}
+        for number, true in enumerate(certain_reading(tokens, reading, staff.staff.width).slots, 1):
+            slot = read.get((true.left, true.right))
+            if drawn := truths.get((staff.page, str(staff.number), str(number))):
+                found, group = bool(slot) and ".start" in slot.best, GROUP_OF_HAND.get(staff.hand, WHITE)
+                seen = set(slot.details) - {"right"} or {"plain"} if found else set()
+                counts[f"{group}: ligatures"] += 1
+                counts[f"{group}: read as ligatures"] += found
+                counts[f"{group}: with the right stem"] += found and not (seen ^ drawn) & {"up", "left"}
+                counts[f"{group}: rightly oblique or not"] += found and "oblique" not in seen ^ drawn
+            elif slot and slot.best == true.best and slot.best.startswith(("metersign.C-", "metersign.O-")):
+                counts["Signs C and O read"] += 1
+                counts["Signs C and O given a dot"] += "dotted" in slot.details
+    for name, count in sorted(counts.items()):
+        print(f"{name}: {count}")
 
 
 def print_errors(staff, best):

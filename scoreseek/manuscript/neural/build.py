@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from scoreseek.errors import InputError
+from scoreseek.manuscript.fingerprints import fingerprints, with_record
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.batches import aged
 from scoreseek.manuscript.neural.material import Material, read_material
@@ -95,6 +96,7 @@ def train(
     trainer, seconds = Trainer(network, memory=500, seed=seed), 0.0
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     run = {"sizes": asdict(sizes), "vocabulary": vocabulary.tokens, "seed": seed}
+    learnt = {mark for _, tokens in material.transcribed for mark in fingerprints(tokens)}
     if checkpoint.exists():
         state = torch.load(checkpoint, weights_only=True)
         if state["run"] != run:
@@ -106,7 +108,7 @@ def train(
 
     def save() -> tuple[Model, float]:
         model = model_of(trainer.average, SETTINGS, _provenance(trainer.steps, sizes, base, seed))
-        write_file(output, model.to_bytes())
+        write_file(output, with_record(model, learnt).to_bytes())
         return model, symbol_error(model, material.validation)
 
     started = time.monotonic() - seconds
