@@ -90,6 +90,7 @@ def test_a_window_follows_a_command_and_another_window(launch, indexed, tunes, q
     qtbot.waitUntil(lambda: first.melodies.findChild(SongTree).topLevelItemCount() == 1, timeout=60_000)
     assert not first.undo_action.isEnabled()
 
+    first.go("manuscripts.browse")
     second.project.pages.remove([1])
     qtbot.waitUntil(lambda: first.manuscripts.browse.pages.pages.rowCount() == 2, timeout=60_000)
     settle(first)
