@@ -1,11 +1,17 @@
 """Intervals and parts in plain words."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 _INTERVALS = (
     *("a second", "a third", "a fourth", "a fifth", "a sixth", "a seventh", "an octave"),
     *("a ninth", "a tenth", "an eleventh", "a twelfth", "a thirteenth", "a fourteenth"),
+)
+_MINOR, _MAJOR = "a minor", "a major"
+_SPELLINGS = (
+    *((0, ""), (1, _MINOR), (1, _MAJOR), (2, _MINOR), (2, _MAJOR), (3, ""), (3, "an augmented")),
+    *((4, ""), (5, _MINOR), (5, _MAJOR), (6, _MINOR), (6, _MAJOR)),
 )
 
 
@@ -21,6 +27,18 @@ def interval_name(steps: int) -> str:
     sizes = [f"{ {2: 'two', 3: 'three'}.get(octaves, octaves) } octaves"] if octaves else []
     sizes += [_INTERVALS[rest - 1]] if rest else []
     return f"{'up' if steps > 0 else 'down'} {' and '.join(sizes)}"
+
+
+def transposition_name(semitones: int) -> str:
+    """For a move of that many semitones upwards, by its commonest spelling.
+
+    >>> transposition_name(-19), transposition_name(3), transposition_name(6)
+    ('down a twelfth', 'up a minor third', 'up an augmented fourth')
+    """
+    octaves, rest = divmod(abs(semitones), 12)
+    steps, quality = _SPELLINGS[rest]
+    name = interval_name((7 * octaves + steps) * (1 if semitones > 0 else -1))
+    return re.sub(r"\ban? (?=\w+$)", f"{quality} ", name) if quality else name
 
 
 def told_apart(names: Sequence[str]) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from math import lcm
 from typing import Any
 
 from scoreseek.errors import InputError, decoding, require
+from scoreseek.notation.names import told_apart
 from scoreseek.notation.pitch import Pitch
 
 MAX_NOTES = 20_000  # in one voice
@@ -128,7 +129,7 @@ class Work:
 
     @property
     def voice_names(self) -> tuple[str, ...]:
-        return tuple(voice.name or f"Part {number}" for number, voice in enumerate(self.voices, 1))
+        return told_apart([voice.name or f"Part {number}" for number, voice in enumerate(self.voices, 1)])
 
     @property
     def barred(self) -> bool:

@@ -1,7 +1,9 @@
 import pytest
 
 from scoreseek.engine.works import PageVoice, PageWork
-from scoreseek.notation.names import interval_name, told_apart
+from scoreseek.notation.names import interval_name, told_apart, transposition_name
+from scoreseek.notation.work import Voice, Work
+from tests.melody.tunes import tune
 
 
 @pytest.mark.parametrize(
@@ -20,6 +22,14 @@ def test_intervals_have_names(steps, name):
     assert interval_name(steps) == name
 
 
+def test_transpositions_have_names():
+    assert [*map(transposition_name, (0, 1, -4, 6, 7, -8, 12, -19, 25))] == [
+        *("", "up a minor second", "down a major third", "up an augmented fourth", "up a fifth"),
+        *("down a minor sixth", "up an octave", "down a twelfth", "up two octaves and a minor second"),
+    ]
+
+
 def test_parts_with_one_name_are_told_apart():
     assert told_apart(["Tenor", "Tenor 1", "Tenor", "Bass"]) == ("Tenor 2", "Tenor 1", "Tenor 3", "Bass")
     assert PageWork((PageVoice((), "Tiple"),) * 2).voice_names == ("Tiple 1", "Tiple 2")
+    assert Work("", (Voice("Violin", tune("C D").notes),) * 2).voice_names == ("Violin 1", "Violin 2")

@@ -154,7 +154,9 @@ def _carried_over(choices: Choices, old: Work, new: Work) -> Choices | None:
         before = after = choices.part
         if (name := old.voices[before].name) and old.voice_names != new.voice_names:
             after = next((part for part, voice in enumerate(new.voices) if voice.name == name), before)
-        if len(old.voices) != len(new.voices) and not (name and name in new.voice_names):
+        if len(old.voices) != len(new.voices) and not (
+            name and any(voice.name == name for voice in new.voices)
+        ):
             return None
         choices = replace(choices, part=after)
     notes = old.voices[before].notes, new.voices[after].notes

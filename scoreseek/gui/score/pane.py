@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QInputDialog, QSpinBox, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.project import Project
@@ -32,7 +32,9 @@ from scoreseek.gui.widgets import (
     row,
     splitter,
 )
+from scoreseek.notation.names import transposition_name
 
+_HIGHEST_FIRST = TRANSPOSITIONS[::-1]
 _WORDS_PROMPT = "One syllable a note, from this note on. Part syllables with hyphens; _ passes over a note."
 
 
@@ -50,10 +52,10 @@ class ScorePane(QWidget):
         self.caption = Elided(bold=True)
         self.shapes = choice("Note shapes", ["Modern", "Original"], "The note shapes and clefs of the score")
         self.reduction = choice("Values", [f"1:{n}" for n in REDUCTIONS], "Reduction of values")
-        self.transposition = QSpinBox(minimum=TRANSPOSITIONS[0], maximum=TRANSPOSITIONS[-1], prefix="↕ ")
-        self.transposition.setAccessibleName("Transposition")
-        self.transposition.setToolTip("Transposition, in semitones")
-        self.transposition.setKeyboardTracking(False)
+        pitches = [transposition_name(semitones).capitalize() or "At pitch" for semitones in _HIGHEST_FIRST]
+        self.transposition = choice("Transposition", pitches, "Transposition")
+        self.transposition.setMaxVisibleItems(len(pitches))
+        self.transposition.setMinimumWidth(90)
         self.note_actions = [
             self._key("Editorial sharp", partial(self._inflect, 1), "#"),
             self._key("Editorial flat", partial(self._inflect, -1), "-"),
@@ -93,7 +95,7 @@ class ScorePane(QWidget):
 
         self.shapes.activated.connect(lambda index: workspace.set_original(index == 1))
         self.reduction.activated.connect(self._reduce)
-        self.transposition.valueChanged.connect(self._transpose)
+        self.transposition.activated.connect(self._transpose)
         self.lists.muting_changed.connect(self.transport.carry_on)
         self.issues.opened.connect(self.facsimile.enlarge)
         self.score.picked.connect(self.facsimile.enlarge)
@@ -131,9 +133,7 @@ class ScorePane(QWidget):
 
     def _show_settings(self) -> None:
         work = self.workspace.work
-        self.transposition.blockSignals(True)
-        self.transposition.setValue(work.transposition if work else 0)
-        self.transposition.blockSignals(False)
+        self.transposition.setCurrentIndex(_HIGHEST_FIRST.index(work.transposition if work else 0))
         self.reduction.setCurrentIndex(REDUCTIONS.index(work.reduction) if work else 0)
         for control in self.reduction, self.transposition:
             control.setEnabled(work is not None and not self.workspace.original)
@@ -143,9 +143,9 @@ class ScorePane(QWidget):
         if work := self.workspace.work:
             self.workspace.choose_work(self.workspace.project.works.reduce(work, REDUCTIONS[index]))
 
-    def _transpose(self, semitones: int) -> None:
+    def _transpose(self, index: int) -> None:
         if work := self.workspace.work:
-            self.workspace.choose_work(self.workspace.project.works.transpose(work, semitones))
+            self.workspace.choose_work(self.workspace.project.works.transpose(work, _HIGHEST_FIRST[index]))
 
     def _note(self) -> Place:
         score, symbol = self.workspace.score, self.workspace.symbol

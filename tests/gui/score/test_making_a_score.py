@@ -13,6 +13,7 @@ from scoreseek.gui import playback
 from scoreseek.manuscript.search.packing import pack
 from scoreseek.notation.tokens import GAP
 from tests.gui.manuscripts.hands import at, on_staff, press
+from tests.gui.melodies.user import choose
 from tests.gui.speaker import Speaker
 
 
@@ -102,7 +103,7 @@ def test_voices_are_arranged_and_the_edition_is_set(editor, settle, monkeypatch,
     click_note(pane, 0, 1)
     press(pane.score, "NumberSign", "Y")
     pane.reduction.activated.emit(1)
-    pane.transposition.setValue(2)
+    choose(pane.transposition, "Up a major second")
     settle(editor)
     second = workspace.score.edition.voices[0].notes[1]
     assert (str(second.spelling), second.editorial, second.duration, second.syllable) == (
