@@ -8,11 +8,14 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from scoreseek.gui.engraving.ink import Ink
-from scoreseek.gui.widgets import STRETCH, action, button, column, label, light_when_pressed, row, toggle
+from scoreseek.gui.labels import Elided
+from scoreseek.gui.widgets import action, button, column, light_when_pressed, row, toggle
 from scoreseek.notation.work import Note
 
 LOWEST, HIGHEST = 48, 84  # C3 to C6
 _WHITE = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_FIRST, _TREBLE = 66, 59  # the pitch that the first letter lies nearest to, and the lowest of a treble staff
+_OCTAVE_KEYS = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _LENGTHS = {"Sixteenth": 0.25, "Eighth": 0.5, "Quarter": 1, "Half": 2, "Whole": 4}
 
 
@@ -86,7 +89,7 @@ class _LengthButton(QToolButton):
 
 
 class NoteEntry(QWidget):
-    """Letters enter the nearest note of that name, and the up and down arrows move it by a semitone."""
+    """Letters enter the nearest note of that name. Arrows move it by a semitone, with Shift an octave."""
 
     changed = Signal()
     struck = Signal(int)
@@ -106,8 +109,9 @@ class NoteEntry(QWidget):
         self.rest = button(action(self, "Rest", self._add_rest, tip="Enter a rest (0)"))
         self.erase = button(action(self, "Erase", self._erase, tip="Take back the last note (Backspace)"))
         clear = button(action(self, "Clear", self._clear))
-        keys = label("or press A–G, ↑ ↓", muted=True)
-        controls = row(*self.lengths, self.dotted, self.rest, STRETCH, keys, self.erase, clear, spacing=4)
+        keys = Elided(muted=True)
+        keys.setText("  Or type A–G. ↑ ↓ semitone, Shift+↑ ↓ octave")
+        controls = row(*self.lengths, self.dotted, self.rest, (keys, 1), self.erase, clear, spacing=4)
         self.setLayout(column(controls, self.piano))
         self.setFocusProxy(self.piano)
 
@@ -123,9 +127,9 @@ class NoteEntry(QWidget):
         }
         buttons |= {".": self.dotted, "0": self.rest, "\b": self.erase}
         if text in _WHITE:
-            near = self.piano.last or 65
-            self._add_note(near + (_WHITE[text] - near + 6) % 12 - 6)
+            self._add_note(_nearest(_WHITE[text], self.piano.last or _FIRST))
         elif step and isinstance(last, Note):
+            step *= 12 if event.modifiers() & _OCTAVE_KEYS else 1
             self._enter(replace(last, pitch=last.pitch + step), replacing=True)
         elif text in buttons:
             buttons[text].click()
@@ -164,3 +168,9 @@ class NoteEntry(QWidget):
         self.piano.last = self.notes[-1].pitch if self.notes else None
         self.piano.update()
         self.changed.emit()
+
+
+def _nearest(pitch_class: int, last: int) -> int:
+    """A step or a third may lead down from the treble staff, but a leap goes up instead: C C G G rises."""
+    pitch = last + (pitch_class - last + 6) % 12 - 6
+    return pitch + 12 if pitch < _TREBLE <= last and last - pitch > 4 else pitch
