@@ -104,7 +104,7 @@ def identify(
     failures: list[Failure] = []
     with Project(project_path) as project:
         warn_of_missing(project)
-        libraries = [library.songs for library in project.libraries.in_use()]
+        libraries = project.libraries.songs()
         results = [
             (path, project.melodies.identify(opened, method, k, libraries))
             for path, opened in read_melodies(paths, failures, seconds)

@@ -1,4 +1,4 @@
-"""The project that the first launch opens."""
+"""What the demo project holds."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction

@@ -16,6 +16,7 @@ from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, label, row, sentence
 
 _GOOD_NEWS_MS = 8000
+_GAP = 6
 _BANNER_WIDTH = 0.62  # of the window's
 
 
@@ -30,10 +31,10 @@ class Banner(QWidget):
         self._colour = theme.SKY
         self._expiry = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._expiry.timeout.connect(self.hide)
-        dismiss = button(action(self, "Dismiss", self.hide))
-        self._layout = column(row((self.message, 1), dismiss), self.details)
-        self._layout.setContentsMargins(12, 3, 4, 3)
-        self.setLayout(self._layout)
+        self._dismiss = button(action(self, "Dismiss", self.hide))
+        layout = column(row((self.message, 1), self._dismiss, spacing=_GAP), self.details, spacing=_GAP)
+        layout.setContentsMargins(2 * _GAP, _GAP // 2, _GAP, _GAP // 2)
+        self.setLayout(layout)
         self.hide()
         window.installEventFilter(self)
 
@@ -70,8 +71,10 @@ class Banner(QWidget):
         """One line covers only the status bar, and leaves its right part to the progress bars."""
         room = self.window().size()
         width = round(_BANNER_WIDTH * room.width())
-        self._layout.invalidate()
-        height = min(self._layout.totalHeightForWidth(width), room.height() // 2)
+        dismiss = self._dismiss.sizeHint()
+        words = self.message.heightForWidth(width - dismiss.width() - 4 * _GAP)
+        details = 0 if self.details.isHidden() else self.details.height() + _GAP
+        height = min(max(words, dismiss.height()) + details + _GAP, room.height() // 2)
         self.setGeometry(0, room.height() - height, width, height)
 
 

@@ -66,6 +66,13 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
+def keep_room(widget: QWidget) -> None:
+    """Hiding it is to move nothing else."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+
+
 def splitter(name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
     """Panes with their starting sizes. Each project remembers the user's sizes under this name."""
     return Panes(name, *panes, vertical=vertical)

@@ -124,7 +124,7 @@ def test_a_mistake_is_underlined_and_mended_in_one_click(qtbot, editor):
     with qtbot.waitSignal(editor.changed):
         qtbot.mouseClick(editor.suggestion, Qt.LeftButton)
     assert editor.text() == "dot AND note.minima-S3 OR clef.C"
-    assert not editor.message.isVisible() and not editor.box.extraSelections()
+    assert not editor.message.text() and not editor.box.extraSelections()
 
 
 def test_tolerance_and_emptying_are_announced(qtbot, editor):

@@ -6,16 +6,29 @@ import sys
 import threading
 from collections import Counter
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QColor, QImage
-from PySide6.QtWidgets import QCheckBox, QLabel, QMenu
+import pytest
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QImage
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QCheckBox,
+    QComboBox,
+    QLabel,
+    QMenu,
+    QSlider,
+    QWidget,
+)
 
+from scoreseek.errors import Failure
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.figures import save_figure
 from scoreseek.gui.focus import FocusRing
 from scoreseek.gui.freshness import WhenShown
+from scoreseek.gui.labels import Lines
 from scoreseek.gui.plots import Plot
+from scoreseek.gui.tasks import VIEWS
 from scoreseek.gui.widgets import button, toggle
 from tests.gui.melodies.user import count, pixels
 from tests.melody.tunes import tune
@@ -25,18 +38,25 @@ def repeated(things):
     return [thing for thing, times in Counter(things).items() if times > 1]
 
 
-def test_no_two_entries_of_a_menu_share_a_letter(window):
-    for menu in [window.menuBar(), *window.findChildren(QMenu)]:
-        titles = [entry.text().replace("&&", "").lower() for entry in menu.actions()]
-        assert repeated(letter for title in titles for letter in re.findall("&(.)", title)) == [], titles
-
-
-def test_no_two_commands_share_a_key(window):
-    window.go("lesson.classroom")
-    everywhere = [a for a in window.findChildren(QAction) if a.shortcutContext().name == "WindowShortcut"]
-    keys = [key.toString() for entry in everywhere for key in entry.shortcuts()]
-    assert "Ctrl+Z" in keys
-    assert repeated(filter(None, keys)) == []
+def test_every_view_has_clear_menus_and_keys_and_fits_a_small_screen(window, visit):
+    for name in VIEWS:
+        view = visit(window, name)
+        for menu in [window.menuBar(), *window.findChildren(QMenu)]:
+            titles = [entry.text().replace("&&", "").lower() for entry in menu.actions()]
+            assert repeated(letter for title in titles for letter in re.findall("&(.)", title)) == [], titles
+        shown = [widget for widget in (window, *window.findChildren(QWidget)) if widget.isVisible()]
+        live = {
+            entry for widget in (*shown, *window.menuBar().findChildren(QMenu)) for entry in widget.actions()
+        }
+        keys = [
+            key.toString()
+            for it in live
+            if it.shortcutContext().name == "WindowShortcut"
+            for key in it.shortcuts()
+        ]
+        assert "Ctrl+Z" in keys
+        assert repeated(filter(None, keys)) == [], name
+        assert view.minimumSizeHint().boundedTo(QSize(1000, 560)) == view.minimumSizeHint(), name
 
 
 def test_pressed_buttons_and_empty_boxes_stand_out_in_the_dark(window):
@@ -79,22 +99,49 @@ def test_the_pane_reached_by_tab_is_ringed(window, qtbot):
     assert ring.geometry() == library.tree.rect().translated(library.tree.mapTo(window, QPoint()))
 
 
-def test_tab_reaches_the_controls_above_a_lesson(window, qtbot):
-    window.go("lesson.classroom")
+def test_tab_reaches_the_controls_above_a_lesson(window, qtbot, visit):
+    visit(window, "lesson.classroom")
     window.activateWindow()
     qtbot.waitActive(window)
-    reached = [window.focusNextChild() and window.focusWidget() for _ in range(12)]
+    reached = [window.focusNextChild() and window.focusWidget() for _ in range(24)]
     assert window.lesson.classroom.chapters in reached
 
 
-def test_long_work_does_not_move_the_window(window, qtbot, settle):
-    height, done = window.stage.height(), threading.Event()
+def places(window):
+    kinds = QAbstractButton | QAbstractScrollArea | QComboBox | QSlider
+    return {
+        widget: QRect(widget.mapTo(window, QPoint()), widget.size())
+        for widget in window.centralWidget().findChildren(QWidget)
+        if isinstance(widget, kinds) and widget.isVisible()
+    }
+
+
+@pytest.mark.parametrize("name", ["melodies.identify", "manuscripts.browse"])
+def test_no_message_and_no_long_work_moves_anything(launch, indexed, qtbot, name):
+    indexed.close()
+    window, words, done = launch(indexed.path, name), "A message of many words. " * 20, threading.Event()
+    before = places(window)
     window.jobs.submit(None, lambda progress: done.wait(), title="Working")
+    window.banner.tell(words, [Failure("a file", "is bad")] * 9)
+    for message in window.stage.findChildren(Lines):
+        message.setText(words)
+    if name == "manuscripts.browse":
+        window.manuscripts.browse.search.editor.set_text("intervals(+2 AND")
     qtbot.wait(20)
-    during = window.stage.height()
+    during = places(window)
     done.set()
-    settle(window)
-    assert during == height
+    assert window.banner.isVisible() and window.rect().contains(window.banner.geometry())
+    assert window.banner.message.height() >= 3 * window.fontMetrics().height()
+    assert during == before
+
+
+def test_text_that_does_not_fit_its_lines_is_in_the_tooltip(qtbot):
+    qtbot.addWidget(lines := Lines(2))
+    for text, cut in ("Short.", False), ("Much longer. " * 40, True):
+        lines.setText(text)
+        lines.resize(200, lines.sizeHint().height())
+        lines.grab()
+        assert (text in lines.toolTip()) == cut
 
 
 def test_a_hidden_view_does_its_work_once_it_is_shown(qtbot):
@@ -110,5 +157,16 @@ def test_a_hidden_view_does_its_work_once_it_is_shown(qtbot):
 def test_the_window_opens_without_the_heavy_libraries():
     script = "import sys, scoreseek.gui.application; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    heavy = {"numba", "pyqtgraph", "scipy", "torch", "music21", "onnxruntime", "lark", "verovio"}
+    heavy = {
+        "cv2",
+        "numpy",
+        "numba",
+        "pyqtgraph",
+        "scipy",
+        "torch",
+        "music21",
+        "onnxruntime",
+        "lark",
+        "verovio",
+    }
     assert heavy & set(loaded.stdout.split()) == set()

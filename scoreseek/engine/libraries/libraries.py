@@ -14,6 +14,7 @@ from scoreseek.engine.libraries.building import build, workshop_of
 from scoreseek.engine.libraries.library import About, Library, about_of
 from scoreseek.engine.libraries.sources import KNOWN, Source, source_of
 from scoreseek.engine.melodies.records import storable
+from scoreseek.engine.melodies.voice_ranking import Songs
 from scoreseek.errors import Failure, InputError
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
@@ -91,6 +92,10 @@ class Libraries:
     def in_use(self) -> list[Library]:
         paths = (_files().get(name) for name in self.names())
         return [_opened(path, path.stat().st_mtime_ns) for path in paths if path]
+
+    def songs(self) -> list[Songs]:
+        """Of those in use, as `project.melodies.identify` takes them."""
+        return [library.songs for library in self.in_use()]
 
     def add(
         self, source: str | Path, progress: Progress = silent, *, workers: int = 1, again: bool = False

@@ -1,1 +1,1 @@
-"""The views of the Melodies tab that explore a collection: Collection, Families and Classify."""
+"""The views that explore a collection: Collection, Families and Classify."""

@@ -13,8 +13,8 @@ from scoreseek.gui.exploring.stack_view import KEY, STABLE
 from scoreseek.gui.figures import ask_and_save_figure, entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job, Jobs
-from scoreseek.gui.labels import Elided
-from scoreseek.gui.widgets import Table, action, ask_save_path, boxed, button, column, label, row, splitter
+from scoreseek.gui.labels import Elided, Lines
+from scoreseek.gui.widgets import Table, action, ask_save_path, boxed, button, column, row, splitter
 from scoreseek.progress import Progress
 
 
@@ -47,7 +47,7 @@ class FamiliesView(QWidget):
         self._compared: Sequence[int] = ()  # on show in place of a family
         self._job: Job | None = None
         self._proposing = WhenShown(self, self._propose)
-        self.summary = label(muted=True, wrap=True)
+        self.summary = Lines(2, muted=True)
         self.filter = QLineEdit(placeholderText="Filter by any member's name", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter")
         self.list = Table(["Family", "Size", "Songs"])

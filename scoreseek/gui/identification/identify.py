@@ -107,7 +107,7 @@ class IdentifyView(QWidget):
             if not rows
             else "None of the known works matches. Choose a candidate to compare it all the same."
             if voices
-            else "There is nothing to compare with yet. Choose Libraries, or add scores in the Melodies tab."
+            else "There is nothing to compare with yet. Choose Libraries, or Add › Editions."
         )
         self._show_candidates(entry)
 

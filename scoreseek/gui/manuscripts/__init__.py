@@ -1,1 +1,1 @@
-"""The Manuscripts tab."""
+"""The views that search and correct manuscripts."""

@@ -29,7 +29,7 @@ class SearchPane(QWidget):
         self.testing.setToolTip(
             "Transcribed and confirmed staves are searched as recognised, and then judged"
         )
-        self.testing.hide()
+        self.testing.setEnabled(False)
         self.books, self.history = menu_button("All books", []), menu_button("History", [])
         heading = row(label("Query", bold=True), STRETCH, self.books, self.history, spacing=4)
         self.setLayout(column(heading, (self.editor, 1), self.testing, self.threshold, spacing=4))
@@ -112,7 +112,7 @@ class SearchPane(QWidget):
 
     def _offer_testing(self) -> None:
         results = self._workspace.results
-        self.testing.setVisible(bool(results and len(results.relevant)))
+        self.testing.setEnabled(bool(results and len(results.relevant)))
 
     def _recall(self, query: str, tolerance: int) -> None:
         self._recalled = None

@@ -13,6 +13,7 @@ from scoreseek.gui import theme
 from scoreseek.gui.figures import entitle
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Job
+from scoreseek.gui.labels import Lines
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.plots import Plot
 from scoreseek.gui.widgets import (
@@ -55,7 +56,7 @@ class TeachView(QWidget):
         self._suggested: list[PageStaff] = []
         self._points: list[CurvePoint] = []
         self.suggestions = Table(("Staff", "Doubtful symbols"))
-        self.known, self.outcome = label(wrap=True), label(wrap=True, bold=True)
+        self.known, self.outcome = Lines(3), Lines(4, bold=True)
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
         self.curve = Plot("Training done, %", _LOSS)

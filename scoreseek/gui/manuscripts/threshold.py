@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from scoreseek.engine.queries import ExpectedHits
 from scoreseek.gui import theme
+from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.widgets import column, label
+from scoreseek.gui.widgets import column
 from scoreseek.plurals import counted
 
 _STEPS = 100
@@ -64,9 +65,7 @@ class Threshold(QWidget):
         self.slider.setAccessibleName("Threshold")
         self.show_value(workspace.threshold)
         self.histogram = Histogram(self.slider)
-        self.heading, self.expected, self.measured = label(bold=True), label(wrap=True), label(wrap=True)
-        self.expected.setToolTip("Sums of the scores, taken as probabilities")
-        self.measured.setToolTip("Precision and recall of the recogniser alone, where the truth is known")
+        self.heading, self.expected, self.measured = Elided(bold=True), Elided(), Elided()
         self.setLayout(
             column(self.heading, self.histogram, self.slider, self.expected, self.measured, spacing=2)
         )
@@ -96,8 +95,9 @@ class Threshold(QWidget):
         self.expected.setText(
             f"Expect {expected_hits.right:,.1f} right, {expected_hits.missed:,.1f} missed." if results else ""
         )
-        self.measured.setVisible(bool(results and len(results.relevant)))
-        if results:
+        self.expected.setToolTip("Sums of the scores, taken as probabilities")
+        self.measured.setText("")
+        if results and len(results.relevant):
             retrieved = results.recogniser_scores >= threshold
             right = np.count_nonzero(retrieved & results.relevant)
             precision, recall = (
@@ -106,4 +106,5 @@ class Threshold(QWidget):
             self.measured.setText(
                 f"On {counted(len(retrieved), 'known staff')}: precision {precision}, recall {recall}."
             )
+            self.measured.setToolTip("Precision and recall of the recogniser alone, where the truth is known")
         self.histogram.update()

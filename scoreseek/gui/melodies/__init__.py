@@ -1,1 +1,1 @@
-"""The Melodies tab."""
+"""The views that name a tune."""

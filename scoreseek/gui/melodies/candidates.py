@@ -1,12 +1,13 @@
 """The right of the Identify view: the songs that the melody may belong to, and the melodies most like it."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from scoreseek.engine.melodies import (
     DEFAULT_K,
     ORDERS,
-    Melodies,
     Method,
     Neighbour,
     Ranking,
@@ -14,9 +15,11 @@ from scoreseek.engine.melodies import (
     export_neighbours,
     export_rankings,
 )
+from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
+from scoreseek.gui.identification.libraries import LibraryDialog
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.labels import Elided, tooltip
+from scoreseek.gui.labels import Elided, Lines, tooltip
 from scoreseek.gui.melodies.ranked import NO_SONG, Entry, RankedList, percent, short_name
 from scoreseek.gui.melodies.shown import Shown
 from scoreseek.gui.widgets import (
@@ -27,14 +30,13 @@ from scoreseek.gui.widgets import (
     button,
     choice,
     column,
-    label,
     row,
     sentence,
 )
 
 _LISTED = 50
 _METHODS = {
-    Method.BEST: "Bar trees and note-by-note alignment together. Only this can answer “none of these”.",
+    Method.BEST: "Bar trees and alignment together. Only this uses libraries, or says “none of these”.",
     Method.TREES: "Bar trees alone, with better smoothing than published.",
     Method.PAPER: "The k-testable tree model of Bernabeu and others, unchanged.",
     Method.EDIT: "The paper's baseline: the nearest variation by Selkow's distance.",
@@ -45,9 +47,10 @@ class Candidates(QTabWidget):
     variation_wanted = Signal(int)
     explanation_wanted = Signal(Ranking, str, str)
 
-    def __init__(self, melodies: Melodies, jobs: Jobs) -> None:
+    def __init__(self, project: Project, jobs: Jobs) -> None:
         super().__init__(documentMode=True)
-        self._melodies, self._jobs = melodies, jobs
+        self._project, self._melodies, self._jobs = project, project.melodies, jobs
+        self.own_songs: Collection[str] = ()  # the others are the libraries', which cannot be explained
         self._shown: Shown | None = None
         self.ranking: Ranking | None = None
         self._likes: tuple[list[Neighbour], dict[int, str]] = [], {}  # with their names by id
@@ -56,7 +59,7 @@ class Candidates(QTabWidget):
         self.method = choice("Method", [method.caption() for method in _METHODS])
         self.k = choice("K", [f"K = {k}" for k in ORDERS], "How many levels of a tree the model sees at once")
         self.k.setCurrentIndex(ORDERS.index(DEFAULT_K))
-        self.verdict, self.remark = Elided(heading=True), label(muted=True, wrap=True)
+        self.verdict, self.remark = Elided(heading=True), Lines(3, muted=True)
         self.songs = RankedList("Candidate songs")
         self.why = action(
             self,
@@ -64,16 +67,22 @@ class Candidates(QTabWidget):
             self._explain,
             tip="Compare the selected song with its strongest rival, bar by bar",
         )
+        self.libraries = action(
+            self,
+            "Libraries…",
+            lambda: LibraryDialog(self, project, jobs).open(),
+            tip="More songs to look among",
+        )
         self.export = action(self, "Ranking as CSV…", self._export)
         songs_page = column(
             row((self.method, 1), self.k),
             self.verdict,
             self.remark,
             (self.songs, 1),
-            row(button(self.why), STRETCH),
+            row(button(self.why), STRETCH, button(self.libraries)),
             margin=6,
         )
-        self.likes, self.likes_remark = RankedList("Similar melodies"), label(muted=True, wrap=True)
+        self.likes, self.likes_remark = RankedList("Similar melodies"), Lines(4, muted=True)
         self.addTab(boxed(songs_page), "Which song?")
         self.addTab(boxed(column(self.likes_remark, (self.likes, 1), margin=6)), "More like this")
 
@@ -110,13 +119,13 @@ class Candidates(QTabWidget):
         self._examine()
         if shown is None:
             self._jobs.cancel((self, "rank"))
-            self._say_instead("Choose, drop or write a melody to see which songs it may belong to.")
+            self._say_instead("Sing, play or choose a melody to see which songs it may belong to.")
             return
         self.verdict.setText("Ranking…")
         self.songs.setEnabled(False)
         self._jobs.submit(
             (self, "rank"),
-            lambda _: self._melodies.identify(shown.opened, method, k),
+            lambda _: self._melodies.identify(shown.opened, method, k, self._project.libraries.songs()),
             self._show_ranking,
             refused=self._say_instead,
         )
@@ -153,8 +162,8 @@ class Candidates(QTabWidget):
     def _examine(self) -> None:
         """Fetch what the selected song's model makes of each node."""
         ranking, song, self.sides = self.ranking, self._selected_song(), []
-        self.why.setEnabled(bool(ranking and song and len(ranking.candidates) > 1))
-        if not (ranking and song):
+        self.why.setEnabled(song in self.own_songs and self._rival() is not None)
+        if not (ranking and song and song in self.own_songs):
             self._jobs.cancel((self, "forks"))
             return
         self._jobs.submit(
@@ -168,10 +177,15 @@ class Candidates(QTabWidget):
         entry = self.songs.current
         return entry.key if entry and isinstance(entry.key, str) else None
 
+    def _rival(self) -> str | None:
+        songs = (other.song for other in self.ranking.candidates) if self.ranking else ()
+        return next(
+            (song for song in songs if song != self._selected_song() and song in self.own_songs), None
+        )
+
     def _explain(self) -> None:
-        if self.ranking and self.why.isEnabled() and (song := self._selected_song()):
-            rival = next(other.song for other in self.ranking.candidates if other.song != song)
-            self.explanation_wanted.emit(self.ranking, song, rival)
+        if self.why.isEnabled():
+            self.explanation_wanted.emit(self.ranking, self._selected_song(), self._rival())
 
     def _offer_export(self) -> None:
         """Of the list on show."""
@@ -189,7 +203,7 @@ class Candidates(QTabWidget):
     def _find_likes(self) -> None:
         shown = self._shown
         self._show_likes(([], {}))
-        self.likes_remark.setText("Searching…" if shown else "Choose, drop or write a melody first.")
+        self.likes_remark.setText("Searching…" if shown else "Sing, play or choose a melody first.")
         if shown is None or self.currentIndex() == 0:
             self._jobs.cancel((self, "likes"))
             return

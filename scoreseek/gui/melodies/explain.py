@@ -12,14 +12,15 @@ from scoreseek.engine.melodies import Explanation, Melodies
 from scoreseek.gui.exploring.stack_view import KEY, StackView, Staff
 from scoreseek.gui.figures import entitle
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.labels import Caution, Elided
+from scoreseek.gui.labels import Caution, Elided, Lines
 from scoreseek.gui.melodies.comparison import COLOURS, Comparison, ComparisonView
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, label, literal, row, sentence
+from scoreseek.notation.names import transposition_name
 
 _EMPTY = (
     "Here a melody is set beside the two songs that compete for it, bar by bar.\n\n"
-    "Click a miss under Evaluate, or choose a song under Identify and press Explain."
+    "Choose a song under Identify and press Explain, or click a miss under Evaluate the methods."
 )
 _LAYOUTS = {
     "Aligned notes": KEY,
@@ -51,7 +52,7 @@ class ExplainView(QStackedWidget):
         self._index = 0
         self.hint = hint(_EMPTY)
         self.title, self.basis = Elided(heading=True), Elided(muted=True)
-        self.sentence = label(wrap=True)
+        self.sentence = Lines(1)
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.score = ComparisonView()
         self.transport = Transport(self.score)
@@ -75,9 +76,9 @@ class ExplainView(QStackedWidget):
         self._key = Elided(muted=True)
         page = column(
             row((boxed(column(self.title, self.basis, spacing=0)), 1), button(self.open), self._steps),
-            row((self.cause, 1), self._mend_button),
             self.sentence,
             self.legend,
+            row((self.cause, 1), self._mend_button),
             (self._views, 1),
             row(button(self.transport.action), self.layouts, (self._key, 1)),
             margin=6,
@@ -146,7 +147,7 @@ class ExplainView(QStackedWidget):
             ("Above", "Below"), case.roles, sides, COLOURS, totals, strict=True
         ):
             name = self._melodies.variation(side.variation).name
-            moved = ", transposed" if side.transposition else ""
+            moved = f", moved {transposition_name(side.transposition)}" if side.transposition else ""
             lines.append(
                 f"<tr><td><font color={colour.name()}>■</font> {place}, {role}: <b>{escape(side.song)}</b> "
                 f"· {escape(name)}{moved}</td><td align=right>Bars that speak for it</td>"

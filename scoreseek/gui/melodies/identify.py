@@ -9,7 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QAbstractSlider, QWidget
 
-from scoreseek.engine.melodies import Choices, Melodies, Melody, OpenMelody, export_score, open_files
+from scoreseek.engine.melodies import Choices, Melody, OpenMelody, export_score, open_files
+from scoreseek.engine.project import Project
 from scoreseek.engine.singing import Transcript
 from scoreseek.errors import Failure, InputError
 from scoreseek.gui.freshness import WhenShown
@@ -36,17 +37,18 @@ class IdentifyView(QWidget):
     noticed = Signal(str, list)
     changed = Signal()  # `shown`
 
-    def __init__(self, melodies: Melodies, jobs: Jobs, first: int | None = None) -> None:
+    def __init__(self, project: Project, jobs: Jobs, first: int | None = None) -> None:
         """It opens on the variation `first`, if that is still there."""
         super().__init__()
+        melodies = project.melodies
         self._melodies, self._jobs = melodies, jobs
         self._request: Request | None = None
         self._file: list[Request] = []  # the tunes of the file on show
         self.shown: Shown | None = None
         self.library = Library(melodies, jobs)
         self.pane = MelodyPane()
-        self.candidates = Candidates(melodies, jobs)
-        self.singing = Singing(melodies, jobs, self)
+        self.candidates = Candidates(project, jobs)
+        self.singing = Singing(project, jobs, self)
         panes = splitter("tune", (self.library, 240), (self.pane, 750), (self.candidates, 280))
         self.setLayout(column(panes))
         self.forget = WhenShown(self, self.library.refresh).expire
@@ -228,6 +230,7 @@ class IdentifyView(QWidget):
 
     def _follow_library(self) -> None:
         """Rank afresh, and put another variation in place of one that has gone."""
+        self.candidates.own_songs = {song.name for song in self.library.songs}
         if self.singing.listening:
             return
         songs, request = self.library.songs, self._request

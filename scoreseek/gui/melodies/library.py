@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
 from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
 from scoreseek.gui.jobs import Job, Jobs
+from scoreseek.gui.labels import Lines
 from scoreseek.gui.melodies.song_tree import SongTree
-from scoreseek.gui.widgets import action, button, column, label, pop_up, row, toggle
+from scoreseek.gui.widgets import action, button, column, pop_up, row, toggle
 from scoreseek.plurals import counted
 
 
@@ -27,7 +28,7 @@ class Library(QWidget):
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter")
         self.tree = SongTree()
-        self.summary = label(muted=True, wrap=True)
+        self.summary = Lines(2, muted=True)
         self.check = toggle(
             self,
             "Check labels",

@@ -16,7 +16,7 @@ from scoreseek.gui.melodies.shown import Shown
 from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.singing.pane import RecordingPane
 from scoreseek.gui.singing.score import SungScoreView
-from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, row
+from scoreseek.gui.widgets import action, boxed, button, choice, column, hint, keep_room, row
 
 _LEGEND = "Numbers are semitones above the tonic. Point at one to see why."
 
@@ -31,6 +31,7 @@ class MelodyPane(QWidget):
         self.tunes = choice("Tune", tip="The tunes of this file")
         self.tunes.setMaximumWidth(200)
         self.guesses = Guesses()
+        keep_room(self.guesses)
         self.warnings = Caution()
         self.score = SungScoreView()
         self.recording = RecordingPane()
@@ -49,7 +50,6 @@ class MelodyPane(QWidget):
             self, "Add to a song…", self.keep_wanted.emit, tip="Keep this melody in the project"
         )
         self._keep_button = button(self.keep)
-        self._legend = Elided(muted=True)
         self._pages = QStackedWidget()
         self._pages.setFrameShape(QStackedWidget.Shape.StyledPanel)
         self._pages.addWidget(self.hint)
@@ -62,9 +62,8 @@ class MelodyPane(QWidget):
             column(
                 row((boxed(column(self.title, self.origin, spacing=0)), 1), self.tunes, self._keep_button),
                 self.guesses,
-                self.warnings,
                 (self._pages, 1),
-                row(button(self.transport.action), button(self.search), (self._legend, 1)),
+                row(button(self.transport.action), button(self.search), (self.warnings, 1)),
                 self.composer,
                 self.recording,
                 margin=6,
@@ -94,7 +93,7 @@ class MelodyPane(QWidget):
         self._pages.setCurrentWidget(self.score if shown else self.hint)
         self.guesses.setVisible(bool(shown and shown.opened.work))
         self._keep_button.setVisible(bool(shown and shown.opened.id is None))
-        self._legend.setText(_LEGEND if shown else "")
+        self.warnings.otherwise = _LEGEND if shown else ""
         self.search.setEnabled(bool(shown))
         work = shown and shown.opened.work
         self.score.transcript = work if isinstance(work, Transcript) else None

@@ -6,9 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.melodies import Outcome
+from scoreseek.gui.labels import Lines
 from scoreseek.gui.melodies.confusion import NONE_OF_THESE
 from scoreseek.gui.melodies.ranked import Entry, RankedList, short_name
-from scoreseek.gui.widgets import action, button, column, label, row
+from scoreseek.gui.widgets import action, button, column, row
 
 
 def answer_of(outcome: Outcome) -> str:
@@ -27,7 +28,7 @@ class Outcomes(QWidget):
         self._all: Sequence[Outcome] = ()
         self._names: Mapping[int, str] = {}
         self.listed: list[Outcome] = []
-        self.heading = label(wrap=True)
+        self.heading = Lines(2)
         self.list = RankedList("Misses")
         self.all_misses = button(action(self, "All misses", self._widen))
         self.setLayout(column(row((self.heading, 1), self.all_misses), (self.list, 1)))

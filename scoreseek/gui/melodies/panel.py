@@ -37,7 +37,7 @@ class MelodyPanel(Panel):
         from scoreseek.gui.melodies.identify import IdentifyView
 
         start_engraver()  # meanwhile, rather than within the first score's drawing
-        view = IdentifyView(self.project.melodies, self.jobs, self.bookmark.get("melody"))
+        view = IdentifyView(self.project, self.jobs, self.bookmark.get("melody"))
         library, pane = view.library, view.pane
         view.noticed.connect(self.noticed)
         view.candidates.explanation_wanted.connect(self._explain_ranking)
@@ -48,7 +48,14 @@ class MelodyPanel(Panel):
         return self.host(
             view,
             tools=view.ways_in,
-            commands=[*view.ways_in, pane.search, None, *library.edits, library.check],
+            commands=[
+                *view.ways_in,
+                pane.search,
+                view.candidates.libraries,
+                None,
+                *library.edits,
+                library.check,
+            ],
             exports=[self._score_figure(pane.score), *view.exports, view.candidates.export],
         )
 
@@ -118,6 +125,9 @@ class MelodyPanel(Panel):
         if changes.melodies:
             for view in self.offers:
                 view.forget()  # type: ignore[attr-defined]
+        elif changes.libraries:
+            for view in self.built("identify"):
+                view.forget()
 
     def leave_bookmark(self) -> None:
         for view in self.built("identify"):

@@ -19,7 +19,7 @@ from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.figures import ask_and_save_figure, entitle
 from scoreseek.gui.jobs import Job, Jobs
-from scoreseek.gui.labels import Elided, tooltip
+from scoreseek.gui.labels import Elided, Lines, tooltip
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.outcomes import Outcomes, answer_of
 from scoreseek.gui.plots import Legend, Plot
@@ -115,7 +115,7 @@ class ValidationView(QWidget):
             "Method to compare with",
             tip="McNemar's exact test, on the melodies that only one of the two gets right",
         )
-        self.difference = label(muted=True, wrap=True)
+        self.difference = Lines(3, muted=True)
         self._pages = QStackedWidget()
 
         self.rival.activated.connect(self._compare)

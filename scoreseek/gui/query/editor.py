@@ -7,9 +7,10 @@ from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTextEdit, QToolButton, QWidget
 
 from scoreseek.engine.queries import Query, QueryError, parse, unparse
+from scoreseek.gui.labels import Lines
 from scoreseek.gui.query.builder import QueryBuilder
 from scoreseek.gui.theme import WRONG, translucent
-from scoreseek.gui.widgets import column, label, literal, row, sentence
+from scoreseek.gui.widgets import column, literal, row, sentence
 
 _TYPING_PAUSE = 500  # milliseconds; half a word is not yet a mistake
 
@@ -66,7 +67,7 @@ class QueryEditor(QWidget):
         self.error: QueryError | None = None
         self._vocabulary: frozenset[str] = frozenset()
         self.box = QueryBox()
-        self.message = label(wrap=True)
+        self.message = Lines(2)
         self.suggestion = QToolButton()
         self.suggestion.setToolTip("Put this in place of what is underlined")
         self.builder = QueryBuilder(melodies=melodies)
@@ -140,7 +141,6 @@ class QueryEditor(QWidget):
         message, suggestion = (self.error.message, self.error.suggestion) if self.error else ("", None)
         self.box.underline(self.error)
         self.message.setText(sentence(message))
-        self.message.setVisible(bool(message))
         self.suggestion.setText(literal(f"Use {suggestion}"))
         self.suggestion.setVisible(bool(suggestion))
 

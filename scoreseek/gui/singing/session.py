@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from scoreseek.engine.melodies import Melodies, Ranking
+from scoreseek.engine.melodies import Ranking
+from scoreseek.engine.project import Project
 from scoreseek.engine.singing import Listener, Recording, Transcript
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
@@ -22,9 +23,9 @@ class Singing(QObject):
     sung = Signal(Transcript)
     failed = Signal(str)
 
-    def __init__(self, melodies: Melodies, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, project: Project, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
-        self._melodies, self._jobs = melodies, jobs
+        self._project, self._jobs = project, jobs
         self._listener: Listener | None = None
         self._microphone = Microphone(self)
         self._microphone.heard.connect(self._hear)
@@ -74,7 +75,9 @@ class Singing(QObject):
         self._next.start()
         self._jobs.submit(
             (self, "rank"),
-            lambda _: self._melodies.identify(Transcript.of(recording, TITLE)),
+            lambda _: self._project.melodies.identify(
+                Transcript.of(recording, TITLE), libraries=self._project.libraries.songs()
+            ),
             self.ranked.emit,
             refused=lambda _: None,  # too little has been sung yet, or there are no songs
             patient=True,

@@ -105,7 +105,7 @@ def test_checking_labels_finds_a_stray_and_a_copy(filled, settle, tmp_path, answ
     view.library.move_to.trigger()
     settle(filled)
     assert user.songs_listed(filled.melodies) == {"Jacques": 1}
-    assert not view.pane.warnings.isVisible()
+    assert not view.pane.warnings.text()
 
 
 def test_long_names_lose_their_least_telling_part():

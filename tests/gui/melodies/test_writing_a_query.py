@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
+from scoreseek.gui.melodies.keyboard import NoteEntry
 from tests.gui.melodies import user
 from tests.melody.tunes import tune
 
@@ -33,11 +34,11 @@ def test_a_slip_in_typing_is_named_and_the_notes_stay(filled, view, settle):
     settle(filled)
     QTest.keyClicks(composer.text, "^")
     settle(filled)
-    assert composer.problem.isVisible()
+    assert composer.problem.text()
     assert len(view.pane.score.sheet.melody.notes) == 4
     QTest.keyClicks(composer.text, "F")
     settle(filled)
-    assert not composer.problem.isVisible()
+    assert not composer.problem.text()
     assert view.pane.score.sheet.melody.notes[-1].pitch == 66
 
 
@@ -70,3 +71,22 @@ def test_a_written_melody_can_be_kept_as_a_new_song(filled, view, settle, monkey
     assert user.songs_listed(filled.melodies)["Scale"] == 1
     assert view.pane.origin.text() == "A variation of “Scale”"
     assert not view.pane.composer.isVisible()
+
+
+def test_letters_stay_on_the_treble_staff_and_shift_moves_by_an_octave(qtbot):
+    qtbot.addWidget(entry := NoteEntry())
+    QTest.keyClicks(entry.piano, "ccggaagcbac")
+    assert [note.pitch for note in entry.notes] == [60, 60, 67, 67, 69, 69, 67, 72, 71, 69, 72]
+    QTest.keyClick(entry.piano, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    QTest.keyClicks(entry.piano, "bag")
+    assert [note.pitch for note in entry.notes[-4:]] == [60, 59, 57, 55]
+
+
+def test_a_tune_is_named_from_a_library_and_only_own_songs_are_explained(filled, view, settle, tmp_path):
+    user.write_tune(tmp_path / "library" / "Row.abc", user.ROW)
+    view.show_file(tmp_path / "library" / "Row.abc")
+    settle(filled)
+    assert view.candidates.verdict.text() == "None of these"
+    filled.project.libraries.add(tmp_path / "library")
+    settle(filled)
+    assert (view.candidates.verdict.text(), view.candidates.why.isEnabled()) == ("Row", False)
