@@ -276,7 +276,7 @@ def export(project_path: Path, form: str, output: Path, melody_only: bool, overw
             print_table(("melodies", "written to"), [(len(project.melodies), output)])
             return
         results = project.melodies.export(
-            form, output, show_progress, melody_only=melody_only, overwrite=overwrite
+            form, output, show_progress, melody_only=melody_only, overwrite=overwrite, workers=CORES
         )
     failures = [result for result in results if isinstance(result, Failure)]
     print_table(("melodies", "written to"), [(len(results) - len(failures), output)])

@@ -8,16 +8,24 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from operator import call
+from typing import TypeVar
 
 from scoreseek.errors import InputError
+from scoreseek.progress import Progress
+
+T = TypeVar("T")
 
 CORES = os.cpu_count() or 1
 
 _MOST = 61  # that Windows can wait on
+_TRIAL_SECONDS = 0.2
+_WORTH_A_POOL = 1.2  # seconds of work left; each new process first has to import what it needs
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -34,6 +42,28 @@ def process_pool(workers: int, prepare: Callable[[], object] = object) -> Iterat
         raise InputError("a worker process ended early, perhaps for want of memory: try again") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def shared_out(tasks: Sequence[Callable[[], T]], workers: int, progress: Progress, activity: str) -> list[T]:
+    """Starts on this thread, and hands the rest to `workers` processes if it proves to be a long job."""
+    results: list[T] = []
+    started = time.monotonic()
+    for done, task in enumerate(tasks):
+        if done == 1:  # the first task also pays for imports, so it says little about the pace
+            started = time.monotonic()
+        elapsed, left = time.monotonic() - started, len(tasks) - done
+        if workers > 1 and done > 2 and elapsed > _TRIAL_SECONDS and elapsed / done * left > _WORTH_A_POOL:
+            break
+        progress(done, len(tasks), activity)
+        results.append(task())
+    else:
+        return results
+
+    with process_pool(min(workers, left)) as pool:
+        for result in pool.map(call, tasks[done:], chunksize=max(1, round(0.1 * done / elapsed))):
+            progress(len(results), len(tasks), activity)
+            results.append(result)
+    return results
 
 
 def collect_garbage_seldom() -> None:

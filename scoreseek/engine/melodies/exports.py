@@ -5,7 +5,10 @@ from contextlib import suppress
 from math import isnan
 from pathlib import Path
 
+from scoreseek.engine.melodies.records import unpack_choices
+from scoreseek.errors import Failure, InputError
 from scoreseek.manuscript.exports.filenames import distinct_paths
+from scoreseek.melody.interpret import interpret
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.evaluation import Evaluation
 from scoreseek.melody.ranking.methods import Ranking
@@ -24,6 +27,18 @@ def export_score(path: Path, music: Work | Melody) -> None:
     with suppress(OSError):  # writing names the cause
         path.parent.mkdir(parents=True, exist_ok=True)
     write_file(path, data)
+
+
+def export_stored(path: Path, piece: bytes, choices: str | None, overwrite: bool) -> Path | Failure:
+    """A packed work, or with packed choices its melody alone."""
+    try:
+        if path.exists() and not overwrite:
+            raise InputError("the file is there already, and was left as it is")
+        work = Work.from_bytes(piece)
+        export_score(path, work if choices is None else interpret(work, unpack_choices(choices)))
+    except InputError as error:
+        return Failure(str(path), str(error))
+    return path
 
 
 def score_paths(folder: Path, melodies: Iterable[tuple[str | None, str]], format: str) -> list[Path]:

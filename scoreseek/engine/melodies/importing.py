@@ -2,17 +2,15 @@
 
 import hashlib
 import os
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from operator import call
 from pathlib import Path
 
 from scoreseek.engine.melodies.parts import packed_parts
 from scoreseek.engine.melodies.records import pack_features
-from scoreseek.engine.processes import process_pool
+from scoreseek.engine.processes import shared_out
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files import BOOKS, MAX_XML_MEGABYTES, piece_readers
 from scoreseek.melody.interpret import interpret
@@ -26,8 +24,6 @@ READER_VERSION = 2
 
 _MOST_BYTES = MAX_XML_MEGABYTES << 20  # a larger file will be refused unread
 _LARGE_BOOK, _SHARE = 20_000, 25  # bytes, and pieces
-_TRIAL_SECONDS = 0.2
-_WORTH_A_POOL = 1.2  # seconds of work left; each new process first has to import the readers
 
 
 @dataclass(frozen=True)
@@ -80,13 +76,11 @@ def prepare_file(path: Path) -> Results:
 
 
 def prepare_files(paths: Sequence[Path], workers: int, progress: Progress) -> list[Results]:
-    """Starts on this thread, and hands the rest to `workers` processes if it proves to be a long job."""
     tasks = [(file, task) for file, path in enumerate(paths) for task in _tasks(path)]
     results: list[Results] = [[] for _ in paths]
-    for (file, _), done in zip(
-        tasks, _carried_out([task for _, task in tasks], workers, progress), strict=True
-    ):
-        results[file] += done
+    done = shared_out([task for _, task in tasks], workers, progress, "Reading melodies")
+    for (file, _), prepared in zip(tasks, done, strict=True):
+        results[file] += prepared
     return results
 
 
@@ -103,23 +97,3 @@ def _tasks(path: Path) -> list[Task]:
 def _prepare_pieces(readers: Sequence[Callable[[], Work | Failure]], path: Path, several: bool) -> Results:
     items = (_with_melody(read(), path, several) for read in readers)
     return [item if isinstance(item, Failure) else prepare(*item) for item in items]
-
-
-def _carried_out(tasks: Sequence[Task], workers: int, progress: Progress) -> list[Results]:
-    results: list[Results] = []
-    started = time.monotonic()
-    for done, task in enumerate(tasks):
-        elapsed, left = time.monotonic() - started, len(tasks) - done
-        # The first files also pay for imports, so they say little about the pace.
-        if workers > 1 and done > 2 and elapsed > _TRIAL_SECONDS and elapsed / done * left > _WORTH_A_POOL:
-            break
-        progress(done, len(tasks), "Reading melodies")
-        results.append(task())
-    else:
-        return results
-
-    with process_pool(min(workers, left)) as pool:
-        for result in pool.map(call, tasks[done:], chunksize=max(1, round(0.1 * done / elapsed))):
-            progress(len(results), len(tasks), "Reading melodies")
-            results.append(result)
-    return results

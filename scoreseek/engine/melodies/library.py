@@ -4,13 +4,14 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from scoreseek.engine.melodies.adding import Added, Addition
-from scoreseek.engine.melodies.exports import SCORE_FORMATS, export_score, score_paths
+from scoreseek.engine.melodies.exports import SCORE_FORMATS, export_stored, score_paths
 from scoreseek.engine.melodies.fields import fields_of, overlaid
 from scoreseek.engine.melodies.filing import song_of_title
 from scoreseek.engine.melodies.importing import READER_VERSION, prepare
@@ -25,6 +26,7 @@ from scoreseek.engine.melodies.records import (
     unpack_fields,
 )
 from scoreseek.engine.melodies.subjects import OpenMelody, Subject, as_work, is_path
+from scoreseek.engine.processes import shared_out
 from scoreseek.errors import Failure, InputError
 from scoreseek.melody.files.streams import Stream, is_stream
 from scoreseek.melody.interpret import NO_CHOICES, interpret
@@ -144,25 +146,23 @@ class Library:
         *,
         melody_only: bool = False,
         overwrite: bool = False,
+        workers: int = 1,
     ) -> list[Path | Failure]:
         """Write every work as "musicxml" or "midi", in a sub-folder for each song, and give each file's path.
 
         With `melody_only`, it is the melody as it is ranked, under the user's choices.
+        `workers` is as in `add`.
         """
         if format not in SCORE_FORMATS:
             raise InputError(f"the format must be {' or '.join(SCORE_FORMATS)}")
         variations = self.variations()
-        results: list[Path | Failure] = []
         paths = score_paths(Path(folder), [(v.song, v.name) for v in variations], format)
-        for variation, path in zip(tracked(variations, progress, "Writing melodies"), paths, strict=True):
-            try:
-                if path.exists() and not overwrite:
-                    raise InputError("the file is there already, and was left as it is")
-                export_score(path, self.melody(variation.id) if melody_only else self.work(variation.id))
-                results.append(path)
-            except InputError as error:
-                results.append(Failure(str(path), str(error)))
-        return results
+        rows = [self._rows.row(variation.id, "piece", "choices") for variation in variations]
+        tasks = [
+            partial(export_stored, path, piece, choices if melody_only else None, overwrite)
+            for path, (piece, choices) in zip(paths, rows, strict=True)
+        ]
+        return shared_out(tasks, workers, progress, "Writing melodies")
 
     def add(
         self,

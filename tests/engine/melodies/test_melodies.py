@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import pytest
 
+from scoreseek.engine import processes
 from scoreseek.engine.melodies import export_evaluations, export_outcomes, export_rankings, importing
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
@@ -69,8 +70,8 @@ def test_worker_processes_give_the_same_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(importing, "_LARGE_BOOK", 0)
     monkeypatch.setattr(importing, "_SHARE", 4)
     expected = [importing.prepare_file(path) for path in paths]
-    monkeypatch.setattr(importing, "_TRIAL_SECONDS", 0)
-    monkeypatch.setattr(importing, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(processes, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(processes, "_WORTH_A_POOL", 0)
     read_here, read = [], importing.interpret
     monkeypatch.setattr(importing, "interpret", lambda work: read_here.append(work) or read(work))
     assert importing.prepare_files(paths, 2, lambda *_: None) == expected
