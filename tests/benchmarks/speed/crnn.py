@@ -1,13 +1,16 @@
 """The baseline of indexing: the forward pass of the published convolutional-recurrent network."""
 
-import os
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import torch
 from torch import nn
 
+from scoreseek.engine.processes import CORES
 from tests.benchmarks.speed.rows import seconds
 
-HEIGHT, WIDTH = 64, 768
+HEIGHT = 64
+SAMPLE = 96  # strips, spread evenly over the widths
 
 
 class Crnn(nn.Module):
@@ -30,13 +33,30 @@ class Crnn(nn.Module):
         return self.output(self.recurrent(columns)[0])
 
 
-@torch.inference_mode()
-def staves_a_second():
-    """On every core, at whichever batch size suits it best."""
-    torch.set_num_threads(os.cpu_count())
-    network, rates = Crnn().eval(), []
-    for batch in 1, 4, 16:
-        staves = torch.rand(batch, 1, HEIGHT, WIDTH).contiguous(memory_format=torch.channels_last)
-        network(staves)
-        rates.append(64 / sum(seconds(network, staves) for _ in range(64 // batch)))
+def staves_a_second(strips):
+    """On every core, at whichever batch size and sharing of the cores suits it best."""
+    network, ordered = Crnn().eval(), sorted(strips, key=lambda strip: strip.shape[1])
+    sample = [ordered[int((place + 0.5) * len(ordered) / SAMPLE)] for place in range(SAMPLE)]
+    forward, rates = torch.inference_mode()(network), []
+    for size in 1, 4, 16:
+        batches = [_batch(sample[start : start + size]) for start in range(0, SAMPLE, size)]
+        for threads in {1, CORES}:
+            with ThreadPoolExecutor(
+                threads, initializer=torch.set_num_threads, initargs=[CORES // threads]
+            ) as pool:
+                list(pool.map(forward, batches[: 2 * threads]))
+                rates.append(SAMPLE / seconds(_through, pool, forward, batches))
     return max(rates)
+
+
+def _through(pool, forward, batches):
+    return list(pool.map(forward, batches))
+
+
+def _batch(strips):
+    """Scaled to `HEIGHT` rows and their mean width, so that no column is padding."""
+    size = HEIGHT, round(np.mean([strip.shape[1] for strip in strips]))
+    scaled = [
+        nn.functional.interpolate(torch.tensor(strip / 255).float()[None, None], size) for strip in strips
+    ]
+    return torch.cat(scaled).contiguous(memory_format=torch.channels_last)

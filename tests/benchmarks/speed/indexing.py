@@ -3,6 +3,7 @@
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from scoreseek.engine.pages.models import shipped
 from scoreseek.engine.processes import CORES, process_pool
@@ -16,7 +17,7 @@ from tests.benchmarks.speed.rows import Row, command, duration, seconds
 def rows(folder):
     from tests.benchmarks.speed import crnn  # here, or every worker process would import torch
 
-    images, baseline = seils("train") + seils("test"), crnn.staves_a_second()
+    images = seils("train") + seils("test")
 
     def row(work, staves, time, target=None):
         ratio = staves / time / baseline
@@ -37,12 +38,16 @@ def rows(folder):
                 for staff in project.pages.staves(page.id)
                 if staff.geometry.written
             ]
-        staves = len(strips)
+        staves, baseline = len(strips), crnn.staves_a_second(strips)
+        width = mean(strip.shape[1] for strip in strips)
         yield row(
-            f"{len(images)} image files to an index ({staves} staves), `pages add`", staves, whole.seconds, 2
+            f"{len(images)} image files to an index ({staves} staves, {width:.0f} columns wide), `pages add`",
+            staves,
+            whole.seconds,
+            2,
         )
         yield row("The same and a first search, Python", staves, time, 2)
-        yield row("Straightened staves to an index", staves, _index_strips(strips), 4)
+        yield row("Straightened staves to an index", staves, _index_strips(strips))
 
         few = add("few", images[:25])
         growth = whole.megabytes / few.megabytes

@@ -40,6 +40,18 @@ def compared(work, ours, baseline, name, target=None):
     return Row(work, duration(ours), f"{duration(baseline)}, {name}", f"{ratio:.1f}×", *goal)
 
 
+def growth(work, large, small, many, few, most=None):
+    """A row for the times at two sizes. `most` is how many times as long the larger may take."""
+    goal = (f"at most {most}×", large <= most * small) if most else ()
+    return Row(
+        f"{work}, {many}",
+        duration(large),
+        f"{duration(small)}, {few}",
+        f"{large / small:.1f}× as long",
+        *goal,
+    )
+
+
 def duration(time):
     return f"{time * 1000:.3g} ms" if time < 0.9995 else f"{time:.3g} s"
 

@@ -13,7 +13,7 @@ from scoreseek.notation.staff_pitches import note_degrees
 from scoreseek.notation.symbols import symbols_of
 from scoreseek.queries.query import melodic_term
 from tests.benchmarks.speed.projects import simulated_project
-from tests.benchmarks.speed.rows import Row, afresh, command, compared, duration, seconds, timed
+from tests.benchmarks.speed.rows import Row, afresh, command, compared, growth, seconds, timed
 
 SMALL, LARGE = 10_000, 100_000
 THRESHOLD = 0.5
@@ -31,8 +31,12 @@ FORMS = {  # each with SQL for the staves that score at least ?4
 }
 
 
+def prepare(folder):
+    return {staves: simulated_project(folder, staves) for staves in (SMALL, LARGE)}
+
+
 def rows(folder):
-    paths = {staves: simulated_project(folder, staves) for staves in (SMALL, LARGE)}
+    paths = prepare(folder)
     with Project(paths[SMALL]) as small, Project(paths[LARGE]) as large:
         readings = [
             staff.reading.best for page in small.pages.all()[:25] for staff in small.pages.staves(page.id)
@@ -140,9 +144,4 @@ def _first_times(path):
 
 
 def _growth(work, large, small):
-    return Row(
-        f"{work}, 100,000 staves",
-        duration(large),
-        f"{duration(small)}, 10,000 staves",
-        f"{large / small:.1f}",
-    )
+    return growth(work, large, small, f"{LARGE:,} staves", f"{SMALL:,} staves")
