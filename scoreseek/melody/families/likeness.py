@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,8 @@ _WORSE = 0.7  # the weight of the worse direction: a fragment accounts for only 
 _EVENNESS = 0.5, 0.65, 0.75, 0.85, 0.95, 0.98, 1.0
 _BY_CHANCE = 0.0, 0.09, 0.2, 0.32, 0.48, 0.55, 1.0
 _AT_ONCE = 2000
+
+T = TypeVar("T")
 
 
 class Tune(NamedTuple):
@@ -63,5 +65,8 @@ def likenesses(tunes: Sequence[Tune], pairs: Pairs, progress: Progress = silent,
 
 def between(first: Sequence[Tune], second: Sequence[Tune], most: int) -> float:
     """The mean likeness of two groups, over at most so many members of each."""
-    samples = (group[:: -(-len(group) // most)] for group in (first, second))
-    return float(np.mean([likeness(*pair) for pair in product(*samples)]))
+    return float(np.mean([likeness(*pair) for pair in product(sample(first, most), sample(second, most))]))
+
+
+def sample(members: Sequence[T], most: int) -> Sequence[T]:
+    return members[:: -(-len(members) // most)]
