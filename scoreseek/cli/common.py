@@ -14,6 +14,7 @@ from scoreseek.errors import Failure
 _CLEAR = "\x1b[K"  # erases the progress line; click drops it from a pipe
 
 project_argument = click.argument("project_path", metavar="PROJECT", type=click.Path(path_type=Path))
+tolerant_option = click.option("--tolerant", is_flag=True, help="Allow one changed, added or missing note.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 

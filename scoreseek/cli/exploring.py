@@ -15,6 +15,7 @@ from scoreseek.cli.common import (
     project_argument,
     say,
     show_progress,
+    tolerant_option,
 )
 from scoreseek.cli.melody_input import FILE, csv_option, k_option, read_melodies, top_option
 from scoreseek.engine.exploring import METHODS, Classification, Found
@@ -57,8 +58,9 @@ def list_melodies(project_path: Path, where: Sequence[str], order: str | None, a
 @click.command()
 @project_argument
 @click.argument("queries", metavar="QUERY...", nargs=-1, required=True)
+@tolerant_option
 @json_option
-def search(project_path: Path, queries: Sequence[str], as_json: bool) -> None:
+def search(project_path: Path, queries: Sequence[str], tolerant: bool, as_json: bool) -> None:
     """Find every occurrence of a motif, in every part, such as "intervals(+2 +2 -3)" or "degrees(^ 5 1 3)".
 
     Parts, bars and notes count from 1. A melody that answers only by a NOT is listed with no place.
@@ -67,7 +69,7 @@ def search(project_path: Path, queries: Sequence[str], as_json: bool) -> None:
     with Project(project_path) as project:
         for query in queries:
             try:
-                results.append((query, _hits(project.explore.search(query, show_progress))))
+                results.append((query, _hits(project.explore.search(query, int(tolerant), show_progress))))
             except QueryError as error:
                 failures.append(Failure(query, str(error)))
         names = {} if as_json else {it.id: it.name for it in project.melodies.variations()}
@@ -75,16 +77,25 @@ def search(project_path: Path, queries: Sequence[str], as_json: bool) -> None:
         print_json([{"query": query, "hits": hits} for query, hits in results])
     else:
         rows = (
-            (query, hit["id"], *(hit[key] or "" for key in _PLACE), names[hit["id"] or 0])
+            (
+                query,
+                hit["id"],
+                *(hit[key] or "" for key in _PLACE),
+                *["exact" if hit["exact"] else "near"] * tolerant,
+                names[hit["id"] or 0],
+            )
             for query, hits in results
             for hit in hits
         )
-        print_table(("query", "id", *_PLACE, "name"), rows)
+        print_table(("query", "id", *_PLACE, *["match"] * tolerant, "name"), rows)
     finish(failures)
 
 
 def _hits(found: Found) -> list[dict[str, int | None]]:
-    bare = [{"id": id} | dict.fromkeys((*_PLACE, "length")) for id in found.ids[found.counts == 0].tolist()]
+    bare = [
+        {"id": id} | dict.fromkeys((*_PLACE, "length", "exact"))
+        for id in found.ids[found.counts == 0].tolist()
+    ]
     return sorted([*(hit._asdict() for hit in found.occurrences()), *bare], key=lambda hit: hit["id"])
 
 

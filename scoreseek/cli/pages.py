@@ -15,6 +15,7 @@ from scoreseek.cli.common import (
     project_argument,
     say,
     show_progress,
+    tolerant_option,
 )
 from scoreseek.cli.inventory import describe, foliate, pack
 from scoreseek.cli.page_output import book_ids, page_places, warn_of_gaps
@@ -33,9 +34,6 @@ from scoreseek.writing import write_file
 
 threshold_option = click.option(
     "--threshold", type=click.FloatRange(0, 1), default=DEFAULT_THRESHOLD, metavar="P"
-)
-tolerant_option = click.option(
-    "--tolerant", is_flag=True, help="Allow one changed, added or missing note, at a lower score."
 )
 model_option = click.option(
     "--model", metavar="MODEL", help="A model file, or neural or hmm. The project goes on using it."

@@ -5,32 +5,35 @@ matched by comparing whole rows at once.
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
+from itertools import pairwise
 from math import floor, log2
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreseek.errors import InputError, require
+from scoreseek.errors import require
 from scoreseek.melody.engraving.spelling import spell, spelling_of
 from scoreseek.melody.model import Melody
+from scoreseek.melody.motif_forms import MOST, NO_REST, NONE, SYMBOLS, Test, exact_form, near_forms
 from scoreseek.notation.tokens import DURATIONS
-from scoreseek.queries.query import ANY, And, Melodic, Not, Or, Query, Term, why_not_in
-from scoreseek.queries.words import named_leap, named_pitch
+from scoreseek.queries.query import MELODY_SHAPES, And, Melodic, Not, Or, Query, Term, check_tolerance
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same stored work would give another outline."""
 
 Integers = NDArray[np.int64]
+Held = NDArray[Any]
+"""Places: a truth value for each, or once they are few their numbers, ascending."""
 
-_NOTE = np.dtype([("pitches", "i1"), ("degrees", "i1"), ("rhythm", "i1"), ("bar", "<u2")])
-_NONE, _MOST = -128, 127  # the first fills the place after each part's last note, and matches nothing
-_END = struct.pack("<bbbH", _NONE, _NONE, _NONE, 0)
+_ROWS = "pitches", "degrees", "rhythm", "dots", "rests"  # the last is the shape of the rest after a note
+_NOTE = np.dtype([*((row, "i1") for row in _ROWS), ("bar", "<u2")])
+_END = struct.pack("<5bH", NONE, NONE, NONE, 0, NONE, 0)
 _CROTCHET = DURATIONS.index("semiminima")
-_DIRECTIONS = {"U": (1, _MOST), "D": (-_MOST, -1), "R": (0, 0)}
+_DOTS = {3: 1, 7: 2}  # by the numerator of a length
 _SPARSE = 50  # once fewer than one place in so many is left, only those are looked at
 
 
@@ -44,7 +47,14 @@ def outline_of(parts: Sequence[tuple[Melody, int]]) -> bytes:
         notes = np.empty(len(spelled), _NOTE)
         notes["pitches"] = [pitch.degree for pitch in spelled]
         notes["degrees"] = (notes["pitches"] - tonic) % 7 + 1
-        notes["rhythm"] = [_shape(*note.duration.as_integer_ratio()) for note in melody.notes]
+        notes["rhythm"], notes["dots"] = np.transpose(
+            [_shape(*it.duration.as_integer_ratio()) for it in melody.notes]
+        )
+        rests = (later.onset - note.end for note, later in pairwise(melody.notes))
+        notes["rests"] = [
+            *(_shape(*it.as_integer_ratio())[0] if it > 0 else NO_REST for it in rests),
+            NO_REST,
+        ]
         starts = [bar.start.numerator / bar.start.denominator for bar in melody.bars]
         onsets = [note.onset.numerator / note.onset.denominator for note in melody.notes]
         notes["bar"] = np.searchsorted(starts, onsets, "right") - 1 + first_bar
@@ -58,10 +68,12 @@ def checked(outline: bytes) -> bytes:
 
 
 @cache
-def _shape(numerator: int, denominator: int) -> int:
-    """Its place in `DURATIONS`, whatever its dots. A triplet is written with the next longer shape."""
+def _shape(numerator: int, denominator: int) -> tuple[int, int]:
+    """Its place in `DURATIONS`, and its dots. A triplet is written with the next longer shape."""
     quarters = numerator / denominator * (1.5 if denominator % 3 == 0 else 1)
-    return _CROTCHET - floor(log2(quarters) + 1e-9) if quarters else _MOST
+    if not 0 <= (place := _CROTCHET - floor(log2(quarters) + 1e-9) if quarters else MOST) < len(DURATIONS):
+        return MOST, 0
+    return place, _DOTS.get(numerator // (numerator & -numerator), 0) * (denominator % 3 > 0)
 
 
 class Occurrence(NamedTuple):
@@ -72,6 +84,12 @@ class Occurrence(NamedTuple):
     bar: int
     note: int
     length: int  # in notes
+    exact: bool = True  # False if it has a changed, added or missing note
+
+
+class _Matches(NamedTuple):
+    places: Integers  # of the first notes, ascending
+    lengths: NDArray[np.int8]  # in notes, and negative where the match is not exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +100,7 @@ class Found:
     ids: Integers
     counts: Integers  # of each one's occurrences
     _motifs: "Motifs"
-    _places: tuple[tuple[Integers, int], ...]  # where each term begins, and its length
+    _places: tuple[_Matches, ...]  # of each term
 
     def occurrences(self, id: int | None = None) -> list[Occurrence]:
         """In one melody or in all, in order."""
@@ -100,16 +118,14 @@ class Motifs:
         self._ids = np.array(ids, np.int64)
         self._bounds = np.cumsum([0, *map(len, outlines)]) // _NOTE.itemsize
         self._bars = notes["bar"].copy()
-        self._rows = {form: notes[form].copy() for form in ("pitches", "degrees", "rhythm")}
-        pitches = self._rows["pitches"]
-        leaps = np.roll(pitches, -1) - pitches
-        leaps[(pitches == _NONE) | (np.roll(pitches, -1) == _NONE)] = _NONE
-        self._rows |= {"intervals": leaps, "contour": leaps}
-        self._part_starts = np.append(0, np.flatnonzero(pitches == _NONE) + 1)[:-1]
+        self._rows = {row: notes[row].copy() for row in _ROWS}
+        self._part_starts = np.append(0, np.flatnonzero(self._rows["pitches"] == NONE) + 1)[:-1]
+        self._rows["leaps"] = self._leaps(1)
 
-    def search(self, query: Query) -> Found:
+    def search(self, query: Query, tolerance: int = 0) -> Found:
         """AND, OR and NOT speak of whole melodies: two terms may be met in different parts."""
-        wanted: dict[Term, tuple[Integers, int, Integers]] = {}
+        check_tolerance(tolerance)
+        wanted: dict[Term, tuple[_Matches, Integers]] = {}
 
         def answers(part: Query, negated: bool) -> NDArray[np.bool_]:
             if isinstance(part, Not):
@@ -117,60 +133,106 @@ class Motifs:
             if isinstance(part, And | Or):
                 join = np.logical_and if isinstance(part, And) else np.logical_or
                 return reduce(join, (answers(inner, negated) for inner in part.parts))
-            places, length = self._matches(part)
-            counts = np.diff(np.searchsorted(places, self._bounds))
+            matches = self._matches(part, tolerance)
+            counts = np.diff(np.searchsorted(matches.places, self._bounds))
             if not negated:
-                wanted[part] = places, length, counts
+                wanted[part] = matches, counts
             return counts > 0
 
         held = answers(query, False)
-        counts = sum((term[2] for term in wanted.values()), np.zeros(len(held), np.int64))
-        return Found(query, self._ids[held], counts[held], self, tuple(term[:2] for term in wanted.values()))
+        counts = sum((term[1] for term in wanted.values()), np.zeros(len(held), np.int64))
+        return Found(query, self._ids[held], counts[held], self, tuple(term[0] for term in wanted.values()))
 
-    def described(self, terms: Sequence[tuple[Integers, int]], ids: Integers) -> Iterator[Occurrence]:
+    def described(self, terms: Sequence[_Matches], ids: Integers) -> Iterator[Occurrence]:
         rows = np.searchsorted(self._ids, ids)
-        for places, length in terms if len(ids) else ():
-            places = places[slice(*np.searchsorted(places, self._bounds[[rows[0], rows[-1] + 1]]))]
+        for places, lengths in terms if len(ids) else ():
+            span = slice(*np.searchsorted(places, self._bounds[[rows[0], rows[-1] + 1]]))
+            places, lengths = places[span], lengths[span]
             melodies = np.searchsorted(self._bounds, places, "right") - 1
             parts = np.searchsorted(self._part_starts, places, "right") - 1
             numbers = parts - np.searchsorted(self._part_starts, self._bounds[melodies]) + 1
             columns = self._ids[melodies], numbers, self._bars[places], places - self._part_starts[parts] + 1
-            for row in np.transpose(columns)[np.isin(melodies, rows)].tolist():
-                yield Occurrence(*row, length)  # type: ignore[call-arg]
+            for *place, length in np.transpose([*columns, lengths])[np.isin(melodies, rows)].tolist():
+                yield Occurrence._make((*place, abs(length), length > 0))
 
-    def _matches(self, term: Term) -> tuple[Integers, int]:
-        """Where a term begins, ascending, and how many notes it has."""
-        if cause := why_not_in(term, melodies=True):
-            raise InputError(cause)
-        assert isinstance(term, Melodic)
-        row, ranges = self._rows[term.form], [_range(term.form, word) for word in term.words]
-        tests = sorted(enumerate(ranges), key=lambda test: test[1][1] - test[1][0])  # the strictest first
-        room = max(len(row) - len(ranges), 0)
-        if term.at_start:
-            places = self._part_starts[self._part_starts < room]
+    def _matches(self, term: Term, tolerance: int) -> _Matches:
+        """Of near matches, one that begins just after another or beside an exact one is the same passage."""
+        form, is_melodic = exact_form(term), isinstance(term, Melodic)
+        size = len(self._row("pitches" if is_melodic else SYMBOLS))
+        starts = self._part_starts if isinstance(term, Melodic) and term.at_start else np.ones(size, bool)
+        exact = self._narrowed(starts, form.tests)
+        if tolerance and (groups := [*near_forms(term)]):
+            by_length = {form.length + more: np.zeros(size, bool) for more in (0, 1, -1)}
+            for forms in groups:
+                shared = frozenset.intersection(*(it.tests for it in forms))
+                possible = self._narrowed(starts, shared)
+                for tests, length in forms:
+                    _mark(by_length[length], self._narrowed(possible, tests - shared))
+            same, longer, shorter = by_length.values()
+            near, exact = same | longer | shorter, _mark(np.zeros(size, bool), exact)
+            places = np.flatnonzero(exact | near & ~np.roll(near | exact, 1) & ~np.roll(exact, -1))
+            more = np.where(same[places], 0, np.where(longer[places], 1, -1))
+            lengths = np.where(exact[places], form.length, -form.length - more).astype(np.int8)
         else:
-            possible = np.ones(room, bool)
-            while tests and (len(tests) == len(ranges) or _SPARSE * np.count_nonzero(possible) > room):
-                offset, allowed = tests.pop(0)
-                possible &= _within(row[offset : offset + room], *allowed)
-            places = np.flatnonzero(possible)
-        for offset, allowed in tests:
-            places = places[_within(row[places + offset], *allowed)]
-        return places, len(ranges) + (term.form in ("intervals", "contour"))
+            places = np.flatnonzero(exact) if exact.dtype == bool else exact
+            lengths = np.full(len(places), form.length, np.int8)
+        if is_melodic:
+            return _Matches(places, lengths)
+        notes = self._symbols[1]
+        first = notes[places]
+        lengths = (notes[places + abs(lengths) - 1] - first + 1).astype(np.int8) * np.sign(lengths)
+        once = np.diff(first, prepend=-1) > 0  # a note, its dot and the rest after it are one place
+        return _Matches(first[once].astype(np.int64), lengths[once])
+
+    def _narrowed(self, held: Held, tests: Iterable[Test]) -> Held:
+        """The strictest test is put first."""
+        for test in sorted(tests, key=lambda test: test.high - test.low):
+            row = self._row(test.row)
+            if held.dtype != bool:
+                held = held[_passes(row.take(held + test.offset, mode="clip"), test)]
+                continue
+            passed, room = np.zeros(len(row), bool), max(len(row) - test.offset, 0)
+            np.logical_and(held[:room], _passes(row[test.offset :], test), out=passed[:room])
+            held = passed if _SPARSE * np.count_nonzero(passed) > len(row) else np.flatnonzero(passed)
+        return held
+
+    def _row(self, name: str) -> NDArray[np.int8]:
+        if name not in self._rows:  # few searches need these
+            self._rows[name] = self._symbols[0] if name == SYMBOLS else self._leaps(2)
+        return self._rows[name]
+
+    def _leaps(self, notes: int) -> NDArray[np.int8]:
+        pitches = self._rows["pitches"]
+        leaps = np.roll(pitches, -notes) - pitches
+        leaps[(pitches == NONE) | (np.roll(pitches, -notes) == NONE)] = NONE
+        return leaps
+
+    @cached_property
+    def _symbols(self) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+        """Each note, its dots and the rest after it; and the note that each of these belongs to."""
+        rhythm, dots, rests = (self._rows[row] for row in ("rhythm", "dots", "rests"))
+        resting = np.flatnonzero(rests >= 0)
+        sizes = 1 + dots + (rests >= 0)
+        ends, notes = (
+            np.cumsum(sizes, dtype=np.int32),
+            np.repeat(np.arange(len(sizes), dtype=np.int32), sizes),
+        )
+        symbols = np.full(len(notes), MELODY_SHAPES.index("dot"), np.int8)
+        symbols[ends - sizes] = rhythm
+        symbols[ends[resting] - 1] = np.where(rests[resting] == MOST, MOST, rests[resting] + len(DURATIONS))
+        return symbols, notes
 
 
-def _range(form: str, word: str) -> tuple[int, int]:
-    if word == ANY:
-        return -_MOST, _MOST
-    if form == "contour":
-        return _DIRECTIONS[word]
-    if form == "rhythm" and word not in DURATIONS:
-        raise InputError(f"“{word}” is none of the lengths {', '.join(DURATIONS)}")
-    read = {"pitches": named_pitch, "intervals": named_leap, "degrees": int, "rhythm": DURATIONS.index}[form]
-    return read(word), read(word)  # type: ignore[operator]
+def _mark(marks: NDArray[np.bool_], held: Held) -> NDArray[np.bool_]:
+    if held.dtype == bool:
+        marks |= held
+    else:
+        marks[held] = True
+    return marks
 
 
-def _within(values: NDArray[np.int8], low: int, high: int) -> NDArray[np.bool_]:
-    if low == high:
-        return values == low
-    return values >= low if high == _MOST else (values >= low) & (values <= high)
+def _passes(values: NDArray[np.int8], test: Test) -> NDArray[np.bool_]:
+    if test.low == test.high:
+        return values == test.low
+    passes = values >= test.low if test.high == MOST else (values >= test.low) & (values <= test.high)
+    return reduce(np.logical_and, (values != hole for hole in test.holes), passes)

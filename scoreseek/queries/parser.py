@@ -10,12 +10,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from scoreseek.errors import InputError
-from scoreseek.notation.tokens import DURATIONS, canonical_shape, is_note, split_token, token_of
+from scoreseek.notation.tokens import canonical_shape, is_note, split_token, token_of
 from scoreseek.queries.query import (
     ALSO,
     ANY,
     AT_START,
     FORMS,
+    MELODY_SHAPES,
     NO_RESTS,
     And,
     Melodic,
@@ -27,7 +28,7 @@ from scoreseek.queries.query import (
     Term,
     rhythm_word,
     terms,
-    why_not_in,
+    why_not_in_melodies,
 )
 from scoreseek.queries.words import leap_name, named_leap
 
@@ -38,8 +39,7 @@ MAX_CHARACTERS = 20_000
 MAX_DEPTH = 32
 MAX_TERMS = 200
 MAX_WORDS = 60  # in one term: matching keeps one bit for each in a machine word
-MELODY_TOKENS = frozenset(token_of(f"note.{name}", 0) for name in DURATIONS)
-"""The shapes that a rhythm can ask melodies for."""
+MELODY_TOKENS = frozenset(token_of(shape, 0) for shape in MELODY_SHAPES)
 
 
 class QueryError(InputError):
@@ -143,7 +143,7 @@ def _convert(tree: Any, vocabulary: Collection[str], melodies: bool, depth: int)
         part = _convert(rest[0], vocabulary, melodies, depth + 1)
         return Not(part) if tree.data == "negation" else part
     term = _term(tree, (MELODY_TOKENS if tree.data == "melodic" else ()) if melodies else vocabulary)
-    if cause := why_not_in(term, melodies=melodies):
+    if melodies and (cause := why_not_in_melodies(term)):
         raise QueryError(cause, first.start_pos, tree.children[-1].end_pos)
     return term
 

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from scoreseek.notation.tokens import split_token, token_of
-from scoreseek.queries.words import direction_name, leap_name, pitch_name
+from scoreseek.errors import InputError
+from scoreseek.notation.tokens import DURATIONS, split_token, token_of
+from scoreseek.queries.words import ANY, direction_name, leap_name, pitch_name
 
-ANY = "*"
 AT_START = "^"
 ALSO, NO_RESTS = "|", "no rests"
 FORMS = ("pitches", "intervals", "degrees", "contour", "rhythm")
-MELODY_FORMS = ("intervals", "degrees", "pitches", "contour", "rhythm")
+MELODY_SHAPES = (*(f"{family}.{name}" for family in ("note", "rest") for name in DURATIONS), "dot")
+"""The symbols that melodies have."""
+SHORTEST_TOLERANT = 3  # notes; with one slip, fewer would match almost anything
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class SymbolTerm:
 
     def matches(self, token: str) -> bool:
         shape, step = split_token(token)
-        return self.step in (None, step) and (shape == self.shape or fnmatchcase(shape, self.shape))
+        return self.step in (None, step) and self.has_shape(shape)
+
+    def has_shape(self, shape: str) -> bool:
+        return shape == self.shape or fnmatchcase(shape, self.shape)
 
     def __str__(self) -> str:
         return self.shape if self.step is None else token_of(self.shape, self.step)
@@ -49,7 +54,7 @@ class Melodic:
 
     form: str
     words: tuple[str, ...]
-    at_start: bool = False  # only where a part begins
+    at_start: bool = False  # only where a part or a voice begins
     rhythm: tuple[str, ...] = ()  # the shapes that the same notes must have, if the form is of pitch
     unbroken: bool = False  # no rest may come between the notes
 
@@ -92,17 +97,29 @@ def rhythm_word(shape: str) -> str:
     return shape.removeprefix("note.") if shape.startswith("note.") else "ligature"
 
 
-def why_not_in(term: Term, *, melodies: bool) -> str | None:
-    """Why a term cannot be sought in the melodies, or in the manuscripts. None if it can."""
-    if not isinstance(term, Melodic) or term.form not in MELODY_FORMS:
-        return f"melodies have no symbols to find: use {', '.join(MELODY_FORMS)}" if melodies else None
-    if melodies and (term.rhythm or term.unbroken):
-        return f"what follows “{ALSO}” is for manuscripts only"
-    if melodies or not (term.at_start or term.form == "degrees"):
-        return None
-    if term.at_start:
-        return f"“{AT_START}”, at the start, is for melodies: a staff may begin anywhere in its piece"
-    return "degrees are for melodies: a staff has no known tonic, so use intervals"
+def why_not_in_melodies(query: Query) -> str | None:
+    """Why a query can only be put to manuscripts. None if melodies can answer it too.
+
+    >>> why_not_in_melodies(Not(SymbolTerm("clef.F")))
+    'melodies have no clef.F: their symbols are plain notes, rests and dots'
+    """
+    for term in terms(query):
+        if isinstance(term, Melodic):
+            words = term.words if term.form == "rhythm" else term.rhythm
+            symbols = tuple(SymbolTerm(f"note.{word}") for word in words)
+        else:
+            symbols = term.symbols if isinstance(term, Row) else (term,)
+        for symbol in symbols:
+            if not any(map(symbol.has_shape, MELODY_SHAPES)):
+                return f"melodies have no {symbol.shape}: their symbols are plain notes, rests and dots"
+            if symbol.step is not None:
+                return f"melodies have no lines and spaces: write {symbol.shape} alone, or use pitches"
+    return None
+
+
+def check_tolerance(tolerance: int) -> None:
+    if tolerance not in (0, 1):
+        raise InputError("the tolerance is 0, or 1 to allow one changed, added or missing note")
 
 
 def terms(query: Query) -> Iterator[Term]:

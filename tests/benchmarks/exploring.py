@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from math import comb
 from pathlib import Path
 
@@ -42,6 +42,8 @@ QUERIES = (
     "degrees(^ 5 1 2 3)",
     "rhythm(semiminima fusa fusa minima)",
     "degrees(5 1 3) AND (intervals(+6) OR NOT contour(R R R))",
+    "intervals(+2 +2 -3 | fusa fusa * semiminima | no rests)",
+    '"note.semiminima dot note.fusa * rest.*"',
 )
 
 
@@ -93,17 +95,21 @@ def motifs():
     """The 100,000 melodies are simulated: they are Essen's, over and over."""
     melodies = library("essenFolksong")
     outlines = [outline_of([(melody, 1)]) for melody in melodies]
-    few = Motifs(range(0, len(outlines), 4), outlines[::4])
+    few = Motifs(range(0, len(outlines), 20), outlines[::20])
     many = Motifs(range(100_000), [outlines[id % len(outlines)] for id in range(100_000)])
-    for text in QUERIES:
+    for text, tolerance in product(QUERIES, (0, 1)):
         query, times = parse(text, melodies=True), []
-        ids, occurrences = scan(query, {id: [melodies[id]] for id in range(0, len(melodies), 4)})
-        equal = few.search(query).ids.tolist() == ids and few.search(query).occurrences() == occurrences
+        ids, occurrences = scan(query, {id: [melodies[id]] for id in range(0, len(melodies), 20)}, tolerance)
+        equal = (
+            few.search(query, tolerance).ids.tolist() == ids
+            and few.search(query, tolerance).occurrences() == occurrences
+        )
         for _ in range(5):
             started = time.process_time()
-            found = many.search(query)
+            found = many.search(query, tolerance)
             times.append(time.process_time() - started)
-        print(f"{text}: {found.counts.sum():,} occurrences, {1000 * np.median(times):.0f} ms, equal: {equal}")
+        print(f"{text}{', tolerant' * tolerance}:", end=" ")
+        print(f"{found.counts.sum():,} occurrences, {1000 * np.median(times):.0f} ms, equal: {equal}")
 
 
 def table():

@@ -50,7 +50,7 @@ class Explorer:
     >>> with TemporaryDirectory() as folder, Project(f"{folder}/my.scoreseek", create=True) as project:
     ...     added = project.melodies.add(["CDEC|CDEC|EFG2|EFG2|", "EEFG|GFED|CCDE|E>DD2|"])
     ...     project.explore.search("intervals(^ +2 +2)").occurrences()
-    [Occurrence(id=1, part=1, bar=1, note=1, length=3)]
+    [Occurrence(id=1, part=1, bar=1, note=1, length=3, exact=True)]
     """
 
     def __init__(self, database: Database, melodies: Melodies) -> None:
@@ -81,13 +81,16 @@ class Explorer:
             catalogue = self._catalogue = Catalogue(records)
         return catalogue
 
-    def search(self, query: str | Query, progress: Progress = silent) -> Found:
-        """Every occurrence of a motif, in every part. The first search of a project also indexes it."""
+    def search(self, query: str | Query, tolerance: int = 0, progress: Progress = silent) -> Found:
+        """Every occurrence of a motif, in every part. The first search of a project also indexes it.
+
+        With a `tolerance` of 1, one note of three or more may be changed, added or missing.
+        """
         query = parse(query, melodies=True) if isinstance(query, str) else query
         outlines, index = self._outlines.values(progress), self._motifs
         if index is None or index[0] is not outlines:
             index = self._motifs = outlines, Motifs([*outlines], [*outlines.values()])
-        return index[1].search(query)
+        return index[1].search(query, tolerance)
 
     def part(self, id: int, part: int | None = None) -> tuple[Melody, int]:
         """A part as `search` reads it, and its first bar's number. Parts count from 1; None is the melody."""

@@ -213,7 +213,7 @@ class Search:
         index = index.updated(ids, continues, stale, partial(self._readings, "sought"), inside)
         both_known = (continues & np.roll(known, 1))[known]
         recognised = recognised.updated(
-            ids[known], both_known, stale, partial(self._readings, "recognised"), inside
+            ids[known], both_known, stale, partial(self._readings, "recognised"), inside, index
         )
         return _Snapshot(index, books, pages, numbers, listing, proposed, known, recognised)
 

@@ -11,7 +11,6 @@ from scoreseek.manuscript.search.expected_hits import ExpectedHits
 from scoreseek.queries.parser import MAX_WORDS, MELODY_TOKENS, QueryError, parse
 from scoreseek.queries.query import (
     ANY,
-    MELODY_FORMS,
     And,
     Melodic,
     Not,
@@ -21,12 +20,12 @@ from scoreseek.queries.query import (
     SymbolTerm,
     Term,
     unparse,
+    why_not_in_melodies,
 )
 
 __all__ = [
     "ANY",
     "MAX_WORDS",
-    "MELODY_FORMS",
     "MELODY_TOKENS",
     "And",
     "ExpectedHits",
@@ -40,4 +39,5 @@ __all__ = [
     "Term",
     "parse",
     "unparse",
+    "why_not_in_melodies",
 ]

@@ -40,7 +40,9 @@ CLEFS = {
 class KnownShapes:
     """The shapes that a search can find, and the steps at which it knows each."""
 
-    def __init__(self, tokens: Iterable[str]) -> None:
+    def __init__(self, tokens: Iterable[str], *, stepless: bool = False) -> None:
+        """Melodies' symbols are `stepless`: they stand on no line or space."""
+        self._stepless = stepless
         self._steps: dict[str, list[int]] = {}
         for shape, step in sorted(map(split_token, tokens)):
             self._steps.setdefault(shape, []).append(step)
@@ -59,7 +61,7 @@ class KnownShapes:
         """At the nearest step where the shape is known: a bar line has only one."""
         if form in PITCHED_FORMS:
             return SymbolTerm(shape, step)
-        if form == "rhythm" or shape == ANY:
+        if form == "rhythm" or shape == ANY or self._stepless:
             return SymbolTerm(shape)
         return SymbolTerm(shape, min(self._steps.get(shape, [step]), key=lambda known: abs(known - step)))
 

@@ -40,8 +40,8 @@ _BARS_NAMED = 12
 class CollectionView(QWidget):
     variation_wanted = Signal(int)
     comparison_wanted = Signal(list)
-    search_wanted = Signal(object)
-    """A query for the manuscripts."""
+    search_wanted = Signal(str, int)
+    """A query for the manuscripts, and its tolerance."""
 
     def __init__(self, project: Project, jobs: Jobs) -> None:
         super().__init__()
@@ -49,7 +49,9 @@ class CollectionView(QWidget):
         self._listing = WhenShown(self, self._list)
         self.editor = QueryEditor(melodies=True)
         self.in_manuscripts = action(
-            self, "In the manuscripts", lambda: self.search_wanted.emit(self.editor.query)
+            self,
+            "In the manuscripts",
+            lambda: self.search_wanted.emit(self.editor.text(), self.editor.tolerance),
         )
         self.motif = toggle(
             self, "Find a motif", self._list, "List the melodies that hold a motif, in any part"
@@ -108,8 +110,9 @@ class CollectionView(QWidget):
         """The melodies have changed."""
         self._listing.expire()
 
-    def show_motif(self, query: str) -> None:
+    def show_motif(self, query: str, tolerance: int = 0) -> None:
         self.motif.setChecked(True)
+        self.editor.set_tolerance(tolerance)
         self.editor.set_text(query)
         self._list()
 
@@ -119,11 +122,14 @@ class CollectionView(QWidget):
         tests = [
             (self.field.currentText() if self.field.currentIndex() > 0 else ANY_FIELD, self.filter.text())
         ]
-        explore, order = self._project.explore, self.table.order
+        explore, order, tolerance = self._project.explore, self.table.order, self.editor.tolerance
 
         def work(progress: Progress) -> Listing:
             return Listing.of(
-                explore.catalogue(progress), tests, explore.search(query, progress) if query else None, order
+                explore.catalogue(progress),
+                tests,
+                explore.search(query, tolerance, progress) if query else None,
+                order,
             )
 
         # The first listing and the first search may take long, so they show their progress.
@@ -135,7 +141,7 @@ class CollectionView(QWidget):
         if query:
             self._jobs.submit(
                 (self, "staves"),
-                lambda _: len(self._project.search(query).hits()),
+                lambda _: len(self._project.search(query, tolerance).hits()),
                 self._say_in_manuscripts,
                 refused=self._say_in_manuscripts,
             )
@@ -199,7 +205,7 @@ class CollectionView(QWidget):
         self.parts.addItems([f"{name} ({counts[at]})" if hits else name for at, name in enumerate(names)])
         self.parts.setCurrentIndex(index)
         self.parts.setVisible(len(names) > 1)
-        bars = [*dict.fromkeys(str(hit.bar) for hit in hits if hit.part == index + 1)]
+        bars = [*dict.fromkeys("≈" * (not hit.exact) + str(hit.bar) for hit in hits if hit.part == index + 1)]
         named = ", ".join(bars[:_BARS_NAMED]) + "…" * (len(bars) > _BARS_NAMED)
         counts_bars = bars and sheet and not sheet.melody.unmeasured
         self.places.setText(f"Found in bar{'s' * (len(bars) > 1)} {named}" if counts_bars else "")

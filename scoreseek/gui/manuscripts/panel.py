@@ -56,6 +56,9 @@ class ManuscriptPanel(Panel):
 
         view = self.share_workspace(BrowseView(self.workspace, self.bookmark))
         staff, page = view.staff, view.page
+        view.search.motif_wanted.connect(
+            lambda *asked: self.go("melodies.collection", lambda collection: collection.show_motif(*asked))
+        )
         staff.noticed.connect(self.notify)
         staff.identify_wanted.connect(
             lambda readings: self.go("melodies.identify", lambda identify: identify.show_readings(readings))

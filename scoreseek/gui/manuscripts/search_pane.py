@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu, QWidget
 
 from scoreseek.engine.pages.history import PastSearch
-from scoreseek.engine.queries import Query, parse, unparse
+from scoreseek.engine.queries import Query, parse, unparse, why_not_in_melodies
 from scoreseek.gui.manuscripts.threshold import Threshold
 from scoreseek.gui.manuscripts.workspace import Question, Workspace
 from scoreseek.gui.memory import Bookmark
 from scoreseek.gui.query.editor import QueryEditor
-from scoreseek.gui.widgets import STRETCH, column, label, literal, menu_button, row
+from scoreseek.gui.widgets import STRETCH, action, button, column, literal, menu_button, row, sentence
 
 
 class SearchPane(QWidget):
+    motif_wanted = Signal(str, int)
+    """The query for the melodies, and its tolerance."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -31,17 +35,20 @@ class SearchPane(QWidget):
         )
         self.testing.setEnabled(False)
         self.books, self.history = menu_button("All books", []), menu_button("History", [])
-        heading = row(label("Query", bold=True), STRETCH, self.books, self.history, spacing=4)
+        self.in_melodies = action(self, "In the melodies", lambda: self.motif_wanted.emit(*self._asked()))
+        heading = row(button(self.in_melodies), STRETCH, self.books, self.history, spacing=4)
         self.setLayout(column(heading, (self.editor, 1), self.testing, self.threshold, spacing=4))
 
         self.books.menu().aboutToShow.connect(self._list_books)
         self.history.menu().aboutToShow.connect(self._list_searches)
         self.editor.changed.connect(self._ask)
+        self.editor.changed.connect(self._offer_melodies)
         self.editor.submitted.connect(self.remember)
         self.editor.tolerant.clicked.connect(self._keep_tolerance)
         self.testing.toggled.connect(self._ask)
         workspace.results_changed.connect(self._offer_testing)
         workspace.vocabulary_changed.connect(self.editor.set_vocabulary)
+        self._offer_melodies()
 
     @property
     def chosen_books(self) -> frozenset[int] | None:
@@ -66,7 +73,7 @@ class SearchPane(QWidget):
 
         def recall() -> None:
             self.threshold.show_value(bookmark["threshold"])
-            self._recall(bookmark["query"], bookmark["tolerance"])
+            self.recall(bookmark["query"], bookmark["tolerance"])
             self._workspace.stay()
 
         if "query" in bookmark:
@@ -82,7 +89,7 @@ class SearchPane(QWidget):
     def start_from_history(self) -> None:
         def recall(history: list[PastSearch]) -> None:
             if history:
-                self._when_untouched(partial(self._recall, history[0].query, history[0].tolerance))
+                self._when_untouched(partial(self.recall, history[0].query, history[0].tolerance))
 
         self._workspace.jobs.submit("history", lambda progress: self._project.searches.history(), recall)
 
@@ -110,11 +117,16 @@ class SearchPane(QWidget):
             None if query is None else Question(query, self.editor.tolerance, self.chosen_books, testing)
         )
 
+    def _offer_melodies(self) -> None:
+        cause = why_not_in_melodies(self.editor.query) if self.editor.query else "give a query first"
+        self.in_melodies.setEnabled(not cause)
+        self.in_melodies.setToolTip(sentence(cause or "list the melodies that answer the same query"))
+
     def _offer_testing(self) -> None:
         results = self._workspace.results
         self.testing.setEnabled(bool(results and len(results.relevant)))
 
-    def _recall(self, query: str, tolerance: int) -> None:
+    def recall(self, query: str, tolerance: int) -> None:
         self._recalled = None
         self.editor.set_tolerance(tolerance)
         self.editor.set_text(query)
@@ -141,7 +153,7 @@ class SearchPane(QWidget):
         if entries:
             menu.addSection(title)
         for past in entries:
-            menu.addAction(_caption(past), partial(self._recall, past.query, past.tolerance))
+            menu.addAction(_caption(past), partial(self.recall, past.query, past.tolerance))
 
     def _list_books(self) -> None:
         menu, books = self.books.menu(), self._project.pages.books()

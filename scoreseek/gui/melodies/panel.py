@@ -84,13 +84,13 @@ class MelodyPanel(Panel):
         view = CollectionView(self.project, self.jobs)
         view.filter.setText(self.bookmark.get("filter", ""))
         if motif := self.bookmark.get("motif"):
-            view.show_motif(motif)
+            view.show_motif(motif, self.bookmark.get("tolerance", 0))
         view.variation_wanted.connect(self._show_variation)
         view.comparison_wanted.connect(
             lambda ids: self.go("melodies.families", lambda families: families.show_melodies(ids))
         )
         view.search_wanted.connect(
-            lambda query: self.go("manuscripts.browse", lambda browse: browse.search.show_query(query))
+            lambda *asked: self.go("manuscripts.browse", lambda browse: browse.search.recall(*asked))
         )
         view.transport.failed.connect(self.notify)
         return self.host(view, exports=[*view.exports, self._score_figure(view.score)])
@@ -136,6 +136,7 @@ class MelodyPanel(Panel):
         for view in self.built("collection"):
             self.bookmark["filter"] = view.filter.text()
             self.bookmark["motif"] = view.editor.text() if view.motif.isChecked() else ""
+            self.bookmark["tolerance"] = view.editor.tolerance
 
     def _report(self, added: Added) -> None:
         sentences = [f"Added {counted(len(added.ids), 'variation')}."]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
-from scoreseek.engine.queries import MELODY_FORMS, And, Melodic, Or, Query, Term, drafts
+from scoreseek.engine.queries import And, Melodic, Or, Query, Term, drafts
 from scoreseek.engine.queries.drafts import BLANK, Path, bottom_line, fitting_clef
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import term_name
@@ -29,7 +29,7 @@ class QueryBuilder(QWidget):
 
     def __init__(self, *, melodies: bool = False) -> None:
         super().__init__()
-        self._blank: Term = Melodic(MELODY_FORMS[0], ()) if melodies else BLANK
+        self._blank: Term = Melodic("intervals", ()) if melodies else BLANK
         self._draft: Query = self._blank
         self._path: Path = ()
         self.tree = QTreeWidget()

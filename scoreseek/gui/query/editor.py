@@ -72,13 +72,12 @@ class QueryEditor(QWidget):
         self.suggestion.setToolTip("Put this in place of what is underlined")
         self.builder = QueryBuilder(melodies=melodies)
         self.tolerant = QCheckBox("Allow one changed, added or missing note")
-        self.tolerant.setToolTip("Such hits rank below exact ones. It applies to sequences of three or more.")
+        self.tolerant.setToolTip("It applies to sequences of three or more.")
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         advice = row((self.message, 1), self.suggestion)
         self.setLayout(column(self.box, advice, (self.builder, 1), self.tolerant, spacing=4))
         self.setFocusProxy(self.box)
         if melodies:
-            self.tolerant.hide()
             self.box.setPlaceholderText(
                 "Build a motif below, or type one, such as\ndegrees(^ 5 1 3) OR intervals(+4 +3)"
             )

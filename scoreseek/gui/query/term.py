@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedWidget, QWidget
 
-from scoreseek.engine.queries import ANY, MAX_WORDS, MELODY_FORMS, MELODY_TOKENS, Melodic, SymbolTerm, Term
+from scoreseek.engine.queries import ANY, MAX_WORDS, MELODY_TOKENS, Melodic, SymbolTerm, Term
 from scoreseek.engine.queries.drafts import (
     CLEFS,
     PITCHED_FORMS,
@@ -26,12 +26,12 @@ from scoreseek.gui.widgets import STRETCH, boxed, column, hint, row
 from scoreseek.notation.tokens import MIDDLE_LINE
 
 _FORMS = {
-    "symbol": ("One symbol", "A shape, at one place on the staff or anywhere"),
-    "row": ("Symbols in a row", "Symbols with nothing between them. Pick each shape, then place it"),
+    "symbol": ("One symbol", "A note, a rest or any other shape"),
+    "row": ("Symbols in a row", "Symbols with nothing between them"),
     "intervals": ("Intervals", "Click a melody onto the staff.\nIt is found at any pitch and in any rhythm."),
     "degrees": (
         "Scale degrees",
-        "Click a melody onto the staff, in C.\nIt is found in each melody's own key.",
+        "Click a melody onto the staff, in C.\nIt is found in any key or mode.",
     ),
     "pitches": ("Pitches", "Click a melody onto the staff.\nIt is found at this pitch, under any clef."),
     "contour": ("Contour", "Click a melody onto the staff.\nOnly up, down and repeat matter."),
@@ -45,11 +45,10 @@ class TermEditor(QWidget):
     def __init__(self, *, melodies: bool = False) -> None:
         super().__init__()
         self._melodies = melodies
-        self._known = KnownShapes(MELODY_TOKENS if melodies else ())
+        self._known = KnownShapes(MELODY_TOKENS if melodies else (), stepless=melodies)
         self.forms = QComboBox()
         self.forms.setAccessibleName("Kind of term")
-        for form in MELODY_FORMS if melodies else [form for form in _FORMS if form != "degrees"]:
-            title, tip = _FORMS[form]
+        for form, (title, tip) in _FORMS.items():
             self.forms.addItem(title, form)
             self.forms.setItemData(self.forms.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
         self.clefs = QComboBox()
@@ -62,7 +61,7 @@ class TermEditor(QWidget):
         self.timed.setToolTip("The same notes must have these shapes: choose a note, then pick its shape")
         self.unbroken.setToolTip("No rest may come between the notes")
         self.at_start = QCheckBox("At the start")
-        self.at_start.setToolTip("Only where a part begins")
+        self.at_start.setToolTip("Only where a part or a voice begins")
         self.at_start.clicked.connect(self._announce)
         self.shapes = ShapePalette()
         self.staff = StaffInput()
@@ -73,10 +72,12 @@ class TermEditor(QWidget):
         self._above.addWidget(self.shapes)
         self._above.addWidget(self._hint)
         self._above.setFixedHeight(self.shapes.height())
-        header = row(self.forms, STRETCH, self.at_start, self.anywhere, self.clefs)
-        self._options = boxed(row(self.timed, self.unbroken, STRETCH))
+        header = row(self.forms, STRETCH, self.anywhere, self.clefs)
+        self._options = boxed(row(self.at_start, self.timed, self.unbroken, STRETCH))
+        policy = self._options.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._options.setSizePolicy(policy)
         self.setLayout(column(header, self._above, self.staff, self._options, spacing=4))
-        self.at_start.setVisible(melodies)
 
         self.forms.activated.connect(self._change_form)
         self.clefs.activated.connect(self._announce)
@@ -164,6 +165,8 @@ class TermEditor(QWidget):
         if self.staff.pen == PLAIN_NOTE and self.form not in PITCHED_FORMS:  # their shapes were never chosen
             symbols = [SymbolTerm("note.*", symbol.step) for symbol in symbols if self.form != "rhythm"]
         self.staff.symbols = recast(symbols, self.form)
+        if self._melodies and self.form not in PITCHED_FORMS:
+            self.staff.symbols = [SymbolTerm(symbol.shape) for symbol in self.staff.symbols]
         self.staff.current = len(self.staff.symbols) - 1
         self._offer_shapes()
         self.edited.emit()
@@ -179,14 +182,14 @@ class TermEditor(QWidget):
         if isinstance(term, Melodic):
             staff.captions = [word.replace("-", "−") for word in term.words] if pitched else ()
         else:
-            staff.captions = ["any" if symbol.step is None else "" for symbol in staff.symbols]
+            staff.captions = ["any" * (it.step is None and not self._melodies) for it in staff.symbols]
         staff.update()
         self.shapes.show_shape(staff.pen if staff.symbols else "")
         self._hint.setText(_FORMS[self.form][1])
         self._above.setCurrentWidget(self._hint if pitched and not self._is_timed else self.shapes)
-        self._options.setVisible(isinstance(term, Melodic) and not self._melodies)
+        self._options.setVisible(isinstance(term, Melodic))
         self.timed.setVisible(pitched)
         self.clefs.setVisible(self.form == "pitches")
-        self.anywhere.setVisible(not isinstance(term, Melodic))
+        self.anywhere.setVisible(not (isinstance(term, Melodic) or self._melodies))
         self.anywhere.setEnabled(bool(staff.symbols))
         self.anywhere.setChecked(bool(staff.symbols) and staff.symbols[staff.current].step is None)

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scoreseek.errors import InputError
 from scoreseek.manuscript.search.packing import CERTAIN
 from scoreseek.manuscript.search.table import Array, Table, joined, read_table
+from scoreseek.manuscript.search.voices import Voices, part_of
 from scoreseek.notation.tokens import GAP
-from scoreseek.queries.query import And, Not, Or, Query, SymbolTerm, Term, terms
+from scoreseek.queries.query import And, Not, Or, Query, SymbolTerm, Term, check_tolerance, terms
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
     from scoreseek.manuscript.search.sequences import Matcher
 
-MAX_TOLERANCE = 1
 QUICK_FROM = 0.01
 _LIKELY = 0.5  # the share of its term's probability from which a further occurrence counts
 _BATCH = 4096  # readings unpacked at once, which bounds the working memory
@@ -72,12 +71,23 @@ class Index:
     """Staves in reading order. It never changes once built, so threads can share it."""
 
     def __init__(
-        self, ids: Array, continues: Array, table: Table, numbers: dict[str, int], openings: Openings = _NONE
+        self,
+        ids: Array,
+        continues: Array,
+        table: Table,
+        numbers: dict[str, int],
+        openings: Openings = _NONE,
+        whole: "Index | None" = None,
     ) -> None:
+        """If these are only some of the staves, the `whole` knows where their voices begin and end."""
         self.ids, self.table, self._numbers = ids, table, numbers
         self.openings = self._slots_at(openings)  # those that no melody is followed into, in order
         self.continues = continues & (np.arange(len(ids)) > 0)
         self.numbered_tokens = tuple(numbers)
+        find = partial(Voices.of, table, self.numbered_tokens, self.continues, self.openings)
+        self._voices: Callable[[], Voices] = cache(
+            partial(part_of, whole._voices, whole.ids, ids, find) if whole else find
+        )
         self._matchers: dict[bool, Matcher] = {}
 
     @classmethod
@@ -88,14 +98,20 @@ class Index:
         return cls(np.array(ids, np.int64), np.array(continues, bool), _read(readings, numbers), numbers)
 
     def updated(
-        self, ids: Array, continues: Array, changed: Array, readings: Readings, openings: Openings = _NONE
+        self,
+        ids: Array,
+        continues: Array,
+        changed: Array,
+        readings: Readings,
+        openings: Openings = _NONE,
+        whole: "Index | None" = None,
     ) -> "Index":
         """An index of `ids`. Only the readings that have changed, or that this one lacks, are asked for."""
         numbers = dict(self._numbers)
         kept = np.isin(ids, self.ids) & ~np.isin(ids, changed)
         fresh = _read(readings(ids[~kept].tolist()), numbers)
         if not kept.any():
-            return Index(ids, continues, fresh, numbers, openings)
+            return Index(ids, continues, fresh, numbers, openings, whole)
         rows, by_id = np.cumsum(~kept) - 1, np.argsort(self.ids, kind="stable")
         rows[kept] = by_id[np.searchsorted(self.ids, ids[kept], sorter=by_id)]
         starts = np.flatnonzero(np.diff(kept, prepend=-1) | (np.diff(rows, prepend=0) != 1)).tolist()
@@ -103,7 +119,7 @@ class Index:
             (self.table if kept[start] else fresh).staves(rows[start], rows[stop - 1] + 1)
             for start, stop in pairwise([*starts, len(ids)])
         )
-        return Index(ids, continues, joined([*runs]), numbers, openings)
+        return Index(ids, continues, joined([*runs]), numbers, openings, whole)
 
     @cached_property
     def tokens(self) -> frozenset[str]:
@@ -118,7 +134,7 @@ class Index:
         if quick not in self._matchers:
             effort = QUICK if quick else THOROUGH
             self._matchers[quick] = Matcher(
-                self.table, self.numbered_tokens, self.continues, self.openings, effort
+                self.table, self.numbered_tokens, self.continues, self.openings, self._voices, effort
             )
         return self._matchers[quick]
 
@@ -127,7 +143,7 @@ class Index:
 
         With `quick`, sequences leave out the least likely paths: use it for thresholds from `QUICK_FROM` up.
         """
-        _check(tolerance)
+        check_tolerance(tolerance)
 
         def score(term: Term) -> Array:
             if isinstance(term, SymbolTerm):
@@ -138,7 +154,7 @@ class Index:
 
     def explain(self, query: Query, staff: int, tolerance: int = 0, *, quick: bool = False) -> Explanation:
         """Why the staff with this id has its score."""
-        _check(tolerance)
+        check_tolerance(tolerance)
         row = np.flatnonzero(self.ids == staff).item()
         places = {term: self._place(term, row, tolerance, quick) for term in terms(query)}
 
@@ -245,11 +261,6 @@ def _combined(query: Query, score: Callable[[Term], Array]) -> Array:
         parts = (_combined(part, score) for part in query.parts)
         return reduce(np.minimum if isinstance(query, And) else np.maximum, parts)
     return score(query)
-
-
-def _check(tolerance: int) -> None:
-    if not 0 <= tolerance <= MAX_TOLERANCE:
-        raise InputError("the tolerance is 0, or 1 to allow one changed, added or missing note")
 
 
 def _read(readings: Iterable[bytes], numbers: dict[str, int]) -> Table:

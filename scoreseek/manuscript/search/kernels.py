@@ -12,16 +12,20 @@ from numba import njit
 from scoreseek.manuscript.search.packing import CERTAIN
 from scoreseek.manuscript.search.patterns import (
     BREAK,
+    BY_DEGREE,
     BY_LEAP,
     BY_PITCH,
     BY_TOKEN,
     CLEF,
+    FRESH,
     MATCHED,
     NO_CLEF,
+    NO_FINAL,
     REACH,
     Pattern,
 )
 from scoreseek.manuscript.search.table import Array
+from scoreseek.manuscript.search.voices import Voices
 
 State = tuple[int, int, int, int, int, int]
 """The beginnings of the pattern that end here exactly, that ended exactly one note earlier, and that end here
@@ -36,16 +40,19 @@ _HASH_BITS = 12
 
 
 @njit(cache=True, nogil=True)
-def advance(pattern: Pattern, state: State, token: int, may_start: bool, tolerant: bool) -> State:
-    """The state after one more token.
+def advance(pattern: Pattern, state: State, token: int, final: int, may_start: bool, tolerant: bool) -> State:
+    """The state after one more token, in a voice that ends on `final`.
 
     Every array is read here, before any branch, or numba would count references at each step.
     """
-    compares, _, roles, values, follows, jumps, shapes = pattern
-    _, _, _, clef, last, before = state
+    compares, _, roles, values, follows, jumps, shapes, anchor = pattern
+    exact, _, _, clef, last, before = state
     value, by_pitch, by_leap = values[token], compares == BY_PITCH, compares == BY_LEAP
     near = value + (compares != BY_TOKEN) * REACH + by_pitch * clef - by_leap * last
     near *= clef != NO_CLEF or not by_pitch  # with no clef, only `*` fits
+    if compares == BY_DEGREE:
+        near = (near + clef - final) * (final != NO_FINAL)
+    may_start &= exact & anchor == anchor
     far = near + by_leap * (last - before)
     shape = shapes[token]
     bits = follows[near] & shape, jumps[near] & shape, follows[far] & shape, jumps[far] & shape, shape
@@ -68,7 +75,7 @@ def _after(
             before + shift if earlier else 0,
         )
     if role == BREAK:
-        return 0, 0, 0, clef, 0, 0
+        return exact & FRESH, 0, 0, clef, 0, 0
     if role != MATCHED:
         return state
     follows, jumps, follows_far, jumps_far, shape = bits
@@ -96,6 +103,7 @@ def match_probabilities(
     lattices: tuple[Array, Array, Array, Array],
     pattern: Pattern,
     context: Context,
+    voices: Voices,
     staves: Array,
     starts: Array,
     tolerant: bool,
@@ -107,23 +115,27 @@ def match_probabilities(
     """
     first_slot, first_choice, tokens, shares = lattices
     clefs, clef_slots, ends, openings = context
+    begins, finals, finals_after = voices
     found = np.zeros(len(staves))
     states, weights = np.zeros((2 * _MAX_STATES, 6), np.int64), np.zeros(2 * _MAX_STATES)
     rows, stamps, stamp = np.zeros(1 << _HASH_BITS, np.int64), np.zeros(1 << _HASH_BITS, np.int64), 0
     for index, staff in enumerate(staves):
-        old, old_end, under_way = 0, 1, 0  # the two halves of `states` take turns
+        old, old_end = 0, 1  # the two halves of `states` take turns
         states[0, :] = 0
         states[0, 3], weights[0] = NO_CLEF if pattern.compares == BY_TOKEN else clefs[staff], 1.0
+        states[0, 0], final = pattern.anchor * begins[staff], finals[staff]
+        under_way = states[0, 0]
         last_start = first_slot[staff + 1] - 1
         while last_start >= first_slot[staff] and not starts[last_start]:
             last_start -= 1
         opening = np.searchsorted(openings, first_slot[staff])
         for slot in range(first_slot[staff], ends[staff]):
             if opening < len(openings) and openings[opening] == slot:
-                opening, under_way = opening + 1, 0
+                opening, under_way, final = opening + 1, pattern.anchor, finals_after[opening]
                 for row in range(old, old_end):
-                    for field in (0, 1, 2, 4, 5):  # all but the clef
+                    for field in (1, 2, 4, 5):  # all but the clef
                         states[row, field] = 0
+                    states[row, 0] = pattern.anchor
             may_start = slot <= last_start and starts[slot]
             if not under_way and slot > last_start:
                 break
@@ -140,7 +152,7 @@ def match_probabilities(
                     weight = weights[row] * shares[choice] * (1 / CERTAIN)
                     if weight < negligible:
                         break
-                    state = advance(pattern, here, tokens[choice], may_start, tolerant)
+                    state = advance(pattern, here, tokens[choice], final, may_start, tolerant)
                     if complete(pattern.length, state, tolerant):
                         found[index] += weight
                         continue

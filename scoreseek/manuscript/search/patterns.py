@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoreseek.errors import InputError
 from scoreseek.manuscript.search.table import Array
 from scoreseek.notation.symbols import Clef, NoteSymbol, Rest, symbols_of
 from scoreseek.notation.tokens import GAP, split_token
-from scoreseek.queries.query import ANY, Melodic, Row, rhythm_word, why_not_in
-from scoreseek.queries.words import named_leap, named_pitch
+from scoreseek.queries.query import ANY, Melodic, Row, rhythm_word
+from scoreseek.queries.words import word_bounds
 
 SKIPPED, MATCHED, CLEF, BREAK = 0, 1, 2, 3  # what a token is to a pattern
-BY_TOKEN, BY_PITCH, BY_LEAP = 0, 1, 2  # what a pattern compares
+BY_TOKEN, BY_PITCH, BY_LEAP, BY_DEGREE = 0, 1, 2, 3  # what a pattern compares
 NO_CLEF = 0
 REACH = 1024  # tables by pitch or by leap run from -REACH to REACH, beyond any stored step
+NO_FINAL = -REACH
+FRESH = 1 << 62  # a bit beyond those of the notes: the voice has had no note yet
 
 _SPAN = np.arange(-REACH, REACH + 1)
-_DIRECTIONS = {"U": (1, REACH), "D": (-REACH, -1), "R": (0, 0)}
+_WIDEST = 14  # steps; a leap between two scale degrees is sought up to two octaves
 
 
 class Pattern(NamedTuple):
@@ -30,6 +31,7 @@ class Pattern(NamedTuple):
     follows: Array  # for each token, pitch or leap: the notes that it can be, after the note before
     jumps: Array  # the same after the note two before
     shapes: Array  # for each token: the notes that its shape allows it to be
+    anchor: int = 0  # `FRESH` if it must begin with a voice's first note
 
 
 def note_roles(tokens: Sequence[str]) -> tuple[Array, Array]:
@@ -45,11 +47,13 @@ def note_roles(tokens: Sequence[str]) -> tuple[Array, Array]:
 
 def pattern_of(term: Row | Melodic, tokens: Sequence[str], roles: Array, values: Array) -> Pattern:
     """`roles` and `values` are the `note_roles` of the tokens."""
-    if cause := why_not_in(term, melodies=False):
-        raise InputError(cause)
     if isinstance(term, Row):
         fits = [[token != GAP and symbol.matches(token) for token in tokens] for symbol in term.symbols]
         return _by_token(np.array([token != GAP for token in tokens]) * MATCHED, fits)
+    return _melodic(term, tokens, roles, values)._replace(anchor=FRESH * term.at_start)
+
+
+def _melodic(term: Melodic, tokens: Sequence[str], roles: Array, values: Array) -> Pattern:
     if term.unbroken:
         roles = np.where([isinstance(symbol, Rest) for symbol in symbols_of(tokens)], BREAK, roles)
     if term.form == "rhythm":
@@ -58,7 +62,11 @@ def pattern_of(term: Row | Melodic, tokens: Sequence[str], roles: Array, values:
     if term.form == "pitches":
         follows = _bits([_within(*_range(term.form, word)) for word in term.words])
         return Pattern(BY_PITCH, len(term.words), roles, values, follows, follows, shapes)
-    leaps = leap_ranges(term)
+    if term.form == "degrees":
+        degrees = np.where(_SPAN == NO_FINAL, 0, _SPAN % 7 + 1)
+        follows = _bits([degrees.clip(*_range(term.form, word)) == degrees for word in term.words])
+        return Pattern(BY_DEGREE, len(term.words), roles, values, follows, follows, shapes)
+    leaps = [_range(term.form, word) for word in term.words]
     double_leaps = [
         (low + next_low, high + next_high) for (low, high), (next_low, next_high) in pairwise(leaps)
     ]
@@ -67,21 +75,21 @@ def pattern_of(term: Row | Melodic, tokens: Sequence[str], roles: Array, values:
     return Pattern(BY_LEAP, len(leaps) + 1, roles, values, follows, jumps, shapes)
 
 
-def leap_ranges(term: Melodic) -> list[tuple[int, int]]:
-    """The lowest and the highest leap allowed from each note to the next, in any form but rhythm."""
+def allowed_leaps(term: Melodic) -> list[range]:
+    """From each note to the next, in any form but rhythm."""
     ranges = [_range(term.form, word) for word in term.words]
-    if term.form != "pitches":
-        return ranges
-    return [(next_low - high, next_high - low) for (low, high), (next_low, next_high) in pairwise(ranges)]
+    if term.form in ("intervals", "contour"):
+        return [range(low, high + 1) for low, high in ranges]
+    leaps = [
+        range(next_low - high, next_high - low + 1) for (low, high), (next_low, next_high) in pairwise(ranges)
+    ]
+    if term.form == "pitches":
+        return leaps
+    return [range(it[0] % 7 - _WIDEST, _WIDEST + 1, 7) if len(it) == 1 else it for it in leaps]
 
 
 def _range(form: str, word: str) -> tuple[int, int]:
-    if word == ANY:
-        return -REACH, REACH
-    if form == "contour":
-        return _DIRECTIONS[word]
-    value = named_pitch(word) if form == "pitches" else named_leap(word)
-    return value, value
+    return word_bounds(form, word, REACH)
 
 
 def _within(low: int, high: int) -> Array:

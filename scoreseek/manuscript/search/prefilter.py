@@ -65,11 +65,11 @@ def _turned(bits: int, by: int) -> int:
     return (bits << by | bits >> (_MODULUS - by)) & _ALL
 
 
-def leap_fits(leaps: Sequence[tuple[int, int]]) -> list[int]:
-    """For each bit of a leap outline, the notes that it allows, given their (lowest, highest) leaps."""
+def leap_fits(leaps: Sequence[range]) -> list[int]:
+    """For each bit of a leap outline, the notes that it allows, given the leaps that may reach them."""
     fits = [1] * _MODULUS  # the first note may follow anything
-    for note, (low, high) in enumerate(leaps, 1):
-        for leap in range(low, min(high + 1, low + _MODULUS)):
+    for note, allowed in enumerate(leaps, 1):
+        for leap in allowed[:_MODULUS]:
             fits[leap % _MODULUS] |= 1 << note
     return fits
 

@@ -88,7 +88,10 @@ def _levels(pairs: Pairs, values: Floats, numbers: Numbers) -> Floats:
 
 def _both_ways(pairs: Pairs, values: Floats) -> tuple[Pairs, Floats]:
     """The pairs that are at all alike, in order of their first tune and then the likest first."""
-    both, values = np.concatenate([pairs[values > 0], pairs[values > 0, ::-1]]), np.tile(values[values > 0], 2)
+    both, values = (
+        np.concatenate([pairs[values > 0], pairs[values > 0, ::-1]]),
+        np.tile(values[values > 0], 2),
+    )
     order = np.lexsort((-values, both[:, 0]))
     return both[order], values[order]
 

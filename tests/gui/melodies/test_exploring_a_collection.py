@@ -40,12 +40,28 @@ def test_the_table_is_filtered_sorted_edited_and_searched(go, filled, settle):
     view.editor.builder.term_editor.at_start.click()
     settle(filled)
     assert (view.editor.text(), view.places.text()) == ("degrees(^ 1 2 3 1)", "Found in bar 1")
-    assert "for melodies" in view.in_manuscripts.toolTip()
+    assert view.in_manuscripts.text() == "In the manuscripts: 0 staves"
 
     view.table.selectAll()
     view.compare.trigger()
     settle(filled)
     assert sorted(filled.melodies.families.family.shown.ids) == [1, 2, 3]
+
+
+def test_a_query_goes_from_panel_to_panel_with_its_tolerance(filled, visit, settle):
+    search = visit(filled, "manuscripts.browse").search
+    search.recall("clef.F OR contour(U)", 0)
+    assert "no clef.F" in search.in_melodies.toolTip()
+    assert not search.in_melodies.isEnabled()
+    search.recall("degrees(^ 1 2 4 1 1)", 1)
+    search.in_melodies.trigger()
+    settle(filled)
+    view = filled.melodies.collection
+    assert (filled.view.name, view.places.text()) == ("melodies.collection", "Found in bar ≈1")
+    view.show_motif("contour(U D)")
+    view.search_wanted.emit(view.editor.text(), view.editor.tolerance)
+    settle(filled)
+    assert (search.editor.text(), search.editor.tolerance) == ("contour(U D)", 0)
 
 
 def test_families_are_merged_split_accepted_and_drawn(go, filled, settle, monkeypatch, export):

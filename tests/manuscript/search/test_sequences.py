@@ -43,6 +43,43 @@ def test_a_hit_over_a_break_and_a_change_of_clef_belongs_to_its_first_staff():
     assert scores(index_of(*staves, continues=False), "intervals(+2 +2 +3)") == [0, 0]
 
 
+def test_degrees_count_from_the_last_note_of_a_voice():
+    staves = f"clef.C-L1 {minims('L1 L3 L2')} custos-L2", f"clef.G-L2 {minims('S1 S3 L3 S0')} barline-L1"
+    assert scores(index_of(*staves), "degrees(7 4 2 3)") == [1, 0]
+    assert scores(index_of(*staves), "degrees(7 6 1)") == [0, 1]
+    assert scores(index_of(*staves), "degrees(7 5 1)", tolerance=1) == [0, NEAR_MATCH]
+    assert scores(index_of(*staves, continues=False), "degrees(1)") == [0, 1]  # the first has no end
+    assert [mark.left for mark in index_of(*staves).explain(parse("degrees(6 1)"), 2).limiting.marks] == [
+        30,
+        40,
+    ]
+
+
+def test_a_voice_starts_at_its_first_note_on_any_path():
+    first = ["clef.C-L1 rest.minima-L3", {"note.minima-L5": 0.3, GAP: 0.7}, minims("L1 S1 L1 S1")]
+    index = index_of("clef.C-L1", first, minims("L1 S1"))
+    assert scores(index, "intervals(^ +2 | no rests)") == [0, 0.7, 0]
+    assert scores(index, "rhythm(^ minima)") == [0, 1, 0]
+    assert scores(index, "pitches(^ a4 d4 c4)", tolerance=1) == [0, 0.7 * NEAR_MATCH, 0]
+    assert [len(it) for it in index.explain(parse("contour(^ U)"), 2).limiting.occurrences] == [2]
+
+
+def test_a_voice_that_opens_inside_a_staff_has_its_own_start_and_final():
+    packed, ids = [pack(reading_of(minims("L1 S1 L2 L4 L3 S2")))], np.array([1])
+    index = Index.of([]).updated(ids, np.array([False]), ids, lambda _: packed, {1: [30]})
+    assert scores(index, "degrees(^ 6 7 1) AND degrees(^ 4 2 1) AND NOT contour(^ D U)") == [1]
+    assert [mark.left for mark in index.explain(parse("degrees(^ 4 2)"), 1).limiting.marks] == [30, 40]
+
+
+def test_some_staves_take_their_start_and_final_from_the_whole():
+    staves = minims("L1 S1"), minims("L2 S2"), minims("L3")
+    whole, ids = index_of(*staves), np.array([2])
+    part = Index.of([]).updated(
+        ids, np.array([False]), ids, lambda _: [pack(reading_of(staves[1]))], {}, whole
+    )
+    assert scores(part, "degrees(6 7) AND NOT contour(^ U)") == [1]
+
+
 def test_an_uncertain_clef_shares_out_pitches_but_not_intervals():
     index = index_of([{"clef.C-L1": 0.7, "clef.C-L2": 0.3}, minims("L2 S2")], minims("L2 S2"))
     assert scores(index, "pitches(c4 d4)") == [0.3, 0]
