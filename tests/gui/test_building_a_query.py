@@ -186,3 +186,9 @@ def test_every_shape_has_a_drawing_of_its_own(qapp):
 )
 def test_plain_names(token, name):
     assert token_name(token) == name
+
+
+def test_intervals_are_named_under_the_query(qtbot):
+    qtbot.addWidget(editor := QueryEditor())
+    editor.set_text("intervals(+3 1 * -12)")
+    assert editor.message.otherwise == "Up a third, the same note, any note, down a twelfth."

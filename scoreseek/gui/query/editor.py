@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTextEdit, QToolButton, QWidget
 
 from scoreseek.engine.queries import Query, QueryError, parse, unparse
-from scoreseek.gui.labels import Lines
+from scoreseek.gui.labels import Caution
 from scoreseek.gui.query.builder import QueryBuilder
+from scoreseek.gui.query.names import interval_names
 from scoreseek.gui.theme import WRONG, translucent
 from scoreseek.gui.widgets import column, literal, row, sentence
 
@@ -67,7 +68,7 @@ class QueryEditor(QWidget):
         self.error: QueryError | None = None
         self._vocabulary: frozenset[str] = frozenset()
         self.box = QueryBox()
-        self.message = Lines(2)
+        self.message = Caution()
         self.suggestion = QToolButton()
         self.suggestion.setToolTip("Put this in place of what is underlined")
         self.builder = QueryBuilder(melodies=melodies)
@@ -87,6 +88,7 @@ class QueryEditor(QWidget):
         self._pause.timeout.connect(self._show_error)
         self.suggestion.clicked.connect(self._take_suggestion)
         self.builder.edited.connect(self._write)
+        self.builder.tree.currentItemChanged.connect(lambda: self._name_intervals())
         self.tolerant.toggled.connect(lambda: self.changed.emit())
         self._show_error()
 
@@ -121,8 +123,8 @@ class QueryEditor(QWidget):
             self._pause.start()
             return
         self.error = None
-        self._show_error()
         self.builder.show_query(query)
+        self._show_error()
         if query != self.query:
             self.query = query
             self.changed.emit()
@@ -139,9 +141,14 @@ class QueryEditor(QWidget):
     def _show_error(self) -> None:
         message, suggestion = (self.error.message, self.error.suggestion) if self.error else ("", None)
         self.box.underline(self.error)
-        self.message.setText(sentence(message))
+        self._name_intervals()
+        self.message.say([message] if message else [])
         self.suggestion.setText(literal(f"Use {suggestion}"))
         self.suggestion.setVisible(bool(suggestion))
+
+    def _name_intervals(self) -> None:
+        self.message.otherwise = sentence(interval_names(self.builder.term_editor.term))
+        self.message.update()
 
     def _take_suggestion(self) -> None:
         if self.error and self.error.suggestion:

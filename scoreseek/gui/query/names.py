@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from scoreseek.engine.queries import ANY, Melodic, Row, SymbolTerm, Term
+from scoreseek.notation.names import interval_name
 from scoreseek.notation.tokens import GAP, Shape, split_token
 
 _DURATIONS = {
@@ -62,6 +63,14 @@ def place_name(step: int) -> str:
 def token_name(token: str) -> str:
     """Such as “minim in the third space”."""
     return "no symbol" if token == GAP else term_name(SymbolTerm(*split_token(token)))
+
+
+def interval_names(term: Term | None) -> str:
+    """Such as “up a third, the same note, down a twelfth”. Other forms of term have none."""
+    if not (isinstance(term, Melodic) and term.form == "intervals"):
+        return ""
+    steps = (None if word == ANY else int(word) - (1 if int(word) > 0 else -1) for word in term.words)
+    return ", ".join("any note" if it is None else interval_name(it) or "the same note" for it in steps)
 
 
 def term_name(term: Term) -> str:
