@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
@@ -28,6 +28,7 @@ class Header(QWidget):
         font.setBold(True)
         self.task.setFont(font)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setAccessibleName("View")
         self.more = menu_button("More", [])
         self.more.setAutoRaise(True)

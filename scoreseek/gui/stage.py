@@ -1,7 +1,7 @@
 """An open project's views, one at a time, and the place at which they were left."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QTimer, Signal
@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.project import Project
 from scoreseek.engine.starting import demo_path
+from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.memory import bookmark_of, keep_bookmark
+from scoreseek.gui.own_files import Locations
 from scoreseek.gui.panel import Offers, Panel
 from scoreseek.gui.panes import pane_sizes, restore_pane_sizes
 from scoreseek.gui.tasks import VIEWS, Task, View, load_engine, task_of
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 Prepare = Callable[[Any], object] | None
 _Panel = TypeVar("_Panel", bound=Panel)
 
+_FILLING = "The demo is being made, this once. Its melodies come first, and then its pages."
 _CHANGE_INTERVAL_MS = 30
 _IMPORT_INTERVAL_MS = 400  # while long work pours changes in, the views follow at a slower pace
 
@@ -43,11 +46,12 @@ class Stage(QStackedWidget):
         self.view: View | None = None  # None while the first screen is in front
         self.trail: list[View | None] = []  # the way back
         self.ready = False  # whether the engine has been loaded
-        self.filling = False  # the demo
+        self._filling = False  # the demo
+        self._first: str | None = None  # the view for a project with no bookmark
         self._bookmark = bookmark_of(project.path)
         self._panels: list[Panel] = []
         self._shown: QWidget | None = None
-        self._prepare: Prepare = None
+        self._waiting: list[Callable[[], object]] = []  # until it is ready
         self._last: dict[Task, View] = {}
         self._changes = Changes()
         self._change_timer = QTimer(self, singleShot=True)
@@ -87,40 +91,58 @@ class Stage(QStackedWidget):
         return self.panel.offers[self._shown] if self.panel and self._shown else Offers()
 
     def start(self, *, resume: bool) -> None:
-        """To `resume` is to go where the project was left, or else to a view of what it holds."""
         project = self.project
 
-        def look(progress: Progress) -> tuple[str | None, Callable[[Project, Progress], None] | None]:
+        def look(progress: Progress) -> Callable[[Project, Progress], None] | None:
+            """Returns what fills the demo, if that is still to be done."""
             load_engine()
             from scoreseek.engine import demo
 
             # The project may be a stranger's, and opening it must not call on the servers that it names.
             project.pages.downloads_freely = False
-            self.ready = True
             if project.path == demo_path():
-                return None, None if demo.is_filled(project) else demo.fill
-            if len(project.pages):
-                return "manuscripts.browse", None
-            return "melodies.identify" if len(project.melodies) else None, None
+                return None if demo.is_filled(project) else demo.fill
+            if len(project.pages) or len(project.melodies):
+                self._first = "manuscripts.browse" if len(project.pages) else "melodies.identify"
+            return None
 
-        def begin(first: str | None, fill: Callable[[Project, Progress], None] | None) -> None:
+        def begin(fill: Callable[[Project, Progress], None] | None) -> None:
+            self.ready = True
             if fill:
-                self.filling = True
-                self.jobs.submit(
-                    None,
-                    lambda progress: fill(project, progress),
-                    lambda _: setattr(self, "filling", False),
-                    title="Preparing the demo",
-                )
-            if self.view:
-                self._load()
-            elif first and resume and not self.trail:
-                self.go(first)
+                self._filling = True
+                self.jobs.submit(None, partial(fill, project), filled, title="Preparing the demo")
+            while self._waiting:
+                self._waiting.pop(0)()
             self.edited.emit()
 
-        self.jobs.submit(None, look, lambda found: begin(*found))
-        if resume and (left := str(self._bookmark.get("view"))) in VIEWS:
+        def filled(_: None) -> None:
+            self._filling = False
+
+        def refuse(error: InputError) -> None:
+            begin(None)
+            self.jobs.failed.emit(error)
+
+        self.jobs.submit(None, look, begin, refused=refuse)
+        if resume:
+            self.resume()
+
+    def resume(self) -> None:
+        """Go where the project was left, or else, but for the demo, to a view of what it holds."""
+
+        if (left := str(self._bookmark.get("view"))) in VIEWS:
             self.go(left)
+        else:
+            self._when_ready(lambda: self._first and not self.trail and self.go(self._first))
+
+    def add(self, panel: str, locations: Locations) -> None:
+        """Whichever view the user has gone to by the time that the panel is loaded."""
+        view = next(view for view in VIEWS.values() if view.panel == panel)
+        self._after_loading(None, view, lambda: getattr(self, panel).add(locations))
+
+    def undo(self, *, again: bool = False) -> None:
+        (self.project.redo if again else self.project.undo)()
+        if "manuscripts" in vars(self):
+            self.manuscripts.intake.catch_up()  # pages may have come back unread
 
     def go(self, name: str | None, prepare: Prepare = None) -> None:
         """Bring a view to the front, once it is loaded and has been given to `prepare`."""
@@ -131,6 +153,7 @@ class Stage(QStackedWidget):
 
     def go_to_task(self, task: Task) -> None:
         self.go(self._last.get(task, task.views[0]).name)
+        self._when_ready(lambda: self._filling and self.noticed.emit(_FILLING, []))
 
     def go_back(self) -> None:
         self._move(self.trail.pop(), None)
@@ -146,28 +169,37 @@ class Stage(QStackedWidget):
 
     def _move(self, view: View | None, prepare: Prepare) -> None:
         self._leave_bookmark()
-        self.jobs.cancel((self, "load"))
-        self.view, self._prepare, self._shown = view, prepare, None
+        self.view, self._shown = view, None
         try:
             if view and view.loaded and self.ready:
-                self._show(view)
-            else:
-                self.setCurrentIndex(0)
-                self._load()
+                self._show(view, prepare)
+                return
+            self.setCurrentIndex(0)
+            if view:
+                self._after_loading(
+                    (self, "load"),
+                    view,
+                    lambda: self.view is view and not self._shown and self._move(view, prepare),
+                )
         finally:
             self.moved.emit()
 
-    def _load(self) -> None:
-        if (view := self.view) and self.ready and not self._shown:
-            self.jobs.submit((self, "load"), lambda _: view.load(), lambda _: self._move(view, self._prepare))
+    def _when_ready(self, then: Callable[[], object]) -> None:
+        if self.ready:
+            then()
+        else:
+            self._waiting.append(then)
 
-    def _show(self, view: View) -> None:
+    def _after_loading(self, key: Hashable, view: View, then: Callable[[], object]) -> None:
+        self._when_ready(lambda: self.jobs.submit(key, lambda _: view.load(), lambda _: then()))
+
+    def _show(self, view: View, prepare: Prepare) -> None:
         panel = getattr(self, view.panel)
         widget = self._shown = getattr(panel, view.attribute)
         self._last[task_of(view)] = view
         try:
-            if self._prepare:
-                self._prepare(widget)
+            if prepare:
+                prepare(widget)
         finally:
             panel.setCurrentWidget(widget)
             self.setCurrentWidget(panel)

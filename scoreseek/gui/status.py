@@ -89,6 +89,10 @@ class Activity(QWidget):
         self._shown: dict[Job, QWidget] = {}
         self.setLayout(self._row)
 
+    @property
+    def titles(self) -> list[str]:
+        return [job.title for job in self._shown if job.title]
+
     def watch(self, jobs: Jobs) -> None:
         for job in list(self._shown):
             self._remove(job)

@@ -13,18 +13,19 @@ from scoreseek.engine.project import SUFFIX, Project
 from scoreseek.engine.starting import DEMO_NOTICE, demo_path
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
+from scoreseek.gui.arrivals import Arrivals
 from scoreseek.gui.focus import FocusRing
 from scoreseek.gui.header import Header, fill
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
-from scoreseek.gui.memory import note_opened, project_for, recent_projects
-from scoreseek.gui.own_files import TUNE, Locations, Source, offer_own_project
+from scoreseek.gui.memory import note_opened, recent_projects
+from scoreseek.gui.own_files import TUNE, Source
 from scoreseek.gui.panes import fold_sides
 from scoreseek.gui.presentation import Presentation
 from scoreseek.gui.stage import Prepare, Stage
 from scoreseek.gui.start import StartScreen
 from scoreseek.gui.status import Activity, Banner, show_unexpected
-from scoreseek.gui.tasks import TASKS, Task, View, load_engine, task_of
+from scoreseek.gui.tasks import TASKS, Task, View, task_of
 from scoreseek.gui.widgets import action, ask_file, ask_save_path, boxed, column, literal
 
 if TYPE_CHECKING:
@@ -37,13 +38,13 @@ _Keys = QKeySequence.StandardKey
 _PROJECT_KINDS = f"scoreseek project (*{SUFFIX})"
 _THEMES = {"system": "&System theme", "light": "L&ight theme", "dark": "&Dark theme"}
 _LARGEST_FIRST_SIZE, _SMALLEST_FIRST_SIZE = QSize(1760, 1100), QSize(1280, 720)
-_FILLING = "The demo is being made, this once. Its melodies come first, and then its pages."
 
 
 class MainWindow(QMainWindow):
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.manual: Manual | None = None
+        self.arrivals = Arrivals(self)
         self.presentation = Presentation(self)
         self._build_menus()
         self.start = StartScreen(self._open, self.help)
@@ -63,9 +64,9 @@ class MainWindow(QMainWindow):
 
         self.header.view_chosen.connect(self.go)
         self.start.continued.connect(self._go_to_task)
-        self.start.demo_wanted.connect(self._try_demo)
-        self.start.files_wanted.connect(self._start_on_own_files)
-        self.start.project_wanted.connect(self.open_project)
+        self.start.demo_wanted.connect(lambda task: self.switch_to(demo_path(), task))
+        self.start.files_wanted.connect(self.arrivals.ask)
+        self.start.project_wanted.connect(self.switch_to)
         screen = self.screen().availableSize()
         self.resize((screen * 0.85).expandedTo(_SMALLEST_FIRST_SIZE).boundedTo(_LARGEST_FIRST_SIZE))
         if geometry := QSettings().value("layout/window"):
@@ -99,25 +100,22 @@ class MainWindow(QMainWindow):
         self.stage.go(name, prepare)
 
     def open_project(self, path: Path, *, create: bool = False, resume: bool = True) -> None:
-        if path.absolute() == self.project.path and resume and self.view is None and self.stage.trail[-1:]:
-            self.stage.go_back()
-            return
         project = Project(path, create=create)  # first, so that a refusal leaves the window as it was
         self._release()
         self.stage.deleteLater()
         self._show(project, resume=resume)
 
-    def add(self, panel: str, locations: Locations) -> None:
-        """To the open project, or, if that is the demo and the user would rather, to a new one."""
-        task = task_of(self.view) if self.view else TASKS[0]
-
-        def add_here() -> None:
-            getattr(self.stage, panel).add(locations)
-
-        if self.project.path == demo_path():
-            offer_own_project(self, partial(self._start_project, task, panel, locations), add_here)
-        else:
-            add_here()
+    def switch_to(self, path: Path, task: Task | None = None, *, create: bool = False) -> bool:
+        """Open a project for a task, or where it was left, unless the user would rather let work finish."""
+        if path.absolute() != self.project.path:
+            if not self._may_stop_work():
+                return False
+            self.open_project(path, create=create or task is not None, resume=task is None)
+        elif not (task or self.view):
+            self.stage.resume()
+        if task:
+            self.stage.go_to_task(task)
+        return True
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, InputError | OSError):
@@ -131,24 +129,13 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if paths[0].suffix == SUFFIX:
-            self.open_project(paths[0])
-            return
-        task = (
-            task_of(self.view) if self.view else self.start.task_at(self.childAt(event.position().toPoint()))
-        )
-        if task is None:
-            raise InputError("drop the files on the job that they are for")
-        load_engine()
-        from scoreseek.engine.sorting import holds_pages, is_one_melody
-
-        panels = {source.panel for source in task.sources}
-        panel = panels.pop() if len(panels) == 1 else "manuscripts" if holds_pages(paths) else "melodies"
-        if TUNE in task.sources and is_one_melody(paths) and len(self.project.melodies):
-            self._name_tune(paths)
+            self.switch_to(paths[0])
         elif self.view:
-            self.add(panel, paths)
+            self.arrivals.drop(task_of(self.view), paths)
+        elif task := self.start.task_at(self.childAt(event.position().toPoint())):
+            self.arrivals.drop(task, paths)
         else:
-            self._start_project(task, panel, paths)
+            raise InputError("drop the files on the job that they are for")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._released:
@@ -166,7 +153,7 @@ class MainWindow(QMainWindow):
         self.stage.edited.connect(self._offer_edits)
         self.stage.noticed.connect(self.banner.tell)
         self.stage.hosted.connect(self.presentation.adopt)
-        self.stage.adding.connect(self.add)
+        self.stage.adding.connect(self.arrivals.add)
         self._room.addWidget(self.stage, 1)
         self.setWindowTitle(f"{project.path.stem} – scoreseek")
         self._whereabouts.setText(DEMO_NOTICE if project.path == demo_path() else str(project.path))
@@ -200,40 +187,18 @@ class MainWindow(QMainWindow):
     def _go_to_task(self, task: Task) -> None:
         self.stage.go_to_task(task)
 
-    def _try_demo(self, task: Task) -> None:
-        if self.project.path != demo_path():
-            self.open_project(demo_path(), create=True, resume=False)
-        self.stage.go_to_task(task)
-        if self.stage.filling:
-            self.banner.tell(_FILLING)
-
-    def _start_on_own_files(self, task: Task, source: Source) -> None:
-        load_engine()
-        if not (locations := source.ask(self)):
-            return
-        if source is TUNE:
-            if not len(self.project.melodies):
-                self._try_demo(task)
-            self._name_tune(locations)
-        else:
-            self._start_project(task, source.panel, locations)
-
-    def _start_project(self, task: Task, panel: str, locations: Locations) -> None:
-        self.open_project(project_for(locations), create=True, resume=False)
-        self.go(task.views[0].name, lambda _: getattr(self.stage, panel).add(locations))
-
-    def _name_tune(self, locations: Locations) -> None:
-        self.go("melodies.identify", lambda view: view.show_file(locations[0]))
+    def _may_stop_work(self) -> bool:
+        """The demo's making goes on by itself the next time."""
+        work = self._activity.titles
+        if not work or self.project.path == demo_path():
+            return True
+        buttons = QMessageBox.StandardButton
+        question = f"{work[0]} is still under way. Stop it, and leave this project?"
+        return QMessageBox.question(self, "Stop?", question, defaultButton=buttons.No) == buttons.Yes
 
     def _ask_to_add(self, source: Source) -> None:
-        load_engine()
-        if locations := source.ask(self):
-            self.add(source.panel, locations)
-
-    def _undo(self, *, again: bool = False) -> None:
-        (self.project.redo if again else self.project.undo)()
-        if self.project.pages.pending():  # pages have come back unread
-            self.manuscripts.intake.catch_up()
+        if self.view:
+            self.arrivals.ask(task_of(self.view), source)
 
     def _offer_edits(self) -> None:
         self._pack.setEnabled(self.stage.ready)
@@ -255,7 +220,7 @@ class MainWindow(QMainWindow):
         file.addActions([action(self, "&New project…", self._ask_new, _Keys.New), self._open])
         recent = file.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        file.addAction(action(self, "Open the &demo", lambda: self.open_project(demo_path(), create=True)))
+        file.addAction(action(self, "Open the &demo", lambda: self.switch_to(demo_path(), create=True)))
         file.addSeparator()
         self._add_menu, self._export_menu = file.addMenu("&Add"), file.addMenu("&Export")
         file.addSeparator()
@@ -263,8 +228,8 @@ class MainWindow(QMainWindow):
         file.addSeparator()
         file.addAction(action(self, "&Quit", self.close, "Ctrl+Q"))
 
-        self.undo_action = action(self, "&Undo", self._undo, _Keys.Undo)
-        self.redo_action = action(self, "&Redo", partial(self._undo, again=True), "Ctrl+Shift+Z")
+        self.undo_action = action(self, "&Undo", lambda: self.stage.undo(), _Keys.Undo)
+        self.redo_action = action(self, "&Redo", lambda: self.stage.undo(again=True), "Ctrl+Shift+Z")
         self.menuBar().addMenu("&Edit").addActions([self.undo_action, self.redo_action])
 
         self.back = action(self, "&Back", lambda: self.stage.go_back(), "Ctrl+[", "Back to the last view")
@@ -291,7 +256,7 @@ class MainWindow(QMainWindow):
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in recent_projects():
-            menu.addAction(literal(str(path)), partial(self.open_project, path))
+            menu.addAction(literal(str(path)), partial(self.switch_to, path))
 
     def _show_manual(self) -> None:
         from scoreseek.gui.manual import Manual
@@ -320,11 +285,11 @@ class MainWindow(QMainWindow):
         if path and path.exists():
             raise InputError(f"{path} already exists and was left as it is: open it, or choose another name")
         if path:
-            self.open_project(path, create=True)
+            self.switch_to(path, create=True)
 
     def _ask_open(self) -> None:
         if path := ask_file(self, "Open project", _PROJECT_KINDS):
-            self.open_project(path)
+            self.switch_to(path)
 
     def _about(self) -> None:
         QMessageBox.about(

@@ -1,5 +1,7 @@
 """The first screen, going from view to view, and coming back another day."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -64,6 +66,26 @@ def test_own_files_start_a_project_with_no_question_and_lead_to_it_again(first, 
     )
     first.start.recent[1].trigger()
     assert (first.project.path, first.view.name) == (own, "melodies.identify")
+
+
+def test_files_are_added_although_the_user_goes_on_at_once(first, tunes, settle):
+    drop(first, [tunes], first.start.cards["collection"].mapTo(first, QPoint(30, 30)))
+    first.home.trigger()
+    settle(first)
+    assert (first.view, len(first.project.melodies)) == (None, 3)
+
+    drop(first, [tunes / "Joy.abc"], first.start.cards["tune"].mapTo(first, QPoint(30, 30)))
+    settle(first)
+    assert (first.melodies.identify.candidates.verdict.text(), len(first.project.melodies)) == ("Joy", 3)
+
+
+def test_work_under_way_is_not_stopped_unasked(window, monkeypatch):
+    own, asked, done = window.project.path, [], threading.Event()
+    monkeypatch.setattr(QMessageBox, "question", lambda *box, **_: asked.append(box[2]))
+    window.jobs.submit(None, lambda progress: done.wait(), title="Adding pages")
+    window.start.cards["score"].demo.trigger()
+    done.set()
+    assert window.project.path == own and asked[0].startswith("Adding pages is still under way")
 
 
 def test_a_job_keeps_its_rare_views_under_more_and_there_is_a_way_back(window, settle):

@@ -13,7 +13,7 @@ from tests.leaves import confirm, mark, marks, scan
 @pytest.fixture
 def in_demo(launch, monkeypatch):
     monkeypatch.setattr(demo, "fill", lambda project, progress: None)
-    return launch()
+    return launch(view="melodies.collection")
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def answer(window, text):
 def test_a_new_users_files_go_into_a_project_of_their_own(in_demo, tmp_path, settle, panel):
     scan(tmp_path / "mine" / "001.jpg", 1)
     (tmp_path / "mine" / "tune.abc").write_text("X:1\nT:Mine\nM:4/4\nL:1/4\nK:C\nCDEC|EFG2|\n")
-    in_demo.add(panel, [tmp_path / "mine"])
+    in_demo.arrivals.add(panel, [tmp_path / "mine"])
     settle(in_demo)
     assert len(in_demo.project.melodies) + len(in_demo.project.pages) == 0
     answer(in_demo, "&New project")
@@ -47,7 +47,7 @@ def test_a_new_users_files_go_into_a_project_of_their_own(in_demo, tmp_path, set
 
 
 def test_they_go_into_the_demo_if_that_is_what_the_user_wants(in_demo, tmp_path, settle):
-    in_demo.add("manuscripts", [scan(tmp_path / "001.jpg", 1)])
+    in_demo.arrivals.add("manuscripts", [scan(tmp_path / "001.jpg", 1)])
     answer(in_demo, "Add to the &demo")
     settle(in_demo)
     assert (in_demo.project.path, len(in_demo.project.pages)) == (demo_path(), 1)

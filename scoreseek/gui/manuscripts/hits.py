@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from scoreseek.engine.pages.searching import Hit, Results
@@ -18,6 +18,7 @@ from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, row
 from scoreseek.progress import Progress
 
 _PAD = 5
+_SHORTEST_TITLE = 4  # letters
 _SNIPPETS_KEPT = 200
 
 
@@ -192,9 +193,7 @@ class _HitDelegate(QStyledItemDelegate):
         room = line.width() - metrics.horizontalAdvance(score) - 2 * _PAD
         ink = option.palette.text().color()
         painter.setPen(ink)
-        painter.drawText(
-            line, 0, metrics.elidedText(self._view.hits.caption(hit), Qt.TextElideMode.ElideMiddle, room)
-        )
+        painter.drawText(line, 0, _fitted(self._view.hits.caption(hit), metrics, room))
         painter.setPen({None: ink, True: theme.RIGHT, False: theme.WRONG}[hit.right])
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
         picture = QRectF(cell.adjusted(0, line.height() + _PAD // 2, 0, 0))
@@ -212,3 +211,15 @@ class _HitDelegate(QStyledItemDelegate):
             painter.fillRect(tag, colour)
             painter.setPen(Qt.GlobalColor.white)
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, word)
+
+
+def _fitted(caption: str, metrics: QFontMetrics, room: int) -> str:
+    """The book's title gives way before the page and the staff do."""
+    book, *place = caption.rsplit(", ", 2)
+    ending = ", ".join(place)
+    title = metrics.elidedText(
+        book, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(f", {ending}")
+    )
+    if title == book or len(title) > _SHORTEST_TITLE:
+        return f"{title}, {ending}"
+    return metrics.elidedText(ending, Qt.TextElideMode.ElideLeft, room)

@@ -115,7 +115,7 @@ class IdentifyView(QWidget):
         def show(results: list[tuple[Path, OpenMelody] | Failure]) -> None:
             tunes = [result[1] for result in results if not isinstance(result, Failure)]
             if failures := [result for result in results if isinstance(result, Failure)]:
-                self.noticed.emit(f"{path.name} could not be read{' in full' * bool(tunes)}.", failures)
+                self.noticed.emit(f"“{path.name}” could not be read{' in full' * bool(tunes)}.", failures)
             if tunes:
                 self._file = [Request(tune, f"From {path.name}; not in the project") for tune in tunes]
                 self.pane.tunes.clear()
