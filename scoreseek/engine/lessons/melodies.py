@@ -1,10 +1,11 @@
-"""The published tree models, opened up, and the edits that can be tried on a copy of a melody."""
+"""The ranking methods, opened up, and the edits that can be tried on a copy of a melody."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 from math import exp, prod
 
+from scoreseek.engine.lessons.alignment import Match, similarities
 from scoreseek.engine.melodies import Melodies, OpenMelody
 from scoreseek.errors import InputError
 from scoreseek.melody.grid import arities
@@ -22,7 +23,7 @@ from scoreseek.melody.ranking.forks import (
     split,
     start_event,
 )
-from scoreseek.melody.ranking.methods import Candidate, Method, rank
+from scoreseek.melody.ranking.methods import DEFAULT_K, Candidate, Method, rank
 from scoreseek.melody.ranking.scorers import Scorer
 from scoreseek.melody.trees import Node
 from scoreseek.notation.work import Metre
@@ -89,14 +90,15 @@ class BarScore:
 
 
 class Study:
-    """Ranks by `Method.PAPER`. It keeps the songs' models, so that trying an edit is quick."""
+    """Ranks a melody as if it were new. It keeps the songs' models, so that trying an edit is quick."""
 
     def __init__(self, melodies: Melodies, opened: OpenMelody) -> None:
         self._collection = melodies.collection().in_songs.changed(removed=melodies.left_out(opened))
-        self._scorers: dict[int, Scorer] = {}
+        self._open = melodies.open
+        self._scorers: dict[tuple[Method, int], Scorer] = {}
 
     def ranking(self, melody: Melody, k: int, bar: Node | None = None) -> tuple[Candidate, ...]:
-        """For the whole melody, or as if it had only that one of its bars."""
+        """By `Method.PAPER`: for the whole melody, or as if it had only that one of its bars."""
         features = Features.of(melody)
         return rank(self._scorer(k), [(1, replace(features, forest=(str(bar),)) if bar else features)])[0]
 
@@ -110,10 +112,20 @@ class Study:
         start = Estimate.of(model, start_event(str(bar), k))
         return BarScore(song, start, tuple(forks), exp(model.log_probability(bar_events(str(bar), k))))
 
-    def _scorer(self, k: int) -> Scorer:
-        if k not in self._scorers:
-            self._scorers[k] = Method.PAPER.scorer(self._collection, k)
-        return self._scorers[k]
+    def best_ranking(self, melody: Melody) -> tuple[tuple[Candidate, ...], float]:
+        """By the default method, with the probability of “none of these”."""
+        return rank(self._scorer(DEFAULT_K, Method.BEST), [(1, Features.of(melody))])
+
+    def match(self, melody: Melody, song: str) -> Match:
+        return Match.of(melody, self._collection.songs[song], self._open)
+
+    def similarities(self, melody: Melody, song: str) -> list[float]:
+        return similarities(melody, self._collection.songs[song])
+
+    def _scorer(self, k: int, method: Method = Method.PAPER) -> Scorer:
+        if (method, k) not in self._scorers:
+            self._scorers[method, k] = method.scorer(self._collection, k)
+        return self._scorers[method, k]
 
 
 def usual_arity(metre: Metre, depth: int) -> int:

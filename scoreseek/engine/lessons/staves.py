@@ -1,18 +1,21 @@
 """One recogniser's whole working on one staff. Columns are those of the staff's strip."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from scoreseek.engine.pages.models import SHIPPED, Models
+from scoreseek.engine.pages.pages import Pages
+from scoreseek.engine.pages.records import PageStaff
 from scoreseek.manuscript.decoding import Lattice, Posteriorgram
 from scoreseek.manuscript.decoding.lattice import Path
 from scoreseek.manuscript.reading import Reading
 from scoreseek.metrics import Floats
-from scoreseek.notation.tokens import GAP
 
-_PATHS = 16
+_PATHS, _STAVES = 16, 100
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,8 @@ class Working:
         return self.posteriorgram.values.shape[1]
 
     def doubt(self) -> float:
-        """The column of the symbol that is least sure."""
-        slots = (slot for slot in self.reading.slots if slot.best != GAP)
-        slot = min(slots, key=lambda slot: slot.confidence, default=None)
+        """The column of the least sure place, where the best path may have a symbol or none."""
+        slot = min(self.reading.slots, key=lambda slot: slot.confidence, default=None)
         return slot.centre if slot else self.frames * self.posteriorgram.frame_width / 2
 
     def frame_at(self, column: float) -> int:
@@ -92,6 +94,25 @@ class Working:
             here = (g.token for g in glyphs(path) if left <= g.middle <= right and not g.is_among(anchors))
             found.setdefault(tuple(here), (place, path))
         return list(found.values())
+
+
+def staves_near(pages: Pages, page: int) -> list[PageStaff]:
+    """Some written staves from this page on, which stand for a project of any size."""
+    ids = [it.id for it in pages.all()]
+    start = ids.index(page) if page in ids else 0
+    staves = (staff for id in ids[start:] + ids[:start] for staff in pages.staves(id))
+    return list(islice((staff for staff in staves if staff.geometry.written), _STAVES))
+
+
+def most_doubtful(staves: Iterable[PageStaff]) -> PageStaff | None:
+    """The one with the least sure place. Those that are mostly doubt, such as stains, come last."""
+
+    def sureness(staff: PageStaff) -> tuple[bool, float]:
+        slots = staff.recognised.slots
+        muddled = 2 * sum(slot.is_doubtful for slot in slots) >= len(slots)
+        return muddled, min((slot.confidence for slot in slots), default=1)
+
+    return min(staves, key=sureness, default=None)
 
 
 def one_of_each_kind(models: Models) -> list[str]:

@@ -1,5 +1,6 @@
 """Passages, transpositions and names: what is asked of a melody that is on show."""
 
+from bisect import bisect_right
 from dataclasses import replace
 
 from scoreseek.melody.engraving import pictures, spelling
@@ -11,6 +12,11 @@ from scoreseek.notation.work import Key
 def notes_in(melody: Melody, bars: range) -> range:
     """The indices of the notes that sound in some bars, which count from 0."""
     return notes_between(melody, melody.bars[bars[0]].start, melody.bars[bars[-1]].end)
+
+
+def bar_of(melody: Melody, note: int) -> int:
+    """The bar in which a note begins. Both count from 0."""
+    return bisect_right(melody.bars, melody.notes[note].onset, key=lambda bar: bar.start) - 1
 
 
 def excerpt(melody: Melody, bars: range) -> Melody:

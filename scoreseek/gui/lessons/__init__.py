@@ -1,1 +1,1 @@
-"""The Lesson tab: the methods, one step at a time, on the project's own melodies and staves."""
+"""The lesson: the methods, one step at a time, on the project's own melodies and staves."""

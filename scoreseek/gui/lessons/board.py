@@ -31,7 +31,7 @@ class Step:
 class Target:
     """A part of the picture that a click chooses."""
 
-    kind: str  # "bar", "note" or "column"
+    kind: str  # "bar", "note", "column" or "threshold"
     value: float
     rect: QRectF  # in the widget's pixels
 
@@ -48,6 +48,10 @@ def chance(probability: float) -> str:
         return np.format_float_positional(100 * probability, 2, fractional=False, trim="-") + "%"
     digits, _, power = f"{probability:.1e}".partition("e")
     return f"{digits}×10{str(int(power)).translate(_RAISED)}"
+
+
+def signed(value: float, decimals: int = 1) -> str:
+    return f"{value:+.{decimals}f}".replace("-", "−") if round(value, decimals) else "0"
 
 
 class Board:
@@ -99,6 +103,13 @@ class Board:
     def line(self, start: QPointF, end: QPointF, colour: QColor, width: float = 2) -> None:
         self.painter.setPen(QPen(colour, width))
         self.painter.drawLine(QLineF(start, end))
+
+    def dot(
+        self, centre: QPointF, radius: float, fill: QColor | None = None, edge: QColor | None = None
+    ) -> None:
+        self.painter.setPen(QPen(edge, 3) if edge else Qt.PenStyle.NoPen)
+        self.painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+        self.painter.drawEllipse(centre, radius, radius)
 
     def meter(self, rect: QRectF, probability: float, colour: QColor | None = None) -> None:
         self.painter.fillRect(rect, self.ink.wash(0.1, self.ink.text))

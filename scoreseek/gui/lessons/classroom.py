@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QSlider, QTabBar, QWidget
 
 from scoreseek.errors import InputError
+from scoreseek.gui.figures import entitle
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.lessons import melody_controls, staff_controls, work_controls
@@ -49,23 +50,26 @@ class Classroom(QWidget):
         self.chapters.currentChanged.connect(self._open_chapter)
         self.position.valueChanged.connect(self._show_step)
         self.slide.picked.connect(lambda target: self._controls.pick(target))
+        melodies.melody.chosen.connect(lambda: self.slide.setFocus())
         staves.entered.connect(self._start_over)
         for controls in (melodies, staves, works):
             controls.changed.connect(partial(self._remake_for, controls))
+
+    def open_staff(self) -> None:
+        self.staves.return_to_staff()
+        self.chapters.setCurrentIndex(CHAPTERS.index(staff_controls.FRAMES))
+
+    def open_query(self) -> None:
+        self.staves.take_query()
+        self.chapters.setCurrentIndex(CHAPTERS.index(staff_controls.QUERIES))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.slide.setFocus()
         self._remake()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        moving = self.works if self._controls is self.works else self.staves
-        up, down = (
-            (self.melodies.raise_note, self.melodies.lower_note)
-            if self._controls is self.melodies
-            else (moving.earlier, moving.later)
-        )
-        if edit := {Qt.Key.Key_Up: up, Qt.Key.Key_Down: down}.get(Qt.Key(event.key())):
-            edit.trigger()
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._controls.nudge(event.key() == Qt.Key.Key_Up)
         elif Qt.Key.Key_1 <= event.key() < Qt.Key.Key_1 + len(CHAPTERS):
             self.chapters.setCurrentIndex(event.key() - Qt.Key.Key_1)
         else:
@@ -140,5 +144,6 @@ class Classroom(QWidget):
         step = self.steps[index] if self.steps else None
         self.slide.show_step(step, self.slide.hint)
         self.place.setText(f"Step {index + 1} of {len(self.steps)}: {step.topic}" if step else "")
+        entitle(self.slide, f"{CHAPTERS[chapter]} · {step.topic}" if step else "")
         self.back.setEnabled(index > 0 or chapter > 0)
         self.next.setEnabled(index + 1 < len(self.steps) or chapter + 1 < len(CHAPTERS))

@@ -24,6 +24,10 @@ class Controls(QWidget):
         """The picture was clicked."""
         raise NotImplementedError
 
+    def nudge(self, up: bool) -> None:
+        """The key Up or Down was pressed."""
+        raise NotImplementedError
+
 
 def chooser(name: str, tip: str, chosen: Callable[[int], object], letters: int = 0) -> QComboBox:
     """A click leaves the keys with the slide. With `letters`, long entries do not make it wider than that."""

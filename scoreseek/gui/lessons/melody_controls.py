@@ -1,4 +1,4 @@
-"""The melody under study, which is that of the Melodies tab, and the changes made to a copy of it."""
+"""The melody under study, which is that of “Name a tune”, and the changes made to a copy of it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -7,22 +7,24 @@ from functools import cache, partial
 from PySide6.QtCore import Signal
 
 from scoreseek.engine.lessons.melodies import Study, halved, shifted, silenced
-from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Melody, Song, Variation
-from scoreseek.engine.melodies.scores import note_name, notes_in
+from scoreseek.engine.melodies import DEFAULT_K, ORDERS, Melodies, Melody, OpenMelody
+from scoreseek.engine.melodies.scores import bar_of, note_name, notes_in
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import Sheet
-from scoreseek.gui.lessons import forks, ranking, trees
+from scoreseek.gui.lessons import alignment, forks, ranking, trees
 from scoreseek.gui.lessons.bars import BarPicture
 from scoreseek.gui.lessons.board import Step, Target
 from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
+from scoreseek.gui.lessons.melody_chooser import MelodyChooser
 from scoreseek.gui.melodies.identify import IdentifyView
 from scoreseek.gui.melodies.shown import Shown, with_trees
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, label, row
 
-TREES, FORKS, RANKING = CHAPTERS = "Bar to tree", "Forks", "Ranking"
-_NO_MELODY = (
-    "there is no melody to study. Add or write one in the Melodies tab, or choose File › Open the demo"
-)
+TREES, FORKS, RANKING, ALIGNMENT = CHAPTERS = "Bar to tree", "Forks", "Ranking", "Alignment"
+_RIVALS, _PLOTTED = 12, 4  # songs
+_NO_MELODY = "there is no melody to study. Choose Add for your own, or File › Open the demo"
+
+_Settled = Callable[[list[str], int], object]
 
 
 @dataclass(frozen=True)
@@ -47,19 +49,19 @@ class _Choice:
 
 
 class MelodyControls(Controls):
-    _song_settled = Signal(str)
+    _songs_settled = Signal(list, int)
 
     def __init__(self, melodies: Melodies, identify: IdentifyView) -> None:
         super().__init__()
         self._melodies, self._identify = melodies, identify
         self._choice: _Choice | None = None
-        self._songs: Sequence[Song] | None = None
-        self._ids: list[int] = []
         self._selected = range(0)
-        self.melody = chooser("Melody", "The same as in the Melodies tab", self._open, 14)
+        self.melody = MelodyChooser()
         self.bar = chooser("Bar", "The bar to follow", lambda bar: self._choose(bar=bar))
         self.k = chooser("K", "How many levels of a tree the model sees at once", self._choose_k)
-        self.song = chooser("Song", "Whose model scores the bar", self._choose_song, 14)
+        self.song = chooser(
+            "Song", "The song to compare with: the likeliest come first", self._choose_song, 14
+        )
         self.note = chooser("Note", "The note to change; or click it", self._choose_note, 9)
         self.raise_note = action(self, "▲", partial(self._edit, shifted, 1), tip="A semitone higher (Up)")
         self.lower_note = action(self, "▼", partial(self._edit, shifted, -1), tip="A semitone lower (Down)")
@@ -68,30 +70,37 @@ class MelodyControls(Controls):
         self.restore = action(self, "Restore", self._restore, tip="Only a copy was changed: drop it")
         self._edits = [self.raise_note, self.lower_note, self.halve, self.silence]
         self._editing = boxed(row(self.note, *map(button, self._edits), spacing=3))
-        self._scoring = boxed(row(label("scored by", muted=True), (self.song, 1)))
+        self._scoring = boxed(row(label("against", muted=True), (self.song, 1)))
         self._restoring = button(self.restore)
         controls = (self.melody, 3), self.bar, self.k, (self._scoring, 3), self._editing, self._restoring
         self.setLayout(row(*controls, STRETCH))
-        self._song_settled.connect(self.song.setCurrentText)
+        self._songs_settled.connect(partial(fill, self.song))
+        self.melody.chosen.connect(identify.show_variation)
         identify.changed.connect(self.changed)
 
     def prepare(self, chapter: str) -> Lesson:
         self._follow()
         self._show_controls(chapter)
         if (chosen := self._choice) is None:
-            raise InputError(_NO_MELODY)
-        if chapter == FORKS:
-            return partial(_forks, chosen, self._song_settled.emit)
+            raise InputError("choose a melody above" if self._identify.library.songs else _NO_MELODY)
+        if chapter in (FORKS, ALIGNMENT):
+            return partial(_forks if chapter == FORKS else _alignment, chosen, self._songs_settled.emit)
         return partial(_trees if chapter == TREES else _ranking, chosen)
 
     def pick(self, target: Target) -> None:
-        self._choose(**{target.kind: int(target.value)})
+        if self._choice and target.kind == "note" and (note := int(target.value)) not in self._choice.notes:
+            self._choose(note=note, bar=bar_of(self._choice.melody, note))
+        else:
+            self._choose(**{target.kind: int(target.value)})
+
+    def nudge(self, up: bool) -> None:
+        (self.raise_note if up else self.lower_note).trigger()
 
     def _follow(self) -> None:
-        """Take up the Melodies tab's melody and its selected bar, when they change."""
+        """Take up the melody of “Name a tune” and its selected bar, when they change."""
         shown, selected, old = self._identify.shown, self._identify.pane.score.marks.selected, self._choice
         if shown is None:
-            self._choice = None
+            self._choice = old if self._leave_blank_query() else None
         elif old is None or shown is not old.shown:
             study = cache(lambda: Study(self._melodies, shown.opened))
             if old and old.shown.sheet.melody == shown.sheet.melody:
@@ -105,36 +114,39 @@ class MelodyControls(Controls):
         if (chosen := self._choice) and chosen.note not in chosen.notes and chosen.notes:
             self._choice = replace(chosen, note=min(chosen.notes, key=lambda note: abs(note - chosen.note)))
 
+    def _leave_blank_query(self) -> bool:
+        """If nothing has been played or typed after all, go back to a variation. Returns whether it does."""
+        ids = [variation.id for song in self._identify.library.songs for variation in song.variations]
+        last = self._choice.shown.opened.id if self._choice else None
+        if leaving := self._identify.composing and bool(ids):
+            self._identify.show_variation(last if last and last in ids else ids[0])
+        return leaving
+
     def _show_controls(self, chapter: str) -> None:
-        chosen, songs = self._choice, self._identify.library.songs
-        if songs is not self._songs:
-            self._songs, self._ids = songs, [v.id for song in songs for v in song.variations]
-            fill(self.melody, [_caption(v) for song in songs for v in song.variations], -1)
-            fill(self.song, [song.name for song in songs if song.name], -1)
-        self.setEnabled(chosen is not None)
-        self.k.setVisible(chapter != TREES)
-        self._scoring.setVisible(chapter == FORKS)
-        self._editing.setVisible(chapter == RANKING)
+        chosen, editing = self._choice, chapter in (RANKING, ALIGNMENT)
+        opened = chosen.shown.opened if chosen else None
+        self.melody.show_melody(
+            self._identify.library.songs, opened and opened.id, _caption(opened) if opened else ""
+        )
+        self.bar.setVisible(bool(chosen))
+        self.k.setVisible(bool(chosen) and chapter in (FORKS, RANKING))
+        self._scoring.setVisible(bool(chosen) and chapter in (FORKS, ALIGNMENT))
+        self._editing.setVisible(bool(chosen) and editing)
         self._restoring.setVisible(bool(chosen and chosen.edited))
         if chosen is None:
             return
-        id, melody, notes = chosen.shown.opened.id, chosen.melody, chosen.notes
-        self.melody.setPlaceholderText(chosen.shown.opened.title)
-        self.melody.setCurrentIndex(self._ids.index(id) if id in self._ids else -1)
+        melody, notes = chosen.melody, chosen.notes
         fill(self.bar, [f"Bar {bar + 1}" for bar in range(len(melody.bars))], chosen.bar)
         fill(self.k, [f"K = {k}" for k in ORDERS], ORDERS.index(chosen.k))
         names = [f"Note {n}: {note_name(melody, note)}" for n, note in enumerate(notes, 1)]
         fill(self.note, names, notes.index(chosen.note) if notes else -1)
         for edit in self._edits:
-            edit.setEnabled(bool(notes) and chapter == RANKING)
+            edit.setEnabled(bool(notes) and editing)
 
     def _choose(self, **changes: object) -> None:
         if self._choice:
             self._choice = replace(self._choice, **changes)  # type: ignore[arg-type]
             self.changed.emit()
-
-    def _open(self, index: int) -> None:
-        self._identify.show_variation(self._ids[index])
 
     def _choose_k(self, index: int) -> None:
         if self._choice and ORDERS[index] != self._choice.k:
@@ -156,9 +168,8 @@ class MelodyControls(Controls):
             self._choose(melody=self._choice.shown.sheet.melody, earlier_k=None)
 
 
-def _caption(variation: Variation) -> str:
-    song = variation.song or ""
-    return variation.name if variation.name.startswith(song) else f"{song}: {variation.name}"
+def _caption(opened: OpenMelody) -> str:
+    return opened.title if opened.title.startswith(opened.song or "") else f"{opened.song}: {opened.title}"
 
 
 def _telling_bar(sheet: Sheet) -> int:
@@ -179,11 +190,18 @@ def _trees(chosen: _Choice) -> list[Step]:
     return trees.steps(_picture(chosen))
 
 
-def _forks(chosen: _Choice, settled: Callable[[str], object]) -> list[Step]:
+def _song_among(ranked: Sequence[str], chosen: _Choice, settled: _Settled) -> str:
+    """The one chosen, else the melody's own, else the first. The first few are put on offer beside it."""
+    song = next(song for song in (chosen.song, chosen.shown.opened.song, *ranked) if song in ranked)
+    offered = [it for at, it in enumerate(ranked) if at < _RIVALS or it in (song, chosen.shown.opened.song)]
+    settled(offered, offered.index(song))
+    return song
+
+
+def _forks(chosen: _Choice, settled: _Settled) -> list[Step]:
     picture, study = _picture(chosen), chosen.study()
     ranked = [candidate.song for candidate in study.ranking(chosen.melody, chosen.k)]
-    song = next(song for song in (chosen.song, chosen.shown.opened.song, *ranked) if song in ranked)
-    settled(song)
+    song = _song_among(ranked, chosen, settled)
     score = partial(study.bar_score, chosen.melody, picture.root, k=chosen.k)
     own, rivals = score(song), (rival for rival in map(score, ranked) if rival.backs_off)
     return forks.steps(picture, own, None if own.backs_off else next(rivals, None))
@@ -198,7 +216,23 @@ def _ranking(chosen: _Choice) -> list[Step]:
     if chosen.earlier_k or chosen.edited:
         bar = replace(bar, before=study.ranking(sheet.melody, k, sheet.trees[chosen.bar]))
         whole = replace(whole, before=study.ranking(sheet.melody, k))
-    earlier = f"At K = {k}" if chosen.earlier_k else "Before the change"
+    if chosen.earlier_k:
+        bar, whole = (replace(standing, earlier=f"At K = {k}") for standing in (bar, whole))
     note = chosen.note if chosen.notes else None
     tree, own = original.trees[chosen.bar], chosen.shown.opened.song
-    return ranking.steps(ranking.Trial(picture, tree, note, own, chosen.k, earlier, bar, whole, orders))
+    return ranking.steps(ranking.Trial(picture, tree, note, own, chosen.k, bar, whole, orders))
+
+
+def _alignment(chosen: _Choice, settled: _Settled) -> list[Step]:
+    study, melody, opened = chosen.study(), chosen.melody, chosen.shown.opened
+    now, none = study.best_ranking(melody)
+    before = study.best_ranking(opened.melody)[0] if chosen.edited else ()
+    ranked = [candidate.song for candidate in now]
+    song = _song_among(ranked, chosen, settled)
+    songs = {it: study.similarities(melody, it) for it in dict.fromkeys([*ranked[:_PLOTTED], song])}
+    note, standing = chosen.note if chosen.notes else None, ranking.Standing(now, before, none=none)
+    title = opened.title + ", changed" * chosen.edited
+    match = study.match(melody, song)
+    return alignment.steps(
+        alignment.Trial(melody, title, opened.song, chosen.bar, note, match, songs, standing)
+    )

@@ -1,6 +1,6 @@
 """The lesson, which studies the melody and the staff that the other panels have open."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scoreseek.engine.changes import Changes
@@ -35,10 +35,8 @@ class LessonPanel(Panel):
         view = Classroom(self.jobs, melodies, staves, WorkControls(self.project))
         view.chapters.setCurrentIndex(self.bookmark.get("chapter", 0))
         commands = [
-            action(self, "On this &melody", partial(self._open, 0)),
-            action(self, "On this &staff", partial(self._open, 3)),
-            action(self, "On this &query", partial(self._open, 5)),
-            action(self, "On a &work in parts", partial(self._open, 6)),
+            action(self, "On the open &staff", view.open_staff, tip="The one chosen in the search"),
+            action(self, "On the search's &query", view.open_query),
         ]
         return self.host(self._manuscripts.share_workspace(view), commands=commands, exports=[self.export])
 
@@ -53,9 +51,6 @@ class LessonPanel(Panel):
     def leave_bookmark(self) -> None:
         for view in self.built("classroom"):
             self.bookmark["chapter"] = view.chapters.currentIndex()
-
-    def _open(self, chapter: int) -> None:
-        self.classroom.chapters.setCurrentIndex(chapter)
 
     def _export(self) -> None:
         if not self.classroom.steps:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage
@@ -11,12 +12,25 @@ from scoreseek.engine.lessons.queries import Part, Scored
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.queries import And, Not, Or, SymbolTerm, unparse
 from scoreseek.gui.lessons.bars import FOCUS
-from scoreseek.gui.lessons.board import HEIGHT, RIGHT, WIDTH, Board, Step, chance, part, rows, slim
+from scoreseek.gui.lessons.board import (
+    CENTRE,
+    HEIGHT,
+    RIGHT,
+    WIDTH,
+    Board,
+    Step,
+    chance,
+    columns,
+    part,
+    rows,
+    slim,
+)
 from scoreseek.gui.lessons.strips import Stretch, paint_symbol
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box
 from scoreseek.gui.query.names import term_name
+from scoreseek.plurals import counted
 
-_MOST_ROWS, _MOST_OPERANDS = 7, 6
+_MOST_ROWS, _MOST_OPERANDS, _MOST_BARS = 7, 6, 80
 _INDENT = 36
 
 
@@ -25,7 +39,11 @@ class Asked:
     staff: PageStaff
     image: QImage
     scored: Scored
-    threshold: float
+    percent: int  # the threshold
+
+    @property
+    def threshold(self) -> float:
+        return self.percent / 100
 
 
 def steps(asked: Asked) -> list[Step]:
@@ -45,8 +63,20 @@ def steps(asked: Asked) -> list[Step]:
             "The score",
             f"The staff scores {chance(whole.probability)}, which {'reaches' if hit else 'is below'} the "
             f"threshold of {asked.threshold:.0%}: it is {'a' if hit else 'no'} hit.",
-            f"It comes in place {scored.place:,} of {scored.staves:,} staves.{ignored}",
+            f"It comes in place {scored.place:,} of {len(scored.scores):,} staves.{ignored}",
             partial(_paint, asked, order, whole, threshold=True),
+        ),
+        Step(
+            "The threshold",
+            f"At {asked.percent}%, {counted(scored.hits(asked.percent), 'staff')} of {len(scored.scores):,} "
+            f"{'is a hit' if scored.hits(asked.percent) == 1 else 'are hits'}. "
+            + (
+                "A lower threshold misses fewer, and lets more wrong ones through."
+                if scored.hits(1) > scored.hits(99)
+                else "The recogniser is sure of every staff, so the threshold hardly matters to this query."
+            ),
+            "Each bar is a staff's score, and ours is orange. Click at any height, or press Up and Down.",
+            partial(_paint_threshold, asked),
         ),
     ]
 
@@ -117,6 +147,27 @@ def _paint(asked: Asked, known: list[Part], now: Part | None, board: Board, thre
         if threshold and line is now:
             x = track.left() + track.width() * asked.threshold
             board.line(QPointF(x, track.top() - 8), QPointF(x, track.bottom() + 8), board.ink.text, 3)
+
+
+def _paint_threshold(asked: Asked, board: Board) -> None:
+    """Of many staves, every so many are drawn, down to the first of those that cannot be hits."""
+    scored, room = asked.scored, QRectF(110, 16, WIDTH - 110, HEIGHT - 56)
+    count = min(max(scored.hits(1) + 3, scored.place), len(scored.scores))
+    every = ceil(count / _MOST_BARS)
+    ranks = sorted({*range(0, count, every), scored.place - 1})
+    board.painter.fillRect(room, board.ink.wash(0.04, board.ink.text))
+    for bar, rank in zip(columns(room, len(ranks), 90, 3), ranks, strict=True):
+        hit, ours = scored.scores[rank] >= asked.threshold, rank == scored.place - 1
+        bar.setTop(bar.bottom() - max(room.height() * float(scored.scores[rank]), 2))
+        board.painter.fillRect(bar, board.ink.wash(1 if hit else 0.3, FOCUS if ours else None))
+    for percent in range(1, 101):
+        y = room.bottom() - room.height() * percent / 100
+        board.offer("threshold", percent, QRectF(0, y - room.height() / 200, WIDTH, room.height() / 100))
+        if percent == asked.percent:
+            board.line(QPointF(room.left(), y), QPointF(room.right(), y), board.ink.text, 3)
+            board.write(QRectF(0, y - 18, 100, 36), f"{percent}%", 28, align=RIGHT, bold=True)
+    axis = f"the {counted(count, 'highest staff')}" + f", one in {every} drawn" * (every > 1)
+    board.write(QRectF(room.left(), HEIGHT - 32, room.width(), 30), axis, 18, board.ink.quiet, CENTRE)
 
 
 def _paint_name(board: Board, room: QRectF, line: Part, lines: int) -> None:

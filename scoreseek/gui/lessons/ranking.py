@@ -13,6 +13,7 @@ from scoreseek.gui.lessons.board import CENTRE, HEIGHT, RIGHT, WIDTH, Board, Ste
 
 _BAR_ROOM, _LIST_ROOM = QRectF(0, 0, 470, HEIGHT), QRectF(510, 0, WIDTH - 510, HEIGHT)
 _LISTED = 5
+_INVITATION = "Change a note or K."
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Standing:
 
     now: Sequence[Candidate]
     before: Sequence[Candidate] = ()
+    earlier: str = "Before the change"  # what `before` is
+    none: float | None = None  # the probability of “none of these”, if the method has one
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,6 @@ class Trial:
     note: int | None  # the one that the buttons change
     own: str | None  # the song that the melody is labelled with
     k: int
-    earlier: str  # what `Standing.before` is, such as "At K = 3"
     bar: Standing
     melody: Standing
     orders: Mapping[int, Sequence[Candidate]]  # the whole melody's ranking at each K
@@ -45,13 +47,13 @@ def steps(trial: Trial) -> list[Step]:
     return [
         Step(
             "One bar",
-            _verdict(f"On bar {trial.picture.bar + 1} alone", trial.bar, trial),
+            verdict(f"On bar {trial.picture.bar + 1} alone", trial.bar, _INVITATION),
             method,
             partial(_paint, trial, trial.bar),
         ),
         Step(
             "The whole melody",
-            _verdict("On all the bars together", trial.melody, trial),
+            verdict("On all the bars together", trial.melody, _INVITATION),
             method,
             partial(_paint, trial, trial.melody),
         ),
@@ -65,27 +67,36 @@ def steps(trial: Trial) -> list[Step]:
     ]
 
 
-def _verdict(basis: str, standing: Standing, trial: Trial) -> str:
+def verdict(basis: str, standing: Standing, invitation: str) -> str:
     first = standing.now[0]
     text = f"{basis}, “{first.song}” leads with {chance(first.probability)}."
     if not standing.before:
-        return f"{text} Change a note or K."
+        return f"{text} {invitation}"
     old = standing.before[0]
     who = "it had" if old.song == first.song else f"“{old.song}” led with"
-    return f"{text} {trial.earlier} {who} {chance(old.probability)}."
+    return f"{text} {standing.earlier} {who} {chance(old.probability)}."
 
 
 def _paint(trial: Trial, standing: Standing, board: Board) -> None:
     old = {(node.start, node.end): node.label for node in trial.original.walk()}
     changed = [node for node in trial.picture.root.walk() if old.get((node.start, node.end)) != node.label]
     trial.picture.paint(board, _BAR_ROOM, ringed=changed, lit=[] if trial.note is None else [trial.note])
-    heading = QRectF(_LIST_ROOM.topLeft(), QPointF(_LIST_ROOM.right(), 26))
+    paint_standing(board, _LIST_ROOM, standing, trial.own)
+
+
+def paint_standing(board: Board, room: QRectF, standing: Standing, own: str | None) -> None:
+    heading, listing = rows(room, 1, 26)[0], room.adjusted(0, 30, 0, 0)
     if standing.before:
         board.line(heading.topLeft() + QPointF(46, 3), heading.bottomLeft() + QPointF(46, -3), FOCUS, 4)
-        board.write(part(heading, 56, 330), trial.earlier, 16, board.ink.quiet)
+        board.write(part(heading, 56, 330), standing.earlier, 16, board.ink.quiet)
     board.write(part(heading, -215, 100), "score", 16, board.ink.quiet, RIGHT)
     board.write(part(heading, -110, 110), "share", 16, board.ink.quiet, RIGHT)
-    _paint_list(board, _LIST_ROOM.adjusted(0, 30, 0, 0), standing, trial.own, scores=True)
+    if standing.none is not None:
+        listing.setBottom(room.bottom() - 34)
+        last = QRectF(listing.bottomLeft(), room.bottomRight())
+        board.write(part(last, 44, 400), "None of these", 21, board.ink.quiet)
+        board.write(part(last, -110, 110), chance(standing.none), 20, align=RIGHT, bold=True)
+    _paint_list(board, listing, standing, own, scores=True)
 
 
 def _paint_orders(trial: Trial, board: Board) -> None:
@@ -111,7 +122,8 @@ def _paint_list(board: Board, room: QRectF, standing: Standing, own: str | None,
         name = "✓\N{NO-BREAK SPACE}" * (candidate.song == own) + candidate.song
         board.write(part(words, 44, row.width() - 150 - 105 * scores), name, 21)
         if scores:
-            board.write(part(words, -215, 100), f"{candidate.score:.1f}".replace("-", "−"), 20, align=RIGHT)
+            score = f"{candidate.score:.{1 if standing.none is None else 2}f}".replace("-", "−")
+            board.write(part(words, -215, 100), score, 20, align=RIGHT)
         board.write(part(words, -110, 110), chance(candidate.probability), 20, align=RIGHT, bold=True)
         board.meter(track, candidate.probability, theme.RIGHT if candidate.song == own else None)
         if old:

@@ -12,9 +12,7 @@ from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.widgets import STRETCH, action, button, row
 
 CHAPTERS = ("Parts to a score",)
-_NO_WORK = (
-    "there is no work of several voices. Add one in the Manuscripts tab, or choose File › Open the demo"
-)
+_NO_WORK = "there is no work of several voices. Choose Add for your own pages, or File › Open the demo"
 
 
 class WorkControls(Controls):
@@ -37,6 +35,9 @@ class WorkControls(Controls):
 
     def pick(self, target: Target) -> None:
         """Nothing in these pictures is chosen by a click."""
+
+    def nudge(self, up: bool) -> None:
+        self._move(-1 if up else 1)
 
     def _steps(self, chosen: int, lost: int) -> list[Step]:
         found = sorted(

@@ -78,7 +78,7 @@ class ManuscriptPanel(Panel):
                 *(*staff.passage_actions, view.notes.annotate_page, None),
                 *(page.show_symbols, page.shape, page.enlarge, *page.page_actions),
             ],
-            exports=[*self.exporting.entries, None, *self.exporting.figures(figures)],
+            exports=[*self.exporting.entries, None, *self.exporting.figures(figures, self.workspace)],
         )
 
     @cached_property
@@ -146,7 +146,7 @@ class ManuscriptPanel(Panel):
         view.transport.failed.connect(self.notify)
         self._score_vocabulary = WhenShown(view, view.workspace.reload_vocabulary)
         self.score_exporting = ScoreExporting(self.exporting, view.workspace, view)
-        figures = self.exporting.figures({"Voices on the page": view.facsimile})
+        figures = self.exporting.figures({"Voices on the page": view.facsimile}, view.workspace)
         return self._host(
             view,
             commands=self._turning(view, view.workspace),

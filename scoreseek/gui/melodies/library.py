@@ -1,6 +1,6 @@
 """The left of the Identify view: finding, checking and editing the project's songs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
@@ -113,10 +113,7 @@ class Library(QWidget):
         flags = {suspect.id: suspect.reason for suspect in reversed(self.suspects or ())}
         songs, checking = self.songs, self.suspects is not None
         if text or checking:
-            songs = _kept(
-                songs,
-                lambda v: text in f"{v.song or ''}\n{v.name}".casefold() and (not checking or v.id in flags),
-            )
+            songs = named(songs, text, flags if checking else None)
         self.tree.show_songs(songs, flags, narrowed=bool(text) or checking)
         self.tree.point_at(self._shown)
         self._offer_edits()
@@ -180,5 +177,10 @@ class Library(QWidget):
         self.deleted.emit(f"Deleted {counted(len(ids), 'variation')}. Edit › Undo takes that back.")
 
 
-def _kept(songs: Sequence[Song], wanted: Callable[[Variation], bool]) -> list[Song]:
+def named(songs: Sequence[Song], text: str, ids: Container[int] | None = None) -> list[Song]:
+    """With only the variations whose name or song holds the folded text, and that are among any `ids`."""
+
+    def wanted(v: Variation) -> bool:
+        return text in f"{v.song or ''}\n{v.name}".casefold() and (ids is None or v.id in ids)
+
     return [Song(song.name, kept) for song in songs if (kept := tuple(filter(wanted, song.variations)))]

@@ -23,7 +23,7 @@ FITTED = Weights()
 
 _BEFORE = 3  # columns of a state table that precede the first note; the last of them is the start
 _SURE = 0.2  # the least probability at which two notes are shown as a pair
-_CELLS = 2_000_000  # pairs of notes that are aligned at once, each of which takes about 120 bytes
+CELLS = 2_000_000  # pairs of notes that are aligned at once, each of which takes about 120 bytes
 f32 = np.float32
 
 
@@ -45,7 +45,7 @@ def similarity(query: Traits, other: Traits, weights: Weights = FITTED) -> float
 
 def align(query: Traits, other: Traits) -> Alignment:
     """One alignment to show: the pairs, in order, that the most paths go through."""
-    stretch = max(_CELLS // other.shape[1], 1)
+    stretch = max(CELLS // other.shape[1], 1)
     pairs = rising(
         [
             (start + i, j)
@@ -57,11 +57,27 @@ def align(query: Traits, other: Traits) -> Alignment:
     return Alignment(pairs, shifts.most_common(1)[0][0] if shifts else 0)
 
 
+def path_shares(query: Traits, other: Traits) -> tuple[Floats, Floats]:
+    """Where the paths are after each query note, (query notes, other notes), and their 12 transpositions.
+
+    Each row adds up to one, and so do the transpositions: semitones from the other melody up, modulo 12.
+    """
+    through = np.einsum("isj,isj->isj", *_both_ways(query, other), dtype=float)
+    through /= through.sum(axis=(1, 2), keepdims=True)
+    return through.sum(axis=1), through.sum(axis=2).mean(axis=0)[-np.arange(12)]
+
+
+def _both_ways(query: Traits, other: Traits) -> tuple[NDArray[f32], NDArray[f32]]:
+    """The weights of the paths up to each state and on from it, (query notes, transposition, other notes)."""
+    kept = query.shape[1] + 1
+    forwards = _forward(query, other, _record(FITTED), kept)[1]
+    backwards = _forward(query[:, ::-1].copy(), other[:, ::-1].copy(), _record(FITTED), kept)[1]
+    return forwards[1:, :, _BEFORE:], backwards[:0:-1, :, : _BEFORE - 1 : -1]
+
+
 def _pairs(query: Traits, other: Traits) -> list[tuple[int, int]]:
     notes = query.shape[1]
-    forwards = _forward(query, other, _record(FITTED), notes + 1)[1][1:, :, _BEFORE:]
-    backwards = _forward(query[:, ::-1].copy(), other[:, ::-1].copy(), _record(FITTED), notes + 1)[1]
-    through = np.einsum("isj,isj->ij", forwards, backwards[:0:-1, :, : _BEFORE - 1 : -1], dtype=float)
+    through = np.einsum("isj,isj->ij", *_both_ways(query, other), dtype=float)
     gains = through / through.sum(axis=1, keepdims=True) - _SURE
 
     best = np.zeros((notes + 1, other.shape[1] + 1))

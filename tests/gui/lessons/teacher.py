@@ -29,6 +29,15 @@ class Teacher:
         choose(box, text)
         self.wait()
 
+    def choose_melody(self, words):
+        chooser = self.room.melodies.melody
+        assert chooser.isEnabled()
+        chooser.showPopup()
+        chooser.filter.setText(words)
+        QTest.keyClick(chooser.filter, Qt.Key.Key_Return)
+        self.window.activateWindow()  # as a window manager would
+        self.wait()
+
     def trigger(self, action):
         assert action.isEnabled()
         action.trigger()
@@ -57,8 +66,10 @@ class Teacher:
         """Forwards, within the chapter."""
         assert self.slide.step, self.slide.hint
         while self.slide.step.topic != topic:
-            assert self.room.position.value() < self.room.position.maximum(), f"no step on {topic}"
+            at = self.room.position.value()
+            assert at < self.room.position.maximum(), f"no step on {topic}"
             self.press("Right")
+            assert self.room.position.value() == at + 1
         return self.read()
 
     def walk(self):

@@ -69,7 +69,10 @@ def test_the_lesson_on_the_demo_goes_as_written(teach):
     teacher = teach(None)
     melodies, staves = teacher.room.melodies, teacher.room.staves
     teacher.press("F5")
-    teacher.choose(melodies.melody, f"{SONG} (simulated 01)")
+    teacher.choose_melody(SONG)
+    teacher.click("bar", 0)
+    leaves = [step.sentence for step in teacher.room.steps if "This A gets" in step.sentence]
+    assert ["It is a neighbour note" in it for it in leaves] == [True]
     teacher.click("bar", 1)
     assert teacher.go_to("Labels rise")[0].startswith("A harmonic tone beats a passing note.")
     assert teacher.go_to("The tree")[-1].endswith(": 0(0(0 2) 4(4 0))")
@@ -94,6 +97,11 @@ def test_the_lesson_on_the_demo_goes_as_written(teach):
     teacher.go_to("Every K")
 
     teacher.press("Right")
+    plain, aligned = (teacher.go_to(topic)[0] for topic in ("First with first", "The alignment"))
+    assert int(re.search(r"\d+", plain)[0]) < int(re.search(r"\d+", aligned)[0])
+    assert f"“{SONG}” leads" in teacher.go_to("The ranking")[0]
+
+    teacher.press("Right")
     assert teacher.go_to("Lattice paths")[0].startswith("Other paths read this place differently")
     doubtful = teacher.go_to("One frame")
     teacher.click("column", 0)
@@ -107,8 +115,12 @@ def test_the_lesson_on_the_demo_goes_as_written(teach):
     assert len(list(teacher.walk())) > 3
 
     teacher.press("Right")
-    teacher.trigger(staves.example)
     assert [topic for topic, _ in teacher.walk() if topic.isupper()] == ["OR", "NOT", "AND"]
+    found = []
+    for keys in (["Up"], ["Down", "Down"]):
+        teacher.press(*keys)
+        found.append(int(re.search(r", (\d+) sta", teacher.read()[0])[1]))
+    assert found[0] < found[1]
 
     assert [len(work.voices) for work in teacher.window.project.works.all() if work.voices[1:]] == [4]
     teacher.press("Right")

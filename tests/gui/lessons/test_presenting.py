@@ -35,12 +35,12 @@ def test_the_lesson_costs_nothing_until_shown_and_says_what_it_needs(window, set
     assert not window.lesson.findChildren(QComboBox)
     window.go("lesson.classroom")
     room = window.lesson.classroom
-    for tab in ["Melodies"] * 3 + ["Manuscripts"] * 3:
+    for lacking in ["melody"] * 4 + ["staff"] * 3 + ["work"]:
         settle(window)
         assert (
             count(room.slide, room.slide.palette().base().color()) < room.slide.width() * room.slide.height()
         )
-        assert f"in the {tab} tab" in room.slide.written[0]
+        assert f"There is no {lacking} " in room.slide.written[0]
         room.next.trigger()
     assert room.slide.width() > 0.9 * window.width()
 
@@ -87,7 +87,7 @@ def test_closing_while_presenting_leaves_no_large_type_behind(on_songs):
     assert QApplication.font().pointSizeF() == size
 
 
-def test_the_slide_follows_the_theme_and_its_keys_stay_in_its_tab(on_songs):
+def test_the_slide_follows_the_theme_and_its_keys_stay_in_its_view(on_songs):
     slide = on_songs.slide
     for name, paper in (("dark", Qt.GlobalColor.black), ("light", Qt.GlobalColor.white)):
         theme.apply_theme(name)

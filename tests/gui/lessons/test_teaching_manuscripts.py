@@ -1,13 +1,18 @@
 import pytest
 
+from scoreseek.engine.lessons.queries import example
+from scoreseek.engine.lessons.staves import Working
+from scoreseek.engine.queries import unparse
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.lessons.bars import FOCUS
 from scoreseek.gui.lessons.board import chance
 from scoreseek.gui.manuscripts.pictures import MARK
 from scoreseek.gui.query.names import token_name
+from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.metrics import edit_distance
+from scoreseek.notation.tokens import GAP
 from tests.gui.manuscripts.hands import type_query
-from tests.gui.melodies.user import count, pixels
+from tests.gui.melodies.user import command, count, pixels
 
 
 def staff_of(teacher):
@@ -27,7 +32,7 @@ def likeliest(lattice, column):
 
 @pytest.mark.parametrize("model", ["neural", "hmm"])
 def test_frames_paths_posteriors_and_maximum_are_the_lattices_own(on_pages, model):
-    on_pages.press("4")
+    on_pages.trigger(command(on_pages.window, "On the open staff"))
     on_pages.choose(on_pages.room.staves.staff, "Staff 2")
     on_pages.choose(on_pages.room.staves.model, on_pages.project.models.names()[model])
     staff = staff_of(on_pages)
@@ -68,7 +73,8 @@ def test_frames_paths_posteriors_and_maximum_are_the_lattices_own(on_pages, mode
 
 
 def test_the_two_recognisers_stand_side_by_side(on_pages):
-    on_pages.press("5")
+    on_pages.trigger(command(on_pages.window, "On the open staff"))
+    on_pages.press("6")
     staff = staff_of(on_pages)
     lattices = [on_pages.project.pages.lattice(staff, model) for model in ("hmm", "neural")]
     text = on_pages.read()
@@ -91,16 +97,16 @@ def test_the_two_recognisers_stand_side_by_side(on_pages):
 
 
 def test_minimum_maximum_and_complement_make_the_searchs_own_score(on_pages):
-    on_pages.press("6")
+    on_pages.press("7")
     on_pages.trigger(on_pages.room.staves.example)
-    query = on_pages.room.staves.query.text()
+    query = on_pages.read()[-1]
     first, _, second, _, _, third = (word.strip("()") for word in query.split())
     a, b, c = (score_of(on_pages, term) for term in (first, second, third))
     whole = score_of(on_pages, query)
     assert whole == min(max(a, b), 1 - c)
-    assert 0 < c < a, "the transcription is not what answers"
+    assert any(0 < it < 1 for it in (a, b, c)), "the transcription is not what answers"
 
-    steps = list(on_pages.walk())
+    *steps, _ = on_pages.walk()
     assert steps[0][1].count("?") == 6
     assert [text[-1].rpartition(" = ")[2] for _, text in steps[1:-1]] == list(
         map(chance, (a, b, max(a, b), c, 1 - c, whole))
@@ -108,15 +114,51 @@ def test_minimum_maximum_and_complement_make_the_searchs_own_score(on_pages):
     assert dict(steps)["AND"][-1].startswith(f"AND is the minimum: min({chance(max(a, b))}, {chance(1 - c)})")
     assert steps[-1][1][2:-1:2] == list(map(chance, (whole, max(a, b), a, b, 1 - c, c)))
     assert steps[-1][1][0].endswith("it is a hit." if whole >= 0.5 else "it is no hit.")
+    on_pages.press("Left")
     assert count(on_pages.slide, MARK) > 50
-    on_pages.press("Right")
+    on_pages.press("Right", "Right")
     on_pages.room.position.setValue(on_pages.room.position.maximum())  # of the last chapter
     assert not on_pages.room.next.isEnabled()
 
 
-def test_the_query_is_that_of_the_manuscripts_tab_until_another_is_typed(on_pages):
+def test_the_lesson_opens_at_the_most_doubtful_place_until_a_staff_is_chosen(on_pages):
+    pages, first = on_pages.project.pages, staff_of(on_pages)
+    staves = [staff for page in pages.all() for staff in pages.staves(page.id) if staff.geometry.written]
+    least = {staff.id: min(slot.confidence for slot in staff.recognised.slots) for staff in staves}
+    on_pages.press("5")
+    assert least[staff_of(on_pages).id] == min(least.values()) < max(least.values())
+    on_pages.trigger(command(on_pages.window, "On the open staff"))
+    on_pages.press("7", "5")
+    assert staff_of(on_pages).id == first.id
+
+
+def test_a_place_that_may_be_empty_is_doubtful_too():
+    sure, faint = Slot(0, 8, (("dot-S2", 0.8), (GAP, 0.2)), "dot-S2"), ((GAP, 0.6), ("dot-S1", 0.4))
+    assert Working("", None, Reading((sure, Slot(20, 30, faint, GAP)), {}), []).doubt() == 25
+
+
+def test_the_example_is_one_whose_hits_the_threshold_changes():
+    def reading(**chances):
+        return Reading((), {f"note.minima-{at}": Spot(chance, 0, 8) for at, chance in chances.items()})
+
+    sure = reading(L1=1, L2=1, L3=1, L4=0.999)
+    others = [reading(L1=1, L2=1, L3=1, S1=0.3), reading(L1=1, L2=1, L3=1, S1=0.8)]
+    assert unparse(example(sure, others)).endswith("AND NOT note.minima-S1")
+
+
+def test_the_threshold_counts_the_searchs_hits(on_pages):
+    on_pages.press("7")
+    results = on_pages.project.search(on_pages.read()[-1], testing=True)
+    on_pages.go_to("The threshold")
+    for wanted in (90, 10):
+        assert on_pages.click("threshold", wanted) == on_pages.room.staves.threshold.value() == wanted
+        assert on_pages.read()[0].startswith(f"At {wanted}%, {results.count(wanted / 100)} sta")
+
+
+def test_the_query_can_be_that_of_the_search_until_another_is_typed(on_pages):
     type_query(on_pages.window.manuscripts.browse, "clef.C-L1")
-    on_pages.press("6")
+    on_pages.wait()
+    on_pages.trigger(command(on_pages.window, "On the search's query"))
     assert on_pages.room.staves.page.currentText().startswith("f1v")
     assert on_pages.read()[-1] == "clef.C-L1"
     assert on_pages.go_to("The score")[0].endswith("it is a hit.")
@@ -132,7 +174,7 @@ def test_the_query_is_that_of_the_manuscripts_tab_until_another_is_typed(on_page
 
 
 def test_a_blank_staff_and_a_missing_image_say_what_to_do(on_pages, songbook):
-    on_pages.press("4")
+    on_pages.trigger(command(on_pages.window, "On the open staff"))
     on_pages.choose(on_pages.room.staves.staff, "Staff 3 (blank)")
     assert on_pages.read() == ["Nothing is written on this staff. Choose another above."]
     (songbook / "f1v.png").unlink()

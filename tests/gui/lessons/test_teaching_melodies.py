@@ -1,16 +1,22 @@
+import re
 from math import exp
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from scoreseek.engine.melodies import ORDERS, Method
 from scoreseek.gui import theme
+from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.lessons.bars import FOCUS
-from scoreseek.gui.lessons.board import chance
+from scoreseek.gui.lessons.board import chance, signed
 from scoreseek.melody.files import read_text
 from scoreseek.melody.interpret import interpret
+from scoreseek.melody.ranking.alignment import note_scores
+from scoreseek.melody.ranking.traits import traits_of
 from scoreseek.melody.trees import bar_trees
-from tests.gui.melodies.user import SONGS, abc, count, pixels
+from tests.gui.melodies.user import LEFT, PLAIN, SONGS, abc, count, pixels
 
 
 def chosen(teacher):
@@ -18,7 +24,7 @@ def chosen(teacher):
 
 
 def study(teacher, notes):
-    """Make a melody that is not in the project the Melodies tab's query."""
+    """Make a melody that is not in the project the tune to name."""
     melody = interpret(read_text(abc(notes)))
     teacher.window.melodies.identify.show_readings([(1, melody)])
     teacher.wait()
@@ -90,7 +96,7 @@ def test_any_melody_and_any_bar_can_be_followed(on_songs):
     controls, identify = on_songs.room.melodies, on_songs.window.melodies.identify
     on_songs.click("bar", 2)
     assert on_songs.go_to("The tree")[-1].endswith(": 4(4(4 5) 7)")
-    on_songs.choose(controls.melody, "Twinkle: twinkle1")
+    on_songs.choose_melody("kle1")
     assert identify.shown.opened.title == "twinkle1"
     on_songs.choose(controls.bar, "Bar 2")
     assert on_songs.go_to("The tree")[-1].endswith(": 9(9(9 9) 7)")
@@ -104,6 +110,87 @@ def test_any_melody_and_any_bar_can_be_followed(on_songs):
     sentences = [text[0] for _, text in on_songs.walk()]
     assert "The bar holds 3 notes and silence" in sentences[2]
     assert sentences[3].endswith("3 equal parts, to fit a tuplet.")
+
+
+def test_the_chooser_lists_songs_that_open_on_their_variations(on_songs):
+    chooser = on_songs.room.melodies.melody
+    chooser.showPopup()
+    songs = [chooser.tree.topLevelItem(row) for row in range(chooser.tree.topLevelItemCount())]
+    assert [(song.text(0), song.isExpanded()) for song in songs] == [
+        (name, name == "Jacques") for name in sorted(SONGS)
+    ]
+    for item in (lambda: songs[1], lambda: songs[1].child(2)):
+        assert chooser.popup.isVisible()
+        place = chooser.tree.visualItemRect(item()).center()
+        QTest.mouseClick(chooser.tree.viewport(), LEFT, PLAIN, place)
+    on_songs.wait()
+    assert (chooser.popup.isVisible(), chooser.currentText()) == (False, "Joy: joy3")
+
+
+def test_the_lesson_goes_on_after_a_tune_was_begun_and_not_written(on_songs):
+    on_songs.choose_melody("joy2")
+    before = on_songs.go_to("Leaves")
+    on_songs.window.go("melodies.identify")
+    on_songs.wait()
+    on_songs.press("T", modifier=Qt.KeyboardModifier.ControlModifier)
+    assert on_songs.window.melodies.identify.shown is None
+    on_songs.window.go("lesson.classroom")
+    on_songs.wait()
+    assert on_songs.read() == before
+    on_songs.choose_melody("twinkle2")
+    assert on_songs.room.melodies.melody.currentText() == "Twinkle: twinkle2"
+
+
+def test_alignment_is_that_of_the_default_method(on_songs):
+    melodies = on_songs.project.melodies
+    melody = study(on_songs, "FG/G/AF|FGAF|A_Bc2|A_Bc2|")  # a fourth higher, with one note struck twice
+    ranking = melodies.identify(melody)
+    side = melodies.explain(ranking, "Jacques", "Joy").first
+    on_songs.press("4")
+    on_songs.choose(on_songs.room.melodies.bar, "Bar 1")
+    steps = list(on_songs.walk())
+    said = {topic: text[0] for topic, text in steps}
+    assert steps[0][1][2] == melodies.variation(side.variation).name
+    assert re.search(r"moved up 5 semitones takes (>99|9\d)", said["Any key"])
+    assert " 3 of these 9 notes" in said["First with first"]
+    assert said["The alignment"].startswith("Aligned, 8 of these 9 notes")
+    notes = [text[0] for topic, text in steps if topic == "Note by note"]
+    assert ["pairs with" in it for it in notes] == [note in dict(side.pairs) for note in range(5)]
+    scores = note_scores(traits_of(melody), traits_of(side.melody))
+    assert [it.split()[-1] for it in notes] == [f"{signed(score)}." for score in scores[:5]]
+    assert f"adds {scores.mean():.2f} on average" in said["The alignment"]
+    assert rows_of(steps[-1][1])[2::3] == [chance(it.probability) for it in ranking.candidates]
+    assert chance(ranking.none_probability) in steps[-1][1]
+
+
+def test_a_changed_note_or_another_song_changes_the_alignment(on_songs):
+    def similarity():
+        return float(re.search(r"adds (\S+)", on_songs.go_to("The alignment")[0])[1])
+
+    on_songs.press("4")
+    before = similarity()
+    assert count(on_songs.slide, Ink.of(on_songs.slide.palette()).wash(0.75, theme.WRONG), 8) == 0
+    on_songs.click("note", 5)
+    assert on_songs.room.melodies.bar.currentText() == "Bar 2"
+    on_songs.press("Up")
+    changed = similarity()
+    assert count(on_songs.slide, Ink.of(on_songs.slide.palette()).wash(0.75, theme.WRONG), 8) > 100
+    on_songs.choose(on_songs.room.melodies.song, "Twinkle")
+    assert similarity() < changed < before
+    assert "Before the change" in on_songs.go_to("The ranking")[0]
+
+
+@pytest.mark.parametrize("notes", ["C|", "z4|z4|C4-|C4|z4|", "C/" * 40 + "|"])
+def test_any_bar_of_an_odd_melody_can_be_aligned(on_songs, notes):
+    study(on_songs, notes)
+    on_songs.press("4")
+    bars = on_songs.room.melodies.bar
+    for bar in {0, bars.count() - 1}:
+        on_songs.choose(bars, bars.itemText(bar))
+        assert len(on_songs.room.steps) >= 7
+        for at in (2, 3, len(on_songs.room.steps) - 3):
+            on_songs.room.position.setValue(at)
+            assert len(on_songs.read()) > 3
 
 
 @pytest.mark.parametrize("k", ORDERS)
@@ -157,7 +244,7 @@ def test_back_off_comes_to_what_a_pencil_gives(teach, tmp_path):
 
 def test_changing_a_note_moves_the_tree_and_the_ranking_but_not_the_project(on_songs):
     melodies, controls = on_songs.project.melodies, on_songs.room.melodies
-    melody = study(on_songs, "CDEC|EEFG|")
+    melody = study(on_songs, "CDEC|CDE2|")
     before = melodies.identify(melody, Method.PAPER)
     on_songs.press("3")
     assert rows_of(on_songs.go_to("The whole melody")) == listed(before)
@@ -170,7 +257,7 @@ def test_changing_a_note_moves_the_tree_and_the_ranking_but_not_the_project(on_s
     on_songs.press("Down", "Down")
     on_songs.click("note", 3)
     on_songs.press("Up", "Up", "Up", "Up")
-    after = melodies.identify(interpret(read_text(abc("CCDE|EEFG|"))), Method.PAPER)
+    after = melodies.identify(interpret(read_text(abc("CCDE|CDE2|"))), Method.PAPER)
     assert (before.candidates[0].song, after.candidates[0].song) == ("Jacques", "Joy")
     text = on_songs.read()
     assert rows_of(text) == listed(after)
