@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from scoreseek.progress import Cancelled, Progress
 
 T = TypeVar("T")
 
+_CLASSES_AT_ONCE = 60
 _REPORT_INTERVAL = 0.05  # seconds
 
 
@@ -40,7 +41,6 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        _make_qt_classes()
         self._threads = ThreadPoolExecutor(16, thread_name_prefix="job")
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
@@ -130,8 +130,13 @@ class Jobs(QObject):
             job.then(outcome.result())
 
 
-def _make_qt_classes() -> None:
-    """PySide makes each class on first use, and crashes if another thread meets one that is half made."""
+def make_qt_classes() -> Iterator[bool]:
+    """Must be run to its end before a job touches Qt. It yields often, so that the window need not wait.
+
+    PySide makes each class on first use, and crashes if another thread meets one that is half made.
+    """
     for module in QtCore, QtGui, QtWidgets:
-        for name in dir(module):
+        for number, name in enumerate(dir(module)):
             getattr(module, name)
+            if number % _CLASSES_AT_ONCE == 0:
+                yield True

@@ -11,7 +11,7 @@ from scoreseek.engine.changes import Changes
 from scoreseek.engine.project import Project
 from scoreseek.engine.starting import demo_path
 from scoreseek.errors import InputError
-from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.jobs import Jobs, make_qt_classes
 from scoreseek.gui.memory import bookmark_of, keep_bookmark
 from scoreseek.gui.own_files import Locations
 from scoreseek.gui.panel import Offers, Panel
@@ -45,8 +45,9 @@ class Stage(QStackedWidget):
         self.project, self.jobs = project, jobs
         self.view: View | None = None  # None while the first screen is in front
         self.trail: list[View | None] = []  # the way back
-        self.ready = False  # whether the engine has been loaded
+        self.ready = False  # whether the engine is loaded, and views may be
         self._filling = False  # the demo
+        self._left = False
         self._first: str | None = None  # the view for a project with no bookmark
         self._bookmark = bookmark_of(project.path)
         self._panels: list[Panel] = []
@@ -80,7 +81,7 @@ class Stage(QStackedWidget):
 
     @property
     def settled(self) -> bool:
-        return self.jobs.idle and not self._change_timer.isActive()
+        return self.ready and self.jobs.idle and not self._change_timer.isActive()
 
     @property
     def panel(self) -> Panel | None:
@@ -91,7 +92,7 @@ class Stage(QStackedWidget):
         return self.panel.offers[self._shown] if self.panel and self._shown else Offers()
 
     def start(self, *, resume: bool) -> None:
-        project = self.project
+        project, classes = self.project, make_qt_classes()
 
         def look(progress: Progress) -> Callable[[Project, Progress], None] | None:
             """Returns what fills the demo, if that is still to be done."""
@@ -107,6 +108,11 @@ class Stage(QStackedWidget):
             return None
 
         def begin(fill: Callable[[Project, Progress], None] | None) -> None:
+            if self._left:
+                return
+            if next(classes, False):
+                QTimer.singleShot(0, self, partial(begin, fill))
+                return
             self.ready = True
             if fill:
                 self._filling = True
@@ -159,6 +165,9 @@ class Stage(QStackedWidget):
         self._move(self.trail.pop(), None)
 
     def leave(self) -> None:
+        if self._left:
+            return
+        self._left = True
         self._leave_bookmark()
         self.jobs.close()
         self._change_timer.stop()

@@ -138,12 +138,11 @@ class MainWindow(QMainWindow):
             raise InputError("drop the files on the job that they are for")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._released:
-            self._release()
-            QSettings().setValue("layout/window", self.saveGeometry())
+        self._release()
+        QSettings().setValue("layout/window", self.saveGeometry())
 
     def _show(self, project: Project, *, resume: bool) -> None:
-        self.project, self._released = project, False
+        self.project = project
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.show_error)
         self._activity.watch(self.jobs)
@@ -165,7 +164,6 @@ class MainWindow(QMainWindow):
 
     def _release(self) -> None:
         self.presentation.leave()
-        self._released = True
         self.stage.leave()
         self.stage.hide()
 
