@@ -37,7 +37,7 @@ class Test(NamedTuple):
 
 
 class Form(NamedTuple):
-    tests: frozenset[Test]
+    tests: list[Test]
     length: int  # in places
 
 
@@ -47,19 +47,14 @@ def exact_form(term: Term) -> Form:
     return _form(term, [*range(_length(term))])
 
 
-def near_forms(term: Term) -> Iterator[list[Form]]:
-    """With one changed, added or missing note. Those of one list share the tests of half the notes."""
-    whole = [*range(length := _length(term))]
-    if length >= SHORTEST_TOLERANT:
-        slips = (
-            [[*whole[:at], None, *whole[at + 1 :]] for at in whole],
-            [[*whole[:at], None, *whole[at:]] if at else [] for at in whole],
-            [[*whole[:at], *whole[at + 1 :]] for at in whole],
-        )
-        late = [notes for kind in slips for notes in kind[length // 2 :]]
-        for group in (*(kind[: length // 2] for kind in slips), late):
-            if forms := [_form(term, notes) for notes in group if notes]:
-                yield forms
+def near_forms(term: Term) -> Iterator[Form]:
+    """With one changed, added or missing note."""
+    whole = [*range(_length(term))]
+    for at in whole if len(whole) >= SHORTEST_TOLERANT else ():
+        yield _form(term, [*whole[:at], None, *whole[at + 1 :]])
+        yield _form(term, [*whole[:at], *whole[at + 1 :]])
+        if at:
+            yield _form(term, [*whole[:at], None, *whole[at:]])
 
 
 def _length(term: Term) -> int:
@@ -81,7 +76,7 @@ def _form(term: Term, notes: Sequence[int | None]) -> Form:
     else:
         row, tests = SYMBOLS, [_symbol_test(_symbols(term)[note], offset) for offset, note in placed]
     tests += [Test(row, offset) for offset, note in enumerate(notes) if note is None]
-    return Form(frozenset(tests), len(notes))
+    return Form(tests, len(notes))
 
 
 def _melodic_tests(term: Melodic, placed: Sequence[tuple[int, int]]) -> Iterator[Test]:

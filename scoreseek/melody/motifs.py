@@ -1,16 +1,16 @@
 """Every occurrence of a motif, in every part of many melodies.
 
 All the notes lie end to end in rows of bytes, one row for each thing that a query can ask about. A term is
-matched by comparing whole rows at once.
+matched by comparing whole rows at once, which gives a bit for each place, and by shifting and joining those.
 """
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import pairwise
 from math import floor, log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,15 +26,15 @@ VERSION = 2
 """Raise it when the same stored work would give another outline."""
 
 Integers = NDArray[np.int64]
-Held = NDArray[Any]
-"""Places: a truth value for each, or once they are few their numbers, ascending."""
+Bits = NDArray[np.uint64]
+"""One for each place, from the lowest bit of the first word."""
 
 _ROWS = "pitches", "degrees", "rhythm", "dots", "rests"  # the last is the shape of the rest after a note
 _NOTE = np.dtype([*((row, "i1") for row in _ROWS), ("bar", "<u2")])
 _END = struct.pack("<5bH", NONE, NONE, NONE, 0, NONE, 0)
 _CROTCHET = DURATIONS.index("semiminima")
 _DOTS = {3: 1, 7: 2}  # by the numerator of a length
-_SPARSE = 50  # once fewer than one place in so many is left, only those are looked at
+_TESTS_KEPT = 128  # while one term is sought; each takes a bit a note
 
 
 def outline_of(parts: Sequence[tuple[Melody, int]]) -> bytes:
@@ -120,6 +120,7 @@ class Motifs:
         self._bars = notes["bar"].copy()
         self._rows = {row: notes[row].copy() for row in _ROWS}
         self._part_starts = np.append(0, np.flatnonzero(self._rows["pitches"] == NONE) + 1)[:-1]
+        self._starts = _packed(np.roll(self._rows["pitches"] == NONE, 1))
         self._rows["leaps"] = self._leaps(1)
 
     def search(self, query: Query, tolerance: int = 0) -> Found:
@@ -158,23 +159,27 @@ class Motifs:
     def _matches(self, term: Term, tolerance: int) -> _Matches:
         """Of near matches, one that begins just after another or beside an exact one is the same passage."""
         form, is_melodic = exact_form(term), isinstance(term, Melodic)
-        size = len(self._row("pitches" if is_melodic else SYMBOLS))
-        starts = self._part_starts if isinstance(term, Melodic) and term.at_start else np.ones(size, bool)
-        exact = self._narrowed(starts, form.tests)
-        if tolerance and (groups := [*near_forms(term)]):
-            by_length = {form.length + more: np.zeros(size, bool) for more in (0, 1, -1)}
-            for forms in groups:
-                shared = frozenset.intersection(*(it.tests for it in forms))
-                possible = self._narrowed(starts, shared)
-                for tests, length in forms:
-                    _mark(by_length[length], self._narrowed(possible, tests - shared))
-            same, longer, shorter = by_length.values()
-            near, exact = same | longer | shorter, _mark(np.zeros(size, bool), exact)
-            places = np.flatnonzero(exact | near & ~np.roll(near | exact, 1) & ~np.roll(exact, -1))
-            more = np.where(same[places], 0, np.where(longer[places], 1, -1))
-            lengths = np.where(exact[places], form.length, -form.length - more).astype(np.int8)
+        passing = cache(lambda test: _packed(_passes(self._row(test.row), test)))
+        passed = lru_cache(_TESTS_KEPT)(lambda test: _back(passing(test._replace(offset=0)), test.offset))
+        starts = [self._starts] if isinstance(term, Melodic) and term.at_start else []
+
+        def held(tests: list[Test]) -> Bits:
+            return reduce(np.bitwise_and, [*map(passed, tests), *starts])
+
+        exact = held(form.tests)
+        if tolerance and (forms := [*near_forms(term)]):
+            same, longer, shorter = (
+                reduce(np.bitwise_or, (held(it.tests) for it in forms if it.length == form.length + more))
+                for more in (0, 1, -1)
+            )
+            near = same | longer | shorter
+            places = np.flatnonzero(_unpacked(exact | near & ~_on(near | exact) & ~_back(exact, 1)))
+            is_exact, is_same, is_longer = (
+                _unpacked(bits)[places].view(np.int8) for bits in (exact, same, longer)
+            )
+            lengths = (2 * is_exact - 1) * (form.length + (1 - (is_same | is_exact)) * (2 * is_longer - 1))
         else:
-            places = np.flatnonzero(exact) if exact.dtype == bool else exact
+            places = np.flatnonzero(_unpacked(exact))
             lengths = np.full(len(places), form.length, np.int8)
         if is_melodic:
             return _Matches(places, lengths)
@@ -183,18 +188,6 @@ class Motifs:
         lengths = (notes[places + abs(lengths) - 1] - first + 1).astype(np.int8) * np.sign(lengths)
         once = np.diff(first, prepend=-1) > 0  # a note, its dot and the rest after it are one place
         return _Matches(first[once].astype(np.int64), lengths[once])
-
-    def _narrowed(self, held: Held, tests: Iterable[Test]) -> Held:
-        """The strictest test is put first."""
-        for test in sorted(tests, key=lambda test: test.high - test.low):
-            row = self._row(test.row)
-            if held.dtype != bool:
-                held = held[_passes(row.take(held + test.offset, mode="clip"), test)]
-                continue
-            passed, room = np.zeros(len(row), bool), max(len(row) - test.offset, 0)
-            np.logical_and(held[:room], _passes(row[test.offset :], test), out=passed[:room])
-            held = passed if _SPARSE * np.count_nonzero(passed) > len(row) else np.flatnonzero(passed)
-        return held
 
     def _row(self, name: str) -> NDArray[np.int8]:
         if name not in self._rows:  # few searches need these
@@ -223,12 +216,28 @@ class Motifs:
         return symbols, notes
 
 
-def _mark(marks: NDArray[np.bool_], held: Held) -> NDArray[np.bool_]:
-    if held.dtype == bool:
-        marks |= held
-    else:
-        marks[held] = True
-    return marks
+def _packed(truths: NDArray[np.bool_]) -> Bits:
+    packed = np.packbits(truths, bitorder="little")
+    return np.append(packed, np.zeros(-len(packed) % 8, np.uint8)).view("<u8")
+
+
+def _unpacked(bits: Bits) -> NDArray[np.bool_]:
+    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool)
+
+
+def _back(bits: Bits, places: int) -> Bits:
+    """Each place takes the bit of a later one, fewer than 64 places on."""
+    moved = bits >> np.uint64(places)
+    if places:
+        moved[:-1] |= bits[1:] << np.uint64(64 - places)
+    return moved
+
+
+def _on(bits: Bits) -> Bits:
+    """Each place takes the bit of the one before."""
+    moved = bits << np.uint64(1)
+    moved[1:] |= bits[:-1] >> np.uint64(63)
+    return moved
 
 
 def _passes(values: NDArray[np.int8], test: Test) -> NDArray[np.bool_]:
