@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 _TABLES = {
     "melodies": ("melodies",),
+    "regroupings": ("regroupings",),
     "books": ("books",),
     "pages": ("pages",),
     "staves": ("staves", "readings"),
@@ -33,6 +34,7 @@ class Changes:
     markings: bool = False
     mendings: frozenset[int] = frozenset()  # the staves that the search index is to read otherwise
     models: bool = False  # whether those in the project, or those in use, may be others now
+    regroupings: frozenset[int] = frozenset()  # splits and merges of proposed families
 
     @classmethod
     def of(cls, rows: Mapping[str, Set[int]]) -> "Changes":

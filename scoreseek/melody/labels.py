@@ -6,14 +6,18 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from zlib import crc32
 
 from scoreseek.errors import InputError
+from scoreseek.melody.files import SUFFIXES as MELODY_SUFFIXES
+from scoreseek.notation.work import Work
 from scoreseek.spreadsheet import Row, read_tables
 
 MAX_BYTES = 20_000_000
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 COLUMNS = ("file", "song", "fold")
 FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!")
+_PIECE = f"(?i)(?:{'|'.join(map(re.escape, MELODY_SUFFIXES))})#(.+)$"
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,15 @@ class Label:
 
     @property
     def tune(self) -> str:
-        """The number that picks one tune of a tunebook, as in "reels.abc#12". Empty for a whole file."""
-        return "".join(re.findall(r"\.abc#(\w+)$", self.file, re.IGNORECASE))
+        """One of the `piece_keys`, as in "reels.abc#12". Empty for a whole file."""
+        return "".join(re.findall(_PIECE, self.file))
+
+
+def piece_keys(work: Work) -> tuple[str, str, str]:
+    """What picks a piece out of its file: its number, which may be empty, a code of its music, its title."""
+    notes = [(*note.onset.as_integer_ratio(), note.pitch) for voice in work.voices for note in voice.notes]
+    number = work.metadata.get("number", "")
+    return number, f"{crc32(repr((work.title * work.titled, number, notes)).encode()):08x}", work.title
 
 
 def read_labels(path: Path) -> list[Label]:

@@ -11,6 +11,8 @@ class MelodyTables:
         self.with_features = Table(database, "melodies", "melody", "melodies LEFT JOIN features USING (id)")
         self.with_lines = Table(database, "melodies", "melody", "melodies LEFT JOIN lines USING (id)")
         self.former_songs = Table(database, "former_songs", "song")
+        self.regroupings = Table(database, "regroupings", "family")
+        self.groupings = Table(database, "groupings", "family")
 
     def count(self) -> int:
         return self.database.value("SELECT count(*) FROM melodies")

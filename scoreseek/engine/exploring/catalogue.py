@@ -34,6 +34,7 @@ class Record:
     file: str
     fold: int | None
     metadata: Mapping[str, str]
+    keys: tuple[str, str] = ("", "")  # its number in its file, and a code of its music
 
     def text(self, field: str) -> str:
         """Empty if it has no such field. Case plays no part in a field's name."""
@@ -98,9 +99,11 @@ class Catalogue:
     def export_labels(self, path: Path) -> None:
         """A table that `add` takes as labels: files, songs and fields as they now stand.
 
-        A tune of an ABC tunebook is named by its number, as in "reels.abc#12".
+        One of a file's several pieces is named by its number, as in "reels.abc#12", or else by a code. Of
+        pieces that a file repeats with the same title and music, the first speaks for all.
         """
         tunes = Counter(record.file for record in self.records)
+        numbers = Counter((record.file, record.keys[0]) for record in self.records)
         folders = {str(Path(file).parent) for file in tunes if Path(file).is_absolute()}
         root = Path(os.path.commonpath(folders)) if len({Path(it).drive for it in folders}) == 1 else None
         fields = [field for field in self.fields if field not in (NAME, FILE)]
@@ -109,11 +112,17 @@ class Catalogue:
             file = Path(record.file)
             if not file.is_absolute():
                 return record.name
-            number = tunes[record.file] > 1 and file.suffix.lower() == ".abc" and record.text("number")
-            return (file.relative_to(root) if root else file).as_posix() + (f"#{number}" if number else "")
+            number, code = record.keys
+            key = number if number and numbers[record.file, number] == 1 else code
+            return (file.relative_to(root) if root else file).as_posix() + f"#{key}" * (
+                tunes[record.file] > 1
+            )
 
         columns: Sequence[Iterable[str]] = [map(file_of, self.records), *map(self.column, fields)]
-        write_csv(path, [FILE, *fields], zip(*columns, strict=True))
+        rows: dict[object, Sequence[str]] = {}
+        for record, row in zip(self.records, zip(*columns, strict=True), strict=True):
+            rows.setdefault(row[0] if Path(record.file).is_absolute() else record.id, row)
+        write_csv(path, [FILE, *fields], rows.values())
 
     @cached_property
     def _uses(self) -> Counter[str]:

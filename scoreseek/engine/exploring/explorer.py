@@ -4,13 +4,13 @@ import json
 import sqlite3
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from scoreseek.engine.exploring.catalogue import SONG, Catalogue, Record
 from scoreseek.engine.exploring.derived import Derived
-from scoreseek.engine.exploring.families import Family, Proposal
+from scoreseek.engine.exploring.families import Family, Proposal, Proposer
 from scoreseek.engine.exploring.styles import Classification, classes_of
 from scoreseek.engine.melodies import Melodies
 from scoreseek.engine.melodies.fields import fields_of, overlaid
@@ -22,6 +22,7 @@ from scoreseek.melody.families.graph import Graph
 from scoreseek.melody.families.likeness import Tune
 from scoreseek.melody.families.stack import Stack, stack
 from scoreseek.melody.interpret import interpret
+from scoreseek.melody.labels import piece_keys
 from scoreseek.melody.model import Choices, Melody
 from scoreseek.melody.motifs import Found, Motifs
 from scoreseek.melody.ranking.alignment import align
@@ -35,11 +36,11 @@ from scoreseek.progress import Progress, silent, tracked
 from scoreseek.queries.parser import parse
 from scoreseek.queries.query import Query
 from scoreseek.store.database import Database
-from scoreseek.store.melodies import DerivedTable
+from scoreseek.store.melodies import DerivedTable, MelodyTables
 
 MOST_SHOWN = 150
 """Of a larger family, a graph takes so many members, evenly spread."""
-_FIELDS_VERSION = 1
+_FIELDS_VERSION = 2
 
 
 class Explorer:
@@ -58,7 +59,7 @@ class Explorer:
         self._records = Derived(
             DerivedTable(database, "descriptions"),
             _FIELDS_VERSION,
-            lambda work, _: json.dumps(fields_of(work)).encode(),
+            lambda work, _: json.dumps([fields_of(work), *piece_keys(work)[:2]]).encode(),
             _record,
             "Listing melodies",
         )
@@ -71,7 +72,7 @@ class Explorer:
         )
         self._catalogue = Catalogue({})
         self._motifs: tuple[Mapping[int, bytes], Motifs] | None = None
-        self._proposal: tuple[int, Proposal] | None = None  # with a hash of the music that it was made from
+        self._proposer = Proposer(MelodyTables(database))
         self._patterns: WeakKeyDictionary[Features, Patterns] = WeakKeyDictionary()
 
     def catalogue(self, progress: Progress = silent) -> Catalogue:
@@ -101,13 +102,20 @@ class Explorer:
         )
 
     def families(self, progress: Progress = silent, workers: int = 1) -> Proposal:
-        """Propose tune families from the music alone, on so many threads. Nothing is changed."""
-        entries, known = self._melodies.collection(progress).entries, self._proposal
-        music = hash(tuple((id, hash(entry.features.traits.tobytes())) for id, entry in entries.items()))
-        if known is None or known[0] != music:
-            tunes = {id: Tune.of(entry.features.traits) for id, entry in entries.items()}
-            known = self._proposal = music, Proposal.of(tunes, progress, workers)
-        return known[1]
+        """Propose tune families from the music, on so many threads, as `split` and `merge` have left them."""
+        return self._proposer.proposal(self._melodies.collection(progress).entries, progress, workers)
+
+    def split(self, ids: Collection[int]) -> None:
+        """Some melodies leave their family for one of their own, or one for none. No song changes."""
+        self._proposer.regroup(ids, merging=False)
+
+    def merge(self, families: Iterable[Family]) -> None:
+        """Make proposed families one. Like a split, it is an edit that can be undone."""
+        self._proposer.regroup([id for family in families for id in family], merging=True)
+
+    def forget_regroupings(self) -> None:
+        """Go back to the families that the music alone gives."""
+        self._proposer.forget()
 
     def names(self, families: Iterable[Family]) -> list[str]:
         """A song for each family: its members' commonest song or title, numbered if that is taken."""
@@ -195,10 +203,10 @@ class Explorer:
 
 
 def _record(row: sqlite3.Row, data: bytes) -> Record:
-    fields = json.loads(data)
+    fields, number, code = json.loads(data)
     if later := [unpack_fields(text) for text in (row["fields"], row["edits"]) if text != "{}"]:
         fields = overlaid(fields, *later)
-    return Record(row["id"], row["name"], row["song"], row["source"], row["fold"], fields)
+    return Record(row["id"], row["name"], row["song"], row["source"], row["fold"], fields, (number, code))
 
 
 def _outline(work: Work, choices: Choices) -> bytes:

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 
 from scoreseek.engine.melodies.folders import MelodyFile, backwards
 from scoreseek.engine.melodies.importing import READER_VERSION, Prepared, file_digests
-from scoreseek.melody.labels import Label
+from scoreseek.melody.labels import Label, piece_keys
 from scoreseek.notation.work import Work
 
 EDITED = 0.6  # the least share of intervals that an edit keeps; unrelated melodies share about a third
@@ -66,7 +66,7 @@ class Offered:
     source: str
     digests: tuple[str, ...]  # from `file_digests`
     label: Label | None
-    tune_labels: Mapping[str, Label] = field(default_factory=dict)  # by a tunebook's numbers
+    tune_labels: Mapping[str, Label] = field(default_factory=dict)  # by `piece_keys`
     earlier: list[Stored] = field(default_factory=list)  # what the project holds of its old self
     prepared: Sequence[Prepared] = ()
 
@@ -94,10 +94,12 @@ class Arrival(Music):
         assert self.old
         return self.old.work
 
-    @property
+    @cached_property
     def label(self) -> Label | None:
         tunes = self.file.tune_labels
-        return tunes.get(self.work.metadata.get("number", ""), self.file.label) if tunes else self.file.label
+        return next(
+            (tunes[key] for key in (piece_keys(self.work) if tunes else ()) if key in tunes), self.file.label
+        )
 
     @property
     def title(self) -> str:

@@ -20,9 +20,6 @@ from scoreseek.progress import Progress
 
 @dataclass(frozen=True)
 class _Listed:
-    """`proposal` is `original` with the user's splits and merges."""
-
-    original: Proposal
     proposal: Proposal
     names: list[str]
     records: Mapping[int, Record]
@@ -71,6 +68,12 @@ class FamiliesView(QWidget):
         self.split = action(
             self, "Split", self._split, tip="Split off the selected melodies, or else the least like part"
         )
+        self.reset = action(
+            self,
+            "Forget my splits and merges",
+            lambda: jobs.submit(None, lambda _: explore.forget_regroupings()),
+            tip="Go back to the families that the music alone gives",
+        )
         self.compare = action(
             self, "Compare", self._compare, tip="Show only the selected melodies, or the family again"
         )
@@ -108,7 +111,7 @@ class FamiliesView(QWidget):
         return [self._listed.proposal.families[self._rows[row]] for row in rows] if self._listed else []
 
     def forget(self) -> None:
-        """The melodies have changed."""
+        """The melodies have changed, or the splits and merges."""
         self._proposing.expire()
 
     def show_melodies(self, ids: Sequence[int]) -> None:
@@ -123,18 +126,14 @@ class FamiliesView(QWidget):
         self.family.show_melodies(ids or (families[0] if families else ()))
         self._scroller.verticalScrollBar().setValue(0)
 
-    def _propose(self, changed: Proposal | None = None) -> None:
-        """Splits and merges last for as long as the music is the same."""
-        before = self._listed
-
+    def _propose(self) -> None:
         def work(progress: Progress) -> _Listed:
-            original = self._explore.families(progress, CORES)
-            proposal = (changed or before.proposal) if before and before.original is original else original
+            proposal = self._explore.families(progress, CORES)
             records = self._explore.catalogue(progress).by_id
-            return _Listed(original, proposal, self._explore.names(proposal.families), records)
+            return _Listed(proposal, self._explore.names(proposal.families), records)
 
         self._again.hide()
-        if not before:
+        if not self._listed:
             self.summary.setText("Looking for families…")
         self._job = self._jobs.submit(self, work, self._take, title="Proposing families")
 
@@ -174,6 +173,7 @@ class FamiliesView(QWidget):
     def _offer_actions(self) -> None:
         shown, families = self.family.shown, [] if self._compared else self.selected
         self.accept.setEnabled(bool(families))
+        self.reset.setEnabled(bool(self._listed and self._listed.proposal.regrouped))
         self.merge.setEnabled(len(families) > 1)
         self.split.setEnabled(bool(shown) and len(families) == 1)
         self.compare.setText("Back to the family" if self._compared else "Compare")
@@ -187,13 +187,13 @@ class FamiliesView(QWidget):
         self.show_melodies(() if self._compared else self.family.selected)
 
     def _split(self) -> None:
-        assert self._listed and self.family.shown
+        assert self.family.shown
         ids = self.family.selected or self.family.shown.graph.branch()
-        self._propose(self._listed.proposal.split(self.selected[0], ids))
+        self._jobs.submit(None, lambda _: self._explore.split(ids))
 
     def _merge(self) -> None:
-        assert self._listed
-        self._propose(self._listed.proposal.merged(self.selected))
+        families = self.selected
+        self._jobs.submit(None, lambda _: self._explore.merge(families))
 
     def _accept(self) -> None:
         assert self._listed

@@ -100,7 +100,9 @@ class MelodyPanel(Panel):
         from scoreseek.gui.exploring.families import FamiliesView
 
         view = FamiliesView(self.project.explore, self.jobs)
-        return self.host(view, exports=view.exports)
+        return self.host(
+            view, commands=[view.split, view.merge, view.accept, None, view.reset], exports=view.exports
+        )
 
     @cached_property
     def classify(self) -> "ClassifyView":
@@ -122,6 +124,8 @@ class MelodyPanel(Panel):
         self.jobs.submit(None, add, self._report, title="Adding melodies")
 
     def project_changed(self, changes: Changes) -> None:
+        for families in self.built("families") if changes.regroupings else ():
+            families.forget()
         if changes.melodies:
             for view in self.offers:
                 view.forget()  # type: ignore[attr-defined]

@@ -20,6 +20,9 @@ from scoreseek.melody.ranking.numbering import Numbers
 from scoreseek.metrics import Floats
 from scoreseek.progress import Progress, silent, tracked
 
+VERSION = 1
+"""Raise it when the same traits would be grouped otherwise: a project keeps its last grouping."""
+
 CHANCE = 0.027  # the mean likeness above their levels from which two large groups join
 FEW, TWO = 0.08, 0.05  # asked besides of few pairs: divided by the root of their number, and by their number
 STRANGERS = 4, 12  # a tune's level is set by the other groups that rank between these, by their likest member

@@ -22,6 +22,13 @@ CREATE TABLE former_songs (
     song TEXT NOT NULL
 );
 
+-- The user's splits and merges of proposed families, in their order.
+CREATE TABLE regroupings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    merges INTEGER NOT NULL,  -- 0 for a split
+    members TEXT NOT NULL  -- JSON: the ids of the melodies that were merged, or split off
+);
+
 -- Everything here can be computed again.
 CREATE TABLE features (
     id INTEGER PRIMARY KEY REFERENCES melodies ON DELETE CASCADE,
@@ -42,4 +49,11 @@ CREATE TABLE outlines (
     id INTEGER PRIMARY KEY REFERENCES melodies ON DELETE CASCADE,
     checksum INTEGER NOT NULL,
     data BLOB NOT NULL  -- every part's notes, as motifs are sought in them
+);
+
+-- The families that were last proposed. The checksum is of all the music, the code's version and the data.
+CREATE TABLE groupings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    checksum INTEGER NOT NULL,
+    data BLOB NOT NULL
 );

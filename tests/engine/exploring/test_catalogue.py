@@ -71,3 +71,22 @@ def test_damaged_derived_rows_are_made_again(project, book):
         sql.execute("UPDATE outlines SET data = 'text'")
     with Project(project.path) as again:
         assert (again.explore.catalogue().records, again.explore.search("contour(U)").occurrences()) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("chants.volpiano", "Ave\n1---f--g--h---g--f\nAve\n1---d--f--e---c--d\n1---h--k--l---k--h\n"),
+        ("tunes.abc", "".join(f"X:1\nT:Same\nK:C\n{notes}\n\n" for notes in ("CDEF", "GFED", "CEGc"))),
+    ],
+)
+def test_exported_labels_name_each_piece_of_any_file(project, tmp_path, name, text):
+    (path := tmp_path / name).write_text(text)
+    project.melodies.add(path, no_songs=True)
+    project.melodies.move([2], "Second")
+    project.melodies.set_field([3], "mood", "bright")
+    project.explore.catalogue().export_labels(tmp_path / "labels.csv")
+    with Project(tmp_path / "other.scoreseek", create=True) as other:
+        assert not other.melodies.add(path, tmp_path / "labels.csv", no_songs=True).unmatched_labels
+        catalogue = other.explore.catalogue()
+    assert (catalogue.column("song"), catalogue.column("mood")) == (["", "Second", ""], ["", "", "bright"])

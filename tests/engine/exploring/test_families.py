@@ -2,6 +2,8 @@ import csv
 
 import numpy as np
 
+from scoreseek.engine.project import Project
+from scoreseek.melody.families import grouping
 from scoreseek.melody.families.grouping import group
 from scoreseek.melody.families.likeness import Tune
 from scoreseek.melody.ranking.traits import traits_of
@@ -20,11 +22,12 @@ def test_families_are_found_without_labels_and_a_stranger_is_left_alone(songs):
 def test_a_proposal_is_split_merged_accepted_and_exported(songs, tmp_path):
     proposal = songs.explore.families()
     jacques, joy, twinkle = proposal.families
-    merged = proposal.merged([twinkle, jacques])
-    assert merged.families == (jacques + twinkle, joy)
-    branch = songs.explore.graph(merged.families[0]).branch()
-    assert sorted(merged.split(merged.families[0], branch).families) == [jacques, joy, twinkle]
-    assert proposal.split(joy, [4]).families[1] == (5, 6)
+    songs.explore.merge([twinkle, jacques])
+    assert songs.explore.families().families == (jacques + twinkle, joy)
+    songs.explore.split(songs.explore.graph(jacques + twinkle).branch())
+    songs.explore.split([4])
+    assert sorted(songs.explore.families().families) == [jacques, (5, 6), twinkle]
+    songs.explore.forget_regroupings()
 
     songs.melodies.move(joy, None)
     songs.melodies.rename(4, "Twinkle")
@@ -40,6 +43,26 @@ def test_a_proposal_is_split_merged_accepted_and_exported(songs, tmp_path):
     proposal.export(tmp_path / "pairs.csv", songs.explore.catalogue().by_id)
     with (tmp_path / "pairs.csv").open(encoding="utf-8-sig") as file:
         assert sorted(row["family"] for row in csv.DictReader(file) if row["family"]) == [*"111222333"]
+
+
+def test_splits_and_merges_outlast_closing_and_new_music_and_are_undone(songs, monkeypatch):
+    jacques, joy, twinkle = songs.explore.families().families
+    songs.explore.merge([twinkle, jacques])
+    songs.explore.split([4])
+    with Project(songs.path) as again, monkeypatch.context() as patch:
+        patch.delattr("scoreseek.engine.exploring.families.group")  # the proposal is kept too
+        assert again.explore.families().families == (jacques + twinkle, joy[1:])
+    songs.undo()
+    songs.melodies.add(tune(SONGS["Twinkle"][1], transpose=2), no_songs=True)
+    songs.melodies.delete([1])
+    assert songs.explore.families().families == ((2, 3, *twinkle, 10), joy)
+
+
+def test_a_commonplace_tune_needs_more_likeness_to_join_a_family():
+    pairs = np.array([(0, other) for other in range(2, 15)] + [(1, 2)])
+    levels = grouping._levels(pairs, np.full(len(pairs), 0.2), np.arange(15))
+    assert levels[0] > 0.2 > levels[1] == grouping.LEAST_LEVEL
+    assert grouping._levels(pairs, np.full(len(pairs), 0.2), np.arange(15).clip(0, 2))[0] == levels[1]
 
 
 def test_a_family_too_large_to_compare_in_full_stays_whole():
