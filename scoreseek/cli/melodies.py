@@ -167,7 +167,7 @@ def _fold_count(context: click.Context, option: click.Parameter, text: str | Non
     "--discount",
     type=click.FloatRange(*DISCOUNTS),
     default=DISCOUNT,
-    help="What the method paper takes off each count.",
+    help="What the methods paper and trees take off each count.",
 )
 @click.option(
     "--causes", is_flag=True, help="Test why each miss was missed. With all methods, those of best."
@@ -200,6 +200,8 @@ def evaluate(
         found = {miss.id: cause_of(project.melodies, table[-1], miss) for miss in table[-1].misses if causes}
     if table[0].untested:
         say(f"warning: {counted(table[0].untested, 'variation')} untested: no other fold holds the song")
+    if table[-1].joined:
+        say(f"{counted(table[-1].joined, 'variation')} counted as right under another name of the same tune")
     if table[0].twins:
         say(f"warning: {counted(table[0].twins, 'variation')} tested without the twin that each has")
     if as_json:

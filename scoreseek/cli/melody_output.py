@@ -69,6 +69,7 @@ def evaluation_json(
         "dispersion": evaluation.dispersion,
         "top_n": evaluation.top_n.tolist(),
         "twins": evaluation.twins,
+        "joined": evaluation.joined,
         "p_against_best": None if evaluation is best else evaluation.against(best).p,
         "misses": [_outcome_json(outcome, names) | why.get(outcome.id, {}) for outcome in evaluation.misses],
         "abstentions": [_outcome_json(outcome, names) for outcome in evaluation.abstentions],

@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import product, starmap
 from weakref import WeakKeyDictionary
 
 from scoreseek.engine.melodies.library import Library
 from scoreseek.engine.melodies.subjects import OpenMelody, Subject, other_barrings
-from scoreseek.engine.melodies.voice_ranking import Songs, is_mostly_chant, sought_line, with_voices
+from scoreseek.engine.melodies.voice_ranking import (
+    Songs,
+    are_one_line,
+    is_mostly_chant,
+    sought_line,
+    with_voices,
+)
 from scoreseek.errors import InputError
-from scoreseek.melody.families.one_tune import joined
+from scoreseek.matching.lines import Line
+from scoreseek.melody.families.one_tune import are_one_tune, joined
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.audit import Suspect, find_suspects
 from scoreseek.melody.ranking.automaton import DISCOUNT
@@ -23,6 +32,8 @@ from scoreseek.melody.singing.ranking import SungRanking, explain_sung, rank_sun
 from scoreseek.melody.singing.transcript import Transcript
 from scoreseek.progress import Progress, silent
 from scoreseek.store.database import Database
+
+_LINES = 3  # of a song's variations, that are compared with a library's song
 
 
 class Melodies(Library):
@@ -86,14 +97,22 @@ class Melodies(Library):
         """Cross-validate a method on the melodies that belong to songs.
 
         `folds` is a number, "loo" to leave one out, or None for the labels' folds, or else three.
-        `discount` is the share of a count that the "paper" model gives up when it backs off.
+        `discount` is the share of a count that the "paper" and "trees" models give up when they back off.
+        A song that is the same tune as the true one counts as right, as `identify` gives them as one answer.
         """
         collection, method = self._in_songs(progress), Method(method)
         fixed = {v.id: v.fold for v in self.variations() if v.fold is not None}
 
         folded = make_folds(collection, folds, fixed)
         return cross_validate(
-            collection, folded, method, k, progress, lambda entry: self.as_query(entry, method), discount
+            collection,
+            folded,
+            method,
+            k,
+            progress,
+            lambda entry: self.as_query(entry, method),
+            discount,
+            are_one_tune,
         )
 
     def as_query(self, entry: Entry, method: Method) -> Features:
@@ -173,10 +192,20 @@ class Melodies(Library):
             ranking = Ranking(opened.melody, Method.BEST, k, (), 1.0, left_out)
         else:
             ranking = self._identify(opened, Method.BEST, k, left_out)
-        ranking = with_voices(ranking, line, sources) if sources else ranking
-        if among_chants:  # their features are not loaded
-            return ranking
-        return replace(ranking, candidates=joined(ranking.candidates, self.collection()))
+        ranking, lines = with_voices(ranking, line, sources) if sources else (ranking, {})
+        songs = Collection([]) if among_chants else self.collection()  # chants' features are not loaded
+
+        def same(*pair: str) -> bool:
+            if all(song in songs.songs for song in pair):
+                return are_one_tune(songs, *pair)
+            return any(starmap(are_one_line, product(*map(lines_of, pair))))
+
+        @cache
+        def lines_of(song: str) -> list[Line]:
+            own = (self.open(entry.id) for entry in songs.songs.get(song, ())[:_LINES])
+            return [lines[song]] if song in lines else [*map(sought_line, own)]
+
+        return replace(ranking, candidates=joined(ranking.candidates, same))
 
     def _identify(
         self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int], discount: float = DISCOUNT

@@ -50,9 +50,7 @@ class EvaluateView(ValidationView):
         self.discount.setRange(*DISCOUNTS)
         self.discount.setValue(DISCOUNT)
         self.discount.setAccessibleName("Back-off discount")
-        self.discount.setToolTip(
-            "What the trees as published take off each count, to share among unseen forks"
-        )
+        self.discount.setToolTip("What both tree methods take off each count, to share among unseen forks")
         self.arrange(row(self.folds, self.discount, button(self.run), (self.summary, 1)), self.outcomes)
         self.folds.currentIndexChanged.connect(self._start)
         self.discount.valueChanged.connect(self._start)
@@ -76,6 +74,7 @@ class EvaluateView(ValidationView):
             else f"fold {outcome.fold}, which holds this variation"
         )
         answer = f"was taken for “{outcome.chosen}”" if missed else "was named rightly"
+        answer += f", as “{outcome.also}” is the same tune" * bool(outcome.also)
         return Case(
             f"{name} {'got “none of these”' if outcome.none_of_these else answer}",
             f"{evaluation.caption}, trained without {unseen}. The true song came in place {outcome.rank}.",
@@ -94,6 +93,8 @@ class EvaluateView(ValidationView):
         text = f"{variations} of {songs}, {folds}."
         if evaluation.untested:
             text += f" Not asked, because no other fold holds their song: {evaluation.untested:,}."
+        if evaluation.joined:
+            text += f" Right under another name of the same tune: {evaluation.joined:,}."
         if evaluation.twins:
             text += f" Asked without their twins: {evaluation.twins:,}."
         return text

@@ -1,26 +1,26 @@
 """Songs that are one tune under several names, and so are one answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from scoreseek.melody.families.likeness import Tune, between
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.methods import Candidate
+from scoreseek.melody.ranking.methods import CONTENDING, Candidate
 
 ONE_TUNE = 0.4  # the mean likeness of two songs' variations
-_CONTENDERS, _LEAST = 12, 0.005  # only so many songs are compared, and only those this probable
+_CONTENDERS = 12  # only so many songs are compared
 _SAMPLE = 3
 
 
-def joined(candidates: Sequence[Candidate], collection: Collection) -> tuple[Candidate, ...]:
+def joined(candidates: Sequence[Candidate], same: Callable[[str, str], bool]) -> tuple[Candidate, ...]:
     """The likeliest song of each tune takes the others' probability, and names them in its `also`."""
     answers: list[Candidate] = []
     for candidate in candidates[:_CONTENDERS]:
-        contends = candidate.probability >= _LEAST
+        contends = candidate.probability >= CONTENDING
         for place, answer in enumerate(answers if contends else ()):
-            if are_one_tune(collection, answer.song, candidate.song):
+            if same(answer.song, candidate.song):
                 total = answer.probability + candidate.probability
                 answers[place] = replace(answer, probability=total, also=(*answer.also, candidate.song))
                 break

@@ -29,7 +29,7 @@ from scoreseek.metrics import Floats
 Amount = TypeVar("Amount", float, Floats)
 
 DISCOUNT = 0.7
-DISCOUNTS = 0.05, 0.95  # the least and the most that may be chosen for the paper's model
+DISCOUNTS = 0.05, 0.95  # the least and the most that may be chosen
 OUTCOMES = {LABEL: len(LABELS), ARITY: MAX_ARITY + 1}
 """How many outcomes each choice of the k = 1 model has."""
 _NOTHING = 1e-14  # left for unseen outcomes, up to rounding, once a song has seen them all

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate, cycle, tee
+from functools import partial
+from itertools import accumulate, cycle, takewhile, tee
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from scoreseek.errors import InputError
 from scoreseek.melody.ranking.automaton import DISCOUNT
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
-from scoreseek.melody.ranking.methods import Method, probabilities_of
+from scoreseek.melody.ranking.methods import CONTENDING, Method, probabilities_of
 from scoreseek.melody.ranking.twins import twin_groups
 from scoreseek.notebook import html_table
 from scoreseek.progress import Progress, silent
@@ -60,6 +61,7 @@ class Outcome:
     probability: float  # of the chosen song, from 0 to 1
     none_probability: float
     fold: int  # its `Fold.number`
+    also: str = ""  # a song that came first and is the same tune as the true one, which counts as right
 
     @property
     def none_of_these(self) -> bool:
@@ -96,7 +98,7 @@ class Evaluation:
     songs: tuple[str, ...]
     folds: tuple[Fold, ...]
     outcomes: tuple[Outcome, ...]
-    discount: float = DISCOUNT  # of the paper's model
+    discount: float = DISCOUNT  # of the tree methods
 
     @property
     def caption(self) -> str:
@@ -115,6 +117,11 @@ class Evaluation:
     def twins(self) -> int:
         """How many variations have a twin, which the models did not see while those were asked."""
         return sum(len(fold.twins) for fold in self.folds)
+
+    @property
+    def joined(self) -> int:
+        """How many are right because the song that came first is the same tune as their own."""
+        return sum(bool(outcome.also) for outcome in self.outcomes)
 
     @property
     def fold_rates(self) -> list[float]:
@@ -207,20 +214,32 @@ def cross_validate(
     progress: Progress = silent,
     as_query: Callable[[Entry], Features] = lambda entry: entry.features,
     discount: float = DISCOUNT,
+    one_tune: Callable[[Collection, str, str], bool] = lambda *_: False,
 ) -> Evaluation:
+    """Songs that are `one_tune`, by the variations that the models see, are one answer."""
     outcomes: list[Outcome] = []
     tests = ((fold, *test) for fold in folds for test in fold.tests(collection).items())
     for fold, left_out, queries in tests:
-        scorer = method.scorer(collection.changed(removed=left_out), k, discount)
+        seen = collection.changed(removed=left_out)
+        scorer = method.scorer(seen, k, discount)
         described, asked = tee(map(as_query, queries))
         for query, features, scores in zip(queries, described, scorer.score_all(asked), strict=True):
             progress(len(outcomes), len(collection.entries), f"Evaluating: {method.caption(k)}")
             *shares, none = probabilities_of(scorer, features, scores).tolist()
             own = scores.get(query.song, -np.inf)
-            ahead = sorted(song for song, score in scores.items() if score >= own and song != query.song)
-            place = len(ahead) + 1 if query.song in scores else len(collection.songs)
-            chosen = max(ahead, key=scores.__getitem__, default=query.song)
-            outcomes.append(Outcome(query.id, query.song, chosen, place, max(shares), none, fold.number))
+            rivals = (song for song, score in scores.items() if score >= own and song != query.song)
+            ahead = sorted(rivals, key=lambda song: (-scores[song], song))
+            same = [*takewhile(partial(one_tune, seen, query.song), ahead)]
+            is_right = query.song in scores and bool(same or not ahead)
+            place = 1 if is_right else len(ahead) + 1 if query.song in scores else len(collection.songs)
+            chosen, sure = query.song if is_right or not ahead else ahead[0], max(shares)
+            if same or none > sure:
+                likely = (it for it in zip(scores, shares, strict=True) if it[1] >= CONTENDING)
+                sure = max(
+                    sure, sum(p for song, p in likely if song == chosen or one_tune(seen, chosen, song))
+                )
+            also = same[0] if is_right and same else ""
+            outcomes.append(Outcome(query.id, query.song, chosen, place, sure, none, fold.number, also))
     if not outcomes:
         raise InputError("there is nothing to evaluate: no song has different variations in two folds")
     return Evaluation(method, k, tuple(sorted(collection.songs)), folds, tuple(outcomes), discount)

@@ -26,9 +26,9 @@ STRENGTH = 1.0  # counts lent to the simpler model, besides the discounts
 _SLOTS = SECTIONS + 1  # a key is a number times this, plus a section
 
 
-def interpolate(count: Amount, kinds: Amount, total: Amount, lower: Amount) -> Amount:
+def interpolate(count: Amount, kinds: Amount, total: Amount, lower: Amount, discount: float) -> Amount:
     """The probability of an outcome seen `count` times of `total`, among `kinds` different outcomes."""
-    return (count - DISCOUNT * (count > 0) + (DISCOUNT * kinds + STRENGTH) * lower) / (total + STRENGTH)
+    return (count - discount * (count > 0) + (discount * kinds + STRENGTH) * lower) / (total + STRENGTH)
 
 
 def places(forest: Forest) -> list[float]:
@@ -60,8 +60,8 @@ class Counts(NamedTuple):
 class Models:
     """Several songs' models, asked about many events at once."""
 
-    def __init__(self, songs: Sequence[Counts], numbering: Numbering) -> None:
-        self.numbering = numbering
+    def __init__(self, songs: Sequence[Counts], numbering: Numbering, discount: float = DISCOUNT) -> None:
+        self.numbering, self._discount = numbering, discount
         self._count = len(songs)
         self._song = np.repeat(np.arange(len(songs)), [len(song.times) for song in songs])
         self._seen = Counts(*map(np.concatenate, zip(*songs, strict=True)))
@@ -86,7 +86,7 @@ class Models:
         conditions, of_key = np.unique(_conditions(keys, self.numbering), return_inverse=True)
         counts, _ = self._tally(keys, self._seen.events)
         totals, kinds = self._tally(conditions, self._seen.conditions)
-        return interpolate(counts, kinds[of_key], totals[of_key], lower)
+        return interpolate(counts, kinds[of_key], totals[of_key], lower, self._discount)
 
     def _tally(self, keys: Numbers, seen: Numbers) -> tuple[Floats, Floats]:
         """For each of the ascending keys and each song: how often it was seen, and in how many entries."""
@@ -102,7 +102,8 @@ class Models:
 class Interpolated(Smoothed):
     """One song's model, whatever the section, opened up for an explanation."""
 
-    def __init__(self, song: Counts, numbering: Numbering) -> None:
+    def __init__(self, song: Counts, numbering: Numbering, discount: float = DISCOUNT) -> None:
+        self._discount = discount
         entries = zip(song.events.tolist(), song.times.tolist(), strict=True)
         super().__init__(
             Counter({numbering.events[key // _SLOTS]: n for key, n in entries if key % _SLOTS == ANYWHERE})
@@ -110,7 +111,7 @@ class Interpolated(Smoothed):
 
     def _estimate(self, event: Event) -> float:
         kinds = len(self._seen.get(event.condition, ()))
-        return interpolate(self.counts[event], kinds, self.total(event), self._lower(event))
+        return interpolate(self.counts[event], kinds, self.total(event), self._lower(event), self._discount)
 
 
 def _conditions(keys: Numbers, numbering: Numbering) -> Numbers:

@@ -19,6 +19,7 @@ from scoreseek.melody.ranking.tree_scorer import TreeScorer
 from scoreseek.notebook import html_table
 
 DEFAULT_K = 3
+CONTENDING = 0.005  # the probability from which a song may be joined to another that is the same tune
 
 
 class Method(StrEnum):
@@ -49,7 +50,7 @@ class Method(StrEnum):
         return f"{name}, K = {k}" if k and self.uses_k else name
 
     def scorer(self, collection: Collection, k: int, discount: float = DISCOUNT) -> Scorer:
-        """Only the paper's model takes the discount."""
+        """The two tree methods take the discount."""
         if not DISCOUNTS[0] <= discount <= DISCOUNTS[1]:
             raise InputError(f"the discount must be from {DISCOUNTS[0]} to {DISCOUNTS[1]}")
         if k not in ORDERS:
@@ -58,7 +59,7 @@ class Method(StrEnum):
             raise InputError("there are no melodies to compare with: add some first")
         scorers: dict[Method, Callable[[Collection, int], Scorer]] = {
             Method.BEST: BestScorer,
-            Method.TREES: TreeScorer,
+            Method.TREES: partial(TreeScorer, discount=discount),
             Method.PAPER: partial(PaperScorer, discount=discount),
             Method.EDIT: EditScorer,
         }

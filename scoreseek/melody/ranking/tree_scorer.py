@@ -6,7 +6,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from scoreseek.melody.ranking import tonics
-from scoreseek.melody.ranking.automaton import Smoothed
+from scoreseek.melody.ranking.automaton import DISCOUNT, Smoothed
 from scoreseek.melody.ranking.collection import Collection
 from scoreseek.melody.ranking.features import Features
 from scoreseek.melody.ranking.forks import Forest, moved
@@ -26,9 +26,9 @@ class TreeScorer(Scorer):
 
     sharpness = 2.6
 
-    def __init__(self, collection: Collection, k: int) -> None:
+    def __init__(self, collection: Collection, k: int, discount: float = DISCOUNT) -> None:
         super().__init__(collection, k)
-        self._cache = collection.count_cache()
+        self._cache, self._discount = collection.count_cache(), discount
 
     def scores(self, query: Features) -> dict[str, float]:
         return next(self.score_all([query]))
@@ -45,8 +45,10 @@ class TreeScorer(Scorer):
 
     def tree_view(self, query: Features, song: str) -> tuple[Smoothed, Forest]:
         counts, numbering = self._counts(song), self._cache.numbering
-        (fit,) = tonics.fit([query.forest], self.k, Models([counts], numbering))
-        return Interpolated(counts, numbering), tuple(moved(bar, fit.shifts.item()) for bar in query.forest)
+        (fit,) = tonics.fit([query.forest], self.k, Models([counts], numbering, self._discount))
+        return Interpolated(counts, numbering, self._discount), tuple(
+            moved(bar, fit.shifts.item()) for bar in query.forest
+        )
 
     def compare(self, query: Features, songs: Sequence[str]) -> dict[str, Floats]:
         """The scores of the query's bars under each song, against the average of these songs."""
@@ -55,7 +57,7 @@ class TreeScorer(Scorer):
     def _compare_all(self, queries: Sequence[Features], songs: Sequence[str]) -> Iterator[Floats]:
         """For each query, by bar and song. Where its bars are a guess, the mean over its barrings."""
         forests = [features.forest for query in queries for features in (query, *query.rebarred)]
-        models = Models([*map(self._counts, songs)], self._cache.numbering)
+        models = Models([*map(self._counts, songs)], self._cache.numbering, self._discount)
         gains = map(_gains, tonics.fit(forests, self.k, models))
         for query in queries:
             bars = next(gains)
