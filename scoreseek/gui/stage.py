@@ -138,7 +138,7 @@ class Stage(QStackedWidget):
         if (left := str(self._bookmark.get("view"))) in VIEWS:
             self.go(left)
         else:
-            self._when_ready(lambda: self._first and not self.trail and self.go(self._first))
+            self._when_ready(self._go_to_first)
 
     def add(self, panel: str, locations: Locations) -> None:
         """Whichever view the user has gone to by the time that the panel is loaded."""
@@ -159,7 +159,7 @@ class Stage(QStackedWidget):
 
     def go_to_task(self, task: Task) -> None:
         self.go(self._last.get(task, task.views[0]).name)
-        self._when_ready(lambda: self._filling and self.noticed.emit(_FILLING, []))
+        self._when_ready(self._mention_filling)
 
     def go_back(self) -> None:
         self._move(self.trail.pop(), None)
@@ -176,20 +176,28 @@ class Stage(QStackedWidget):
             panel.close()
         self.project.close()
 
+    def _go_to_first(self) -> None:
+        if self._first and not self.trail:
+            self.go(self._first)
+
+    def _mention_filling(self) -> None:
+        if self._filling:
+            self.noticed.emit(_FILLING, [])
+
     def _move(self, view: View | None, prepare: Prepare) -> None:
+        def arrive() -> None:
+            if self.view is view and not self._shown:
+                self._move(view, prepare)
+
         self._leave_bookmark()
         self.view, self._shown = view, None
         try:
             if view and view.loaded and self.ready:
                 self._show(view, prepare)
-                return
-            self.setCurrentIndex(0)
-            if view:
-                self._after_loading(
-                    (self, "load"),
-                    view,
-                    lambda: self.view is view and not self._shown and self._move(view, prepare),
-                )
+            else:
+                self.setCurrentIndex(0)
+                if view:
+                    self._after_loading((self, "load"), view, arrive)
         finally:
             self.moved.emit()
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from scoreseek.engine import demo
 from scoreseek.engine.project import Project
 from scoreseek.engine.starting import demo_path
+from scoreseek.gui.exploring.collection import CollectionView
 from scoreseek.gui.panes import Panes
 from tests.gui.manuscripts.hands import hits
 from tests.gui.melodies.user import SONGS, command, drop, songs_listed, write_tune
@@ -159,6 +160,21 @@ def test_hidden_views_do_no_work_and_catch_up_when_shown(launch, indexed, tunes,
     assert hits(visit(window, "manuscripts.browse")) == ["f1v, staff 1"]
     visit(window, "melodies.identify")
     assert len(songs_listed(window.melodies)) == 3
+
+
+def test_a_view_first_shown_while_presenting_is_as_any_other_afterwards(window, visit, settle):
+    def measures(view):
+        return view.table.verticalHeader().defaultSectionSize(), view.title.font().pointSizeF()
+
+    usual = measures(CollectionView(window.project, window.jobs))
+    window.presentation.action.trigger()
+    settle(window)
+    window.resize(1920, 1080)
+    settle(window)
+    view = visit(window, "melodies.collection")
+    assert all(large > 1.2 * small for large, small in zip(measures(view), usual, strict=True))
+    window.presentation.leave()
+    assert measures(view) == pytest.approx(usual, rel=0.2)
 
 
 def test_a_project_with_no_bookmark_opens_on_what_it_holds(launch, tmp_path, tunes):

@@ -46,7 +46,7 @@ class IdentifyView(QWidget):
             row((self.summary, 1), button(self.libraries)), (self.works, 1), button(self.name), spacing=4
         )
         right = splitter("candidates", (self.candidates, 130), (self.proofing, 470), vertical=True)
-        self.setLayout(column(splitter("identify", (boxed(left), 420), (right, 900)), margin=4))
+        self.setLayout(column(splitter("identify", (boxed(left), 470), (right, 850)), margin=4))
         self.works.itemSelectionChanged.connect(self._show_candidates)
         self.candidates.itemSelectionChanged.connect(self._show_edition)
         self._show_edition()
@@ -91,7 +91,7 @@ class IdentifyView(QWidget):
         self.rows = rows
         self.works.show_rows(
             [
-                (work.name if work else "The selected passage", it.answer.name if it.answer else "–")
+                (work.name if work else "The selected passage", it.answer.entry.title if it.answer else "–")
                 for work, it in rows
             ]
         )
