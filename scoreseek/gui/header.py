@@ -12,6 +12,15 @@ from scoreseek.gui.tasks import Task, View, task_of
 from scoreseek.gui.widgets import STRETCH, button, menu_button, row
 
 
+class _Tabs(QTabBar):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """In the dark theme the style hardly sets the current tab apart."""
+        super().paintEvent(event)
+        current = self.tabRect(self.currentIndex())
+        with QPainter(self) as painter:
+            painter.fillRect(current.x(), self.height() - 3, current.width(), 3, self.palette().highlight())
+
+
 class Header(QWidget):
     view_chosen = Signal(str)
 
@@ -27,7 +36,7 @@ class Header(QWidget):
         font = self.task.font()
         font.setBold(True)
         self.task.setFont(font)
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs = _Tabs(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setAccessibleName("View")
         self.more = menu_button("More", [])
@@ -45,8 +54,11 @@ class Header(QWidget):
         self.setLayout(layout)
         self.tabs.currentChanged.connect(lambda index: self.view_chosen.emit(self._listed[index].name))
 
-    def show_view(self, view: View) -> None:
+    def show_view(self, view: View | None) -> None:
         """A view that is kept under More has a tab from when it is opened until the task is left."""
+        if view is None:
+            self._task = None
+            return
         task = task_of(view)
         opened = [*self._listed, view] if task is self._task else [view]
         self._task, self._listed = task, [it for it in task.views if not it.rare or it in opened]

@@ -178,8 +178,7 @@ class MainWindow(QMainWindow):
         fill(self._export_menu, offers.exports)
         sources = task_of(view).sources if view else ()
         fill(self._add_menu, [self._sources[source] for source in sources if source is not TUNE])
-        if view:
-            self.header.show_view(view)
+        self.header.show_view(view)
         self.header.show_offers(offers)
 
     def _go_to_task(self, task: Task) -> None:

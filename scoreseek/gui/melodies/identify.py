@@ -50,7 +50,7 @@ class IdentifyView(QWidget):
         self.candidates = Candidates(project, jobs)
         self.singing = Singing(project, jobs, self)
         panes = splitter("tune", (self.library, 240), (self.pane, 750), (self.candidates, 280))
-        self.setLayout(column(panes))
+        self.setLayout(column(panes, margin=3))
         self.forget = WhenShown(self, self.library.refresh).expire
         self.sing = toggle(self, "&Sing", self._sing, "Sing, hum or whistle a tune, or stop", "Ctrl+R")
         self.write = action(
