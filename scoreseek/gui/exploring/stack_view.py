@@ -172,7 +172,7 @@ class StackView(QWidget):
             if xs := [self.x_of(note.column) for note in notes if note.bar == bar]:
                 left, width = xs[0] - self._column / 2 + 1, xs[-1] - xs[0] + self._column - 2
                 tinted = QRectF(left, bottom - 9.2 * self._space, width, 11.2 * self._space)
-                painter.fillRect(tinted, ink.wash(0.4 * remark.strength, remark.colour))
+                painter.fillRect(tinted, theme.translucent(remark.colour, 0.4 * remark.strength))
                 painter.setPen(ink.text)
                 painter.drawText(
                     tinted.adjusted(0, 0, -2, 0),
