@@ -27,11 +27,11 @@ def sing(tune, shift=-5.3, quarter=0.42, drift=0.0, vibrato=0.15, partials=VOICE
     return _voiced(pitch, np.clip(age / 0.04, 0, 1) * np.clip(left / 0.06, 0, 1), partials)
 
 
-def speak(seconds=4):
-    """Syllables whose pitch glides all the time."""
+def speak(seconds=4, glide=1):
+    """Syllables whose pitch glides all the time. With a small `glide` it is a monotone."""
     times = np.arange(seconds * RATE) / RATE
     syllable, age = np.divmod(times, 0.22)
-    slopes = np.random.default_rng(0).choice([-35, -25, 25, 30], int(syllable[-1]) + 1)
+    slopes = glide * np.random.default_rng(0).choice([-35, -25, 25, 30], int(syllable[-1]) + 1)
     return _voiced(50 + slopes[syllable.astype(int)] * (age - 0.1), np.sin(np.pi * age / 0.18).clip(0), VOICE)
 
 
@@ -45,12 +45,13 @@ def raw(samples, rate):
     return (np.interp(times, np.arange(len(samples)), samples) * 32767).astype(np.int16).tobytes()
 
 
-def write(path, samples, rate=48_000, layout="stereo"):
+def write(path, samples, rate=48_000, layout="stereo", codec=None, **options):
+    channels = np.atleast_2d(samples)
     path.parent.mkdir(parents=True, exist_ok=True)
-    frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+    frame = av.AudioFrame.from_ndarray(channels, "fltp", ("mono", "stereo")[len(channels) - 1])
     frame.sample_rate = RATE
-    with av.open(str(path), "w") as file:
-        stream = file.add_stream(CODECS[path.suffix], rate, layout=layout)
+    with av.open(str(path), "w", options=options) as file:
+        stream = file.add_stream(codec or CODECS[path.suffix], rate, layout=layout)
         file.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 

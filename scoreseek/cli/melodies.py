@@ -109,6 +109,9 @@ def identify(
             (path, project.melodies.identify(opened, method, k, libraries))
             for path, opened in read_melodies(paths, failures, seconds)
         ]
+    for path, ranking in results:
+        for warning in ranking.warnings:
+            say(f"warning: {path}: {warning}")
     if as_json:
         print_json([ranking_json(path, ranking, top) for path, ranking in results])
     else:

@@ -38,10 +38,12 @@ def stretch_of(melody: OpenMelody, start: float = 0, end: float | None = None) -
 
 
 class Replay(Performance):
-    """The sound of a transcript's stretch, at `rate` samples a second. Its times are in seconds."""
+    """The sound of a stretch, or from a `note` on, at `rate` samples a second. Its times are in seconds."""
 
-    def __init__(self, transcript: Transcript, rate: int) -> None:
-        self._sound, self._start, self._rate = transcript.samples, transcript.stretch.start * FRAME, rate
+    def __init__(self, transcript: Transcript, rate: int, note: int | None = None) -> None:
+        first = transcript.stretch.start if note is None else transcript.tones[note].start
+        self._sound = transcript.recording.samples[first * HOP : transcript.stretch.stop * HOP]
+        self._start, self._rate = first * FRAME, rate
         self.length = len(self._sound) * rate // RATE
 
     def samples(self, start: int, count: int) -> bytes:

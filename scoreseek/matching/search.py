@@ -97,10 +97,13 @@ class Searcher:
         found = (self._pooled(profile, copies, aligned, words) for copies in leaders.values())
         return sorted(found, key=lambda match: -match.evidence.score)
 
-    def _promising(self, sought: Sought, lines: Lines) -> Lines:
+    def promise(self, sought: Sought) -> np.ndarray:
+        """For each line of each shelf in turn, roughly the score that aligning it would give."""
         surprise = self._surprise(sought)
-        promise = np.concatenate([shelf.index.promise(sought.line, *surprise) for shelf in self.shelves])
-        lines = _highest(promise, lines, _MOST)
+        return np.concatenate([shelf.index.promise(sought.line, *surprise) for shelf in self.shelves])
+
+    def _promising(self, sought: Sought, lines: Lines) -> Lines:
+        lines = _highest(self.promise(sought), lines, _MOST)
         return lines[
             : max(np.searchsorted(np.cumsum(self._sizes[lines]) * len(sought), _MOST_CELLS), _FEWEST)
         ]

@@ -21,6 +21,7 @@ MAX_NOTES = 20_000  # in one voice
 MAX_QUARTERS = 20_000  # about three hours
 MAX_STORED_BYTES = 200_000_000  # unpacked; more than the largest file that is read can give
 DEFAULT_TEMPO = 100.0
+RECORDED = {"medium": "recording"}  # in the metadata
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +127,11 @@ class Work:
     def of_notes(cls, title: str, notes: Iterable[Note]) -> "Work":
         """A work of one voice in exact time, with no metre or key."""
         return cls(title, (Voice("", in_order(notes)),))
+
+    @property
+    def recorded(self) -> bool:
+        """Whether its notes were heard in a recording."""
+        return RECORDED.items() <= self.metadata.items()
 
     @property
     def voice_names(self) -> tuple[str, ...]:

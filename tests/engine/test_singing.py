@@ -18,7 +18,7 @@ SONGS = {
     "Joy": "EEFG|GFED|CCDE|E>DD2|DDEC|DE/F/EC|DE/F/ED|CDG,2|",
     "Saints": "CEFG4|CEFG4|CEFG2E2|C2E2D4|",
 }
-JOY = "EEFG|GFED|CCDE|"
+JOY, MINOR = "EEFG|GFED|CCDE|", "A,EDF|E2CA,|B,DCB,|A,G,A,2|"
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def melodies(*arguments):
 @pytest.mark.parametrize("suffix", singer.CODECS)
 def test_each_format_gives_the_notes_that_were_sung(tmp_path, suffix):
     result = melodies("notes", write(tmp_path / f"take{suffix}", sing("EEFG|GF", shift=-5.2)), "--json")
-    assert (result.exit_code, "cut short" in result.stderr) == (0, False)
+    assert (result.exit_code, result.stderr) == (0, "")
     (read,) = json.loads(result.stdout)
     assert [pitch for _, _, pitch in read["melody"]] == [59, 59, 60, 62, 62, 60]
     assert len({length for _, length, _ in read["melody"][:-1]}) == 1
@@ -64,14 +64,31 @@ def test_each_format_gives_the_notes_that_were_sung(tmp_path, suffix):
         {"drift": -1.6, "quarter": 0.3},
         {"vibrato": 0.9, "quarter": 0.65},
         {"shift": 35, "partials": singer.WHISTLE, "quarter": 0.3},
-        {"shift": 14, "partials": singer.FIDDLE, "quarter": 0.2},
+        {"shift": 14, "partials": singer.FIDDLE, "quarter": 0.13},
     ],
     ids=["going flat", "wide vibrato", "high whistling", "quick fiddle"],
 )
 def test_the_song_and_its_notes_are_found_however_it_is_performed(project, manner):
     query = heard(sing(JOY, **manner))
-    assert answer(project, query) == "Joy"
+    assert (answer(project, query), query.melody.warnings) == ("Joy", ())
     assert steps(note.pitch for note in query.melody.notes) == steps(singer.pitches_of(JOY))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda sound: [np.append(0.9, sound * 0.001)],
+        lambda sound: [(sound * 30).clip(-1, 1)],
+        lambda sound: [sound * 0.02 + 0.2],
+        lambda sound: [sound, -sound],
+        lambda sound: [np.pad(sound, 8000) + 0.02 * np.sin(np.arange(len(sound) + 16_000) * np.pi / 80)],
+    ],
+    ids=["faint, after a click", "clipped", "an offset", "one channel inverted", "mains hum"],
+)
+def test_a_poor_recording_gives_the_notes_of_a_clean_one(project, tmp_path, spoil):
+    channels = np.array(spoil(sing("EFGE|DC", shift=0, quarter=0.3)), np.float32)
+    melody = project.melodies.open(write(tmp_path / "take.wav", channels, 96_000, codec="pcm_s24le")).melody
+    assert [note.pitch for note in melody.notes] == singer.pitches_of("EFGE|DC")
 
 
 @pytest.mark.parametrize(
@@ -85,6 +102,52 @@ def test_the_song_and_its_notes_are_found_however_it_is_performed(project, manne
 )
 def test_what_is_sung_need_not_be_the_opening_as_written(project, tune, song):
     assert answer(project, heard(sing(tune, quarter=0.35))) == song
+
+
+@pytest.mark.parametrize("most_notes", [1000, 60], ids=["every voice", "the promising voices"])
+def test_the_curve_is_matched_against_libraries(project, monkeypatch, most_notes):
+    from scoreseek.engine.melodies.voice_ranking import Songs
+    from scoreseek.matching.lines import line_of
+    from scoreseek.matching.shelf import Shelf
+    from scoreseek.melody.files import read_text
+    from scoreseek.melody.singing import review, voices
+
+    monkeypatch.setattr(voices, "MOST_NOTES", most_notes)
+    monkeypatch.setattr(review, "_FEWEST", 1)
+    tunes = [*SONGS.values(), MINOR]
+    shelf = Shelf.of([[line_of(read_text(f"L:1/4\n{tune}").voices[0])] for tune in tunes])
+    library, query = Songs(shelf, "Work {}".format), heard(sing(MINOR, quarter=0.3, drift=1))
+    ranking = project.melodies.identify(query, libraries=[library])
+    assert (ranking.candidates[0].song, ranking.none_of_these) == ("Work 4", False)
+    assert answer(project, query) is None
+
+
+def test_an_inner_part_is_found_by_the_curve_when_its_notes_are_rounded_wrongly(tmp_path):
+    from dataclasses import replace
+
+    query = heard(sing(MINOR, quarter=0.3))
+    wrong = [replace(note, pitch=60 + 5 * (i % 3)) for i, note in enumerate(query.melody.notes)]
+    query = replace(query, melody=replace(query.melody, notes=tuple(wrong)))
+    with Project(tmp_path / "scores.scoreseek", create=True) as project:
+        project.melodies.add("L:1/4\nV:1\ne'2d'2|c'2b2|a2e'2|d'2c'2|\nV:2\n" + MINOR, song="Duet")
+        project.melodies.add(f"L:1/4\n{JOY}", song="Joy")
+        assert answer(project, query) == "Duet"
+
+
+def test_hardly_sung_sound_is_called_speech_only_if_no_song_fits(project):
+    from dataclasses import replace
+
+    known, unknown = (replace(heard(sing(it, quarter=0.3)).work, speech=-2) for it in (JOY, MINOR))
+    assert project.melodies.identify(known).warnings == ()
+    assert project.melodies.identify(unknown).warnings == ("It may be speech: few pitches are held.",)
+
+
+def test_a_long_recording_that_fits_no_song_is_said_to_need_a_stretch(project):
+    from scoreseek.engine.singing import Recording, Transcript
+
+    one = heard(sing(MINOR, quarter=0.3)).work.recording
+    tape = Transcript.of(Recording(np.tile(one.samples, 7), sum([one.curve] * 6, one.curve)))
+    assert project.melodies.identify(tape).warnings == ("It may hold several tunes: pick a stretch.",)
 
 
 def test_a_melody_scores_the_same_wherever_it_lies_among_others(project):
@@ -101,6 +164,7 @@ def test_the_explanation_is_of_the_path_that_ranked_it(project):
     first, second = ranking.candidates[:2]
     explanation = project.melodies.explain(ranking, first.song, second.song)
     assert (explanation.first.pairs, explanation.first.transposition) == (tuple(enumerate(range(4, 15))), 2)
+    assert explanation.unit == "nats"
     assert sum(explanation.bar_shares) == pytest.approx(first.score - second.score, abs=1e-3)
 
 
@@ -131,6 +195,7 @@ def test_a_recording_is_a_variation_and_only_its_notes_are_stored(tmp_path):
     with Project(tmp_path / "new.scoreseek") as project:
         assert project.melodies.identify("L:1/4\nBBcd|dcBA|GGAB|").candidates[0].song == "Joy"
         assert len(project.melodies.work(1).to_bytes()) < 1000
+        assert project.melodies.melody(1).warnings == ()
 
 
 @pytest.mark.parametrize(
@@ -140,21 +205,50 @@ def test_a_recording_is_a_variation_and_only_its_notes_are_stored(tmp_path):
         (noise(0.01), "it is silent"),
         (noise(2), "only noise"),
         (singer.speak(2), "sounds like speech"),
+        (singer.speak(2, glide=0.3), "sounds like speech"),
         (sing("C4"), "too little is heard"),
     ],
-    ids=["silence", "a click", "noise", "speech", "one note"],
+    ids=["silence", "a click", "noise", "speech", "a monotone", "one note"],
 )
 def test_sound_that_holds_no_tune_gets_a_plain_message(project, tmp_path, samples, message):
     with pytest.raises(InputError, match=message):
         project.melodies.identify(write(tmp_path / "take.wav", samples, 16_000, "mono"))
 
 
-@pytest.mark.parametrize(("suffix", "status"), [(".wav", 0), (".flac", 0), (".mp3", 0), (".m4a", 1)])
-def test_a_cut_file_is_named_as_such_and_read_as_far_as_it_goes(tmp_path, suffix, status):
-    path = write(tmp_path / f"take{suffix}", sing(JOY, quarter=0.3), 16_000, "mono")
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+@pytest.mark.parametrize(
+    ("suffix", "options"),
+    [
+        *((suffix, {}) for suffix in singer.CODECS),
+        (".mp3", {"write_xing": "0"}),
+        (".aiff", {"codec": "pcm_s16be"}),
+    ],
+)
+def test_a_file_is_known_to_be_cut_wherever_that_happened(tmp_path, suffix, options):
+    from scoreseek.melody.singing.audio import decode
+
+    data = write(tmp_path / f"take{suffix}", sing(JOY, quarter=0.2), 16_000, "mono", **options).read_bytes()
+    assert decode(data)[1]
+    for share in (0.01, 0.3, 0.61, 0.87):
+        try:
+            assert not decode(data[: int(len(data) * share) | 1])[1]
+        except InputError as error:
+            assert "cut short" in str(error)
+
+
+@pytest.mark.parametrize(("share", "status"), [(0.7, 0), (0.15, 1)])
+def test_a_cut_file_is_named_as_such_and_read_as_far_as_it_goes(tmp_path, share, status):
+    path = write(tmp_path / "take.wav", sing(JOY, quarter=0.3), 16_000, "mono")
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
     result = melodies("notes", path)
     assert (result.exit_code, "cut short" in result.stderr) == (status, True)
+
+
+def test_a_tag_in_an_old_encoding_does_no_harm(tmp_path):
+    from scoreseek.melody.singing.audio import decode
+
+    data = write(tmp_path / "take.wav", noise(0.5)).read_bytes()
+    assert b"Lavf" in data
+    assert len(decode(data.replace(b"Lavf", "Büro".encode("latin-1")))[0]) == 8000
 
 
 def test_a_playlist_is_not_followed_whatever_its_name(project, tmp_path):

@@ -188,11 +188,17 @@ class Melodies(Library):
         among_chants = not line.measured and is_mostly_chant(self.parts.shelf(scores=False).shelf)
         shelves += [self.parts.shelf(scores=False)] if among_chants else []
         sources = [it for own in shelves if (it := Songs.of(own, left_out))] + [*libraries]
-        if sources and (among_chants or not self.collection().in_songs.entries):
-            ranking = Ranking(opened.melody, Method.BEST, k, (), 1.0, left_out)
+        ranking: Ranking
+        if isinstance(opened.work, Transcript):
+            book = self.collection().in_songs if sources else self._in_songs()
+            ranking = sung = rank_sung(opened.work, opened.melody, book, sources)
+            lines = sung.lines
         else:
-            ranking = self._identify(opened, Method.BEST, k, left_out)
-        ranking, lines = with_voices(ranking, line, sources) if sources else (ranking, {})
+            if sources and (among_chants or not self.collection().in_songs.entries):
+                ranking = Ranking(opened.melody, Method.BEST, k, (), 1.0, left_out)
+            else:
+                ranking = self._identify(opened, Method.BEST, k, left_out)
+            ranking, lines = with_voices(ranking, line, sources) if sources else (ranking, {})
         songs = Collection([]) if among_chants else self.collection()  # chants' features are not loaded
 
         def same(*pair: str) -> bool:
@@ -210,8 +216,6 @@ class Melodies(Library):
     def _identify(
         self, opened: OpenMelody, method: Method, k: int, left_out: frozenset[int], discount: float = DISCOUNT
     ) -> Ranking:
-        if method is Method.BEST and isinstance(opened.work, Transcript):
-            return rank_sung(opened.work, opened.melody, self._in_songs())
         scorer = method.scorer(self._in_songs().changed(removed=left_out), k, discount)
         # The tree models depend on the bars, so they try the other barrings too.
         rebarred = (

@@ -143,7 +143,7 @@ class Candidates(QTabWidget):
                 c.names,
                 c.probability,
                 own in (c.song, *c.also),
-                tip=f"Probability {c.probability:.3g}, score {c.score:.2f} {ranking.method.unit}",
+                tip=f"Probability {c.probability:.3g}, score {c.score:.2f} {ranking.unit}",
             )
             for place, c in enumerate(ranking.candidates)
             if place < _LISTED or own in (c.song, *c.also)
@@ -250,7 +250,8 @@ def _remark(ranking: Ranking, own: str | None) -> str:
     songs = [own if own in candidate.also else candidate.song for candidate in ranking.candidates]
     if own is None:
         if ranking.none_of_these:
-            return "Its song is probably not in this project. The nearest songs follow."
+            why = " ".join(ranking.warnings) or "Its song is probably not in this project."
+            return f"{why} The nearest songs follow."
         return f"The likeliest of {len(songs):,} songs, at {percent(ranking.candidates[0].probability)}."
     if own not in songs:
         return "Its song has no other variation that could be ranked, so only other songs are listed."

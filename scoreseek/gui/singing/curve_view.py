@@ -37,7 +37,7 @@ class CurveView(QWidget):
         self._cursor: float | None = None
         self.setAccessibleName("Pitch of the recording")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumHeight(130)
+        self.setFixedHeight(150)
 
     def show_live(self, recording: Recording | None) -> None:
         """The last ten seconds."""
@@ -97,7 +97,7 @@ class CurveView(QWidget):
                 y = float(self._y_of(tone.pitch + tone.tuning))
                 left, right = float(self.x_of(tone.start)), float(self.x_of(tone.stop))
                 painter.setPen(QPen(ink.accent, 2) if index == self.note else Qt.PenStyle.NoPen)
-                painter.setBrush(ink.wash(0.6, theme.GREEN) if tone.mended else ink.wash(0.3))
+                painter.setBrush(ink.wash(0.6, theme.GREEN) if tone.mended else ink.wash(0.42))
                 painter.drawRoundedRect(QRectF(left, y - 4, max(right - left - 1, 1), 8), 2, 2)
             frames = np.arange(self._frames.start, min(self._frames.stop, len(self._pitch)))
             frames = frames[:: 1 + len(frames) // (2 * self.width())]

@@ -5,9 +5,9 @@ from math import log10
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QHideEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
-from scoreseek.engine.singing import MAX_LIVE_SECONDS, Replay, Transcript
+from scoreseek.engine.singing import FRAME, MAX_LIVE_SECONDS, Replay, Transcript
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.playback import RATE, Player
 from scoreseek.gui.singing.curve_view import CurveView
@@ -26,7 +26,7 @@ class RecordingPane(QWidget):
         self.player = Player(self)
         self.meter = QProgressBar(maximum=_METER_DECIBELS, textVisible=False)
         self.meter.setAccessibleName("Microphone level")
-        self.play = action(self, "▶ Play recording", self._toggle)
+        self.play = action(self, "▶ Play recording", self._toggle, tip="From the chosen note, if any")
         self.reset = action(
             self, "Reset", lambda: self._cut(0, float("inf")), tip="The whole recording, with no note mended"
         )
@@ -35,6 +35,8 @@ class RecordingPane(QWidget):
         self.remove = self._key("Remove", "Del", partial(self._mend, None), "It is no note of the tune")
         self._key("Previous note", "Left", partial(self._step, -1))
         self._key("Next note", "Right", partial(self._step, 1))
+        self._key("Begin at this note", "[", partial(self._trim, before=True))
+        self._key("End at this note", "]", partial(self._trim, before=False))
         advice = Elided(muted=True)
         advice.setText("Click a note to mend it. Drag to pick a stretch.")
         self._mending = self.up, self.down, self.remove
@@ -43,7 +45,11 @@ class RecordingPane(QWidget):
         )
         limit = label(f"It stops when you do, or after {MAX_LIVE_SECONDS} seconds.", muted=True)
         self._live = boxed(row(label("Level"), (self.meter, 1), limit))
-        self.setLayout(column((self.curve, 1), self._tools, self._live))
+        self._rows = QStackedWidget()  # so that nothing moves when the singing ends
+        self._rows.addWidget(self._tools)
+        self._rows.addWidget(self._live)
+        self.setLayout(column(self.curve, self._rows))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
         self.curve.note_chosen.connect(self._offer)
         self.curve.stretch_chosen.connect(self._cut)
@@ -73,9 +79,7 @@ class RecordingPane(QWidget):
         self.player.stop()
 
     def _arrange(self, live: bool) -> None:
-        self._tools.setVisible(not live)
-        self._live.setVisible(live)
-        self.curve.setFixedHeight(300 if live else 140)
+        self._rows.setCurrentWidget(self._live if live else self._tools)
         self.show()
 
     def _key(self, text: str, key: str, do: partial[None], tip: str = "") -> QAction:
@@ -96,6 +100,12 @@ class RecordingPane(QWidget):
             self.mended.emit(transcript)
             self.curve.show_transcript(transcript)  # at once, so that the next key builds on it
 
+    def _trim(self, before: bool) -> None:
+        if (transcript := self.curve.transcript) and self.curve.note is not None:
+            tone, stretch = transcript.tones[self.curve.note], transcript.stretch
+            start, stop = (tone.start, stretch.stop) if before else (stretch.start, tone.stop)
+            self._cut(start * FRAME, stop * FRAME)
+
     def _cut(self, start: float, end: float) -> None:
         if self.curve.transcript:
             self.stretch_wanted.emit(self.curve.transcript, start, end)
@@ -104,7 +114,7 @@ class RecordingPane(QWidget):
         if self.player.playing:
             self.player.stop()
         elif self.curve.transcript:
-            self.player.perform(Replay(self.curve.transcript, RATE))
+            self.player.perform(Replay(self.curve.transcript, RATE, self.curve.note))
 
     def _follow_player(self, seconds: float | None) -> None:
         self.curve.show_cursor(seconds)

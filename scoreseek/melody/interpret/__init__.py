@@ -102,7 +102,9 @@ class Interpretation:
         warnings = list(self.piece.warnings)
         if left_out := len(self.part.notes) - len(self.notes):
             warnings.append(f"Notes beneath the melody left out: {left_out} of {len(self.part.notes)}.")
-        if self.timed.timing is not Timing.EXACT:
+        if (
+            self.timed.timing is not Timing.EXACT and not self.piece.recorded
+        ):  # of which it goes without saying
             warnings.append(f"It was {self.timed.timing.value}; its note values are estimated.")
         title, tempo = self.piece.title, self.timed.tempo
         unmeasured = self.part.unmeasured and self.choices.metre is None

@@ -103,7 +103,7 @@ def explain(
     scorer = ranking.method.scorer(collection.changed(removed=ranking.left_out), ranking.k, ranking.discount)
     features = Features.of(ranking.query, ranking.rebarred)
     first, second = (_side(scorer, features, song, melody_of) for song in songs)
-    return Explanation(ranking.query, first, second, ranking.none_of_these, ranking.method.unit)
+    return Explanation(ranking.query, first, second, ranking.none_of_these, ranking.unit)
 
 
 def _side(scorer: Scorer, query: Features, song: str, melody_of: Callable[[int], Melody]) -> Side:

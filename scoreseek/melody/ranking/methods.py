@@ -106,6 +106,16 @@ class Ranking:
         """Whether that is the answer: it is likelier than the first candidate."""
         return self.none_probability > self.candidates[0].probability
 
+    @property
+    def unit(self) -> str:
+        """Of the candidates' scores."""
+        return self.method.unit
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the ranking shows about the query, besides the query's own warnings."""
+        return ()
+
     def table(self, top: int = 10) -> list[tuple[int | None, str | None, float]]:
         """(place, song, probability) for the first songs, and (None, None, probability) for none."""
         rows: list[tuple[int | None, str | None, float]] = [

@@ -17,7 +17,7 @@ REACH = 12  # frames on either side that the network hears
 _CYCLE = np.ones(11) / 11  # the mean over one swing of a vibrato
 _SWINGS = 19  # frames for which a vibrato must last
 _SLIDE = 15  # semitones a second
-_FADING = 12  # decibels
+_FADING, _HUM = 12, 3  # decibels below the voice, and above the quietest sound
 _SHRILL = 1400  # Hz. The network stops at 2,093 Hz, and whistling goes an octave higher
 
 Levels = list[tuple[int, int, float]]  # first frame, frame after the last, pitch
@@ -66,6 +66,14 @@ class Curve:
         swinging = even & (np.median(abs(swing), axis=1) > 0.2) & (abs(swing).max(axis=1) < 2)
         return replace(self, pitch=np.where(np.convolve(swinging, np.ones(_SWINGS)) > 0, level, self.pitch))
 
+    def without_hum(self) -> "Curve":
+        """With no pitch where only the background is heard, such as mains hum between the phrases."""
+        if not len(self):
+            return self
+        floor, loud = np.percentile(self.loudness, (2, 90))
+        hum = self.loudness < min(floor + _HUM, loud - _FADING)
+        return replace(self, confidence=np.where(hum, 0, self.confidence))
+
     def tones(self, hold: float) -> Levels:
         """Its level stretches.
 
@@ -89,10 +97,13 @@ def track(samples: Samples) -> Curve:
     frames = len(samples) // HOP
     if not frames:
         return NO_CURVE
+    samples = samples - samples.mean()  # the offset of a cheap converter would pass for loudness
     slowing = 2 if _is_shrill(samples[: frames * HOP]) else 1
     if slowing > 1:
         samples = np.fft.irfft(np.fft.rfft(samples) * slowing, slowing * len(samples)).astype(np.float32)
-    gain = min(max(0.2 / max(abs(samples).max(), 1e-9), 1), 30)  # the network takes faint sound for silence
+    # The network takes faint sound for silence. A click must not pass for the level.
+    peak = np.percentile(abs(samples[: frames * slowing * HOP]).reshape(-1, HOP).max(axis=1), 98)
+    gain = float(np.clip(0.2 / max(peak, 1e-9), 1, 1000))
     found = _network().detect(samples * gain, RATE)
     loudness = found.loudness_db - 20 * np.log10(gain)
     curve = Curve(_midi(found.pitch_hz * slowing), found.confidence.clip(0, 1), loudness)

@@ -7,6 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from scoreseek.errors import InputError
+from scoreseek.matching.lines import Line, line_of
+from scoreseek.matching.shelf import Shelf
 from scoreseek.melody.model import Melody
 from scoreseek.melody.ranking.alignment import rising
 from scoreseek.melody.ranking.collection import SHORTLIST, Collection
@@ -14,12 +16,17 @@ from scoreseek.melody.ranking.explanation import Explanation, Side
 from scoreseek.melody.ranking.methods import DEFAULT_K, Candidate, Method, Ranking
 from scoreseek.melody.ranking.traits import BAR, PITCH, traits_of
 from scoreseek.melody.singing.curve import FRAME
-from scoreseek.melody.singing.decoys import decoys
+from scoreseek.melody.singing.decoys import by_chance
 from scoreseek.melody.singing.fitting import Fitter
-from scoreseek.melody.singing.pacing import misfits, paced
-from scoreseek.melody.singing.transcript import Transcript
+from scoreseek.melody.singing.review import Tunes, reviewed
+from scoreseek.melody.singing.transcript import HARDLY_SUNG, MAY_BE_SPEECH, SPEECHLIKE, Transcript
+from scoreseek.melody.singing.voices import fit_voices
 from scoreseek.melody.singing.weights import CALIBRATION
-from scoreseek.metrics import Floats
+from scoreseek.notation.work import Voice
+
+_LONG = 30 / FRAME
+
+Named = tuple[Shelf, Callable[[int], str], np.ndarray | None]  # with each work's song, and the barred lines
 
 
 @dataclass(frozen=True)
@@ -27,18 +34,29 @@ class SungRanking(Ranking):
     """A candidate's score is the log-score of the whole curve."""
 
     transcript: Transcript = field(kw_only=True, repr=False)
+    lines: dict[str, Line] = field(kw_only=True, repr=False)  # by song, the voice of a shelf that fitted best
+
+    @property
+    def unit(self) -> str:
+        return "nats"
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Other reasons why no song may fit. Drawled speech is much like poor singing in all but that."""
+        doubts = {
+            MAY_BE_SPEECH: HARDLY_SUNG < self.transcript.speech <= SPEECHLIKE,
+            "It may hold several tunes: pick a stretch.": sum(map(len, self.transcript.passages)) > _LONG,
+        }
+        return tuple(doubt for doubt, holds in doubts.items() if holds and self.none_of_these)
 
 
 class Songbook:
     """A collection, laid out for fitting."""
 
     def __init__(self, collection: Collection) -> None:
-        if not collection.entries:
-            raise InputError("there are no melodies to compare with: add some first")
-        self.songs = list(collection.songs)
+        self._songs = list(collection.songs)
         self._sizes = np.array([len(entries) for entries in collection.songs.values()])
-        self._melodies = [entry.features.traits for entries in collection.songs.values() for entry in entries]
-        self._fitter = Fitter(self._melodies)
+        self._tunes = Tunes([it.features.traits for entries in collection.songs.values() for it in entries])
 
     @classmethod
     def of(cls, collection: Collection) -> "Songbook":
@@ -47,29 +65,38 @@ class Songbook:
             _SONGBOOKS[collection] = cls(collection)
         return _SONGBOOKS[collection]
 
-    def scores(self, transcript: Transcript) -> Floats:
-        """For each song, the logarithm of its variations' mean likelihood."""
+    def best(self, transcript: Transcript) -> dict[str, float]:
+        """For the likeliest songs, the logarithm of their variations' mean likelihood."""
         starts = np.cumsum(self._sizes) - self._sizes
-        scores = paced(fit(self._fitter, transcript), lambda i: misfits(transcript, self._melodies[i]))
-        return np.logaddexp.reduceat(scores, starts) - np.log(self._sizes)
+        scores = np.logaddexp.reduceat(self._tunes.scores(transcript), starts) - np.log(self._sizes)
+        return {self._songs[i]: float(scores[i]) for i in np.argsort(-scores, kind="stable")[:SHORTLIST]}
 
 
 _SONGBOOKS: WeakKeyDictionary[Collection, Songbook] = WeakKeyDictionary()
 
 
-def fit(fitter: Fitter, transcript: Transcript) -> Floats:
-    return np.sum([fitter.scores(lattice) for lattice in transcript.lattices], axis=0)
+def rank_sung(
+    transcript: Transcript, melody: Melody, collection: Collection, shelves: Sequence[Named] = ()
+) -> SungRanking:
+    """The likeliest songs, by their melodies or by any voice on the shelves.
 
-
-def rank_sung(transcript: Transcript, melody: Melody, collection: Collection) -> SungRanking:
-    """Every melody is fitted, and the likeliest songs are listed. `melody` is the transcript in bars."""
-    book = Songbook.of(collection)
-    scores = book.scores(transcript)
-    best = np.argsort(-scores, kind="stable")[:SHORTLIST]
-    chance, seconds = fit(decoys(), transcript), transcript.steady_seconds
-    *shares, none = CALIBRATION.probabilities(scores[best], chance, len(scores), seconds).tolist()
-    candidates = (Candidate(book.songs[i], p, float(scores[i])) for i, p in zip(best, shares, strict=True))
-    return SungRanking(melody, Method.BEST, DEFAULT_K, tuple(candidates), none, transcript=transcript)
+    `melody` is the transcript in bars.
+    """
+    scores = Songbook.of(collection).best(transcript) if collection.entries else {}
+    songs, lines = len(collection.songs), dict[str, Line]()
+    for shelf, song_of, barred in shelves:
+        songs += len(shelf.index)
+        for line, score in fit_voices(transcript, line_of(Voice("", melody.notes)), shelf, barred).items():
+            song = song_of(shelf.place(line)[0])
+            lines.setdefault(song, shelf.index.line(line))
+            scores[song] = max(score, scores.get(song, score))
+    if not scores:
+        raise InputError("there are no melodies to compare with: add some first")
+    best = sorted(scores, key=lambda song: -scores[song])[:SHORTLIST]
+    given = np.array([scores[song] for song in best]), by_chance(transcript), songs, transcript.steady_seconds
+    *shares, none = CALIBRATION.probabilities(*given).tolist()
+    candidates = tuple(Candidate(song, p, scores[song]) for song, p in zip(best, shares, strict=True))
+    return SungRanking(melody, Method.BEST, DEFAULT_K, candidates, none, transcript=transcript, lines=lines)
 
 
 def explain_sung(
@@ -77,7 +104,7 @@ def explain_sung(
 ) -> Explanation:
     """Compare two songs by the paths that ranked them."""
     first, second = (_side(ranking, collection, song, melody_of) for song in songs)
-    return Explanation(ranking.query, first, second, ranking.none_of_these)
+    return Explanation(ranking.query, first, second, ranking.none_of_these, ranking.unit)
 
 
 def _side(
@@ -86,7 +113,7 @@ def _side(
     if song not in collection.songs:
         raise InputError(f"“{song}” has no variation in the project to compare with")
     transcript, entries = ranking.transcript, collection.songs[song]
-    scores = fit(Fitter([entry.features.traits for entry in entries]), transcript)
+    scores = reviewed(transcript, [entry.features.traits for entry in entries])
     score = next((it.score for it in ranking.candidates if it.song == song), float(scores.max()))
     nearest = entries[int(scores.argmax())]
     fitter, query = Fitter([nearest.features.traits]), traits_of(ranking.query)
@@ -95,14 +122,13 @@ def _side(
     gains = np.zeros(len(middles))
     pairs: list[tuple[int, int]] = []
     for passage, lattice in zip(transcript.passages, transcript.lattices, strict=True):
-        times, before = lattice.times + passage.start * FRAME, 0.0
-        for step in fitter.path(lattice):
-            start, end = times[lattice.first[step.note]], times[lattice.last[step.note]]
-            gains[abs(middles - (start + end) / 2).argmin()] += step.total - before
-            before = step.total
-            pairs += zip(
-                np.flatnonzero((start <= middles) & (middles < end)).tolist(), step.written, strict=False
-            )
+        times, path = lattice.times + passage.start * FRAME, fitter.paths(lattice)
+        steps = path.note, path.first, path.stop, np.diff(path.total, prepend=0)
+        for note, first, stop, gain in zip(*steps, strict=True):
+            start, end = times[lattice.first[note]], times[lattice.last[note]]
+            gains[abs(middles - (start + end) / 2).argmin()] += gain
+            inside = np.flatnonzero((start <= middles) & (middles < end)).tolist()
+            pairs += zip(inside, range(first, stop), strict=False)
     gains += (score - gains.sum()) / len(gains)  # what no step accounts for, the notes share equally
 
     shown = rising(pairs)

@@ -37,6 +37,8 @@ def pair_terms(lattice: Lattice) -> list[Terms]:
         {"off_key": known, "off_key_steady": known * size},
         {"far_off_key": known, "far_off_key_steady": known * size},
         {"off_step": known, "off_step_steady": known * size},
+        {"turn": size},
+        {"octave": np.ones(len(size)), "octave_steady": size},
         {"long": known * (1 - breath), "long_breath": known * breath},
         {"short": known * ended, "short_steady": known * ended * size},
         {"uneven": known * ended},
@@ -51,14 +53,22 @@ def unpaired_terms(lattice: Lattice) -> Terms:
     return {"unpaired": pieces, "unpaired_sound": lattice.sounding, "unpaired_steady": lattice.steady}
 
 
+def plain_traits(pitches: np.ndarray, lengths: np.ndarray) -> Traits:
+    """Those that fitting needs, for a tune that has no metre. The lengths are in any one unit."""
+    rows = np.zeros((traits.ROWS, len(pitches)), np.float32)
+    rows[traits.PITCH], rows[traits.LENGTH] = pitches, np.log2(lengths * len(lengths) / lengths.sum())
+    rows[traits.LENGTH_OUT, :-1] = rows[traits.LENGTH, 1:] - rows[traits.LENGTH, :-1]
+    return rows
+
+
 class Written:
     """Melodies end to end. Arrays of (`RUN`, notes) describe the run of 1, 2… notes that ends at each."""
 
     def __init__(self, melodies: Sequence[Traits]) -> None:
         counts = np.array([melody.shape[1] for melody in melodies])
         self.starts = np.cumsum(counts) - counts
-        rows = np.concatenate(melodies, axis=1)[[traits.PITCH, traits.LENGTH, traits.LENGTH_IN]]
-        pitch, length, length_in = rows
+        pitch, length = np.concatenate(melodies, axis=1)[[traits.PITCH, traits.LENGTH]]
+        length_in = length - np.roll(length, 1)
         place = (np.arange(len(pitch)) - np.repeat(self.starts, counts)).astype(np.float32)
         pitches, lengths, leads = (
             np.array([np.roll(row, r) for r in range(RUN + 1)]) for row in (pitch, 2**length, length_in)
@@ -78,5 +88,5 @@ class Written:
             "late": np.log1p(self.place.clip(0)),
             "phrase": np.clip(-leads[:RUN], 0, 1.5) * (self.place > 0),
         }
-        self.repeats = self.pitch == pitches[1:]  # the note before
+        self.step = self.pitch - pitches[1:]  # from the note before
         self.close = length.clip(-1, 1)  # how like the end of a phrase its last note is

@@ -10,21 +10,20 @@ import numpy as np
 
 from scoreseek.errors import InputError
 from scoreseek.melody.singing.audio import RATE, Samples, decode
-from scoreseek.melody.singing.curve import FRAME, HOP, Curve, Levels, track
+from scoreseek.melody.singing.curve import FRAME, Curve, Levels, track
 from scoreseek.melody.singing.lattice import Lattice
-from scoreseek.metrics import Floats
-from scoreseek.notation.work import Note, Voice, Work
+from scoreseek.notation.work import RECORDED, Note, Voice, Work
 
 FEWEST_NOTES = 4
 PASSAGE = round(11 / FRAME)  # the most frames that are matched in one piece
-# Of pitched sound: its mean steadiness, and the share of it that stays on a note. With less of either than
-# the first pair it is taken for speech, and with less than the second it is said to be doubtful.
-SPEECH, SPEECHLIKE = (0.45, 0.28), (0.55, 0.5)
+# Log-odds of speech from which a passage is passed over, is warned of, and is warned of if no song fits it.
+SPEECH, SPEECHLIKE, HARDLY_SUNG = 2.5, 0.5, -3.5
+MAY_BE_SPEECH = "It may be speech: few pitches are held."
 
 _SILENT = -65  # decibels
 _LONG_PAUSE = round(2.5 / FRAME)  # ends a passage
-_HOLD = 0.08  # seconds; see `Curve.tones`
-_HELD = 9  # frames
+_BREATH = 22  # frames after a passage that are kept with it, if they are silent
+_HOLD, _FINE_HOLD = 0.08, 0.025  # seconds; see `Curve.tones`
 _SLIDE = 0.03  # steady seconds: a tone with fewer leads into the next note
 _DRIFT = 1.0  # seconds over which the tuning is averaged
 _TEMPO = 125  # at which a frame is a thirtieth of a quarter note
@@ -66,7 +65,11 @@ class Transcript(Work):
     stretch: range = field(kw_only=True)  # frames
     tones: tuple[Tone, ...] = field(kw_only=True, repr=False)  # one for each note
     passages: tuple[range, ...] = field(kw_only=True, repr=False)  # the frames that hold music
-    curve: Curve = field(kw_only=True, repr=False)  # the recording's, without vibrato and with the mends
+    curve: Curve = field(
+        kw_only=True, repr=False
+    )  # the recording's, without hum or vibrato, and with the mends
+    levels: dict[range, Levels] = field(kw_only=True, repr=False)  # of the passages that have no mends
+    speech: float = field(kw_only=True, repr=False)  # the log-odds that it is all spoken
 
     @classmethod
     def of(
@@ -77,37 +80,39 @@ class Transcript(Work):
         if not 0 <= start < end:
             raise InputError(f"the stretch is not within the recording's {recording.seconds:.1f} seconds")
         stretch = range(len(recording.curve))[round(start / FRAME) : round(end / FRAME)]
-        curve = recording.curve.without_vibrato()
+        curve = recording.curve.without_hum().without_vibrato()
         levels = {part: curve[part.start : part.stop].tones(_HOLD) for part in _passages(curve, stretch)}
-        pitched = {part: _holding(curve, part, its) for part, its in levels.items()}
-        passages = tuple(part for part, holding in pitched.items() if (holding >= SPEECH).all())
+        spoken = {part: _speech(curve[part.start : part.stop], its) for part, its in levels.items()}
+        passages = tuple(part for part, odds in spoken.items() if odds < SPEECH)
         tones = tuple(tone for part in passages for tone in _tones(curve, part, levels[part]))
-        if recording.curve.loudness[stretch].max(initial=_SILENT) <= _SILENT:
-            raise InputError("it is silent")
-        if not pitched:
-            raise InputError("no voice or instrument is heard in it, only noise")
-        if not passages:
-            raise InputError("it sounds like speech: no pitch is held. Sing, hum, whistle or play the tune")
+        speech = min(spoken.values(), default=np.inf)
+        cut = f"cut short or damaged: {recording.seconds:.1f} seconds were read" * (not recording.whole)
         if len(tones) < FEWEST_NOTES or len({tone.pitch for tone in tones}) < 2:
+            if cut and len(stretch) == len(recording.curve):
+                raise InputError(f"it is {cut}, and they hold no tune")
+            if recording.curve.loudness[stretch].max(initial=_SILENT) <= _SILENT:
+                raise InputError("it is silent")
+            if not spoken:
+                raise InputError("no voice or instrument is heard in it, only noise")
+            if not passages and sum(map(len, levels.values())) >= FEWEST_NOTES:
+                raise InputError("it sounds like speech. Sing, hum, whistle or play the tune")
             raise InputError(f"too little is heard in it: a tune takes {FEWEST_NOTES} notes, on two pitches")
-        warnings = [
-            f"The file is cut short or damaged: {recording.seconds:.1f} seconds were read."
-            * (not recording.whole),
-            "It may be speech: few pitches are held."
-            * all((it < SPEECHLIKE).any() for it in pitched.values()),
-        ]
+        warnings = [cut and f"The file is {cut}.", MAY_BE_SPEECH * (speech > SPEECHLIKE)]
         return cls(
             title,
             _voices(tones),
             _TEMPO,
             notated=False,
             warnings=tuple(filter(None, warnings)),
+            metadata=RECORDED,
             titled=False,
             recording=recording,
             stretch=stretch,
             tones=tones,
             passages=passages,
             curve=curve,
+            levels=levels,
+            speech=speech,
         )
 
     def between(self, start: float, end: float | None) -> "Transcript":
@@ -128,24 +133,31 @@ class Transcript(Work):
             pitch[tone.start : tone.stop] = tones[note].pitch + tone.tuning
         passages = tuple(part for part in self.passages if any(tone.start in part for tone in tones))
         curve = replace(self.curve, pitch=pitch, confidence=confidence)
-        return replace(self, voices=_voices(tones), tones=tuple(tones), passages=passages, curve=curve)
+        levels = {part: its for part, its in self.levels.items() if tone.start not in part}
+        return replace(
+            self, voices=_voices(tones), tones=tuple(tones), passages=passages, curve=curve, levels=levels
+        )
 
     @cached_property
     def lattices(self) -> list[Lattice]:
         """One for each passage, with times from its start."""
-        return [Lattice.of(self.curve[part.start : part.stop]) for part in self.passages]
+        return self._lattices(_HOLD, self.levels)
+
+    @cached_property
+    def fine_lattices(self) -> list[Lattice]:
+        """The same, cut at smaller and briefer steps too."""
+        return self._lattices(_FINE_HOLD, {})
 
     @property
     def steady_seconds(self) -> float:
         return float(sum(lattice.steady[-1] for lattice in self.lattices))
 
-    @property
-    def samples(self) -> Samples:
-        """The sound of the stretch."""
-        return self.recording.samples[self.stretch.start * HOP : self.stretch.stop * HOP]
-
     def to_bytes(self) -> bytes:
         return Work(*(getattr(self, it.name) for it in fields(Work))).to_bytes()
+
+    def _lattices(self, hold: float, known: dict[range, Levels]) -> list[Lattice]:
+        curves = {part: self.curve[part.start : part.stop] for part in self.passages}
+        return [Lattice.of(curve, known.get(part) or curve.tones(hold)) for part, curve in curves.items()]
 
 
 def _passages(curve: Curve, stretch: range) -> Iterator[range]:
@@ -165,17 +177,22 @@ def _passages(curve: Curve, stretch: range) -> Iterator[range]:
             middle = np.hanning(len(gaps)) ** 2
             cut = 1 + int((gaps * middle).argmax())
         else:
-            yield range(max(frames[0] - 4, stretch.start), min(frames[-1] + 2, stretch.stop))
+            yield range(
+                max(frames[0] - 4, stretch.start),
+                min(frames[-1] + _BREATH, stretch.stop, *(it[0] for it in pending[-1:])),
+            )
             continue
         pending += [frames[cut:], frames[:cut]]
 
 
-def _holding(curve: Curve, frames: range, levels: Levels) -> Floats:
-    """The two measures that `SPEECH` bounds."""
-    part = curve[frames.start : frames.stop]
-    pitched = part.confidence >= 0.5
-    held = sum((abs(part.pitch[a:b] - pitch) < 0.5).sum() for a, b, pitch in levels if b - a >= _HELD)
-    return np.array([part.steadiness[pitched].mean(), held / pitched.sum()])
+def _speech(curve: Curve, levels: Levels) -> float:
+    """The log-odds that a passage is spoken: the pitch of speech either glides, or keeps to a narrow band."""
+    if not levels:
+        return np.inf
+    starts, stops, pitches = np.array(levels).T
+    spread = np.average(abs(pitches - np.average(pitches, weights=stops - starts)), weights=stops - starts)
+    steadiness = curve.steadiness[curve.confidence >= 0.5].mean()
+    return float(28.2 - 35.5 * steadiness - 15.1 * np.log(np.clip(spread + 0.3, 1, 2)))
 
 
 def _tones(curve: Curve, frames: range, levels: Levels) -> list[Tone]:

@@ -5,10 +5,12 @@ python -m tests.benchmarks.singing.accuracy [tuning]
 
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from scoreseek.errors import InputError
+from scoreseek.melody.families.one_tune import are_one_tune, joined
 from scoreseek.melody.interpret import interpret
 from scoreseek.melody.ranking.collection import Collection, Entry
 from scoreseek.melody.ranking.features import Features
@@ -30,13 +32,19 @@ def heard(take, cut):
     return transcript, interpret(transcript)
 
 
+def ranked(query, collection):
+    """As `Melodies.identify` does it."""
+    ranking = rank_sung(*query, collection)
+    return replace(ranking, candidates=joined(ranking.candidates, partial(are_one_tune, collection)))
+
+
 def outcomes(queries, features):
     """For each query: whether its song is first, whether the answer is none, and that without its song."""
     collection, rows = Collection(Entry(id, str(id), it) for id, it in enumerate(features)), []
     for song in sorted({song for song, _ in queries}):
         without = collection.changed(removed=[song])
         for query in (query for its, query in queries if its == song):
-            found, absent = (query and rank_sung(*query, among) for among in (collection, without))
+            found, absent = (query and ranked(query, among) for among in (collection, without))
             first = query and found.candidates[0].song == str(song)
             rows.append((first, query and found.none_of_these, query and absent.none_of_these))
     return np.array(rows, bool).T

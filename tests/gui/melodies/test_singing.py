@@ -50,7 +50,8 @@ def test_a_recording_is_shown_cut_mended_played_explained_and_sought(filled, set
     monkeypatch.setattr(playback, "open_output", lambda parent: speaker)
     pane.recording.play.trigger()
     played = np.frombuffer(speaker.sound, np.int16)[::3] / 32767
-    np.testing.assert_allclose(played, curve.transcript.samples[: len(played)], atol=1e-4)
+    from_the_note = curve.transcript.recording.samples[curve.transcript.tones[3].start * 256 :]
+    np.testing.assert_allclose(played, from_the_note[: len(played)], atol=1e-4)
     assert abs(played).max() > 0.1
 
     view.candidates.why.trigger()
@@ -62,6 +63,11 @@ def test_a_recording_is_shown_cut_mended_played_explained_and_sought(filled, set
     pane.find_in_manuscripts.connect(sought.append)
     pane.search.trigger()
     assert [note.pitch for note in sought[0].notes] == pitches_of(JOY)
+
+    curve.choose(4)
+    next(it for it in curve.actions() if it.text() == "Begin at this note").trigger()
+    settle(filled)
+    assert [note.pitch for note in view.shown.opened.melody.notes] == pitches_of(JOY)[4:]
 
 
 def test_no_microphone_and_a_refused_permission_each_get_a_message(window, settle, monkeypatch):
