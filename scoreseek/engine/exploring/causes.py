@@ -9,6 +9,7 @@ from statistics import median
 from typing import Literal
 
 from scoreseek.engine.melodies import Melodies
+from scoreseek.engine.melodies.filing import RELATED
 from scoreseek.engine.melodies.scores import excerpt, key_name
 from scoreseek.errors import InputError
 from scoreseek.melody.families.likeness import Tune, likeness
@@ -142,8 +143,16 @@ class _Trial:
 
     def nothing(self) -> Cause:
         tested = "its fold, the labels, its tonic, its bars, its metre and its length"
-        nearest = f"The nearest of its song is {self._named(self._own[0])}."
-        return Cause("none", f"No cause was found among {tested}. {nearest}")
+        own = self._own[0]
+        finding = f"No cause was found among {tested}. The nearest of its song is {self._named(own)}."
+        if self._likeness[own.id] >= RELATED:
+            return Cause("none", finding)
+        doubted = ", and the answer was “none of these”" * self._miss.none_of_these
+        return Cause(
+            "none",
+            f"{finding} Unrelated melodies can be as alike{doubted}.",
+            "Check its label, or add a variation that is nearer to it.",
+        )
 
     def _rebarred(self, kind: Kind, finding: str) -> Iterator[Cause]:
         """The pickup of the nearest variation is tried first, and then each beat."""

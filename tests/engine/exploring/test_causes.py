@@ -57,6 +57,7 @@ def test_a_twin_in_the_same_fold_is_named_and_otherwise_no_cause_is_made_up(song
     (miss,) = alone.misses
     cause = cause_of(songs.melodies, alone, miss)
     assert cause.kind == "none"
+    assert "Unrelated melodies can be as alike" in cause.finding
     with pytest.raises(InputError, match="no edit"):
         cause.mend(songs.melodies)
     (twin,) = songs.melodies.add(tune(f"{STRANGER} C:4"), song="Joy").ids
