@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from scoreseek.melody.ranking.traits import HEIGHT, INTERVAL, LENGTH_IN, PLACE, Traits
+from scoreseek.melody.ranking.traits import HEIGHT, INTERVAL, LENGTH_IN, PLACE, Traits, steps_of
 from scoreseek.progress import Progress, tracked
 
 if TYPE_CHECKING:
@@ -74,8 +74,8 @@ def _runs(melodies: Sequence[Traits]) -> "csr_array":
 
 def _run_numbers(melody: Traits) -> NDArray[np.int64]:
     """Runs of steps without repeated notes, and of steps with their rhythm. Major and minor are alike."""
-    steps = np.sign(melody[INTERVAL]) * np.ceil(np.minimum(abs(melody[INTERVAL]), 12) * 7 / 12 - 0.3)
-    steps, rhythm = steps.astype(np.int64) + 8, np.sign(melody[LENGTH_IN].round(1)).astype(np.int64) + 1
+    steps = steps_of(melody[INTERVAL].clip(-12, 12)) + 8
+    rhythm = np.sign(melody[LENGTH_IN].round(1)).astype(np.int64) + 1
     numbers = []
     for kind, (row, length) in enumerate([(steps[steps != 8], 5), (steps, 5), (3 * steps + rhythm, 3)]):
         runs = np.full(max(len(row) - length + 1, 0), kind)

@@ -75,6 +75,11 @@ def _divisions(metre: Metre) -> NDArray[np.int64]:
     return np.cumprod((1, *arities(metre), *(2,) * MAX_DEPTH)[:MAX_DEPTH])
 
 
+def steps_of(semitones: NDArray[np.number]) -> NDArray[np.int64]:
+    """The likeliest number of letter names in each interval, so that major and minor are alike."""
+    return (np.sign(semitones) * np.ceil(abs(semitones) * 7 / 12 - 0.3)).astype(np.int64)
+
+
 def _tamed(pitch: NDArray[np.float64]) -> NDArray[np.float64]:
     """Pitch trackers write absurd notes where they lose the voice. Those go between their neighbours."""
     voiced = np.sort(pitch[pitch > 0] if pitch.any() else pitch)

@@ -1,4 +1,7 @@
-"""The default classifier: a linear model over the patterns of each piece."""
+"""The default classifier: a linear model over the patterns of each piece.
+
+A pattern weighs more the more unevenly the classes hold it (Wang and Manning, "Baselines and bigrams", 2012).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +20,9 @@ if TYPE_CHECKING:
 
 COST = 6000  # of the errors on all the pieces together, against the size of the weights
 BALANCE = 0.07  # taken off a class's score for each factor of e in its size, or large ones take too much
+CONTRAST = 0.5  # the power of that unevenness…
+_ENOUGH = 0.015  # …given so many pieces for each pattern. With fewer, it would be mostly chance
+_PRIOR = 20  # pieces that each class is lent, which hold a pattern as often as all do
 _LEAST_HOLDERS = 3
 _MOST_PATTERNS = 200_000
 _SHARPNESSES = np.geomspace(0.5, 12, 15)
@@ -67,11 +73,13 @@ class Classifier:
     def scores(self, rows: Rows, asked: "csr_array") -> Floats:
         """By asked row and class. A class that the rows lack scores minus infinity."""
         sizes = np.bincount(self._classes[rows], minlength=self._count)
-        return np.where(sizes, asked @ self._fit(rows) - BALANCE * np.log(sizes.clip(min=1)), -np.inf)
+        weights, scales = self._fit(rows)
+        scores = asked @ weights / _norms(asked, scales)[:, None]
+        return np.where(sizes, scores - BALANCE * np.log(sizes.clip(min=1)), -np.inf)
 
     def telling(self) -> list[list[Telling]]:
         """For each class, the patterns that add most to its members' lead."""
-        weights, found = self._fit(np.arange(len(self._classes))), []
+        weights, found = self._fit(np.arange(len(self._classes)))[0], []
         holders = np.bincount(self.table.indices, minlength=len(self._codes))
         totals = self.table.sum(axis=0)
         for number in range(self._count):
@@ -91,13 +99,33 @@ class Classifier:
     def reasons(self, rows: Rows, asked: int, classes: list[int]) -> list[list[str]]:
         """For one class, or for each of two against the other: the asked row's weightiest patterns."""
         row = self.table[[asked]]
-        gains = self._fit(rows)[row.indices][:, classes] * row.data[:, None]
+        gains = self._fit(rows)[0][row.indices][:, classes] * row.data[:, None]
         leads = gains - gains[:, ::-1] * (len(classes) > 1)
         best = ([at for at in np.argsort(-lead)[:_REASONS] if lead[at] > 0] for lead in leads.T)
         return [[*map(pattern_name, self._codes[row.indices[places]].tolist())] for places in best]
 
-    def _fit(self, rows: Rows) -> linear.Weights:
-        return linear.fit(self.table, rows, self._classes, self._count, COST / len(self._classes))
+    def _fit(self, rows: Rows) -> tuple[linear.Weights, linear.Weights]:
+        """Weights for a row of `table`, and the patterns' scales, under which it is to be of unit length."""
+        table, classes = self.table[rows], self._classes[rows]
+        scales = _contrasts(table, classes) ** (CONTRAST * min(len(rows) / table.shape[1] / _ENOUGH, 1) ** 2)
+        table.data *= scales[table.indices] / np.repeat(_norms(table, scales), np.diff(table.indptr))
+        weights = linear.fit(table, classes, self._count, COST / len(self._classes))
+        return weights * scales[:, None], scales
+
+
+def _contrasts(table: "csr_array", classes: Rows) -> linear.Weights:
+    """For each pattern, the largest log-ratio of its share in one class to that in the others."""
+    holders, pieces = np.bincount(table.indices, minlength=table.shape[1]), len(classes)
+    lent, largest = _PRIOR * (holders + 1) / pieces, np.zeros(len(holders), np.float32)
+    for number, size in zip(*np.unique(classes, return_counts=True), strict=True):
+        held = np.bincount(table[classes == number].indices, minlength=len(holders))
+        ratios = (held + lent) / (size + _PRIOR) * (pieces - size + _PRIOR) / (holders - held + lent)
+        np.maximum(largest, abs(np.log(ratios)), out=largest)
+    return largest
+
+
+def _norms(table: "csr_array", scales: linear.Weights) -> linear.Weights:
+    return np.sqrt(table.power(2) @ scales**2 + 1e-12)
 
 
 def probabilities(scores: Floats, sharpness: float) -> Floats:

@@ -20,14 +20,12 @@ Weights = NDArray[np.float32]
 _ROUNDS = 12
 
 
-def fit(
-    table: "csr_array", rows: NDArray[np.intp], classes: NDArray[np.intp], count: int, cost: float
-) -> Weights:
-    """From some rows of a table, whose classes are numbered below `count`."""
+def fit(table: "csr_array", classes: NDArray[np.intp], count: int, cost: float) -> Weights:
+    """The rows' classes are numbered below `count`."""
     weights = np.zeros((table.shape[1], count), np.float32)
     duals, random = np.zeros((table.shape[0], count), np.float32), np.random.default_rng(0)
     for _ in range(_ROUNDS):
-        order = random.permutation(rows)
+        order = random.permutation(len(classes))
         _descend(table.indptr, table.indices, table.data, classes, order, 0.5 / cost, duals, weights)
     return weights
 

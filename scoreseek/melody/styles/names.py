@@ -6,10 +6,12 @@ from itertools import cycle
 
 from scoreseek.melody.styles.patterns import TICKS, Kind, kind_of, symbols_of
 from scoreseek.notation.pitch import Pitch
+from scoreseek.plurals import counted
 from scoreseek.queries.query import Melodic, unparse
 from scoreseek.queries.words import leap_name, pitch_name
 
 _COMPASS = "lowest note", "highest note", "commonest note", "first note", "mean pitch about"
+_ACCENTS = {1: "main beats", 2: "lesser beats"}
 _THIRDS = "first", "middle", "last"
 
 
@@ -44,7 +46,7 @@ def pattern_name(code: int) -> str:
         Kind.PLACES: lambda: f"notes at {words(_place)} of the bar",
         Kind.BAR_RHYTHM: lambda: f"a bar with notes at {words(_place, of=_onsets(symbols))}",
         Kind.CLOSING_RHYTHM: lambda: f"last bar has notes at {words(_place, of=_onsets(symbols))}",
-        Kind.STEPS_IN_BAR: lambda: f"notes at {words(_place, '→↗↘'.__getitem__)} of the bar",
+        Kind.STEPS_IN_BAR: lambda: f"notes at {words(_place, _arrow)} of the bar",
         Kind.CHORDS: lambda: (
             f"chord {_chord(symbols[0])} for {_length(symbols[1])}"
             if len(symbols) == 2
@@ -62,6 +64,35 @@ def pattern_name(code: int) -> str:
         ),
         Kind.SHARES: lambda: f"{symbols[1]}% or more of the notes {_from_final(symbols[0])}{final(2)}",
         Kind.PLACED_PITCHES: lambda: f"{words(_pitch, of=symbols[1:])} in the {_THIRDS[symbols[0]]} third",
+        Kind.MOVES: lambda: f"pitches {words(_pitch)}, repeats aside",
+        Kind.TURNS: lambda: f"turns at {words(_pitch)}",
+        Kind.TURNS_FROM_FINAL: lambda: f"turns at {words(_signed)} semitones from the final",
+        Kind.SKIPS: lambda: f"{_pitch(symbols[0])}, and {symbols[2]} notes later {_pitch(symbols[1])}",
+        Kind.NUMBERED_PITCHES: lambda: f"note {_counted_from(symbols[0])} is {_pitch(symbols[1])}",
+        Kind.OUTER_PITCHES: lambda: f"{_pitch(symbols[1])} near the {('start', 'end')[symbols[0]]}",
+        Kind.PLACED_STEPS: lambda: (
+            f"from {_place(symbols[0])} of the bar: {words(leap_name, of=symbols[1:])}"
+        ),
+        Kind.PLACED_DEGREES: lambda: (
+            f"from {_place(symbols[0])} of the bar: {words(_signed, of=symbols[1:])} semitones from the final"
+        ),
+        Kind.BEATS: lambda: f"semitones between {_ACCENTS[symbols[0]]}: {words(_signed, of=symbols[1:])}",
+        Kind.PHRASE_BARS: lambda: f"bar {symbols[0] + 1} of {symbols[1]} has {counted(symbols[2], 'note')}",
+        Kind.PHRASE_STEPS: lambda: (
+            f"bar {symbols[0] + 1} of 4, from {_place(symbols[1])}: "
+            + (
+                words(_arrow, of=symbols[2:])
+                if symbols[3:]
+                else words(leap_name, of=symbols[2:]) + " or wider" * (abs(symbols[2]) == 3)
+            )
+        ),
+        Kind.PHRASE_PLACES: lambda: (
+            f"bar {symbols[0] + 1} of 4 has notes at {words(_place, _arrow, of=symbols[1:])}"
+        ),
+        Kind.REPEATS: lambda: (
+            f"bar {symbols[0] + 1} of 8 {('differs from', 'repeats')[symbols[2]]} "
+            f"the one {counted(symbols[1], 'bar')} before"
+        ),
     }
     return names[kind_of(code)]()
 
@@ -76,6 +107,14 @@ def _length(ticks: int) -> str:
 
 def _leap(steps: int) -> str:
     return f"({leap_name(steps)})"
+
+
+def _counted_from(index: int) -> str:
+    return str(index + 1) if index >= 0 else f"{-index} from the end"
+
+
+def _arrow(direction: int) -> str:
+    return "→↗↘"[direction]
 
 
 def _apart(steps: int) -> str:

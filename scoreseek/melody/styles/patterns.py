@@ -5,13 +5,13 @@ A pattern is one number: its `Kind`, and then up to five small symbols. `names` 
 
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoreseek.melody.ranking.traits import BAR, PHASE, PITCH, Traits
+from scoreseek.melody.ranking.traits import BAR, LEVEL, PHASE, PITCH, Traits, steps_of
 from scoreseek.notation.pitch import Pitch
 from scoreseek.notation.work import Voice, Work
 
@@ -21,6 +21,8 @@ BITS, SYMBOLS = 11, 5
 ZERO = 1 << (BITS - 1)  # added to each symbol, so that 0 is left to mean none
 TICKS = 24  # in a quarter note, and in a bar where a place in it is meant
 _SHARES = 4, 8, 12, 17, 23, 30  # per cent
+_OUTER = 8  # notes at either end
+_PHRASE = 4  # bars, as dances have
 _MOST_VOICES = 8  # that are compared two by two
 
 
@@ -44,6 +46,19 @@ class Kind(IntEnum):
     BEFORE_REST = 17
     SHARES = 18  # of each pitch among the notes
     PLACED_PITCHES = 19  # in each third of the melody
+    MOVES = 20  # pitches without their repeats
+    TURNS = 21  # the peaks and troughs of the melody
+    TURNS_FROM_FINAL = 22
+    SKIPS = 23  # two pitches with notes between them
+    NUMBERED_PITCHES = 24  # counted from either end
+    OUTER_PITCHES = 25  # anywhere near either end
+    PLACED_STEPS = 26  # intervals from a place in the bar
+    PLACED_DEGREES = 27
+    BEATS = 28  # intervals between accented notes
+    PHRASE_BARS = 29  # how many notes a bar has, by its place in the phrase
+    PHRASE_STEPS = 30
+    PHRASE_PLACES = 31
+    REPEATS = 32  # whether a bar repeats an earlier one
 
 
 class Patterns(NamedTuple):
@@ -69,6 +84,8 @@ def patterns_of(work: Work, traits: Traits) -> Patterns:
         found += _of_bars(work, traits)
     if len(voices) > 1:
         found += _of_harmony(voices[:_MOST_VOICES])
+    else:  # in polyphony, so much detail of one line would drown the counterpoint
+        found += _of_line(traits[PITCH].astype(np.int64))
     codes, counts = np.unique(np.concatenate(found), return_counts=True)
     return Patterns(codes, counts.astype(np.int32))
 
@@ -110,7 +127,7 @@ def _notes(voice: Voice) -> _Notes:
 
 
 def _of_melody(pitches: Codes) -> Iterator[Codes]:
-    final, moving = pitches[-1], pitches[np.append(True, np.diff(pitches) != 0)]
+    final, moving = pitches[-1], _moving(pitches)
     yield from _runs(Kind.FROM_FINAL, pitches - final, 3)
     for count in range(1, min(len(moving), SYMBOLS) + 1):
         yield _coded(Kind.OPENING, *moving[:count])
@@ -130,6 +147,24 @@ def _of_melody(pitches: Codes) -> Iterator[Codes]:
     thirds = 3 * np.arange(len(pitches)) // len(pitches)
     yield _coded(Kind.PLACED_PITCHES, thirds, pitches)
     yield _coded(Kind.PLACED_PITCHES, thirds[1:], pitches[:-1], pitches[1:])
+
+
+def _of_line(pitches: Codes) -> Iterator[Codes]:
+    final, moving = pitches[-1], _moving(pitches)
+    turns = moving[np.diff(np.sign(np.diff(moving)), prepend=0, append=0) != 0]
+    yield from islice(_runs(Kind.MOVES, moving, 5), 1, None)
+    yield from _runs(Kind.TURNS, turns, 3)
+    yield from _runs(Kind.TURNS_FROM_FINAL, turns - final, 2)
+    for apart in range(2, 5):
+        yield _coded(Kind.SKIPS, pitches[:-apart], pitches[apart:], apart)
+    numbers = np.arange(-min(len(pitches), _OUTER), min(len(pitches), _OUTER))
+    yield _coded(Kind.NUMBERED_PITCHES, numbers, pitches[numbers])
+    yield _coded(Kind.OUTER_PITCHES, 0, moving[:_OUTER])
+    yield _coded(Kind.OUTER_PITCHES, 1, moving[-_OUTER:])
+
+
+def _moving(pitches: Codes) -> Codes:
+    return pitches[np.append(True, np.diff(pitches) != 0)]
 
 
 def _of_voice(voice: _Notes, measured: bool) -> Iterator[Codes]:
@@ -162,6 +197,39 @@ def _of_bars(work: Work, traits: Traits) -> Iterator[Codes]:
     columns = [onsets >> 10 * place & 1023 for place in range(SYMBOLS)]
     yield _coded(Kind.BAR_RHYTHM, *columns)
     yield _coded(Kind.CLOSING_RHYTHM, *(column[-1:] for column in columns))
+    if len(work.voices) == 1:
+        pitches = traits[PITCH].astype(np.int64)
+        yield from _of_beats(pitches, places, traits[LEVEL])
+        yield from _of_phrases(pitches, places, bars)
+
+
+def _of_beats(pitches: Codes, places: Codes, levels: Traits) -> Iterator[Codes]:
+    steps, degrees = steps_of(np.diff(pitches)), (pitches - pitches[-1]) % 12
+    yield _coded(Kind.PLACED_STEPS, places[:-1], steps)
+    yield _coded(Kind.PLACED_STEPS, places[:-2], steps[:-1], steps[1:])
+    yield _coded(Kind.PLACED_STEPS, places[:-3], steps[:-2], steps[1:-1], steps[2:])
+    yield _coded(Kind.PLACED_DEGREES, places, degrees)
+    yield _coded(Kind.PLACED_DEGREES, places[:-1], degrees[:-1], degrees[1:])
+    for level in (1, 2):
+        leaps = np.diff(pitches[levels <= level])
+        yield _coded(Kind.BEATS, level, leaps)
+        yield _coded(Kind.BEATS, level, leaps[:-1], leaps[1:])
+        yield _coded(Kind.BEATS, level, leaps[:-2], leaps[1:-1], leaps[2:])
+
+
+def _of_phrases(pitches: Codes, places: Codes, bars: Codes) -> Iterator[Codes]:
+    """Phrases are counted from the first whole bar."""
+    counts, steps = np.bincount(bars), steps_of(np.diff(pitches))
+    numbers = np.arange(len(counts)) - (places[0] > 0)
+    within, moves = numbers[bars] % _PHRASE, np.sign(steps)
+    for length in (_PHRASE, 2 * _PHRASE):
+        yield _coded(Kind.PHRASE_BARS, numbers % length, length, counts)
+    yield _coded(Kind.PHRASE_STEPS, within[:-1], places[:-1], steps.clip(-3, 3))
+    yield _coded(Kind.PHRASE_STEPS, within[:-2], places[:-2], moves[:-1], moves[1:])
+    yield _coded(Kind.PHRASE_PLACES, within[:-1], places[:-1], moves, places[1:])
+    contents = np.bincount(bars, (pitches * (places + 7)) ** 2 % 65521)  # equal for equal bars
+    for back in (1, 2, _PHRASE):
+        yield _coded(Kind.REPEATS, numbers[back:] % (2 * _PHRASE), back, contents[back:] == contents[:-back])
 
 
 def _of_harmony(voices: list[_Notes]) -> Iterator[Codes]:

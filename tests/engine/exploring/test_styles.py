@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 from scoreseek.engine.melodies import open_files
@@ -65,7 +66,8 @@ def test_what_cannot_be_classified_is_refused(dances):
 
 def test_every_kind_of_pattern_has_a_name():
     work = read_text("X:1\nM:3/4\nL:1/4\nK:C\nV:1\nc>de|z2g|e3|\nV:2\nC2C|G,2G,|C3|\n")
-    codes = patterns_of(work, traits_of(interpret(work))).codes
+    works = work, read_text("X:1\nM:3/4\nL:1/4\nK:C\nc>de|z2g|e3|dcB|c3|\n")
+    codes = np.concatenate([patterns_of(it, traits_of(interpret(it))).codes for it in works])
     assert set(map(kind_of, codes.tolist())) == set(Kind)
     named = {
         "intervals +2 +2",
