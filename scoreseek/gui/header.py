@@ -91,7 +91,10 @@ class Header(QWidget):
 
 
 def fill(menu: QMenu, entries: Entries) -> None:
-    menu.clear()
+    for old in menu.actions():  # `clear` would make PySide forget a submenu's action, which is shown again
+        menu.removeAction(old)
+        if old.isSeparator():
+            old.deleteLater()
     for entry in entries:
         if entry is None:
             menu.addSeparator()
