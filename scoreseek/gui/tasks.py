@@ -73,6 +73,7 @@ TASKS = (
         own_files.PAGES,
         (
             View("manuscripts.browse", "Search", "manuscripts.md#search", ("manuscripts.browse",)),
+            View("manuscripts.desk", "Correct", "manuscripts.md#correct", ("manuscripts.desk",)),
             View(
                 "manuscripts.symbols",
                 "Look-alikes",

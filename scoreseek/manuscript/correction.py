@@ -36,7 +36,8 @@ def of_slots(slots: Iterable[Slot]) -> Reading:
 def alternatives(slot: Slot, recognised: Reading) -> list[tuple[str, float]]:
     """The recogniser's choices at that place, which are still on offer once the slot is settled."""
     place = slot.left, slot.right
-    original = next((other for other in recognised.slots if (other.left, other.right) == place), slot)
+    same = (other for other in recognised.slots if (other.left, other.right) == place)
+    original = slot if slot.is_doubtful else next(same, slot)
     return [choice for choice in original.choices if choice[1] >= _LEAST_OFFERED]
 
 

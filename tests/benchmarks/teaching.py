@@ -79,6 +79,17 @@ def make_project(path, half, model, transcribed):
     return dict(truths)
 
 
+def kept_project(context, half, model, keep, transcribed):
+    """A copy of the project in the folder `keep`, which is made if it is not there, and its truths."""
+    scratch = Path(context.with_resource(tempfile.TemporaryDirectory()))
+    path = (keep or scratch) / f"{half}.scoreseek"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".truth").write_bytes(pickle.dumps(make_project(path, half, model, transcribed)))
+    project = context.with_resource(Project(shutil.copy(path, scratch / "copy.scoreseek")))
+    return project, pickle.loads(path.with_suffix(".truth").read_bytes())
+
+
 def unadapted(project, staff):
     return project.pages.unadapted(staff.id) or staff.recognised
 
@@ -91,15 +102,9 @@ def unadapted(project, staff):
 )
 @click.pass_context
 def main(context, half, model, keep):
-    scratch = Path(context.with_resource(tempfile.TemporaryDirectory()))
-    path = (keep or scratch) / f"{half}.scoreseek"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        truths = make_project(path, half, model, transcribed_books(half))
-        path.with_suffix(".truth").write_bytes(pickle.dumps(truths))
-    project = context.with_resource(Project(shutil.copy(path, scratch / "copy.scoreseek")))
+    project, truths = kept_project(context, half, model, keep, transcribed_books(half))
     project.pages.index()
-    context.obj = project, pickle.loads(path.with_suffix(".truth").read_bytes())
+    context.obj = project, truths
 
 
 @main.command()

@@ -95,8 +95,8 @@ def test_a_page_that_cannot_be_read_says_so_and_can_be_searched_anyway(reading, 
     page, project = reading.manuscripts.browse.page, reading.project
     project.pages.tables.pages.update(1, legible=False)
     settle(reading)
-    assert page.remark.isVisible() and "kept out of the hits" in page.remark.text()
+    assert page.view.notice.isVisible() and "kept out of the hits" in page.view.notice.remark.text()
     assert {hit.page for hit in project.search("clef.C").hits()} == {2}
-    page.search_anyway.trigger()
+    page.view.notice.search_anyway.trigger()
     settle(reading)
     assert {hit.page for hit in project.search("clef.C").hits()} == {1, 2}

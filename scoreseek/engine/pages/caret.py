@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from scoreseek.engine.pages.records import EMPTY, PageStaff
 from scoreseek.manuscript import correction
@@ -10,6 +11,24 @@ from scoreseek.manuscript.staff import MARGIN, SPACING
 from scoreseek.notation.tokens import DURATIONS, GAP, Shape, canonical_token, split_token, token_of
 
 _STEPS = range(-6, 15)
+_THIRD_CHOICE = 0.05  # the probability from which it is suggested too
+
+
+class Suggestion(NamedTuple):
+    """What a doubtful slot may hold instead. GAP is nothing."""
+
+    slot: Slot
+    token: str
+
+
+def suggestions(reading: Reading) -> list[Suggestion]:
+    """From left to right: each doubt's runner-up, and the choice after that if it is not remote."""
+    found = []
+    for slot in (slot for slot in reading.slots if slot.is_doubtful):
+        others = [choice for choice in slot.choices if choice[0] != slot.best]
+        likely = others[:1] + [choice for choice in others[1:2] if choice[1] >= _THIRD_CHOICE]
+        found += [Suggestion(slot, token) for token, _ in likely]
+    return found
 
 
 @dataclass(frozen=True)
@@ -51,6 +70,11 @@ class Caret:
         slots = self.reading.slots
         return replace(self, index=min(self._stops, key=lambda i: abs(slots[i].centre - column), default=0))
 
+    def at_doubt(self) -> "Caret":
+        """On the first doubtful slot from here on, if there is one."""
+        ahead = enumerate(self.reading.slots[self.index :], self.index)
+        return replace(self, index=next((index for index, slot in ahead if slot.is_doubtful), self.index))
+
     def stepped(self, direction: int) -> "Caret":
         """To the next symbol (1) or the one before (-1), if there is one."""
         ahead = (stop for stop in self._stops[::direction] if (stop - self.index) * direction > 0)
@@ -78,6 +102,12 @@ class Caret:
 
     def reshaped(self, shape: str) -> "Caret":
         return self.settled(correction.placed(shape, split_token(self.token)[1]))
+
+    def redrawn(self) -> "Caret":
+        """Drawn in the next way that it can be: a ligature's stems, a sign's dot, a repeat, red ink."""
+        if not (self.slot and self.slot.best):
+            return self
+        return replace(self, reading=correction.redrawn(self.reading, self.index))
 
     def switched(self) -> "Caret":
         """A note becomes the rest of its value, and a rest the note."""

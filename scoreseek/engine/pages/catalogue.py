@@ -105,6 +105,12 @@ class Catalogue:
         """The pages whose files are gone."""
         return [page for page, source in self.sources().items() if is_missing(source)]
 
+    def is_missing(self, page: int) -> bool:
+        """Whether it is one of them."""
+        return any(
+            is_missing(self.source_in(row)) for row in self.tables.pages.rows("source", "nearby", id=page)
+        )
+
     def is_withheld(self, source: PageSource) -> bool:
         """Whether loading the page would call on a server that the user has not agreed to."""
         if self.downloads_freely or is_file(source) or source.location in self.asked_for:

@@ -101,6 +101,15 @@ class PageStaff:
         return unpack(self._reading) if self._reading else EMPTY
 
     @property
+    def status(self) -> str:
+        """How far it is checked, in plain words."""
+        if not self.geometry.written:
+            return "blank"
+        if self.corrected:
+            return "confirmed" if self.confirmed else "partly corrected"
+        return "transcribed" if self.truth else "as recognised"
+
+    @property
     def truth(self) -> tuple[str, ...] | None:
         """The tokens, if they are known."""
         return self.reading.best if self.known else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine import bridge
@@ -45,7 +45,7 @@ class ConcordanceView(QWidget):
         self.scope = choice("Compare", ["Between works", "Between books"])
         self.voices = choice("Voices", tip="The pair of voices that is shown")
         self.summary, self.relation = Elided(muted=True), Elided(muted=True)
-        self.table = Table(("Work", "And", "Kind", "Notes agreeing", "By chance"))
+        self.table = Table(("Work", "And", "Kind", "Notes agreeing", "By chance", "Verdict"))
         self.table.stretch(0, 1)
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         for box in self.scope, self.voices:
@@ -58,11 +58,17 @@ class ConcordanceView(QWidget):
             action(self, text, partial(self._open, side))
             for side, text in enumerate(("Open the page", "Open the other page"))
         ]
+        self.accept = action(self, "Accept", partial(self._judge, True), "A", "The inventory will cite it")
+        self.reject = action(self, "Reject", partial(self._judge, False), "R", "It is no concordance")
+        for verdict in self.accept, self.reject:
+            verdict.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            verdict.setEnabled(False)
         self.places = _SideBySide(self.sides)
         tools = row(self.voices, (self.relation, 1), *map(button, (*self.opens, self.everywhere)))
         self._lower = boxed(column(tools, (self.places, 1), spacing=4))
         panes = splitter("concordances", (self.table, 180), (self._lower, 400), vertical=True)
-        self.setLayout(column(row(self.scope, (self.summary, 1)), (panes, 1), margin=6))
+        head = row(self.scope, (self.summary, 1), button(self.accept), button(self.reject))
+        self.setLayout(column(head, (panes, 1), margin=6))
         self.scope.activated.connect(lambda: self.forget())
         self.voices.activated.connect(self._cut)
         self.table.itemSelectionChanged.connect(self._list_voices)
@@ -82,6 +88,35 @@ class ConcordanceView(QWidget):
         self.scope.setCurrentIndex(_MELODY)
         self.forget()
 
+    def fetch_verdicts(self) -> None:
+        """Without comparing the works again."""
+        found, identifier = self.found, self._workspace.project.identifier
+
+        def show(judged: list[Concordance]) -> None:
+            if self.found is found:
+                found[:] = judged
+                self._mark()
+
+        if found:
+            self._workspace.jobs.submit((self, "verdicts"), lambda progress: identifier.judged(found), show)
+
+    def _judge(self, accepted: bool) -> None:
+        """The same verdict again takes it back."""
+        selected, identifier = self.selected, self._workspace.project.identifier
+        verdict = None if all(it.accepted is accepted for it in selected) else accepted
+        self._workspace.jobs.submit(None, lambda progress: identifier.judge(selected, verdict))
+
+    def _mark(self) -> None:
+        palette = self.palette()
+        for number, it in enumerate(self.found):
+            faint = not (it.candidate.is_telling if it.accepted is None else it.accepted)
+            cells = [
+                item for cell in range(self.table.columnCount()) if (item := self.table.item(number, cell))
+            ]
+            cells[-1].setText(it.verdict)
+            for item in cells:
+                item.setData(Qt.ItemDataRole.ForegroundRole, palette.placeholderText() if faint else None)
+
     def _look(self) -> None:
         self.summary.setText("Comparing…")
         identifier, books, scope = (
@@ -96,7 +131,7 @@ class ConcordanceView(QWidget):
                 found = identifier.find(melody, books, progress)
             else:
                 found = identifier.concordances(books, progress, between_books=scope == _BETWEEN_BOOKS)
-            return found, [it.cells for it in found]
+            return found, [*map(_cells, found)]
 
         self._workspace.jobs.submit("concordances", look, lambda made: self._show(*made), patient=True)
 
@@ -110,11 +145,11 @@ class ConcordanceView(QWidget):
                 "Nothing is shared beyond what chance would give." if found else "Add more pages to compare."
             )
         self.table.show_rows(rows)
-        for number, it in enumerate(found):
-            for cell in range(self.table.columnCount()) if not it.candidate.is_telling else ():
-                if item := self.table.item(number, cell):
-                    item.setForeground(self.palette().placeholderText())
-        self._lower.setVisible(bool(found))
+        self._mark()
+        for control in self._lower, self.accept, self.reject:
+            control.setEnabled(bool(found))
+        for side in self.sides if not found else ():
+            side.show_collation(None)
         self.table.selectRow(0)
 
     def _list_voices(self) -> None:
@@ -163,3 +198,8 @@ class ConcordanceView(QWidget):
             self._workspace.query_wanted.emit(
                 bridge.melody_query(melody) if melody else self._collations[0].link.query()
             )
+
+
+def _cells(pair: Concordance) -> tuple[str, ...]:
+    _, other, *rest = pair.cells
+    return pair.work.full_name, pair.other.full_name if pair.other else other, *rest, pair.verdict

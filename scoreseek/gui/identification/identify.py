@@ -91,7 +91,10 @@ class IdentifyView(QWidget):
         self.rows = rows
         self.works.show_rows(
             [
-                (work.name if work else "The selected passage", it.answer.entry.title if it.answer else "–")
+                (
+                    work.full_name if work else "The selected passage",
+                    it.answer.entry.title if it.answer else "–",
+                )
                 for work, it in rows
             ]
         )

@@ -16,7 +16,6 @@ from scoreseek.gui.widgets import (
     action,
     ask_save_path,
     boxed,
-    button,
     column,
     label,
     row,
@@ -48,13 +47,14 @@ class InventoryView(QWidget):
         )
         self.count = label(muted=True)
         self.table = Table(("Book", "No.", "Folios", "Composer", "Title", "Clefs", "Concordances"))
-        self.table.stretch(0, 2, 3, 4, 6)
+        self.table.stretch(2, 3, 4, 6)
+        self.table.horizontalHeader().setMaximumSectionSize(300)
         self.export = action(self, "Inventory (CSV or HTML)…", self._export)
-        export = button(self.export)
-        self.export.setIconText("Export…")
         self.fields = {name: QLineEdit() for name in (*_WORK, *_BOOK)}
         self.book, self.incipits = label(bold=True, wrap=True), label(muted=True, wrap=True)
-        self.incipits.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.concordances = label(wrap=True)  # in full, which the table has no room for
+        for text in self.incipits, self.concordances:
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         form = QFormLayout()
         for heading, fields, store in (
             (label("Work", bold=True), _WORK, self._store_work),
@@ -62,9 +62,11 @@ class InventoryView(QWidget):
         ):
             form.addRow(heading)
             self._add_fields(form, fields, store)
-        self._details = boxed(column(form, label("Incipits", bold=True), self.incipits, STRETCH, margin=4))
+        found = label("Concordances", bold=True), self.concordances
+        incipits = label("Incipits, in Plaine & Easie", bold=True), self.incipits
+        self._details = boxed(column(form, *found, *incipits, STRETCH, margin=4))
         panes = splitter("inventory", (self.table, 980), (self._details, 340))
-        self.setLayout(column(row((self.filter, 1), self.count, export), (panes, 1), margin=6))
+        self.setLayout(column(row((self.filter, 1), self.count), (panes, 1), margin=6))
         self.filter.textChanged.connect(self._list)
         self.table.itemSelectionChanged.connect(self._show_chosen)
         self._show_chosen()
@@ -113,6 +115,7 @@ class InventoryView(QWidget):
         self.book.setText(entry.book.title if entry else "Book")
         voices = zip(entry.work.voice_names, entry.incipits, strict=True) if entry else ()
         self.incipits.setText("\n".join(f"{name}: {incipit}" for name, incipit in voices))
+        self.concordances.setText("\n".join(entry.concordances) or "None found" if entry else "")
         for name, field in self.fields.items():
             if not (entry and entry.work.spans == before and field.isModified()):  # it is being typed in
                 field.setText(getattr(entry.work if name in _WORK else entry.book, name) if entry else "")

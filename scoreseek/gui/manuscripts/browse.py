@@ -11,7 +11,7 @@ from scoreseek.gui.manuscripts.page_list import PageList
 from scoreseek.gui.manuscripts.page_pane import PagePane
 from scoreseek.gui.manuscripts.search_pane import SearchPane
 from scoreseek.gui.manuscripts.set_aside import SetAsideList
-from scoreseek.gui.manuscripts.staff_pane import CORRECT, StaffPane
+from scoreseek.gui.manuscripts.staff_pane import StaffPane
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.memory import Bookmark
 from scoreseek.gui.panes import unfold
@@ -56,12 +56,6 @@ class BrowseView(QWidget):
             self._missed |= changes
         self._following.expire()
 
-    def correct(self) -> None:
-        if self.page.enlarge.isChecked():
-            self.page.enlarge.trigger()
-        self.staff.modes.setCurrentIndex(CORRECT)
-        self.staff.view.setFocus()
-
     def _catch_up(self) -> None:
         changes, self._missed = self._missed, Changes()
         if not changes or changes.books or changes.pages:
@@ -74,6 +68,7 @@ class BrowseView(QWidget):
         elif changes.searches:
             self.search.start_from_history()
         if changes and (changes.staves or changes.pages):
+            self.pages.previews.recount()
             self.workspace.search_again()
 
     def _offer_set_aside(self, count: int) -> None:

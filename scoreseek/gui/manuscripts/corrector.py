@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal, SignalInstance
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QInputDialog, QToolButton, QWidget
 
 from scoreseek.engine.pages import PageStaff, Slot
-from scoreseek.engine.pages.caret import Caret, next_doubt
-from scoreseek.gui.labels import tooltip
+from scoreseek.engine.pages.caret import Caret, Suggestion, next_doubt
+from scoreseek.gui.labels import Elided, tooltip
+from scoreseek.gui.manuscripts.fix_all import FixAll
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.query.glyphs import token_icon
 from scoreseek.gui.query.names import shape_name, token_name
 from scoreseek.gui.query.palette import ShapePalette
-from scoreseek.gui.widgets import STRETCH, action, button, column, menu_button, row
+from scoreseek.gui.widgets import action, button, column, menu_button, row, sentence
+from scoreseek.notation.details import parted
 from scoreseek.notation.tokens import GAP, split_token
 
 _ALTERNATIVES = 4
@@ -30,28 +32,36 @@ _SHAPE_KEYS = {
     "C": "custos",
     "|": "barline",
 }
+_DETAILS = {
+    "oblique": "oblique",
+    "up": "with a stem up",
+    "left": "with a stem down on the left",
+    "right": "with a stem down on the right",
+    "plain": "with no stem",
+    "dotted": "with a dot",
+    "repeat": "of a repeat",
+    "red": "red",
+}
 
 
 class Corrector(QWidget):
     """Its keys work while it is visible and `view` has the focus."""
 
-    corrected = Signal(int, Slot)  # a staff, and the slot that was changed, inserted or deleted
-    remarked = Signal(str)
     worked_through = Signal()
-    moved = Signal(float, float)  # to a symbol between two columns
+    edited = Signal()
     ran_off = Signal(int)  # a step forward (1) or back (-1) met the end of the staff
 
-    def __init__(
-        self, workspace: Workspace, view: QWidget, rows: int = 2, remark: QWidget | None = None
-    ) -> None:
-        """`rows` are those of the shapes. A `remark` stands between the alternatives and the tools."""
+    def __init__(self, workspace: Workspace, view: QWidget, followed: SignalInstance) -> None:
+        """`followed` is emitted when the view shows an edit. Look-alikes are not sought before that."""
         super().__init__()
         self._workspace, self._view = workspace, view
         self._editor = workspace.project.staves
         self._staff: int | None = None
         self._queue: list[PageStaff] = []
         self.index = 0  # of the slot under the caret
-        self.shapes = ShapePalette(rows)
+        self.shapes = ShapePalette(rows=1)
+        self.remark = Elided(muted=True)
+        self.fix_all = FixAll(workspace, view, followed)
         self.keys: list[QAction] = []
         self.alternatives = [
             self._key(f"Alternative {rank + 1}", partial(self._take_alternative, rank), str(rank + 1))
@@ -62,6 +72,7 @@ class Corrector(QWidget):
             "Confirm staff", self._confirm, "Return", "All of it is right: go to the next"
         )
         commands = [
+            self._key("Take the runner-up, and go on", self._take_runner_up, "X"),
             self._key("Accept symbol", partial(self._do, Caret.accepted), "Space"),
             self._key("Previous symbol", partial(self._step, -1), "Left"),
             self._key("Next symbol", partial(self._step, 1), "Right"),
@@ -71,6 +82,7 @@ class Corrector(QWidget):
             self._key("Insert before", partial(self._do, Caret.inserted, -1), "Shift+I"),
             self._key("Delete symbol", partial(self._do, Caret.settled, GAP), "Delete"),
             self._key("Switch between note and rest", partial(self._do, Caret.switched), "R"),
+            self._key("Change how it is drawn", partial(self._do, Caret.redrawn), "D"),
             self._key("Type a symbol's name…", self._ask_name, "T"),
             *(
                 self._key(shape_name(shape).capitalize(), partial(self._do, Caret.reshaped, shape), key)
@@ -82,10 +94,11 @@ class Corrector(QWidget):
         for widget in self._buttons:
             widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             widget.setIconSize(QSize(26, 26))
-        tools = menu_button("Keys", commands), button(self.next_doubt), button(self.confirm)
+        self.remark.setFixedHeight(36)  # as tall as those buttons, which come and go
+        tools = menu_button("Keys", commands), self.fix_all, button(self.next_doubt), button(self.confirm)
         self.setLayout(
             column(
-                row(*self._buttons, (remark, 1) if remark else STRETCH, *tools, spacing=4),
+                row(*self._buttons, (self.remark, 1), *tools, spacing=4),
                 self.shapes,
                 spacing=4,
             )
@@ -101,6 +114,7 @@ class Corrector(QWidget):
         self.setVisible(active)
         for key in self.keys:
             key.setEnabled(active)
+        self.fix_all.set_active(active)
         self._show()
         if active:
             self._view.setFocus()
@@ -108,10 +122,18 @@ class Corrector(QWidget):
     def go_to(self, column: float) -> None:
         self._do(Caret.at_column, column)
 
+    def take(self, suggestion: Suggestion) -> None:
+        self.index = self._caret.reading.slots.index(suggestion.slot)
+        self._do(Caret.settled, suggestion.token)
+
     def work_through(self, staves: list[PageStaff]) -> None:
         """Open the first. Confirming each leads to the next, wherever it is."""
         self._queue = staves
         self._workspace.open(staves[0].page, staves[0].id)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:  # the icons are drawn in the theme's ink
+            self._show()
 
     @property
     def _caret(self) -> Caret:
@@ -126,11 +148,12 @@ class Corrector(QWidget):
 
     def _offer_shapes(self, tokens: frozenset[str]) -> None:
         self.shapes.set_shapes(split_token(token)[0] for token in tokens)
+        self._show()
 
     def _show(self) -> None:
         staff = self._workspace.staff.id if self._workspace.staff else None
         if staff != self._staff:
-            self._staff, self.index = staff, 0
+            self._staff, self.index = staff, Caret(self._caret.reading).at_doubt().index
         self.index = self._caret.on_a_symbol().index
         slot = None if self.isHidden() else self._caret.slot
         self._workspace.put_caret(slot)
@@ -142,10 +165,12 @@ class Corrector(QWidget):
                 entry.setIcon(token_icon(token, 26) if token != GAP else QIcon())
                 entry.setIconText(f"{rank + 1}: {'none, ' * (token == GAP)}{probability:.0%}")
                 entry.setToolTip(tooltip(f"{token_name(token).capitalize()} (key {rank + 1})"))
-        self.remarked.emit(token_name(slot.best) if slot else "")
+        self._remark(_name(slot) if slot else "")
         if slot:
             self.shapes.show_shape(split_token(slot.best)[0] if slot.best != GAP else "")
-            self.moved.emit(slot.left, slot.right)
+
+    def _remark(self, text: str) -> None:
+        self.remark.setText(sentence(text))
 
     def _choices(self) -> list[tuple[str, float]]:
         staff = self._workspace.staff
@@ -157,9 +182,10 @@ class Corrector(QWidget):
         self.index = after.index
         if self._staff and after.reading != before.reading:
             self._editor.correct(self._staff, after.reading)
-            self._workspace.reload_staves()  # at once, for the next key may already be on its way
             if slot := after.changed_from(before):
-                self.corrected.emit(self._staff, slot)
+                self.fix_all.follow(self._staff, slot)
+            self._workspace.reload_staves()  # at once, for the next key may already be on its way
+            self.edited.emit()
         self._show()
 
     def _step(self, direction: int) -> None:
@@ -175,11 +201,18 @@ class Corrector(QWidget):
             self.index = doubt[1].index
             self._show()
         else:
-            self.remarked.emit("no doubtful symbol is left on this page")
+            self._remark("no doubtful symbol is left on this page")
 
     def _take_alternative(self, rank: int) -> None:
         if rank < len(choices := self._choices()):
             self._do(Caret.settled, choices[rank][0])
+
+    def _take_runner_up(self) -> None:
+        """It stays on this staff, which is still to be confirmed."""
+        slot = self._caret.slot
+        if slot and (others := [token for token, _ in self._choices() if token != slot.best]):
+            self._do(Caret.settled, others[0])
+            self._do(Caret.at_doubt)
 
     def _ask_name(self) -> None:
         prompt = "SHAPE-POSITION. A new shape is learnt by Learn this hand."
@@ -206,3 +239,8 @@ class Corrector(QWidget):
     def _discard(self) -> None:
         if self._staff:
             self._editor.discard_corrections(self._staff)
+
+
+def _name(slot: Slot) -> str:
+    token, details = parted(slot.drawn)
+    return ", ".join([token_name(token), *(words for detail, words in _DETAILS.items() if detail in details)])

@@ -58,6 +58,8 @@ class CropSheet(QListWidget):
         self.clear()
         self.places, self.hint = places, hint
         self.crops = {place: self.crops[place] for place in places if place in self.crops}
+        # An image that could not be loaded may have been relinked.
+        self.crops = {place: crop for place, crop in self.crops.items() if not crop[0].isNull()}
         for place in places:
             item = QListWidgetItem(self)
             item.setSelected(place in ticked)

@@ -13,8 +13,9 @@ from scoreseek.engine.processes import CORES
 from scoreseek.errors import Failure
 from scoreseek.gui.manuscripts.workspace import model_keys
 from scoreseek.gui.panel import Panel
-from scoreseek.gui.widgets import action, ask_folder
+from scoreseek.gui.widgets import action, ask_file, ask_folder
 from scoreseek.plurals import counted
+from scoreseek.progress import Progress
 
 _SERVERS_NAMED = 5
 
@@ -81,13 +82,30 @@ class Intake:
         self._show_page_again()
         self.catch_up()
 
+    def relink_page(self, page: int) -> None:
+        name = Path(self._pages.source(page).location).name
+        if not self._pages.is_missing(page):  # its disk is back
+            self._show_page_again()
+        elif file := ask_file(self._panel, f"Where is {name} now?", "All files (*)"):
+            self._relink(file)
+
     def _ask_relink(self) -> None:
-        if not self._pages.missing():
-            self._panel.notify("No image is missing.")
-        elif folder := ask_folder(self._panel, "The folder that holds the images now"):
-            self._jobs.submit(
-                None, partial(self._pages.relink, folder), self._report_relinked, title="Relinking"
-            )
+        def ask(missing: list[int]) -> None:
+            if not missing:
+                self._show_page_again()
+                self._panel.notify("No image is missing.")
+            elif folder := ask_folder(self._panel, "The folder that holds the images now"):
+                self._relink(folder)
+
+        self._jobs.submit("missing", lambda progress: self._pages.missing(), ask)
+
+    def _relink(self, place: Path) -> None:
+        def relink(progress: Progress) -> tuple[int, list[Failure]]:
+            count, sources = self._pages.relink(place, progress), self._pages.sources()
+            files = dict.fromkeys(sources[page].location for page in self._pages.missing())
+            return count, [Failure(file, "is still missing") for file in files]
+
+        self._jobs.submit(None, relink, lambda made: self._report_relinked(*made), title="Relinking")
 
     def _report(self, added: Added) -> None:
         sentences = [f"Added {counted(len(added.new), 'page')}."]
@@ -103,9 +121,7 @@ class Intake:
         if failures:
             self._panel.notify(f"{counted(len(failures), 'page')} could not be read.", failures)
 
-    def _report_relinked(self, count: int) -> None:
-        missing = [
-            Failure(self._pages.source(page).location, "is still missing") for page in self._pages.missing()
-        ]
-        self._panel.notify(f"Found the images of {counted(count, 'page')}.", missing)
+    def _report_relinked(self, count: int, missing: list[Failure]) -> None:
+        none = "No missing image is there. One that was edited or scanned again has to be added instead."
+        self._panel.notify(f"Found the images of {counted(count, 'page')}." if count else none, missing)
         self.catch_up()

@@ -1,28 +1,56 @@
-"""The books and their pages. Titles and folio labels are edited in place."""
+"""The books, and their pages as thumbnails that show how far each is checked.
+
+Titles and folio labels are edited in place.
+"""
 
 from html import escape
 
-from PySide6.QtCore import QAbstractListModel, QPoint, Qt
-from PySide6.QtGui import QFont, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QInputDialog
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QFont, QGuiApplication, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QInputDialog,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
-from scoreseek.engine.pages import Book, Page
+from scoreseek.engine.pages import Book, Checking, Page
 from scoreseek.engine.pages.pages import Pages
+from scoreseek.gui import theme
+from scoreseek.gui.labels import elision
 from scoreseek.gui.lists import ROOT, Index, LongList
+from scoreseek.gui.manuscripts.previews import Previews
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import action, pop_up
 
 _Role = Qt.ItemDataRole
+_PICTURE, _PAD, _BAR = QSize(76, 72), 4, 5
 
 
-def _state(page: Page) -> str:
-    return " (not read yet)" if page.width is None else " (cannot be read)" * (not page.legible)
+def _state(page: Page, previews: Previews) -> str:
+    thumbnail, checking = previews.thumbnail(page), previews.checking.get(page.id)
+    if thumbnail and thumbnail.missing:
+        return "Image missing"
+    if page.width is None:
+        return "Not read yet"
+    if not page.legible:
+        return "Cannot be read"
+    if checking is None:
+        return ""
+    if not checking.staves:
+        return "No music"
+    if checking.known == checking.staves:
+        return "✓ All checked"
+    return f"{checking.known} of {checking.staves} checked"
 
 
 class PageModel(QAbstractListModel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.rows: list[Book | Page] = []
+        self.previews = Previews(workspace)
         self._pages: Pages = workspace.project.pages
 
     def show(self, rows: list[Book | Page]) -> None:
@@ -48,7 +76,9 @@ class PageModel(QAbstractListModel):
             case Page(label=label), _Role.EditRole:
                 return label
             case Page() as page, _Role.DisplayRole:
-                return f"    {page.label or page.name}{_state(page)}"
+                return page.label or page.name
+            case Page() as page, _Role.AccessibleDescriptionRole:
+                return _state(page, self.previews)
             case Page() as page, _Role.ToolTipRole:
                 source = self._pages.source(page.id)
                 return "<p>" + "<br>".join(
@@ -63,12 +93,71 @@ class PageModel(QAbstractListModel):
         return True
 
 
+class _PageDelegate(QStyledItemDelegate):
+    def __init__(self, pages: PageModel) -> None:
+        super().__init__(pages)
+        self._pages = pages
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        is_page = isinstance(self._pages.rows[index.row()], Page)
+        editor.setGeometry(_line(option, 0).adjusted(-2, -3, 0, 3) if is_page else option.rect)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        page, previews, palette = self._pages.rows[index.row()], self._pages.previews, option.palette
+        if isinstance(page, Book):
+            super().paint(painter, option, index)
+            return
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, palette.base())  # over the view's own, darker highlight
+            painter.fillRect(option.rect, theme.translucent(palette.highlight().color(), 0.28))
+        picture = QRect(option.rect.topLeft() + QPoint(_PAD, _PAD), _PICTURE)
+        if (thumbnail := previews.thumbnail(page)) and not thumbnail.image.isNull():
+            fitted = QRect(
+                QPoint(), thumbnail.image.size().scaled(_PICTURE, Qt.AspectRatioMode.KeepAspectRatio)
+            )
+            fitted.moveCenter(picture.center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(fitted, thumbnail.image)
+        else:
+            painter.fillRect(picture.adjusted(10, 0, -10, 0), palette.window())
+        inks = palette.text(), palette.placeholderText()
+        for number, (text, ink) in enumerate(zip((index.data(), _state(page, previews)), inks, strict=True)):
+            painter.setPen(ink.color())
+            line = _line(option, number)
+            painter.drawText(line, option.fontMetrics.elidedText(text, elision(text), line.width()))
+        if (checking := previews.checking.get(page.id)) and checking.staves:
+            bar = QRectF(_line(option, 2))
+            _paint_progress(
+                painter, bar.adjusted(0, _PAD, 0, _PAD + _BAR - bar.height()), checking, palette.mid()
+            )
+        painter.restore()
+
+
+def _line(option: QStyleOptionViewItem, number: int) -> QRect:
+    """One of the three beside the picture."""
+    height, left = option.fontMetrics.height() + 2, _PICTURE.width() + 3 * _PAD
+    top = option.rect.center().y() + round((number - 1.3) * height)
+    return QRect(option.rect.left() + left, top, option.rect.width() - left - 2 * _PAD, height)
+
+
+def _paint_progress(painter: QPainter, bar: QRectF, checking: Checking, ground: QBrush) -> None:
+    """The checked staves in green, and those that are partly corrected in orange."""
+    painter.fillRect(bar, ground)
+    for count, colour in (checking.known + checking.begun, theme.ORANGE), (checking.known, theme.RIGHT):
+        painter.fillRect(bar.adjusted(0, 0, bar.width() * (count / checking.staves - 1), 0), colour)
+
+
 class PageList(LongList):
     def __init__(self, workspace: Workspace) -> None:
         self.pages = PageModel(workspace)
         super().__init__(self.pages, "Pages")
         self._workspace = workspace
         self.hint = "No pages yet. Drop images or a folder here, or choose Add."
+        self.previews = self.pages.previews
+        self.previews.changed.connect(self.viewport().update)
+        self.setItemDelegate(_PageDelegate(self.pages))
+        self.pages.modelReset.connect(self._fit_books)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setEditTriggers(
             QAbstractItemView.EditTrigger.DoubleClicked | QAbstractItemView.EditTrigger.EditKeyPressed
@@ -85,9 +174,21 @@ class PageList(LongList):
 
     def _show(self) -> None:
         self.pages.show(list(self._workspace.contents))
-        self.viewport().update()
+        self.previews.retry()
         if not self.currentIndex().isValid():
             self._follow_page()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.previews.want(
+            [it for row in self.visible_rows() if isinstance(it := self.pages.rows[row], Page)]
+        )
+
+    def _fit_books(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(_PICTURE.height() + 2 * _PAD)
+        for number, row in enumerate(self.pages.rows):
+            if isinstance(row, Book):
+                self.setRowHeight(number, self.fontMetrics().height() + 12)
 
     def _open(self, row: int) -> None:
         if page := next((page for page in self.pages.rows[row : row + 2] if isinstance(page, Page)), None):

@@ -20,15 +20,10 @@ from scoreseek.gui.widgets import (
     menu_button,
     pop_up,
     row,
-    sentence,
     toggle,
 )
 
 _SHAPING_HELP = "Drag over a missed staff to add it. Drag a staff to move it, or a handle to stretch it."
-_ILLEGIBLE = {
-    True: "This page's notation cannot be read, so it is kept out of the hits.",
-    False: "This page's notation cannot be read, so its hits may be wrong.",
-}
 
 
 class PagePane(QWidget):
@@ -87,11 +82,7 @@ class PagePane(QWidget):
         header = row(
             (self.title, 1), *map(button, (self.show_symbols, self.shape, self.enlarge, *zooms)), spacing=4
         )
-        self.remark = label(wrap=True)
-        self.search_anyway = toggle(self, "Search it anyway", self._overrule, "Let this page give hits")
-        self._overruling = button(self.search_anyway)
-        self._remarks = boxed(row((self.remark, 1), self._overruling))
-        self.setLayout(column(header, self._remarks, self._shaping_tools, (self.view, 1), spacing=4))
+        self.setLayout(column(header, self._shaping_tools, (self.view, 1), spacing=4))
 
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._offer_menu)
@@ -103,16 +94,6 @@ class PagePane(QWidget):
     def _show_title(self) -> None:
         page = self._workspace.page
         self.title.setText(self._workspace.caption(page.id) if page else "")
-        illegible = page is not None and not page.legible
-        remarks = [_ILLEGIBLE[bool(page.held_back)] * illegible, sentence(page.warning)] if page else []
-        self.remark.setText(" ".join(filter(None, remarks)))
-        self._remarks.setVisible(any(remarks))
-        self._overruling.setVisible(illegible)
-        self.search_anyway.setChecked(page is not None and illegible and not page.held_back)
-
-    def _overrule(self) -> None:
-        if page := self._workspace.page:
-            self._workspace.project.pages.search_anyway(page.id, self.search_anyway.isChecked())
 
     def _fit_whole(self) -> None:
         self.view.whole = self.enlarge.isChecked()

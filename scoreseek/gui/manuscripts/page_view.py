@@ -4,16 +4,17 @@ from math import inf, log2
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QTransform
 
-from scoreseek.engine.pages import MARGIN, SPACING, PageStaff, Staff, row_of
+from scoreseek.engine.pages import MARGIN, SPACING, STRIP_HEIGHT, PageStaff, Staff, row_of
 from scoreseek.engine.pages.notes import Note
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.gestures import Gesture, begin_gesture, gripped_end
+from scoreseek.gui.manuscripts.page_notice import PageNotice
 from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen
+from scoreseek.gui.manuscripts.strips import READING_ROWS, paint_reading
 from scoreseek.gui.manuscripts.workspace import Workspace
-from scoreseek.gui.widgets import sentence
 from scoreseek.notation.tokens import GAP, split_token
 
 _FAINT = 0.05  # alternatives less probable than this are not drawn on the page
@@ -36,6 +37,7 @@ class PageView(Canvas):
         self._workspace = workspace
         self._gesture: Gesture | None = None
         self._symbols: dict[int, list[tuple[QPolygonF, QColor]]] = {}
+        self.notice = PageNotice(workspace, self)
         workspace.page_changed.connect(self._show_page)
         workspace.staves_changed.connect(self._show_staves)
         workspace.marks_changed.connect(self.refresh)
@@ -56,7 +58,10 @@ class PageView(Canvas):
         self.refresh()
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        self._draw_image(painter, exposed)
+        if self._workspace.levels:
+            self._draw_image(painter, exposed)
+        else:
+            self._draw_readings(painter, exposed)
         for staff in self._workspace.staves:
             self._draw_staff(painter, staff)
         painter.setPen(outline_pen(painter, theme.PURPLE, 2))
@@ -66,6 +71,12 @@ class PageView(Canvas):
                 painter.drawRect(QRectF(QPointF(*note.box[:2]), QPointF(*note.box[2:])))
         if self._gesture and self._gesture.outline:
             self._draw_lines(painter, self._gesture.outline, theme.ORANGE)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.notice.move(self.viewport().pos())
+            self.notice.fit(self.viewport().width())
+        return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.scene_point(event)
@@ -121,10 +132,12 @@ class PageView(Canvas):
 
     def _show_page(self) -> None:
         workspace = self._workspace
-        self.hint = sentence(workspace.trouble) or "Loading the page…"
-        if workspace.page is None:
+        page = workspace.page
+        self.hint = "" if workspace.trouble else "Loading the page…"
+        if page is None:
             self.hint = "Drop page images, a folder or a PDF here, or choose Add."
-        self.set_extent(QRectF(workspace.levels[0].rect()) if workspace.levels else QRectF())
+        stand_in = QRectF(0, 0, page.width or 0, page.height or 0) if page and workspace.trouble else QRectF()
+        self.set_extent(QRectF(workspace.levels[0].rect()) if workspace.levels else stand_in)
         self._reveal()
 
     def _show_staves(self) -> None:
@@ -147,6 +160,24 @@ class PageView(Canvas):
         x, y = image.width() / self.extent.width(), image.height() / self.extent.height()
         source = QRectF(exposed.x() * x, exposed.y() * y, exposed.width() * x, exposed.height() * y)
         painter.drawImage(exposed, image, source)
+
+    def _draw_readings(self, painter: QPainter, exposed: QRectF) -> None:
+        """In place of an image that cannot be loaded. Each staff is drawn straight, from end to end."""
+        painter.fillRect(self.extent, self.palette().alternateBase())
+        for staff in self._workspace.staves:
+            strip = QRectF(0, 0, staff.geometry.width, STRIP_HEIGHT)
+            corners, ink = on_page(staff.geometry, strip), self.palette().text().color()
+            if not corners.boundingRect().intersects(exposed):
+                continue
+            origin, end, _, foot = corners.toList()
+            across, down = (end - origin) / strip.width(), (foot - origin) / STRIP_HEIGHT
+            painter.save()
+            painter.setTransform(
+                QTransform(across.x(), across.y(), down.x(), down.y(), origin.x(), origin.y()), True
+            )
+            painter.translate(0, row_of(4) - READING_ROWS / 2)
+            paint_reading(painter, staff, 0, strip.width(), ink)
+            painter.restore()
 
     def _draw_staff(self, painter: QPainter, staff: PageStaff) -> None:
         workspace, geometry = self._workspace, staff.geometry

@@ -1,6 +1,6 @@
 """The views of manuscripts, and the ways between them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from scoreseek.gui.identification.identify import IdentifyView
     from scoreseek.gui.identification.inventory import InventoryView
     from scoreseek.gui.manuscripts.browse import BrowseView
+    from scoreseek.gui.manuscripts.corrector import Corrector
+    from scoreseek.gui.manuscripts.desk import Desk
     from scoreseek.gui.manuscripts.evaluate import EvaluateView
     from scoreseek.gui.manuscripts.symbols import SymbolsView
     from scoreseek.gui.manuscripts.teach import TeachView
@@ -44,6 +46,7 @@ class ManuscriptPanel(Panel):
         self.intake = Intake(self, self.workspace.retry_page)
         self.exporting = Exporting(self, self.workspace)
         self._missed: Changes | None = None  # by the workspace; None until a view first needs it
+        self._fixing_from = "manuscripts.desk"  # the view that look-alikes lead back to
         self._sharers: list[WhenShown] = []
         self.workspace.query_wanted.connect(
             lambda query: self.go("manuscripts.browse", lambda view: view.search.show_query(query))
@@ -66,10 +69,8 @@ class ManuscriptPanel(Panel):
         staff.naming_wanted.connect(
             lambda span: self.go("manuscripts.identify", lambda identify: identify.show_passage(span))
         )
-        staff.fix_all.wanted.connect(
-            lambda places: self.go("manuscripts.symbols", lambda symbols: symbols.offer(places))
-        )
-        staff.corrector.worked_through.connect(partial(self.go, "manuscripts.teach"))
+        staff.correction_wanted.connect(partial(self.go, "manuscripts.desk"))
+        page.view.notice.relink_wanted.connect(self.intake.relink_page)
         figures = {"Page": page.view, "Staff": staff.view, "Modern notation": staff.score}
         return self._host(
             view,
@@ -82,13 +83,23 @@ class ManuscriptPanel(Panel):
         )
 
     @cached_property
+    def desk(self) -> "Desk":
+        from scoreseek.gui.manuscripts.desk import Desk
+
+        view = self.share_workspace(Desk(self.workspace))
+        view.page.notice.relink_wanted.connect(self.intake.relink_page)
+        view.corrector.worked_through.connect(partial(self.go, "manuscripts.teach"))
+        self._offer_fix_all(view.corrector, "manuscripts.desk")
+        return self._host(view, commands=[*view.steps, *self._turning(view, self.workspace)])
+
+    @cached_property
     def symbols(self) -> "SymbolsView":
         from scoreseek.gui.manuscripts.symbols import SymbolsView
 
         view = self.share_workspace(SymbolsView(self.workspace))
         view.noticed.connect(self.notify)
         view.opened.connect(self._open_symbol)
-        view.left.connect(self._correct)
+        view.left.connect(lambda: self.go(self._fixing_from))
         return self._host(view)
 
     @cached_property
@@ -144,6 +155,8 @@ class ManuscriptPanel(Panel):
         if place := self.bookmark.get("place in score"):
             view.workspace.place = ScorePlace(*place)
         view.transport.failed.connect(self.notify)
+        view.facsimile.notice.relink_wanted.connect(self.intake.relink_page)
+        self._offer_fix_all(view.corrector, "manuscripts.score")
         self._score_vocabulary = WhenShown(view, view.workspace.reload_vocabulary)
         self.score_exporting = ScoreExporting(self.exporting, view.workspace, view)
         figures = self.exporting.figures({"Voices on the page": view.facsimile}, view.workspace)
@@ -176,13 +189,20 @@ class ManuscriptPanel(Panel):
         if changes.staves or changes.pages or changes.models:
             for view in self.built("evaluate", "symbols", "teach"):
                 view.forget()
-            if self.built("score"):
+            # Listing it again would hold up the score of each correction.
+            if self.built("score") and (changes.pages or changes.models or not self.score.isVisible()):
                 self._score_vocabulary.expire()
         if rewritten := changes.staves or changes.pages or changes.books or changes.works:
             for view in self.built("concordances"):
                 view.forget()
+        elif changes.notes:
+            for view in self.built("concordances"):
+                view.fetch_verdicts()
         if rewritten or changes.melodies or changes.libraries or changes.markings:
             for view in self.built("identify", "inventory"):
+                view.forget()
+        elif changes.notes:
+            for view in self.built("inventory"):
                 view.forget()
 
     def leave_bookmark(self) -> None:
@@ -216,17 +236,17 @@ class ManuscriptPanel(Panel):
     def _chosen_books(self) -> Collection[int] | None:
         return self.browse.search.chosen_books if self.built("browse") else None
 
-    def _correct(self, prepare: Callable[["BrowseView"], object] = lambda view: None) -> None:
-        def begin(view: "BrowseView") -> None:
-            view.correct()
-            prepare(view)
+    def _offer_fix_all(self, corrector: "Corrector", name: str) -> None:
+        def offer(places: list[Place]) -> None:
+            self._fixing_from = name
+            self.go("manuscripts.symbols", lambda symbols: symbols.offer(places))
 
-        self.go("manuscripts.browse", begin)
+        corrector.fix_all.wanted.connect(offer)
 
     def _work_through(self, staves: list[PageStaff]) -> None:
-        self._correct(lambda view: view.staff.corrector.work_through(staves))
+        self.go("manuscripts.desk", lambda desk: desk.corrector.work_through(staves))
 
     def _open_symbol(self, place: Place) -> None:
         self.workspace.open(self.project.pages.staff(place.staff).page, place.staff)
         self.workspace.reload_staves()
-        self._correct(lambda view: view.staff.corrector.go_to(place.slot.centre))
+        self.go("manuscripts.desk", lambda desk: desk.corrector.go_to(place.slot.centre))

@@ -3,18 +3,15 @@
 from html import escape
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QLabel, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from scoreseek.engine import bridge
 from scoreseek.engine.pages import Evidence, Explanation
-from scoreseek.engine.pages.records import PageStaff
 from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.competitors import Competitors
-from scoreseek.gui.manuscripts.corrector import Corrector
-from scoreseek.gui.manuscripts.fix_all import FixAll
 from scoreseek.gui.manuscripts.note_list import ask_note
 from scoreseek.gui.manuscripts.staff_view import StaffView
 from scoreseek.gui.manuscripts.workspace import Workspace
@@ -22,7 +19,7 @@ from scoreseek.gui.playback import Player
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.widgets import action, boxed, button, column, label, menu_button, pop_up, row, sentence
 
-POSTERIORS, CORRECT, MODERN = range(3)
+POSTERIORS, MODERN = range(2)
 _TERMS_LISTED = 4
 _MENSURAL = "A minim is a half note. With no mensuration sign, lengths are duple and no bar lines are added."
 _CHANT = "Chant has no measured lengths, so its notes are shown and played as equal."
@@ -31,24 +28,24 @@ _CHANT = "Chant has no measured lengths, so its notes are shown and played as eq
 class StaffPane(QWidget):
     identify_wanted = Signal(list)  # (weight, melody) alternatives
     naming_wanted = Signal(object)  # a span
+    correction_wanted = Signal()
     noticed = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._remark = ""
         self.view = StaffView(workspace)
-        self.corrector = Corrector(workspace, self.view)
-        self.fix_all = FixAll(workspace, self.view)
+        self.view.setMinimumHeight(130)
         self.competitors = Competitors(self.view)
         self.score = ScoreView()
         self.player = Player(self)
         self.title = Elided(muted=True)
-        self.why = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.why = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.why.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.why.setFixedHeight(self.fontMetrics().height() + 2)
         self.modes = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         for name, tip in (
             ("Reading", "How probable each symbol is at each frame: the posteriorgram"),
-            ("Correct", "Correct the reading from the keyboard"),
             ("Modern", "The staff, or the selected passage, in modern notation"),
         ):
             self.modes.setTabToolTip(self.modes.addTab(name), tip)
@@ -61,6 +58,9 @@ class StaffPane(QWidget):
         self.play = action(self, "&Play or stop", self._play, "Ctrl+P")
         self.bookmark = action(self, "&Bookmark", lambda: self._annotate(""), "Ctrl+D")
         self.annotate = action(self, "Add a &note…", self._ask_note, "Ctrl+Shift+D")
+        self.correct = action(
+            self, "Correct", self.correction_wanted.emit, tip="Correct this staff's reading"
+        )
         self.passage_actions = [
             self.find_elsewhere,
             self.name,
@@ -77,14 +77,12 @@ class StaffPane(QWidget):
         self._views = QStackedWidget()
         self._views.addWidget(self.view)
         self._views.addWidget(boxed(column((self.score, 1), self._modern_note, spacing=2)))
-        header = row(self.modes, (self.title, 1), self.fix_all, button(self.find_elsewhere), more, spacing=4)
-        self.setLayout(column(header, self.why, (self._views, 1), self.corrector, spacing=3))
+        header = row(
+            self.modes, (self.title, 1), button(self.correct), button(self.find_elsewhere), more, spacing=4
+        )
+        self.setLayout(column(header, self.why, (self._views, 1), spacing=3))
 
         self.modes.currentChanged.connect(self._show_mode)
-        self.view.clicked.connect(self.corrector.go_to)
-        self.corrector.moved.connect(self.view.show_columns)
-        self.corrector.corrected.connect(self.fix_all.follow)
-        self.corrector.remarked.connect(self._show_title)
         self.player.moved.connect(self.score.show_cursor)
         self.player.failed.connect(self.noticed)
         for changed in (workspace.staves_changed, workspace.marks_changed):
@@ -93,20 +91,16 @@ class StaffPane(QWidget):
 
     def _show_mode(self) -> None:
         self._views.setCurrentIndex(self.modes.currentIndex() == MODERN)
-        correcting = self.modes.currentIndex() == CORRECT
-        self.view.setMinimumHeight(230 if correcting else 130)
-        self.corrector.set_active(correcting)
-        self.fix_all.set_active(correcting)
         self._show()
 
     def _show(self) -> None:
         staff, mode = self._workspace.staff, self.modes.currentIndex()
-        self._show_title(self._remark)
-        for entry in self.passage_actions:
+        self.title.setText(f"Staff {staff.number}: {staff.status}" if staff else "")
+        for entry in (*self.passage_actions, self.correct):
             entry.setEnabled(staff is not None)
         explained = self._workspace.explanations.get(staff.id) if staff else None
         self.why.setText(_why(explained[1]) if explained else "")
-        self.why.setVisible(bool(explained) and mode == POSTERIORS)
+        self.why.setToolTip(self.why.text())
         if mode == MODERN:
             try:
                 melody = self._passage().melody() if staff else None
@@ -115,11 +109,6 @@ class StaffPane(QWidget):
             except InputError as error:
                 self.score.show_melody(None)
                 self._modern_note.setText(sentence(error))
-
-    def _show_title(self, remark: str) -> None:
-        self._remark, staff = remark, self._workspace.staff
-        parts = [f"Staff {staff.number}: {_status(staff)}", remark] if staff else []
-        self.title.setText(" · ".join(filter(None, parts)))
 
     def _passage(self) -> StaffPassage:
         return bridge.passage(self._workspace.project.pages, self._span())
@@ -160,14 +149,6 @@ class StaffPane(QWidget):
 
     def _offer_menu(self, position: QPoint) -> None:
         pop_up(self.view.viewport(), position, self.passage_actions)
-
-
-def _status(staff: PageStaff) -> str:
-    if not staff.geometry.written:
-        return "blank"
-    if staff.corrected:
-        return "confirmed" if staff.confirmed else "partly corrected"
-    return "transcribed" if staff.truth else "as recognised"
 
 
 def _why(explanation: Explanation) -> str:

@@ -2,49 +2,46 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPainterPath
+from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPalette
 
-from scoreseek.engine.pages import STRIP_HEIGHT, PageStaff, Reading, Staff
+from scoreseek.engine.pages import STRIP_HEIGHT, PageStaff, Staff
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.gui import theme
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.manuscripts.canvas import Canvas
-from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen, to_qimage
+from scoreseek.gui.manuscripts.pictures import MARK, mark_box, outline_pen
 from scoreseek.gui.manuscripts.posteriors import Overlay
+from scoreseek.gui.manuscripts.strips import READING_ROWS, absence, paint_reading, paint_strip, strip_image
 from scoreseek.gui.manuscripts.workspace import Passage, Workspace
-from scoreseek.gui.query.glyphs import paint_staff, paint_token
-from scoreseek.notation.tokens import GAP
 
 LANE_TOP, LANE_HEIGHT = STRIP_HEIGHT + 2, 16
-READING_TOP, HEIGHT = LANE_TOP + LANE_HEIGHT, 158
-_READING_MIDDLE_LINE, _READING_SPACINGS = 126, (3.5, 6.5)
-_IMAGE_ZOOM = 3
+READING_TOP = LANE_TOP + LANE_HEIGHT
+HEIGHT = READING_TOP + READING_ROWS
 
 
 @dataclass(frozen=True)
 class Drawing:
     image: QImage
-    overlay: Overlay
+    overlay: Overlay | None  # None without an image
 
     @classmethod
-    def of(cls, pages: Pages, staff: PageStaff, model: str | None = None) -> "Drawing":
-        image = to_qimage(staff.geometry.strip(pages.image(staff.page), _IMAGE_ZOOM))
-        return cls(image, Overlay.of(pages.lattice(staff, model).posteriorgram()))
+    def of(cls, pages: Pages, staff: PageStaff) -> "Drawing":
+        image = strip_image(pages, staff)
+        return cls(image, None if image.isNull() else Overlay.of(pages.lattice(staff).posteriorgram()))
 
-    def paint(self, painter: QPainter, *, shaded: bool = True) -> None:
-        painter.drawImage(QRectF(0, 0, self.image.width() / _IMAGE_ZOOM, STRIP_HEIGHT), self.image)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)  # frames have sharp edges
-        if shaded:
-            painter.drawImage(QRectF(0, 0, self.overlay.columns, STRIP_HEIGHT), self.overlay.shading)
-        painter.drawImage(QRectF(0, LANE_TOP, self.overlay.columns, LANE_HEIGHT), self.overlay.lane)
-        painter.restore()
+    def paint(self, painter: QPainter, palette: QPalette) -> None:
+        paint_strip(painter, self.image, palette)
+        if overlay := self.overlay:
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)  # frames have sharp edges
+            painter.drawImage(QRectF(0, 0, overlay.columns, STRIP_HEIGHT), overlay.shading)
+            painter.drawImage(QRectF(0, LANE_TOP, overlay.columns, LANE_HEIGHT), overlay.lane)
+            painter.restore()
 
 
 class StaffView(Canvas):
     hovered = Signal(list, float)  # the competing (token, probability) pairs at a column
-    clicked = Signal(float)  # a column
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -52,27 +49,27 @@ class StaffView(Canvas):
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.drawing: Drawing | None = None
         self._workspace = workspace
-        self._drawn: tuple[int, Staff, str] | None = None
+        self._drawn: tuple[int, Staff, str, str] | None = None
         self._anchor = self._reach = 0  # the symbols at the ends of a passage selected by keys
         self._press: float | None = None
+        self.show_staff = WhenShown(self, self._show_staff).expire  # reading a staff again takes time
         workspace.staves_changed.connect(self.show_staff)
         workspace.page_changed.connect(self.show_staff)
         workspace.marks_changed.connect(self.refresh)
         workspace.threshold_changed.connect(self.refresh)
         workspace.pointer_changed.connect(self.refresh)
         workspace.revealed.connect(self._reveal)
-        self.show_staff()
 
     def fitting_scale(self, width: int, height: int) -> float:
         return height / HEIGHT
 
-    def show_staff(self) -> None:
+    def _show_staff(self) -> None:
         workspace = self._workspace
-        staff = workspace.staff if workspace.levels else None
-        wanted = (staff.id, staff.geometry, workspace.model) if staff else None
+        staff = workspace.staff if workspace.levels or workspace.trouble else None
+        wanted = (staff.id, staff.geometry, workspace.model, workspace.trouble) if staff else None
         if wanted != self._drawn or staff is None:
             self._drawn = wanted
-            self.hint = "Reading the staff…" if staff else _absence(workspace)
+            self.hint = "Reading the staff…" if staff else absence(workspace)
             self._show_drawing(None)
             workspace.jobs.cancel("staff")
             if staff:
@@ -86,25 +83,23 @@ class StaffView(Canvas):
             self.centerOn(min((left + right) / 2, left + visible.width() / 2 - 16), visible.center().y())
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        staff, passage, caret = self._workspace.staff, self._workspace.passage, self._workspace.caret
-        if not (self.drawing and staff):
+        staff, passage = self._workspace.staff, self._workspace.passage
+        if not (self.drawing and staff and self._drawn and self._drawn[0] == staff.id):
             return
         painter.fillRect(
             QRectF(0, LANE_TOP, self.extent.width(), LANE_HEIGHT), self.palette().alternateBase()
         )
-        self.drawing.paint(painter, shaded=caret is None)
-        self._draw_reading(painter, staff, exposed)
+        self.drawing.paint(painter, self.palette())
+        painter.translate(0, READING_TOP)
+        paint_reading(painter, staff, exposed.left(), exposed.right(), self.palette().text().color())
+        painter.translate(0, -READING_TOP)
         if passage and passage.staff == staff.id:
             selected = QRectF(passage.left, 0, passage.right - passage.left, HEIGHT)
             painter.fillRect(selected, theme.translucent(theme.BLUE, 0.18))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        if caret:
-            painter.setPen(outline_pen(painter, self.palette().highlight().color(), 2))
-            painter.drawRoundedRect(QRectF(caret.left, 1, caret.right - caret.left, HEIGHT - 2), 2, 2)
-        else:
-            painter.setPen(outline_pen(painter, MARK))
-            for mark in self._workspace.marks_on(staff.id):
-                painter.drawRoundedRect(mark_box(mark), 2, 2)
+        painter.setPen(outline_pen(painter, MARK))
+        for mark in self._workspace.marks_on(staff.id):
+            painter.drawRoundedRect(mark_box(mark), 2, 2)
         if (pointer := self._workspace.pointer) is not None:
             painter.setPen(outline_pen(painter, self.palette().placeholderText().color(), 1))
             painter.drawLine(QLineF(pointer, 0, pointer, READING_TOP))
@@ -113,7 +108,6 @@ class StaffView(Canvas):
         if event.button() == Qt.MouseButton.LeftButton and self._workspace.staff:
             self._press = self.scene_point(event).x()
             self._workspace.choose(self._workspace.staff.id)
-            self.clicked.emit(self._press)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         column, staff = self.scene_point(event).x(), self._workspace.staff
@@ -156,7 +150,8 @@ class StaffView(Canvas):
 
     def _point_at(self, column: float | None) -> None:
         self._workspace.point_at(column)
-        choices = self.drawing.overlay.competitors(column) if self.drawing and column is not None else []
+        overlay = self.drawing and self.drawing.overlay
+        choices = overlay.competitors(column) if overlay and column is not None else []
         self.hovered.emit(choices, column or 0)
 
     def _show_drawing(self, drawing: Drawing | None) -> None:
@@ -165,39 +160,6 @@ class StaffView(Canvas):
         self._reveal()
 
     def _reveal(self) -> None:
-        staff, span = self._workspace.staff, self._workspace.caret or self._workspace.passage
+        staff, span = self._workspace.staff, self._workspace.passage
         if staff and (places := [span] if span else self._workspace.marks_on(staff.id)):
             self.show_columns(min(place.left for place in places), max(place.right for place in places))
-
-    def _draw_reading(self, painter: QPainter, staff: PageStaff, exposed: QRectF) -> None:
-        ink, lines = self.palette().text().color(), staff.geometry.lines
-        spacing = _spacing_for(staff.recognised)  # so that it stays the same during corrections
-        bottom = _READING_MIDDLE_LINE + 2 * spacing
-        paint_staff(painter, 0, self.extent.width(), bottom, spacing, ink, lines)
-        doubts = QPainterPath()  # one shape, so that overlapping doubts are no darker
-        doubts.setFillRule(Qt.FillRule.WindingFill)
-        for slot in staff.reading.slots:
-            if slot.is_doubtful:
-                doubts.addRect(
-                    QRectF(slot.left, READING_TOP + 3, slot.right - slot.left, HEIGHT - READING_TOP - 5)
-                )
-            if slot.best != GAP and exposed.left() - 16 < slot.centre < exposed.right() + 16:
-                paint_token(painter, slot.best, slot.centre, bottom, spacing, ink)
-        painter.fillPath(doubts, theme.translucent(theme.ORANGE, 0.25))
-
-
-def _spacing_for(reading: Reading) -> float:
-    """Small enough that the notation of a crowded staff does not run together."""
-    gaps = np.diff([slot.centre for slot in reading.symbols])
-    return float(np.clip(np.percentile(gaps, 30) * 0.85 if len(gaps) else np.inf, *_READING_SPACINGS))
-
-
-def _absence(workspace: Workspace) -> str:
-    """Why no staff is on show."""
-    if not (workspace.page and workspace.levels):
-        return ""
-    if workspace.staves:
-        return "Click a staff to see how it was read."
-    if workspace.page.width is None:
-        return "This page has not been read yet."
-    return "No staff was found on this page. If it has any, choose Edit staves and drag over them."

@@ -6,21 +6,18 @@ from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine.pages.caret import Caret
 from scoreseek.errors import InputError
-from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.corrector import Corrector
 from scoreseek.gui.score.workspace import ScoreWorkspace
-from scoreseek.gui.widgets import sentence
 from scoreseek.plurals import counted
 
-_ON_WHAT_IS_SHOWN = Caret.accepted, Caret.moved, Caret.reshaped, Caret.switched
+_ON_WHAT_IS_SHOWN = Caret.accepted, Caret.moved, Caret.reshaped, Caret.redrawn, Caret.switched
 
 
 class ScoreCorrector(Corrector):
     def __init__(self, workspace: ScoreWorkspace, view: QWidget) -> None:
-        remark = Elided(muted=True)
-        super().__init__(workspace, view, rows=1, remark=remark)
-        self.remark, self._score_space, self._read = remark, workspace, ""
-        self.remarked.connect(self._remark)
+        super().__init__(workspace, view, workspace.score_changed)
+        self._score_space, self._read = workspace, ""
+        self.edited.connect(workspace.score_again)
         self.ran_off.connect(self._step_along)
         workspace.column_wanted.connect(self.go_to)
         for changed in workspace.place_changed, workspace.score_changed:
@@ -47,7 +44,7 @@ class ScoreCorrector(Corrector):
 
     def _remark(self, read: str) -> None:
         self._read, change = read, self._score_space.change
-        self.remark.setText(sentence(change.reason if change else read))
+        super()._remark(change.reason if change else read)
 
     def _step_along(self, direction: int) -> None:
         """From the end of a staff to the next of its voice."""

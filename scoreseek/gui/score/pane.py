@@ -122,6 +122,7 @@ class ScorePane(QWidget):
         if self._outdated and not missed.pages:
             self.workspace.propose()
         self._outdated = False
+        self.score.setFocus()
 
     def _key(self, text: str, run: Callable[[], object], key: str) -> QAction:
         entry = action(self.score, text, run, key)

@@ -120,7 +120,11 @@ class ScoreWorkspace(Workspace):
         elif changes.works or changes.books:
             self._list()
         if changes.staves or changes.markings:
-            self._score_up()
+            self._score_up(patient=True)
+
+    def score_again(self) -> None:
+        """After a correction, without waiting for the notice of it."""
+        self._score_up(patient=True)
 
     def _say(self, hint: str) -> None:
         self.hint = hint
@@ -155,7 +159,7 @@ class ScoreWorkspace(Workspace):
         )
         return next(same, None) or next(holding, None) or max(self.works, key=_in_parts, default=None)
 
-    def _score_up(self) -> None:
+    def _score_up(self, *, patient: bool = False) -> None:
         def show(engraving: Engraving | None, hint: str = "") -> None:
             self.engraving = engraving
             self._say(hint)
@@ -164,11 +168,14 @@ class ScoreWorkspace(Workspace):
             self.jobs.cancel((self, "score"))
             return
         original = self.original
+
+        def engrave(progress: Progress) -> Engraving:
+            score, shown = self.project.works.score(work), self.engraving
+            same = shown and (shown.score, shown.original) == (score, original)
+            return shown if shown and same else Engraving(score, original=original)
+
         self.jobs.submit(
-            (self, "score"),
-            lambda progress: Engraving(self.project.works.score(work), original=original),
-            show,
-            refused=lambda error: show(None, sentence(error)),
+            (self, "score"), engrave, show, refused=lambda error: show(None, sentence(error)), patient=patient
         )
 
 

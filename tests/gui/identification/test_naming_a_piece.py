@@ -82,8 +82,17 @@ def test_concordances_melodies_and_hits(panel, settle, monkeypatch, tmp_path):
     settle(window)
     assert [cells(view.table, row)[2] for row in range(3)] == ["same piece", "may be chance", "may be chance"]
     assert all(count(side, OPEN, 30) > 20 for side in view.sides)
+    for step, verdict in (
+        (view.reject, "rejected"),
+        (view.reject, ""),
+        (window.undo_action, "rejected"),
+        (view.accept, "accepted"),
+    ):
+        step.trigger()
+        settle(window)
+        assert cells(view.table, 0)[-1] == verdict
     (row,) = saved(monkeypatch, tmp_path / "pairs.csv", command(window, "Selected concordances (CSV"), settle)
-    assert (row["from"][-7:], row["other from"][-7:]) == ("staff 1", "staff 3")
+    assert (row["from"][-7:], row["other from"][-7:], row["verdict"]) == ("staff 1", "staff 3", "accepted")
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     command(window, "Selected concordances as").trigger()
     settle(window)

@@ -1,9 +1,16 @@
+from itertools import combinations
+
 import pytest
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from scoreseek.engine import extras
+from scoreseek.engine.pages import Reading, Slot
+from scoreseek.engine.pages.caret import suggestions
 from scoreseek.gui import theme
-from scoreseek.gui.manuscripts.staff_pane import CORRECT
+from scoreseek.gui.manuscripts.proof import Layout
+from tests.benchmarks.correcting import DESK
 from tests.gui.manuscripts.hands import drag, hits, on_staff, press, type_query
 from tests.gui.melodies.user import command, count
 from tests.manuscript.sources.iiif.library import open_library
@@ -11,12 +18,25 @@ from tests.songbook import PAGES, TUNE, pixels
 
 
 def start_correcting(window, settle, page, number):
-    panel = window.manuscripts.browse
-    panel.workspace.open(page, window.project.pages.staves(page)[number - 1].id)
-    panel.staff.modes.setCurrentIndex(CORRECT)
+    window.manuscripts.workspace.open(page, window.project.pages.staves(page)[number - 1].id)
+    window.go("manuscripts.desk")
     settle(window)
-    panel.staff.view.setFocus()
-    return panel.staff.view
+    window.manuscripts.desk.corrector.go_to(0)
+    return window.manuscripts.desk.view
+
+
+def with_doubts(reading, rivals):
+    """`rivals` gives the runner-up of some of the symbols, by their index."""
+    slots = [
+        Slot(
+            it.left,
+            it.right,
+            ((it.best, 0.6), (rivals[at], 0.4)) if at in rivals else ((it.best, 1),),
+            it.best,
+        )
+        for at, it in enumerate(reading.symbols)
+    ]
+    return Reading(tuple(slots), {})
 
 
 def test_a_reading_is_corrected_from_the_keyboard_with_undo(reader, settle):
@@ -26,6 +46,7 @@ def test_a_reading_is_corrected_from_the_keyboard_with_undo(reader, settle):
     press(view, "Space", "Up", "B", "I", "Period", "Right", "Delete", "Down", "R", "Return")
     expected = ("clef.C-L1", "note.brevis-S4", "dot-S4", "rest.semibrevis-L4", *PAGES["f1v"][1][4:])
     assert reader.project.pages.staff(staff).truth == expected
+    reader.go("manuscripts.browse")
     type_query(panel, "note.brevis-S4")
     settle(reader)
     assert [(hit.staff, hit.probability) for hit in panel.workspace.results.hits()] == [(staff, 1)]
@@ -37,16 +58,46 @@ def test_a_reading_is_corrected_from_the_keyboard_with_undo(reader, settle):
     assert hits(panel) == []
 
 
-def test_the_next_doubt_offers_its_alternatives(reader, settle):
-    reader.project.models.use("hmm")
+def test_a_staffs_doubts_are_settled_where_they_stand(reader, settle):
+    workspace, (_, staff, _) = reader.manuscripts.workspace, reader.project.pages.staves(2)
+    rivals = {1: "dot-S1", 2: "", 4: "note.longa-L1", 5: "note.fusa-L2", 7: "note.fusa-L5"}
+    reader.project.staves.correct(staff.id, with_doubts(staff.reading, rivals))
+    reader.resize(1366, 768)
+    workspace.open(2, staff.id)
     settle(reader)
-    view = start_correcting(reader, settle, 2, 1)
-    press(view, "N")
-    doubtful = reader.manuscripts.workspace.caret
-    assert doubtful.is_doubtful
-    rank = next(rank for rank in (1, 0) if doubtful.choices[rank][0])
-    press(view, str(rank + 1))
-    assert reader.manuscripts.workspace.caret.choices == ((doubtful.choices[rank][0], 1.0),)
+    reader.manuscripts.browse.staff.correct.trigger()
+    settle(reader)
+    desk, read = reader.manuscripts.desk, list(staff.reading.best)
+    assert desk.size().expandedTo(DESK) == desk.size() and desk.view.hasFocus()
+    assert desk.corrector.index == 1 and "5 doubts" in desk.title.text()
+    before = desk.view.chips, desk.view.geometry()
+    chip = next(chip for it, chip in desk.view.chips.items() if it.token == "")
+    QTest.mouseClick(desk.view.viewport(), Qt.MouseButton.LeftButton, pos=chip.center().toPoint())
+    press(desk.view, "N", "X", "2")
+    settle(reader)
+    assert len(desk.view.chips) == 2 and desk.view.chips.items() < before[0].items()
+    assert desk.view.geometry() == before[1]
+    press(desk.view, "D", "Return")
+    read[4:6], read[2:3] = (rivals[4], rivals[5]), ()
+    confirmed = reader.project.pages.staff(staff.id)
+    assert confirmed.truth == tuple(read) and confirmed.reading.slots[4].details == {"red"}
+    assert desk.title.text().endswith("confirmed.")
+
+
+@pytest.mark.parametrize("size", [QSize(990, 500), QSize(300, 200)])
+def test_suggestions_never_overlap_or_leave_the_sheet(indexed, size):
+    staff = indexed.pages.staves(1)[0]
+    reading = with_doubts(staff.reading, dict.fromkeys(range(99), "dot-S1"))
+    indexed.staves.correct(staff.id, reading)
+    layout = Layout.fitting(indexed.pages.staff(staff.id), size)
+    chips = [*layout.chips(suggestions(reading), size.width()).values()]
+    sheet = QRectF(0, 0, size.width(), layout.height)
+    assert len(chips) == len(reading.slots) and layout.zoom >= 1.25
+    assert all(map(sheet.contains, [*chips, *map(layout.box, reading.slots)]))
+    assert not any(one.intersects(other) for one, other in combinations(chips, 2))
+    assert [layout.column_at(layout.box(it).center()) for it in reading.slots] == pytest.approx(
+        [it.centre for it in reading.slots]
+    )
 
 
 def test_staves_are_deleted_drawn_and_moved_with_the_mouse(reader, settle):
@@ -114,6 +165,7 @@ def test_the_whole_path_from_a_library_to_a_reopened_project(
                 press(view, "Right")
             press(view, *["B"] * ("semibrevis" in token), "Right")
         press(view, "Return")
+    window.go("manuscripts.browse")
     type_query(panel, "note.brevis")
     settle(window)
     assert {hit.page for hit in panel.workspace.results.hits()} == {1, 2}

@@ -22,7 +22,7 @@ def test_one_correction_fixes_the_ticked_look_alikes_and_a_shape_can_be_browsed(
     view = start_correcting(reader, settle, 2, 2)
     press(view, "Space")
     settle(reader)
-    assert panel.staff.fix_all.isHidden()
+    assert not reader.manuscripts.desk.corrector.fix_all.isEnabled()
     press(view, "L")
     settle(reader)
     press(view, "A")

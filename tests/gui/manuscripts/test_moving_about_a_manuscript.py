@@ -4,10 +4,10 @@ import PIL.Image
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
 
 from scoreseek.gui import theme
 from scoreseek.gui.manuscripts.pictures import snippets
-from scoreseek.gui.manuscripts.staff_pane import CORRECT
 from scoreseek.manuscript.search.index import Mark
 from tests.gui.manuscripts.hands import at, hits, on_staff, press, symbols, type_query
 from tests.gui.melodies.user import count, pixels
@@ -56,21 +56,50 @@ def test_the_whole_page_can_be_seen_at_once(reader, settle):
     assert view.mapToScene(view.viewport().rect()).boundingRect().contains(view.extent)
 
 
-def test_confirming_the_last_staff_turns_the_page_and_leaves_a_tick(reader, settle):
+def test_confirming_the_last_staff_turns_the_page_and_leaves_a_tick(reader, settle, visit):
     panel, workspace = reader.manuscripts.browse, reader.manuscripts.workspace
     workspace.choose([staff for staff in workspace.staves if staff.geometry.written][-1].id)
-    panel.staff.modes.setCurrentIndex(CORRECT)
     last = workspace.staff
-    press(panel.staff.view, "Return")
+    press(visit(reader, "manuscripts.desk").view, "Return")
     settle(reader)
     assert (workspace.page.name, workspace.staff.number) == ("f1v", 1)
     workspace.open(last.page, last.id)
-    settle(reader)
+    visit(reader, "manuscripts.browse")
     assert count(panel.page.view, theme.RIGHT) > 100
 
 
+def test_thumbnails_show_the_checking_and_come_back_with_the_images(reader, settle, songbook, monkeypatch):
+    def states():
+        for _ in range(3):  # each paint asks for one more thumbnail
+            panel.pages.grab()
+            panel.hits.grab()
+            settle(reader)
+        return [
+            panel.pages.pages.index(row).data(Qt.ItemDataRole.AccessibleDescriptionRole) for row in (1, 2)
+        ]
+
+    moved = songbook.rename(songbook.with_name("moved"))
+    reader.open_project(reader.project.path, resume=False)
+    reader.go("manuscripts.browse")
+    settle(reader)
+    panel, workspace = reader.manuscripts.browse, reader.manuscripts.workspace
+    type_query(panel, "clef.C")
+    assert states() == ["Image missing"] * 2 and not panel.hits.pieces(panel.hits.hits.hit(0))
+    ink, place = panel.palette().text().color(), panel.page.view.geometry()
+    assert min(count(panel.page.view, ink, 60), count(panel.staff.view, ink, 60)) > 300
+
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved / "f1v.png"), ""))
+    panel.page.view.notice.relink.trigger()
+    settle(reader)
+    reader.project.staves.confirm(reader.project.pages.staves(2)[0].id)
+    assert states() == ["✓ All checked", "1 of 2 checked"]
+    assert not any(panel.pages.previews.thumbnail(page).image.isNull() for page in reader.project.pages.all())
+    assert panel.hits.pieces(panel.hits.hits.hit(0))[0].boxes
+    assert workspace.levels and panel.staff.view.drawing.overlay
+    assert panel.page.view.notice.isHidden() and panel.page.view.geometry() == place
+
+
 def test_the_suggested_staves_are_corrected_one_after_another(reader, settle):
-    panel = reader.manuscripts.browse
     reader.go("manuscripts.teach")
     settle(reader)
     table = reader.manuscripts.teach.suggestions
@@ -79,8 +108,9 @@ def test_the_suggested_staves_are_corrected_one_after_another(reader, settle):
     press(table, "Return")
     for place in suggested:
         settle(reader)
-        assert place == f"{panel.page.title.text()}, staff {panel.workspace.staff.number}"
-        press(panel.staff.view, "Return")
+        desk = reader.manuscripts.desk
+        assert place == f"{desk.caption.text()}, staff {reader.manuscripts.workspace.staff.number}"
+        press(desk.view, "Return")
     assert reader.manuscripts.teach.isVisible()
 
 

@@ -133,5 +133,5 @@ def test_a_missing_image_is_explained_and_still_searched(launch, indexed, songbo
     window = launch(indexed.path)
     type_query(window.manuscripts.browse, TUNE)
     settle(window)
-    assert "is missing" in window.manuscripts.browse.page.view.hint
+    assert "is missing" in window.manuscripts.browse.page.view.notice.remark.text()
     assert len(hits(window.manuscripts.browse)) == 2

@@ -146,3 +146,17 @@ def test_a_change_opens_the_image_and_is_accepted_or_refused(editor, settle):
     pane.issues.keep.trigger()
     settle(editor)
     assert refused not in [change.place for change in pane.workspace.score.changes]
+
+
+def test_a_correction_in_the_score_offers_fix_all_and_comes_back(editor, settle):
+    pane = editor.manuscripts.score
+    click_note(pane, 0, 3)
+    press(pane.score, "L")
+    settle(editor)
+    press(pane.score, "A")
+    settle(editor)
+    sheet = editor.manuscripts.symbols.look_alikes.sheet
+    assert sheet.isVisible() and sheet.places[0].token.startswith("note.longa")
+    press(sheet, "Escape")
+    settle(editor)
+    assert pane.isVisible() and pane.score.hasFocus()
