@@ -20,6 +20,8 @@ def main() -> None:
     match sys.argv[1:]:
         case []:
             _open_window(None)
+        case ["--tour", folder]:
+            _open_window(None, Path(folder))
         case [argument] if argument.endswith(".scoreseek") or Path(argument).is_file():
             _open_window(Path(argument))
         case _:
@@ -50,12 +52,12 @@ def _write_any_character() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
-def _open_window(project: Path | None) -> None:
+def _open_window(project: Path | None, tour: Path | None = None) -> None:
     gc.disable()  # importing leaves no garbage, and afterwards the window collects it itself
     from scoreseek.gui.application import run
 
     gc.freeze()
-    sys.exit(run(project))
+    sys.exit(run(project, tour))
 
 
 if __name__ == "__main__":

@@ -7,8 +7,10 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 from PySide6.QtGui import QImage
 
 import scoreseek
+from scoreseek.engine.libraries.sources import IN_MUSIC21
 
 package = Path(scoreseek.__file__).parent
+corpus = [folder for folders in IN_MUSIC21.values() for folder in folders]
 icon = str(Path(workpath, "icon.png"))
 QImage(str(package / "resources/icon.svg")).save(icon)
 
@@ -18,11 +20,11 @@ analysis = Analysis(
         *collect_data_files("scoreseek"),
         *collect_data_files("swift_f0"),
         *collect_data_files("verovio"),
-        *collect_data_files("music21", includes=["corpus/bach/*.mxl"]),  # the demo's chorales
-        *collect_data_files("music21", includes=["corpus/palestrina/Benedictus_90_b.krn"]),  # and its parts
+        # What the demo and the libraries are made from, and its terms.
+        *collect_data_files("music21", includes=[f"corpus/{name}" for name in [*corpus, "license.txt"]]),
         *copy_metadata("scoreseek", recursive=True),  # its version, and the libraries' licences
     ],
-    hiddenimports=collect_submodules("scoreseek"),
+    hiddenimports=collect_submodules("scoreseek"),  # the views and a project's parts are imported by name
     excludes=["matplotlib", "onnx", "tkinter", "torch"],
     # numba caches only what has a source file, and music21 looks for its corpus beside its own.
     module_collection_mode={"scoreseek": "py", "music21": "py"},

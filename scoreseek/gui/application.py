@@ -21,19 +21,22 @@ from scoreseek.gui.interpreter import tune_interpreter
 from scoreseek.gui.memory import recent_projects
 from scoreseek.gui.status import UncaughtErrors, show_fatal
 from scoreseek.gui.theme import apply_theme
+from scoreseek.gui.tour import tour
 from scoreseek.gui.window import MainWindow
 from scoreseek.shipped import RESOURCES
 
 _FOLLOW_INTERVAL_MS = 1000
 
 
-def run(path: Path | None) -> int:
+def run(path: Path | None, tour_folder: Path | None = None) -> int:
     application = QApplication(sys.argv[:1])
     try:
-        start(path)
+        window = start(path)
     except Exception as error:
         show_fatal(error)
         return 1
+    if tour_folder:
+        return tour(window, tour_folder)
     return application.exec()
 
 

@@ -18,6 +18,13 @@ from scoreseek.melody.files import read_pieces
 from scoreseek.melody.files.volpiano import read_volpiano
 from scoreseek.progress import Progress
 
+IN_MUSIC21 = {
+    "palestrina": ("palestrina",),
+    "bach": ("bach",),
+    "essen": ("essenFolksong",),
+    "tunebooks": ("airdsAirs", "oneills1850", "ryansMammoth", "miscFolk"),
+}
+"""The folders of its corpus, by library. The stand-alone application packs them."""
 _FILES_AT_ONCE, _CHANTS_AT_ONCE = 40, 1000
 _CHANT_COLUMNS = "melody", "incipit", "cantus_id", "siglum", "folio", "mode", "genre", "chantlink"
 _MUSIC21_TERMS = (
@@ -103,31 +110,25 @@ def _downloaded(download: Callable[[Path, Progress], None], workshop: Path, prog
     return _files([folder])
 
 
-def _in_music21(name: str, title: str, credit: str, *folders: str) -> Source:
+def _in_music21(name: str, title: str, credit: str) -> Source:
     return Source(
-        About(name, title, credit, _MUSIC21_TERMS, "music21's corpus"), partial(_from_music21, folders)
+        About(name, title, credit, _MUSIC21_TERMS, "music21's corpus"),
+        partial(_from_music21, IN_MUSIC21[name]),
     )
 
 
 _KNOWN = (
-    _in_music21(
-        "palestrina",
-        "Palestrina's masses",
-        "Edited by John Miller, and converted by Bret Aarden.",
-        "palestrina",
-    ),
-    _in_music21("bach", "Bach's chorales", "music21's corpus, whose files name their encoders.", "bach"),
+    _in_music21("palestrina", "Palestrina's masses", "Edited by John Miller, and converted by Bret Aarden."),
+    _in_music21("bach", "Bach's chorales", "music21's corpus, whose files name their encoders."),
     _in_music21(
         "essen",
         "The Essen folk songs",
         "Helmut Schaffrath and Ewa Dahlig-Turek; the ABC files are by Seymour Shlien.",
-        "essenFolksong",
     ),
     _in_music21(
         "tunebooks",
         "Aird's, O'Neill's and Ryan's tunebooks",
         "music21's corpus, whose files name their transcribers.",
-        *("airdsAirs", "oneills1850", "ryansMammoth", "miscFolk"),
     ),
     Source(
         About(
