@@ -5,16 +5,17 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from scoreseek.errors import InputError
-from scoreseek.store.file import connect, copy_beside, explained
+from scoreseek.store.file import connect, connect_beside, copy_beside, explained
 from scoreseek.store.journal import Changes, Journal
 
 UNDO_DEPTH = 500
+_PATIENCE = 0.001  # seconds
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,14 @@ class Database:
         self._connection, self._refusal = connect(path, create=create)
         with explained(path):
             self._journal = Journal(self._connection)
-        self._connection.row_factory = sqlite3.Row
+            self._glances = connect_beside(self._connection, path)
+        self._connection.row_factory = self._glances.row_factory = sqlite3.Row
         self._version = self.value("PRAGMA data_version")  # moves when another program writes
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+            self._glances.close()
 
     @property
     def read_only(self) -> bool:
@@ -63,8 +66,19 @@ class Database:
             self._connection.execute("VACUUM")
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[sqlite3.Row]:
-        with self._lock, explained(self.path):
-            return self._connection.execute(sql, parameters).fetchall()
+        """While another thread has the connection, the main thread reads what was last committed."""
+        while not self._lock.acquire(timeout=_PATIENCE if self._may_glance else -1):
+            with suppress(sqlite3.Error):  # as during a commit
+                return self._glances.execute(sql, parameters).fetchall()
+        try:
+            with explained(self.path):
+                return self._connection.execute(sql, parameters).fetchall()
+        finally:
+            self._lock.release()
+
+    @property
+    def _may_glance(self) -> bool:
+        return not self._refusal and threading.current_thread() is threading.main_thread()
 
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """The first column of the first row, or None."""

@@ -60,6 +60,14 @@ def connect(path: Path, *, create: bool) -> tuple[sqlite3.Connection, str | None
     return connection, refusal
 
 
+def connect_beside(connection: sqlite3.Connection, path: Path) -> sqlite3.Connection:
+    """A second connection, which can read until the first one commits, and fails rather than wait."""
+    connection.execute("PRAGMA cache_spill = OFF")  # or a long edit would lock the file until its end
+    second = _connection(path)
+    second.executescript("PRAGMA busy_timeout = 0; PRAGMA query_only = ON")
+    return second
+
+
 @contextmanager
 def copy_beside(connection: sqlite3.Connection, path: Path) -> Iterator[Path]:
     """A whole copy of the database under a hidden name, for the caller to rename to `path`."""
