@@ -23,7 +23,7 @@ def saved(tmp_path):
 
 @pytest.fixture
 def tunes(tmp_path):
-    """Two melody files, which together make a project grow by some pages."""
+    """Two melody files."""
     for name in "CD":
         (tmp_path / f"{name}.abc").write_text("X:1\nM:4/4\nK:C\n" + f"{name}EGc BAGF|" * 40)
     return [tmp_path / "C.abc", tmp_path / "D.abc"]

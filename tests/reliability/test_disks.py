@@ -24,6 +24,8 @@ def read_only(saved):
 
 
 def test_a_full_disk_changes_nothing_and_the_edit_can_be_made_later(saved, tunes):
+    for tune in tunes:  # so that the project has to grow
+        tune.write_text(tune.read_text() + "CEGc BAGF|" * 500)
     before, room = files_beside(saved), saved.stat().st_size
     assert "disk may be full" in refusal("melodies", "add", saved, *tunes, FSIZE=room)
     name, banner = window_after(saved, *tunes, FSIZE=room)
