@@ -24,6 +24,7 @@ class View:
     modules: tuple[str, ...]
     """Of `scoreseek.gui`, besides its panel's."""
     plots: bool = False
+    queries: bool = False
     rare: bool = False
     """Whether it is kept under More."""
 
@@ -47,6 +48,8 @@ class View:
                 import_module(f"scoreseek.gui.{module}")
             if self.plots:
                 import_module("pyqtgraph")
+            if self.queries:
+                import_module("scoreseek.engine.queries").parse("dot")  # which builds the parser
         _loaded.add(self)
 
 
@@ -72,7 +75,9 @@ TASKS = (
         "Find a melody or a symbol in page images that nobody has transcribed.",
         own_files.PAGES,
         (
-            View("manuscripts.browse", "Search", "manuscripts.md#search", ("manuscripts.browse",)),
+            View(
+                "manuscripts.browse", "Search", "manuscripts.md#search", ("manuscripts.browse",), queries=True
+            ),
             View("manuscripts.desk", "Correct", "manuscripts.md#correct", ("manuscripts.desk",)),
             View(
                 "manuscripts.symbols",
@@ -166,7 +171,13 @@ TASKS = (
         "Find motifs, tune families and styles among many melodies.",
         own_files.MELODIES,
         (
-            View("melodies.collection", "Collection", "exploring.md#fields", ("exploring.collection",)),
+            View(
+                "melodies.collection",
+                "Collection",
+                "exploring.md#fields",
+                ("exploring.collection",),
+                queries=True,
+            ),
             View("melodies.families", "Families", "exploring.md#families", ("exploring.families",)),
             View(
                 "melodies.classify",
@@ -188,6 +199,7 @@ TASKS = (
                 "Lesson",
                 "lesson.md#before-the-class",
                 ("lessons.classroom", "melodies.identify"),
+                queries=True,
             ),
         ),
     ),

@@ -4,11 +4,12 @@ import json
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from operator import itemgetter
+from typing import TypeVar
 
 from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.records import PageStaff
@@ -20,6 +21,8 @@ from scoreseek.manuscript.parts import Part, ReadPage, Span
 from scoreseek.notation.symbols import NoteSymbol, symbol_of
 from scoreseek.progress import Progress, tracked
 from scoreseek.store.works import WorkTables
+
+T = TypeVar("T")
 
 MOST_STAVES = 6000
 """Of those that are grouped together. All their readings are held in memory at once."""
@@ -60,18 +63,23 @@ class Proposals:
 
     def voices(self, claims: Claims, progress: Progress) -> list[PageVoice]:
         """Those that the works would be made of."""
-        batches = tracked(self._batches(), progress, "Finding voices")
-        return [PageVoice(voice.spans) for batch in batches for voice in self._free_voices(batch, claims)[0]]
+        return [PageVoice(voice.spans) for free, _ in self._by_batch(claims, progress) for voice in free]
 
     def update(self, claims: Claims, progress: Progress) -> None:
         """Grouping is slow, so it is done again only if the free voices or their readings have changed."""
-        for batch in tracked(self._batches(), progress, "Finding voices"):
-            free, models = self._free_voices(batch, claims)
+        for free, models in self._by_batch(claims, progress):
             stored, present = self._load(), {*self._pages.tables.written_staff_ids()}
             others = [it for it in stored if it.staves.isdisjoint(models) and it.staves & present]
             own = (voice for it in stored if not it.staves.isdisjoint(models) for voice in it.voices)
             if {voice for voice in own if unclaimed(voice.spans, claims)} != free.keys():
                 self._store([*others, *_grouped(free, models, progress)], claims)
+
+    def _by_batch(
+        self, claims: Claims, progress: Progress
+    ) -> Iterator[tuple[dict[_Voice, Part], dict[int, str]]]:
+        batches = self._batches()
+        for done, batch in enumerate(batches):
+            yield self._free_voices(batch, claims, partial(progress, done, len(batches), "Finding voices"))
 
     def _batches(self) -> list[list[sqlite3.Row]]:
         """The pages whose voices are compared with each other: whole books, as far as there is room."""
@@ -90,13 +98,13 @@ class Proposals:
         return batches
 
     def _free_voices(
-        self, batch: Sequence[sqlite3.Row], claims: Claims
+        self, batch: Sequence[sqlite3.Row], claims: Claims, report: Callable[[], None]
     ) -> tuple[dict[_Voice, Part], dict[int, str]]:
-        """Also the digest of the model that read each staff."""
+        """Also the digest of the model that read each staff. `report` is called often, so it can cancel."""
         pages = []
         checksums: dict[int, int] = {}
         models: dict[int, str] = {}
-        for page in batch:
+        for page in _reporting(batch, report):
             rows = self._pages.tables.staves.rows(page=page["id"], by="position")
             if not page["held_back"]:
                 staves = tuple(read_staff(PageStaff.of(row)) for row in rows)
@@ -104,7 +112,7 @@ class Proposals:
             checksums |= {row["id"]: zlib.crc32(row["reading"] or b"", parts.VERSION) for row in rows}
             models |= {row["id"]: page["model"] for row in rows}
         by_id, free = {staff.id: staff for page in pages for staff in page.staves}, {}
-        for whole in parts.propose_voices(pages):
+        for whole in _reporting(parts.propose_voices(_reporting(pages, report)), report):
             part = parts.part_of(spans := unclaimed(whole, claims), by_id)
             if has_notes(part):
                 free[_Voice(sum(checksums[span.staff] for span in spans), spans)] = part
@@ -138,6 +146,10 @@ class Proposals:
             for proposal in proposals:
                 voices = [(voice.checksum, [*map(stored_span, voice.spans)]) for voice in proposal.voices]
                 table.insert(maker=proposal.maker, voices=json.dumps(voices))
+
+
+def _reporting(items: Sequence[T], report: Callable[[], None]) -> Iterator[T]:
+    return tracked(items, lambda *_: report(), "")
 
 
 def _grouped(

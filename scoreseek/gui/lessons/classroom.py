@@ -122,7 +122,7 @@ class Classroom(QWidget):
             self._refuse(error)
         else:
             self.place.setText(_BUSY)
-            self._jobs.submit(self, lambda _: lesson(), self._show_steps, refused=self._refuse)
+            self._jobs.submit(self, lesson, self._show_steps, refused=self._refuse)
 
     def _refuse(self, error: InputError) -> None:
         self._show_steps([], sentence(error))

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from scoreseek.gui.lessons.board import Step, Target
 from scoreseek.gui.widgets import choice
+from scoreseek.progress import Progress
 
-Lesson = Callable[[], list[Step]]
+Lesson = Callable[[Progress], list[Step]]
 """Makes a chapter's steps. It runs off the window's thread; an `InputError` says what is missing."""
 
 

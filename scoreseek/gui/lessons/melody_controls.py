@@ -19,6 +19,7 @@ from scoreseek.gui.lessons.melody_chooser import MelodyChooser
 from scoreseek.gui.melodies.identify import IdentifyView
 from scoreseek.gui.melodies.shown import Shown, with_trees
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, label, row
+from scoreseek.progress import Progress
 
 TREES, FORKS, RANKING, ALIGNMENT = CHAPTERS = "Bar to tree", "Forks", "Ranking", "Alignment"
 _RIVALS, _PLOTTED = 12, 4  # songs
@@ -186,7 +187,7 @@ def _picture(chosen: _Choice) -> BarPicture:
     return BarPicture(with_trees(chosen.melody) if chosen.edited else chosen.shown.sheet, chosen.bar)
 
 
-def _trees(chosen: _Choice) -> list[Step]:
+def _trees(chosen: _Choice, _: Progress) -> list[Step]:
     return trees.steps(_picture(chosen))
 
 
@@ -198,7 +199,7 @@ def _song_among(ranked: Sequence[str], chosen: _Choice, settled: _Settled) -> st
     return song
 
 
-def _forks(chosen: _Choice, settled: _Settled) -> list[Step]:
+def _forks(chosen: _Choice, settled: _Settled, _: Progress) -> list[Step]:
     picture, study = _picture(chosen), chosen.study()
     ranked = [candidate.song for candidate in study.ranking(chosen.melody, chosen.k)]
     song = _song_among(ranked, chosen, settled)
@@ -207,7 +208,7 @@ def _forks(chosen: _Choice, settled: _Settled) -> list[Step]:
     return forks.steps(picture, own, None if own.backs_off else next(rivals, None))
 
 
-def _ranking(chosen: _Choice) -> list[Step]:
+def _ranking(chosen: _Choice, _: Progress) -> list[Step]:
     picture, study, original = _picture(chosen), chosen.study(), chosen.shown.sheet
     orders = {k: study.ranking(chosen.melody, k) for k in ORDERS}
     bar = ranking.Standing(study.ranking(chosen.melody, chosen.k, picture.root))
@@ -223,7 +224,7 @@ def _ranking(chosen: _Choice) -> list[Step]:
     return ranking.steps(ranking.Trial(picture, tree, note, own, chosen.k, bar, whole, orders))
 
 
-def _alignment(chosen: _Choice, settled: _Settled) -> list[Step]:
+def _alignment(chosen: _Choice, settled: _Settled, _: Progress) -> list[Step]:
     study, melody, opened = chosen.study(), chosen.melody, chosen.shown.opened
     now, none = study.best_ranking(melody)
     before = study.best_ranking(opened.melody)[0] if chosen.edited else ()

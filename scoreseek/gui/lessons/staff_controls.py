@@ -1,6 +1,6 @@
 """The staff under study, which is that of “Search my manuscript”, and the query put to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt, Signal
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider
 from scoreseek.engine.changes import Changes
 from scoreseek.engine.lessons.queries import Scored, example, most_telling, score
 from scoreseek.engine.lessons.staves import most_doubtful, one_of_each_kind, staves_near
-from scoreseek.engine.pages.records import PageStaff
+from scoreseek.engine.pages.records import Book, Page, PageStaff
 from scoreseek.engine.queries import unparse
 from scoreseek.errors import InputError
 from scoreseek.gui.lessons import frames, queries, recognisers
@@ -18,6 +18,7 @@ from scoreseek.gui.lessons.board import Step, Target
 from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, label, row
+from scoreseek.progress import Progress
 
 FRAMES, RECOGNISERS, QUERIES = CHAPTERS = "Reading a staff", "Two recognisers", "A query's score"
 _NO_STAFF = "there is no staff to study. Choose Add for your own pages, or File › Open the demo"
@@ -41,7 +42,8 @@ class StaffControls(Controls):
         self._staying = False  # until the teacher chooses a staff, each chapter goes to one that suits it
         self._found: tuple[_Finder, int] | None = None  # the last such staff, and how it was found
         self._left: PageStaff | None = None
-        self._pages: list[int] | None = None
+        self._contents: Sequence[Book | Page] = ()
+        self._pages: list[int] = []
         self._staff: int | None = None
         self._column: float | None = None  # None is the most doubtful place
         self._column_shown = 0.0
@@ -71,6 +73,7 @@ class StaffControls(Controls):
         self.query.returnPressed.connect(lambda: self._ask(self.query.text()))
         self._column_settled.connect(self._note_column)
         self._doubt_found.connect(self._go_to_doubt)
+        workspace.captions_changed.connect(self._follow_pages)
         for signal in (workspace.staves_changed, self.threshold.valueChanged):
             signal.connect(self.changed)
 
@@ -116,13 +119,12 @@ class StaffControls(Controls):
 
     def project_changed(self, changes: Changes) -> None:
         if changes.pages or changes.models:
-            self._pages = None
             self._subject.cache_clear()
         if changes.pages or changes.models or changes.staves:
             self._scored.cache_clear()
             self.changed.emit()
 
-    def _seek(self, find: _Finder, page: int) -> list[Step]:
+    def _seek(self, find: _Finder, page: int, _: Progress) -> list[Step]:
         if not (found := find(staves_near(self._project.pages, page))):
             raise InputError(_NO_STAFF)
         self._doubt_found.emit(find, found)
@@ -135,7 +137,9 @@ class StaffControls(Controls):
             self._workspace.open(staff.page, staff.id)
             self.changed.emit()
 
-    def _staff_steps(self, staff: PageStaff, model: str, column: float | None, both: bool) -> list[Step]:
+    def _staff_steps(
+        self, staff: PageStaff, model: str, column: float | None, both: bool, _: Progress
+    ) -> list[Step]:
         subject = self._subject(staff, model)
         column = subject.working.doubt() if column is None else min(max(column, 0), subject.columns - 1)
         self._column_settled.emit(column)
@@ -144,7 +148,9 @@ class StaffControls(Controls):
             return recognisers.steps(pair, column)
         return frames.steps(subject, column)
 
-    def _query_steps(self, staff: PageStaff, text: str, tolerance: int, percent: int) -> list[Step]:
+    def _query_steps(
+        self, staff: PageStaff, text: str, tolerance: int, percent: int, _: Progress
+    ) -> list[Step]:
         image, scored = self._scored(staff, text, tolerance)
         self._last_scored = scored
         return queries.steps(queries.Asked(staff, image, scored, percent))
@@ -165,12 +171,7 @@ class StaffControls(Controls):
 
     def _show_controls(self, chapter: str) -> None:
         workspace, names = self._workspace, self._project.models.names()
-        if self._pages is None:
-            pages, books = self._project.pages.all(), {b.id: b.title for b in self._project.pages.books()}
-            self._pages = [page.id for page in pages]
-            fill(self.page, [f"{p.label or p.name}, {books.get(p.book, '')}" for p in pages], -1)
-        page = workspace.page.id if workspace.page else None
-        self.page.setCurrentIndex(self._pages.index(page) if page in self._pages else -1)
+        self._show_pages()
         staves = [
             f"Staff {staff.number}" + " (blank)" * (not staff.geometry.written) for staff in workspace.staves
         ]
@@ -179,10 +180,25 @@ class StaffControls(Controls):
         fill(self.model, list(names.values()), list(names).index(model))
         for index, key in enumerate(names):
             self.model.setItemData(index, key)
-        self.setEnabled(bool(self._pages))
         self.model.setVisible(chapter == FRAMES)
         self._places.setVisible(chapter != QUERIES)
         self._asking.setVisible(chapter == QUERIES)
+
+    def _follow_pages(self) -> None:
+        if self.isVisible():
+            self._show_pages()
+
+    def _show_pages(self) -> None:
+        workspace = self._workspace
+        if self._contents is not workspace.contents:
+            self._contents = workspace.contents
+            titles = {book.id: book.title for book in self._contents if isinstance(book, Book)}
+            pages = [page for page in self._contents if isinstance(page, Page)]
+            self._pages = [page.id for page in pages]
+            fill(self.page, [f"{p.label or p.name}, {titles[p.book]}" for p in pages], -1)
+        page = workspace.page.id if workspace.page else None
+        self.page.setCurrentIndex(self._pages.index(page) if page in self._pages else -1)
+        self.setEnabled(bool(self._pages))
 
     def _open(self, index: int) -> None:
         if self._pages:

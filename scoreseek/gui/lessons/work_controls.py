@@ -10,6 +10,7 @@ from scoreseek.gui.lessons import works
 from scoreseek.gui.lessons.board import Step, Target
 from scoreseek.gui.lessons.controls import Controls, Lesson, chooser, fill
 from scoreseek.gui.widgets import STRETCH, action, button, row
+from scoreseek.progress import Progress
 
 CHAPTERS = ("Parts to a score",)
 _NO_WORK = "there is no work of several voices. Choose Add for your own pages, or File › Open the demo"
@@ -39,9 +40,10 @@ class WorkControls(Controls):
     def nudge(self, up: bool) -> None:
         self._move(-1 if up else 1)
 
-    def _steps(self, chosen: int, lost: int) -> list[Step]:
+    def _steps(self, chosen: int, lost: int, progress: Progress) -> list[Step]:
         found = sorted(
-            (it for it in self._project.works.all() if it.voices[1:]), key=lambda it: len(it.voices) < 3
+            (it for it in self._project.works.all(progress) if it.voices[1:]),
+            key=lambda it: len(it.voices) < 3,
         )
         chosen = min(chosen, len(found) - 1)
         self._listed.emit([work.name for work in found], chosen)

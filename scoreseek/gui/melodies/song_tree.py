@@ -58,7 +58,8 @@ class SongTree(QTreeWidget):
         """`flags` gives the reason to doubt a variation. A short, `narrowed` list is shown opened."""
         scrolled = self.verticalScrollBar().value()
         with QSignalBlocker(self):
-            self.clear()
+            self.clearSelection()
+            self.invisibleRootItem().takeChildren()  # `clear` takes a second for 10,000 rows
             self.songs, self._flags = songs, flags
             items = [QTreeWidgetItem([song.name or NO_SONG, str(len(song.variations))]) for song in songs]
             for item in items:

@@ -1,6 +1,6 @@
 """Which staves make a voice. Each piece of evidence counts some points for or against."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise, product
@@ -101,7 +101,7 @@ class _Stretch:
         return (left - min(column, default=left)) / self.staff.geometry.spacing if self.span.left < 0 else 0.0
 
 
-def propose_voices(pages: Sequence[ReadPage]) -> list[tuple[Span, ...]]:
+def propose_voices(pages: Iterable[ReadPage]) -> list[tuple[Span, ...]]:
     """Each voice's spans in order. Voices come in the order in which they begin on the pages."""
     runs = [run for page in pages for run in _runs(page)]
     following = _over_turns(runs)
