@@ -1,162 +1,200 @@
-"""Works the window without pause, and prints each gesture's longest gap between two turns of its loop."""
+"""Works views without pause, and prints each one's longest gaps between two turns of the event loop.
 
+    python -m tests.benchmarks.speed.gestures PROJECT PATIENCE VIEW... [--add IMAGE...]
+
+Every list, picture, slider, tab and filter that a view shows is worked, so a new view needs no code here.
+PATIENCE is how many seconds to wait for a view's work, which is cancelled when the view is left.
+"""
+
+import argparse
 import json
 import os
-import shutil
 import sys
 import time
 from collections import defaultdict
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QAbstractScrollArea,
+    QApplication,
+    QHeaderView,
+    QLineEdit,
+    QSlider,
+    QTabBar,
+)
 
 from scoreseek.gui.application import start
 
-_FRAME_MS = 8
-_STEPS = 25  # of each gesture
+_FRAME_MS = 4
+_STEPS = 4  # of each gesture
 clock = time.perf_counter
 
 
-def first(window):
-    """From the window's first frame until the demo is ready."""
-    window.go("melodies.identify")
-    while not window.stage.panel:
-        yield "opening"
-    score, tree = window.melodies.identify.pane.score, window.melodies.identify.library.tree
-    for step in count():
-        if window.settled:
-            return
-        _hover(score, step)
-        tree.verticalScrollBar().setValue(step % 20)
-        yield "hover"
+class Visitor:
+    """Its gestures are generators, which name what has just been done at each turn of the event loop."""
 
+    def __init__(self, window, patience):
+        self.window, self._patience, self._jobs = window, patience, []
+        window.jobs.started.connect(self._jobs.append)
 
-def staves(window):
-    yield from _searched(window)
-    yield from _browse(window.manuscripts.browse)
+    def visit(self, name):
+        self.window.go(name)
+        yield "first showing"
+        while not self.window.stage.panel:
+            yield "first showing"
+        view = self.window.stage.panel.currentWidget()
+        yield from self.wait("first showing")
+        if begin := _BEGINNINGS.get(name):
+            yield from begin(self, view)
+        elif hasattr(view, "run"):
+            view.run.trigger()
+            yield from self.wait("running")
+        yield from self.work(view)
+        for tabs in _shown(view, QTabBar):
+            for index in range(1, tabs.count()):
+                tabs.setCurrentIndex(index)
+                yield from self.wait("changing tabs")
+                yield from self.work(view)
+        for job in self._jobs:
+            if job.title:
+                job.cancel()
 
+    def add(self, images):
+        """Works the view in front for as long as pages are being read."""
+        before = len(self.window.project.pages)
+        self.window.manuscripts.add(images)
+        yield "adding pages"
+        while self.window.jobs.busy_with_long_work:
+            for doing in self.work(self.window.stage.panel.currentWidget()):
+                yield f"{doing}, while adding pages"
+        assert len(self.window.project.pages) > before
 
-def indexing(window, *pages):
-    yield from _searched(window)
-    before = len(window.project.pages)
-    window.manuscripts.add(pages)
-    yield "adding"
-    while window.jobs.busy_with_long_work:
-        yield from _browse(window.manuscripts.browse)
-    assert len(window.project.pages) > before
-
-
-def scan(window, image):
-    window.go("manuscripts.browse")
-    yield from _settle(window, "opening")
-    window.manuscripts.add([image])
-    yield from _settle(window, "adding")
-    assert window.manuscripts.workspace.page.width * window.manuscripts.workspace.page.height > 4e7
-    window.manuscripts.browse.page.show_symbols.trigger()
-    yield from _look(window.manuscripts.browse)
-
-
-def melodies(window):
-    window.go("melodies.identify")
-    yield from _settle(window, "opening")
-    view = window.melodies.identify
-    songs = view.library.songs
-    assert sum(len(song.variations) for song in songs) == 10_000
-    for step in range(_STEPS):
-        view.show_variation(songs[7 * step].variations[0].id)
-        yield "choosing a melody"
-        view.library.tree.verticalScrollBar().setValue(15 * step)
-        yield "scrolling"
-        _hover(view.pane.score, step)
-        yield "hover"
-        view.pane.score.zoom_by(1.1 if step % 10 < 5 else 1 / 1.1)
-        yield "zoom"
-    for text in ("a", "am", "ama", "am", "a", ""):
-        view.library.filter.setText(text)
-        yield "filtering"
-    yield from _settle(window, "ranking")
-
-
-def _searched(window):
-    window.go("manuscripts.browse")
-    yield from _settle(window, "opening")
-    panel = window.manuscripts.browse
-    panel.search.editor.set_text("note.minima-S3")
-    yield from _settle(window, "searching")
-    assert panel.hits.hits.rowCount() >= 10_000
-
-
-def _browse(panel):
-    bar = panel.hits.verticalScrollBar()
-    for step in range(_STEPS):
-        panel.search.threshold.slider.setValue(5 + 3 * step)
-        yield "slider"
-    for step in range(_STEPS):
-        bar.setValue(bar.maximum() * step // _STEPS)
-        yield "scrolling hits"
-    for _ in range(_STEPS // 5):
-        panel.workspace.turn(1)
-        yield "turning a page"
-        while not panel.workspace.levels or (panel.workspace.staff and not panel.staff.view.drawing):
-            yield "turning a page"
-    yield from _look(panel)
-
-
-def _look(panel):
-    for step in range(_STEPS):
-        _hover(panel.staff.view, step)
-        yield "hover"
-    for factor in (1.1, 1 / 1.1):
-        for _ in range(_STEPS):
-            panel.page.view.zoom_by(factor)
-            yield "zoom"
-
-
-def _hover(view, step):
-    QTest.mouseMove(view.viewport(), QPoint(40 + 17 * step % 500, 100))
-
-
-def _settle(window, doing):
-    yield doing
-    while not window.settled:
+    def wait(self, doing):
+        until = clock() + self._patience
         yield doing
+        while not self.window.settled and clock() < until:
+            yield doing
+
+    def work(self, view):
+        for field in _shown(view, QLineEdit):
+            if field.placeholderText().startswith("Filter"):
+                for text in "a", "am", "":
+                    field.setText(text)
+                    yield "filtering"
+        for slider in _shown(view, QSlider):
+            for step in range(_STEPS, 0, -1):
+                slider.setValue(slider.maximum() * step // (_STEPS + 1))
+                yield "sliding"
+        for area in _shown(view, QAbstractScrollArea):
+            if not isinstance(area, QHeaderView):
+                yield from self._work_area(area)
+        yield "working"
+
+    def _work_area(self, area):
+        for step in range(_STEPS):
+            if isinstance(area, QAbstractItemView):
+                model = area.model()
+                area.setCurrentIndex(model.index(model.rowCount() * step // _STEPS, 0))
+                yield "choosing"
+            bar = area.verticalScrollBar()
+            bar.setValue(bar.maximum() * (_STEPS - 1 - step) // (_STEPS - 1))
+            QTest.mouseMove(area.viewport(), QPoint(40 + 50 * step, 60))
+            yield "scrolling and pointing"
+            if hasattr(area, "zoom_by"):
+                area.zoom_by(1.5 if step < _STEPS / 2 else 1 / 1.5)
+                yield "zooming"
+        if isinstance(area, QAbstractItemView):
+            until = clock() + self._patience / 4
+            while self.window.jobs.busy_with_short_work and clock() < until:
+                yield "choosing"
 
 
-def main(name, project=None, *paths):
-    if name in ("indexing", "scan"):  # these add pages, so they work on a copy, or on a new project
-        source, project = Path(project), Path(project).with_name("changed.scoreseek")
-        project.unlink(missing_ok=True)
-        if source.exists():
-            with Path(shutil.copy(source, project)).open("r+b") as copy:
-                os.fsync(copy.fileno())  # or the first edit would have to write all of it to the disk
+def _shown(view, kind):
+    return [widget for widget in view.findChildren(kind) if widget.isVisible() and widget.isEnabled()]
+
+
+def _search(visitor, view):
+    view.search.editor.set_text("note.minima-S3")
+    yield from visitor.wait("searching")
+    while not visitor.window.manuscripts.workspace.results:
+        yield "searching"
+
+
+def _explain(visitor, view):
+    window = visitor.window
+    window.go("melodies.identify")
+    while not window.stage.panel or not window.melodies.identify.candidates.why.isEnabled():
+        yield "ranking"
+    window.melodies.identify.candidates.why.trigger()
+    yield from visitor.wait("explaining")
+    assert view.isVisible()
+
+
+def _list(visitor, view):
+    while not view.table.listing.fields:
+        yield "listing"
+    view.table.horizontalHeader().sectionClicked.emit(0)
+    yield from visitor.wait("sorting")
+    view.table.selectAll()
+    yield "selecting all"
+    view.show_motif("intervals(+2 +2 -3)")
+    yield from visitor.wait("finding a motif")
+
+
+_BEGINNINGS = {"manuscripts.browse": _search, "melodies.explain": _explain, "melodies.collection": _list}
+
+
+def _steps(window, options):
+    visitor = Visitor(window, options.patience)
+    while not window.settled:
+        yield "opening", "until all is loaded"
+    for number, name in enumerate(options.views):
+        for doing in visitor.visit(name):
+            yield name, doing
+        if options.add and not number:
+            for doing in visitor.add(options.add):
+                yield name, doing
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("patience", type=float)
+    parser.add_argument("views", nargs="*")
+    parser.add_argument("--add", nargs="+", type=Path, help="in the first view")
+    options = parser.parse_args()
     application = QApplication([])
-    window = start(project and Path(project))
-    window.resize(1280, 720)
+    window = start(options.project)
+    window.go(None)
+    window.resize(1366, 768)
     QTest.qWaitForWindowExposed(window)
-    steps = globals()[name](window, *map(Path, paths))
-    longest, doing, last = defaultdict(float), "opening", clock()
+    steps, longest = _steps(window, options), defaultdict(lambda: defaultdict(float))
+    view, doing, last = "opening", "until all is loaded", clock()
 
     def step():
-        nonlocal doing, last
-        longest[doing], last = max(longest[doing], clock() - last), clock()
+        nonlocal view, doing, last
+        longest[view][doing], last = max(longest[view][doing], clock() - last), clock()
         try:
-            doing = next(steps)
-        except BaseException as error:
+            view, doing = next(steps)
+        except StopIteration:
             timer.stop()
-            application.exit(not isinstance(error, StopIteration))
-            if not isinstance(error, StopIteration):
-                sys.__excepthook__(type(error), error, error.__traceback__)
+            application.exit(0)
 
+    def fail(*error):
+        sys.__excepthook__(*error)
+        timer.stop()
+        application.exit(1)
+
+    sys.excepthook = fail
     timer = QTimer(interval=_FRAME_MS, timeout=step)
     timer.start()
     failed = application.exec()
-    window.close()
-    print(json.dumps(longest))
-    sys.exit(failed)
+    print(json.dumps(longest), flush=True)
+    os._exit(failed)  # without waiting for the work that was cancelled
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

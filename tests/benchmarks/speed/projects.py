@@ -62,6 +62,20 @@ def tunes(folder, count=TUNES):
     return kept(path, fill) if count == TUNES else kept(path, cut, lambda: tunes(folder))
 
 
+def many_tunes(folder):
+    """Ten copies of the largest project of `tunes`, with all that it has worked out."""
+
+    def repeat(project):
+        with closing(sqlite3.connect(project.path)) as sql, sql:
+            (last,) = sql.execute("SELECT max(id) FROM melodies").fetchone()
+            for copy in range(1, 10):
+                for table in "melodies", "features", "lines", "descriptions", "outlines":
+                    _copy(sql, table, last, id=copy * last)
+                sql.execute("UPDATE melodies SET song = song || ' ' || ? WHERE id > ?", [copy, copy * last])
+
+    return kept(folder / f"{10 * TUNES}-tunes.scoreseek", repeat, lambda: tunes(folder))
+
+
 def seils(half):
     return sorted(Path(os.environ["SCORESEEK_DATA"], "manuscripts/seils", half).glob("*.jpg"))
 

@@ -1,23 +1,27 @@
-"""The window's launch, and the longest that it leaves a user waiting.
+"""The window's launch, and the longest that each view leaves a user waiting.
 
-`python -m tests.benchmarks.speed.window FOLDER` prints these rows alone. Each measurement runs in
-a process of its own, on the screen if there is one.
+Each measurement runs in a process of its own, on the screen if there is one.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
 from scoreseek.engine.project import Project
-from scoreseek.melody.demo import demo_pieces
-from tests.benchmarks.speed.projects import seils, simulated_project, untranscribed
+from scoreseek.gui.tasks import VIEWS
+from tests.benchmarks.speed.projects import many_tunes, seils, simulated_project, tunes, untranscribed
 from tests.benchmarks.speed.rows import Row
 
-_LAUNCHES = 5
+_RUNS = 3
+_LAUNCHES = 3
+_GESTURES = "tests.benchmarks.speed.gestures"
 _STALL = 0.1  # seconds
 
 # Both print the time of day at each stage, and leave without tidying up.
@@ -54,79 +58,89 @@ scoreseek.__main__.main()
 """
 
 
-def rows(folder):
-    home = folder / "window"
-    home.mkdir(exist_ok=True)
-    environment = os.environ | {"SCORESEEK_HOME": str(home)}
-    if environment.pop("PYTHONDONTWRITEBYTECODE", None):  # a second start has its byte code
-        environment["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
-    if sys.platform == "linux" and not environment.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
-        environment["QT_QPA_PLATFORM"] = "offscreen"
-
-    def run(*arguments, **more):
-        command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(command, env=environment | more, stdout=subprocess.PIPE, check=True).stdout
-
-    def stalls(work, *arguments, **more):
-        longest = json.loads(run("-m", "tests.benchmarks.speed.gestures", *arguments, **more))
-        gesture = max(longest, key=longest.get)
-        ours = f"{1000 * longest[gesture]:.0f} ms ({gesture})"
-        return Row(work, ours, "17 ms, one frame", "", "at most 100 ms", longest[gesture] <= _STALL)
-
-    def launch(script, **more):
-        started = time.time()
-        return [float(stamp) - started for stamp in run("-c", script, **more).split()]
-
-    for path in [*home.glob("Demo.*"), *home.glob("scoreseek/*.ini")]:
-        path.unlink()
-    uncompiled = {"NUMBA_CACHE_DIR": str(folder / f"kernels-{time.time_ns()}")}
-    yield stalls("Longest stall on the first launch, while kernels compile", "first", **uncompiled)
-
-    launch(_EMPTY_WINDOW)
-    times = [launch(_EMPTY_WINDOW) + launch(_DEMO, **uncompiled) for _ in range(_LAUNCHES)]
-    empty, usable, shown, ranked = map(median, zip(*times, strict=True))
-    baseline, ratio = f"{empty:.2f} s, empty window", f"{usable / empty:.1f}× as long"
-    yield Row(
-        "Launch to the first screen",
-        f"{usable:.2f} s",
-        baseline,
-        ratio,
-        "at most 2×",
-        usable <= 2 * empty,
+def prepare(folder):
+    """For each kind of work: the project, the seconds to wait for a view's work, the views, images to add."""
+    with Project(tunes(folder)) as project:  # as a collection that has been used before
+        project.explore.catalogue()
+        project.explore.search("intervals(+2 +2)")
+    pages, melodies = (
+        [name for name in VIEWS if not name.startswith(it)] for it in ("melodies", "manuscripts")
     )
-    yield Row(
-        "Launch to the demo's songs and score", f"{shown:.2f} s", baseline, f"{shown / empty:.1f}× as long"
-    )
-    yield Row("Launch to its first ranking", f"{ranked:.2f} s", baseline, f"{ranked / empty:.1f}× as long")
-
-    large = simulated_project(folder, 100_000)
-    yield stalls("Longest stall on 100,000 staves", "staves", large, **uncompiled)
-    pages = untranscribed(seils("train")[:40], folder / "more pages")
-    yield stalls("The same while indexing", "indexing", large, *pages, **uncompiled)
+    more = untranscribed(seils("train")[:12], folder / "more pages")
     scan = Path(os.environ["SCORESEEK_DATA"], "manuscripts/hands/fauvel-page.jpg")
-    yield stalls("Longest stall on a 42-megapixel page", "scan", home / "scan.scoreseek", scan, **uncompiled)
-    yield stalls("Longest stall on 10,000 melodies", "melodies", _many_melodies(folder), **uncompiled)
+    return {
+        "100,000 staves": (simulated_project(folder, 100_000), 0.5, pages, more),
+        "a 42-megapixel page": (None, 1, pages[:2], [scan]),
+        "10,000 melodies": (tunes(folder), 0.5, melodies, []),
+        "100,000 melodies": (many_tunes(folder), 0.5, ["melodies.collection"], []),
+    }
 
 
-def _many_melodies(folder):
-    """The demo's 400 simulated performances, copied into 25 times as many songs."""
-    path = folder / "10000-performances.scoreseek"
-    if not path.exists():
-        with Project(path, create=True) as project:
-            project.melodies.add_pieces(demo_pieces())
-            with project.database.transaction() as sql:
-                for copy in range(1, 25):
-                    _copy_rows(sql, "melodies", copy, song=f"song || ' {copy}'")
-                    _copy_rows(sql, "features", copy)
+def rows(folder):
+    cases = prepare(folder)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        home = Path(scratch)
+        environment = os.environ | {"SCORESEEK_HOME": scratch}
+        if environment.pop("PYTHONDONTWRITEBYTECODE", None):  # a second start has its byte code
+            environment["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+        if sys.platform == "linux" and not environment.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+            environment["QT_QPA_PLATFORM"] = "offscreen"
+
+        def run(*arguments, **more):
+            for settings in home.glob("scoreseek/*.ini"):  # or the window would open where it was left
+                settings.unlink()
+            command = [sys.executable, *map(str, arguments)]
+            return subprocess.run(command, env=environment | more, stdout=subprocess.PIPE, check=True).stdout
+
+        def stalls(case, project, patience, views, images, **more):
+            """Each view's longest: its seconds, and when."""
+            added = ["--add", *images] if images else []
+            longest = json.loads(run("-m", _GESTURES, project, patience, *views, *added, **more))
+            return {
+                view: max((gap, f"{case}, {doing}") for doing, gap in gaps.items())
+                for view, gaps in longest.items()
+            }
+
+        demo, uncompiled = home / "Demo.scoreseek", str(home / "compiled")
+        first = stalls("the demo", demo, 10, ["melodies.identify"], [], NUMBA_CACHE_DIR=uncompiled)
+        yield _stall("The first launch, while loops compile", [max(first.values())])
+        yield from _launches(run)
+        longest = defaultdict(lambda: [(0, "")] * _RUNS)
+        for number in range(_RUNS):
+            for case, (source, *how) in {"the demo": (demo, 2, list(VIEWS), []), **cases}.items():
+                project = source if source == demo else _copy(source, home / "copy.scoreseek")
+                for view, stall in stalls(case, project, *how).items():
+                    longest[view][number] = max(longest[view][number], stall)
+        for view, runs in longest.items():
+            yield _stall(f"Longest stall: {view}", runs)
+
+
+def _launches(run):
+    def launch(script):
+        started = time.time()
+        return [float(stamp) - started for stamp in run("-c", script).split()]
+
+    launch(_DEMO)
+    times = [launch(_EMPTY_WINDOW) + launch(_DEMO) for _ in range(_LAUNCHES)]
+    empty, *stages = map(median, zip(*times, strict=True))
+    names = "the first screen", "the demo's songs and score", "its first ranking"
+    for name, taken in zip(names, stages, strict=True):
+        goal = ("at most 2×", taken <= 2 * empty) if name == names[0] else ()
+        baseline, ratio = f"{empty:.2f} s, empty window", f"{taken / empty:.1f}× as long"
+        yield Row(f"Launch to {name}", f"{taken:.2f} s", baseline, ratio, *goal)
+
+
+def _stall(work, runs):
+    gap, when = max(runs)
+    ours = f"{', '.join(f'{1000 * gap:.0f}' for gap, _ in runs)} ms ({when})"
+    return Row(work, ours, "", "", "at most 100 ms", gap <= _STALL)
+
+
+def _copy(source, path):
+    """The views write to a project. Without a source, the window makes a new one."""
+    for old in path.parent.glob(f"{path.name}*"):
+        old.unlink()
+    if source:
+        with Path(shutil.copy(source, path)).open("r+b") as copy:
+            os.fsync(copy.fileno())  # or the first edit would have to write all of it to the disk
     return path
-
-
-def _copy_rows(sql, table, copy, **changed):
-    changed["id"] = f"id + 400 * {copy}"
-    columns = [changed.get(name, name) for _, name, *_ in sql.execute(f"PRAGMA table_info({table})")]
-    sql.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM {table} WHERE id <= 400")
-
-
-if __name__ == "__main__":
-    for row in rows(Path(sys.argv[1])):
-        print(row)
