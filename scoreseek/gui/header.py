@@ -7,18 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
+from scoreseek.gui.focus import underline_tabs
 from scoreseek.gui.panel import Entries, Offers
 from scoreseek.gui.tasks import Task, View, task_of
 from scoreseek.gui.widgets import STRETCH, button, menu_button, row
-
-
-class _Tabs(QTabBar):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """In the dark theme the style hardly sets the current tab apart."""
-        super().paintEvent(event)
-        current = self.tabRect(self.currentIndex())
-        with QPainter(self) as painter:
-            painter.fillRect(current.x(), self.height() - 3, current.width(), 3, self.palette().highlight())
 
 
 class Header(QWidget):
@@ -36,9 +28,10 @@ class Header(QWidget):
         font = self.task.font()
         font.setBold(True)
         self.task.setFont(font)
-        self.tabs = _Tabs(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setAccessibleName("View")
+        underline_tabs(self.tabs)
         self.more = menu_button("More", [])
         self.more.setAutoRaise(True)
         self._tools = row(spacing=4)

@@ -14,7 +14,7 @@ from scoreseek.engine.starting import DEMO_NOTICE, demo_path
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.arrivals import Arrivals
-from scoreseek.gui.focus import FocusRing
+from scoreseek.gui.focus import FocusRing, underline_tabs
 from scoreseek.gui.header import Header, fill
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided
@@ -152,6 +152,7 @@ class MainWindow(QMainWindow):
         self.stage.edited.connect(self._offer_edits)
         self.stage.noticed.connect(self.banner.tell)
         self.stage.hosted.connect(self.presentation.adopt)
+        self.stage.hosted.connect(underline_tabs)
         self.stage.adding.connect(self.arrivals.add)
         self._room.addWidget(self.stage, 1)
         self.setWindowTitle(f"{project.path.stem} – scoreseek")

@@ -25,6 +25,7 @@ _SNIPPETS_KEPT = 200
 @dataclass(frozen=True)
 class _Cut:
     results: Results
+    columns: int
     pieces: list[Snippet]
     occurrences: int
 
@@ -113,25 +114,23 @@ class HitList(LongList):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         results = self._workspace.results
-        visible = map(self.hits.hit, self.visible_rows())
+        visible, columns = map(self.hits.hit, self.visible_rows()), self.viewport().width() - 2 * _PAD
         stale = (
             hit
             for hit in visible
-            if hit.staff not in self._cuts or self._cuts[hit.staff].results is not results
+            if not ((cut := self._cuts.get(hit.staff)) and cut.results is results and cut.columns == columns)
         )
         if results and not self._cutting and (hit := next(stale, None)):
-            self._cut(results, hit)
+            self._cut(results, hit, columns)
 
-    def _cut(self, results: Results, hit: Hit) -> None:
-        columns = self.viewport().width() - 2 * _PAD
-
+    def _cut(self, results: Results, hit: Hit, columns: int) -> None:
         def cut(progress: Progress) -> _Cut:
             explanation, pieces = results.explain(hit), []
             with suppress(InputError):  # the page says why, once it is opened
                 pieces = snippets(
                     self._workspace.project.pages, hit.staff, wanted_marks(explanation), columns
                 )
-            return _Cut(results, pieces, len(explanation.occurrences()))
+            return _Cut(results, columns, pieces, len(explanation.occurrences()))
 
         def keep(made: _Cut) -> None:
             if len(self._cuts) > _SNIPPETS_KEPT:

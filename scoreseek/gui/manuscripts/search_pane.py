@@ -35,8 +35,13 @@ class SearchPane(QWidget):
         )
         self.testing.setEnabled(False)
         self.books, self.history = menu_button("All books", []), menu_button("History", [])
-        self.in_melodies = action(self, "In the melodies", lambda: self.motif_wanted.emit(*self._asked()))
-        heading = row(button(self.in_melodies), STRETCH, self.books, self.history, spacing=4)
+        self.in_melodies = action(
+            self,
+            "Find in melodies",
+            lambda: self.motif_wanted.emit(*self._asked()),
+            tip="The same query, in the project's melodies",
+        )
+        heading = row(self.books, self.history, STRETCH, button(self.in_melodies), spacing=4)
         self.setLayout(column(heading, (self.editor, 1), self.testing, self.threshold, spacing=4))
 
         self.books.menu().aboutToShow.connect(self._list_books)
