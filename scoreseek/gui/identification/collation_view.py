@@ -88,7 +88,10 @@ class CollationView(QAbstractScrollArea):
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        bar = self.verticalScrollBar()
+        above = bar.value() / max(bar.maximum() + bar.pageStep(), 1)
         self._fit()
+        bar.setValue(round(above * (bar.maximum() + bar.pageStep())))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         number = int((event.position().y() + self.verticalScrollBar().value()) // self._height)

@@ -70,8 +70,11 @@ class Canvas(QGraphicsView):
         return self.viewportTransform().inverted()[0].map(point)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """The top left corner stays on the same place of the scene, whatever the scale becomes."""
+        held = self.scene_point(QPointF())
         super().resizeEvent(event)
         self._rescale()
+        self.pan(-self.viewportTransform().map(held))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -79,4 +79,4 @@ def absence(workspace: Workspace) -> str:
         return "Click a staff to see how it was read."
     if workspace.page.width is None:
         return "This page has not been read yet."
-    return "No staff was found on this page. If it has any, choose Edit staves and drag over them."
+    return "No staff was found on this page. To draw one, choose Edit staves under Search, and drag over it."

@@ -2,7 +2,7 @@ from threading import current_thread
 
 import PIL.Image
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
@@ -145,3 +145,13 @@ def test_drawing_and_turning_a_page_never_wait_for_the_project(reader, settle, m
         assert current_thread() not in asked
     settle(reader)
     assert panel.workspace.staff.page == 2
+
+
+def test_the_page_keeps_its_place_when_the_panes_fold(reader, settle):
+    view = reader.manuscripts.browse.page.view
+    view.zoom_by(4)
+    before, zoom = view.scene_point(QPointF()), view.zoom
+    reader.fold.trigger()
+    settle(reader)
+    assert view.zoom > 1.3 * zoom
+    assert view.scene_point(QPointF()).toTuple() == pytest.approx(before.toTuple(), abs=2)
