@@ -14,6 +14,7 @@ class Panes(QSplitter):
         super().__init__(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
         self.setObjectName(name)
         self.setHandleWidth(_HANDLE)
+        self._panes = [pane for pane, _ in panes]
         self._unfolded = [size for _, size in panes]
         self._main = self._unfolded.index(max(self._unfolded))
         for index, (pane, _) in enumerate(panes):
@@ -24,10 +25,13 @@ class Panes(QSplitter):
 
     @property
     def sides(self) -> list[int]:
-        return [index for index in range(self.count()) if index != self._main]
+        """Those that can fold, and are not hidden."""
+        return [
+            index for index, pane in enumerate(self._panes) if index != self._main and not pane.isHidden()
+        ]
 
     def is_folded(self, index: int) -> bool:
-        return self.sizes()[index] == 0 and not self.widget(index).isHidden()
+        return self.sizes()[index] == 0 and index in self.sides
 
     def fold(self, index: int, folded: bool) -> None:
         sizes = self.sizes()
@@ -98,7 +102,6 @@ def fold_sides(view: QWidget) -> None:
         for panes in view.findChildren(Panes)
         if panes.isVisible() and panes.orientation() == Qt.Orientation.Horizontal
         for index in panes.sides
-        if not panes.widget(index).isHidden()
     ]
     folded = all(panes.is_folded(index) for panes, index in sides)
     for panes, index in sides:
@@ -110,7 +113,7 @@ def pane_sizes(view: QWidget) -> dict[str, list[int]]:
     return {
         panes.objectName(): panes.sizes()
         for panes in view.findChildren(Panes)
-        if panes.isVisible() and not any(panes.widget(index).isHidden() for index in range(panes.count()))
+        if panes.isVisible() and len(panes.sides) == panes.count() - 1
     }
 
 
