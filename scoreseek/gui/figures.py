@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetrics, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
+from scoreseek.errors import InputError
 from scoreseek.gui.theme import on_paper
 from scoreseek.gui.widgets import ask_save_path
 from scoreseek.writing import write_file
@@ -63,6 +64,8 @@ def entitle(view: QWidget, title: str, *key: str) -> None:
 
 
 def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) -> None:
+    if _picture(view, whole_scene).size.isEmpty():
+        raise InputError("there is nothing on show to export")
     path = ask_save_path(view, "Export figure", f"{name}.png", "PNG image (*.png);;SVG drawing (*.svg)")
     if path:
         save_figure(view, path, whole_scene=whole_scene)

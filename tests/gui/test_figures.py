@@ -4,8 +4,10 @@ from xml.etree import ElementTree
 
 import pytest
 
+from scoreseek.errors import InputError
 from scoreseek.gui import theme
-from scoreseek.gui.figures import entitle, save_figure
+from scoreseek.gui.figures import ask_and_save_figure, entitle, save_figure
+from scoreseek.gui.identification.collation_view import CollationView
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.plots import Plot
 from tests.gui.melodies.user import count
@@ -33,6 +35,12 @@ def test_a_small_matrix_is_printed_with_its_title_its_key_and_whole_names(qtbot,
     assert text.startswith("Confusion of songs")
     assert text.endswith("True songs in rows")
     assert all(f"{LONG} {n} " in text for n in range(16))
+
+
+def test_an_empty_view_is_no_figure(qtbot):
+    qtbot.addWidget(view := CollationView())
+    with pytest.raises(InputError, match="nothing on show"):
+        ask_and_save_figure(view, "concordance")
 
 
 def test_the_legend_is_under_the_curves_on_screen_and_on_paper(qtbot, written):

@@ -40,13 +40,14 @@ def glyphs(path: Path) -> list[Glyph]:
 
 
 def unshared(first: list[Glyph], second: list[Glyph]) -> list[Glyph]:
-    """The symbols of either path that the other lacks."""
-    return [
-        glyph
-        for own, other in ((first, second), (second, first))
-        for glyph in own
-        if not glyph.is_among(other)
-    ]
+    """The symbols of either path that the other lacks. One symbol never stands for two."""
+    odd, others = [], list(second)
+    for glyph in first:
+        if same := next((other for other in others if glyph.is_among([other])), None):
+            others.remove(same)
+        else:
+            odd.append(glyph)
+    return odd + others
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,9 @@ class Passage:
                         above[note], below[other], board.ink.wash(0.75, colour), 5 if note == now else 2.5
                     )
             upper.paint(board.painter, board.ink, Marks(lit=[] if now is None else [now]))
-            lower.paint(board.painter, board.ink, Marks(lit=[pairs[now]] if now in pairs else []))
+            lower.paint(
+                board.painter, board.ink, Marks(lit=[other for note, other in pairs.items() if note == now])
+            )
             for note in self.notes:
                 reach = QRectF(above[note].x() - 13, upper.rect.top(), 26, upper.rect.height())
                 board.offer("note", note, reach)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSlider, QTabBar, QWidget
 
 from scoreseek.errors import InputError
@@ -24,6 +24,15 @@ _LAST = -1
 _BUSY = "Working it out…"
 
 
+class _Chapters(QTabBar):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The style alone hardly shows the present one from the back of a room."""
+        super().paintEvent(event)
+        tab = self.tabRect(self.currentIndex())
+        with QPainter(self) as painter:
+            painter.fillRect(tab.adjusted(2, tab.height() * 7 // 8, -2, 0), self.palette().link())
+
+
 class Classroom(QWidget):
     def __init__(
         self, jobs: Jobs, melodies: MelodyControls, staves: StaffControls, works: WorkControls
@@ -32,7 +41,7 @@ class Classroom(QWidget):
         self._jobs, self.melodies, self.staves, self.works = jobs, melodies, staves, works
         self.steps: list[Step] = []
         self._wanted: int | None = 0  # the step to open when the steps arrive; None keeps the place
-        self.chapters = QTabBar(drawBase=False, expanding=False)
+        self.chapters = _Chapters(drawBase=False, expanding=False)
         self.chapters.setAccessibleName("Chapter")
         for number, name in enumerate(CHAPTERS, 1):
             self.chapters.addTab(f"{number}  {name}")

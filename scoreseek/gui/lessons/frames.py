@@ -62,7 +62,8 @@ def steps(subject: Subject, column: float) -> list[Step]:
     return [
         Step(
             "The staff",
-            "The staff is cut from the page and straightened. Click it to look elsewhere.",
+            "The staff is cut from the page and straightened. At the orange mark the recogniser is "
+            f"{chance(choices[0][1])} sure. Click to look elsewhere.",
             f"The strip: {subject.columns:,} pixels wide, at the same height whatever the size of the scan.",
             partial(_paint_close_up, subject, column, False),
         ),
@@ -146,6 +147,7 @@ def _paint_close_up(subject: Subject, column: float, sliced: bool, board: Board)
     width = subject.working.posteriorgram.frame_width
     close = Stretch.around(column, subject.columns, 230, 180, WIDTH - 360)
     room = close.paint_image(board, subject.image, _paint_overview(board, subject, close))
+    board.box(close.rect(column - 8, column + 8, room.top(), room.height()), edge=FOCUS, width=3)
     if sliced:
         for frame in range(
             subject.working.frame_at(close.left) + 1, subject.working.frame_at(close.right) + 1

@@ -127,7 +127,7 @@ class MelodyControls(Controls):
         chosen, editing = self._choice, chapter in (RANKING, ALIGNMENT)
         opened = chosen.shown.opened if chosen else None
         self.melody.show_melody(
-            self._identify.library.songs, opened and opened.id, _caption(opened) if opened else ""
+            self._identify.library.songs, opened.id if opened else None, _caption(opened) if opened else ""
         )
         self.bar.setVisible(bool(chosen))
         self.k.setVisible(bool(chosen) and chapter in (FORKS, RANKING))
@@ -170,7 +170,7 @@ class MelodyControls(Controls):
 
 
 def _caption(opened: OpenMelody) -> str:
-    return opened.title if opened.title.startswith(opened.song or "") else f"{opened.song}: {opened.title}"
+    return opened.title if opened.title.startswith(opened.song or "") else f"{opened.title}, {opened.song}"
 
 
 def _telling_bar(sheet: Sheet) -> int:
@@ -193,7 +193,7 @@ def _trees(chosen: _Choice, _: Progress) -> list[Step]:
 
 def _song_among(ranked: Sequence[str], chosen: _Choice, settled: _Settled) -> str:
     """The one chosen, else the melody's own, else the first. The first few are put on offer beside it."""
-    song = next(song for song in (chosen.song, chosen.shown.opened.song, *ranked) if song in ranked)
+    song = next(song for song in (chosen.song, chosen.shown.opened.song, *ranked) if song and song in ranked)
     offered = [it for at, it in enumerate(ranked) if at < _RIVALS or it in (song, chosen.shown.opened.song)]
     settled(offered, offered.index(song))
     return song

@@ -106,7 +106,7 @@ def _words(now: Part) -> tuple[str, str, str]:
                 f"NOT is the complement: 100% − {listed} = {result}",
             )
     if isinstance(now.query, SymbolTerm):
-        source = "The maximum of its posteriors over the staff"
+        source = "The maximum of its posteriors, which for a doubtful staff pool several readings"
     else:
         source = (
             "From the paths that hold the sequence" + ", or nearly" * now.explanation.limiting.approximate
@@ -160,6 +160,8 @@ def _paint_threshold(asked: Asked, board: Board) -> None:
         hit, ours = scored.scores[rank] >= asked.threshold, rank == scored.place - 1
         bar.setTop(bar.bottom() - max(room.height() * float(scored.scores[rank]), 2))
         board.painter.fillRect(bar, board.ink.wash(1 if hit else 0.3, FOCUS if ours else None))
+        if ours:
+            board.box(bar, edge=FOCUS, width=3)
     for percent in range(1, 101):
         y = room.bottom() - room.height() * percent / 100
         board.offer("threshold", percent, QRectF(0, y - room.height() / 200, WIDTH, room.height() / 100))

@@ -61,9 +61,9 @@ class StaffControls(Controls):
         self.later = action(self, "▶", partial(self._move, _NUDGE), tip="Look further right (Down)")
         self.doubt = action(self, "Most doubtful place", partial(self._look_at, None))
         self._places = boxed(row(button(self.earlier), button(self.later), button(self.doubt), spacing=3))
-        self.threshold = QSlider(
-            Qt.Orientation.Horizontal, minimum=1, maximum=100, accessibleName="Threshold"
-        )
+        self.threshold = QSlider(Qt.Orientation.Horizontal)
+        self.threshold.setRange(1, 100)
+        self.threshold.setAccessibleName("Threshold")
         self.threshold.setValue(round(100 * workspace.threshold))
         self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         asking = (self.query, 3), button(self.example), label("Threshold", muted=True), (self.threshold, 1)

@@ -19,6 +19,7 @@ from scoreseek.gui.query.names import shape_name
 from scoreseek.gui.score.score_view import CHANGED, CLASHING
 from scoreseek.gui.score.sheet import SPACE, SheetSystem
 from scoreseek.gui.score.workspace import voice_colour
+from scoreseek.gui.widgets import sentence
 from scoreseek.notation.tokens import split_token
 from scoreseek.plurals import counted
 
@@ -57,27 +58,27 @@ def steps(subject: Subject) -> list[Step]:
             "The parts",
             f"Each of the {len(loss.stacked.voices)} singers reads a part of their own. Only the lengths "
             "of the notes say which of them sound together.",
-            "Clefs, custodes and final bar lines tell where each voice begins and ends",
+            "Clefs, custodes and final bar lines tell where each voice begins and ends.",
             partial(_paint_parts, subject),
         ),
         Step(
             "A lost symbol",
             f"Suppose that the recogniser had missed this {lost} in {name}.",
-            "A search would hardly notice. In a score, it moves every note after it",
+            "A search would hardly notice. In a score, it moves every note after it.",
             partial(_paint_loss, subject),
         ),
         Step(
             "Stacked",
             f"With the voices stacked as they were read, {len(before)} of the {notes} notes of {name} "
             "begin on a dissonance.",
-            "Each voice's best reading alone. Seconds, sevenths and tritones are ringed",
+            "Each voice's best reading alone. Seconds, sevenths and tritones are ringed.",
             partial(_paint_score, loss.stacked, bar, loss.voice, [(before, CLASHING)]),
         ),
         Step(
             "Read together",
             f"The reading that best fits the other voices has {counted(len(changed), 'change')} in {name}, "
             f"and leaves {counted(len(after), 'such dissonance')}. {outcome}",
-            change.reason if change else "No change gains enough to outweigh the recogniser's certainty",
+            sentence(change.reason) if change else "No change outweighs the recogniser's certainty.",
             partial(_paint_score, loss.together, bar, loss.voice, [(after, CLASHING), (changed, CHANGED)]),
         ),
     ]

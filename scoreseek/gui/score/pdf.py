@@ -28,8 +28,9 @@ def pdf_of(engraving: Engraving) -> bytes:
     with QPainter(writer) as painter:
         painter.scale(scale, scale)
         painter.setFont(_INK.font(20))
-        title = painter.fontMetrics().elidedText(work.name, Qt.TextElideMode.ElideMiddle, int(page.width()))
-        painter.drawText(page, Qt.AlignmentFlag.AlignHCenter, title)
+        if painter.fontMetrics().horizontalAdvance(work.name) > page.width():
+            painter.setFont(_INK.font(12))  # two lines then fit above the composer
+        painter.drawText(page, Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap, work.name)
         painter.setFont(_INK.font(12))
         painter.drawText(page.adjusted(0, _HEADING / 2, 0, 0), Qt.AlignmentFlag.AlignRight, work.composer)
         top, number = 0.0, 1  # of the page, on the endless sheet

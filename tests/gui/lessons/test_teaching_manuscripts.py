@@ -1,7 +1,7 @@
 import pytest
 
 from scoreseek.engine.lessons.queries import example
-from scoreseek.engine.lessons.staves import Working
+from scoreseek.engine.lessons.staves import Glyph, Working, unshared
 from scoreseek.engine.queries import unparse
 from scoreseek.gui.engraving.ink import Ink
 from scoreseek.gui.lessons.bars import FOCUS
@@ -135,6 +135,11 @@ def test_the_lesson_opens_at_the_most_doubtful_place_until_a_staff_is_chosen(on_
 def test_a_place_that_may_be_empty_is_doubtful_too():
     sure, faint = Slot(0, 8, (("dot-S2", 0.8), (GAP, 0.2)), "dot-S2"), ((GAP, 0.6), ("dot-S1", 0.4))
     assert Working("", None, Reading((sure, Slot(20, 30, faint, GAP)), {}), []).doubt() == 25
+
+
+def test_a_symbol_that_is_read_twice_is_a_difference():
+    once, twice = [Glyph("dot-S2", 0, 20)], [Glyph("dot-S2", 0, 10), Glyph("dot-S2", 10, 20)]
+    assert unshared(twice, once) == unshared(once, twice) == twice[1:]
 
 
 def test_the_example_is_one_whose_hits_the_threshold_changes():

@@ -124,7 +124,7 @@ def test_the_chooser_lists_songs_that_open_on_their_variations(on_songs):
         place = chooser.tree.visualItemRect(item()).center()
         QTest.mouseClick(chooser.tree.viewport(), LEFT, PLAIN, place)
     on_songs.wait()
-    assert (chooser.popup.isVisible(), chooser.currentText()) == (False, "Joy: joy3")
+    assert (chooser.popup.isVisible(), chooser.currentText()) == (False, "joy3, Joy")
 
 
 def test_the_lesson_goes_on_after_a_tune_was_begun_and_not_written(on_songs):
@@ -138,7 +138,7 @@ def test_the_lesson_goes_on_after_a_tune_was_begun_and_not_written(on_songs):
     on_songs.wait()
     assert on_songs.read() == before
     on_songs.choose_melody("twinkle2")
-    assert on_songs.room.melodies.melody.currentText() == "Twinkle: twinkle2"
+    assert on_songs.room.melodies.melody.currentText() == "twinkle2, Twinkle"
 
 
 def test_alignment_is_that_of_the_default_method(on_songs):
