@@ -2,15 +2,20 @@
 
 import gc
 import sys
+import time
 from functools import cache
+from math import inf
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
 # Drawing gives up the interpreter's lock at nearly every call into Qt, and each time waits this long for a
 # busy thread to hand it back. Python's own interval is 5 ms.
 _SWITCH_SECONDS = 0.00005
 _SWEEP_INTERVAL_MS = 100
+_LONG_TURN, _LONGEST_WAIT = 0.01, 0.12  # seconds; the window's thread may itself be waiting for the job
+
+_busy_since = inf  # of the window's thread
 
 
 def tune_interpreter() -> None:
@@ -22,15 +27,29 @@ def tune_interpreter() -> None:
     """
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
-    _collect_on_the_thread_of(QGuiApplication.instance())
+    _watch_the_thread_of(QGuiApplication.instance())
+
+
+def give_way() -> None:
+    """For a job to call often. It pauses during a long turn of the event loop, which it would make longer."""
+    while _LONG_TURN < time.monotonic() - _busy_since < _LONGEST_WAIT:
+        time.sleep(0.002)
+
+
+def _note_turn(*, busy: bool) -> None:
+    global _busy_since
+    _busy_since = min(_busy_since, time.monotonic()) if busy else inf
 
 
 @cache
-def _collect_on_the_thread_of(application: QGuiApplication) -> None:
+def _watch_the_thread_of(application: QGuiApplication) -> None:
     timer = QTimer(application, interval=_SWEEP_INTERVAL_MS)
     timer.timeout.connect(_collect_young)
     timer.start()
     application.applicationStateChanged.connect(_collect_if_away)
+    dispatcher = QAbstractEventDispatcher.instance()
+    dispatcher.awake.connect(lambda: _note_turn(busy=True))
+    dispatcher.aboutToBlock.connect(lambda: _note_turn(busy=False))
 
 
 def _collect_young() -> None:

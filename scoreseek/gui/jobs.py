@@ -11,6 +11,7 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scoreseek.errors import InputError
+from scoreseek.gui.interpreter import give_way
 from scoreseek.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -102,6 +103,7 @@ class Jobs(QObject):
 
         def progress(done: int, total: int, activity: str) -> None:
             nonlocal last_report
+            give_way()
             if job.cancelled.is_set():
                 raise Cancelled
             if job.title and time.monotonic() - last_report > _REPORT_INTERVAL:

@@ -83,8 +83,12 @@ class Library:
 
     def groups(self) -> list[Song]:
         """The songs, and before them any melodies that belong to none, under the name ""."""
-        ordered = sorted(self.variations(), key=lambda v: ((v.song or "").casefold(), v.song or ""))
-        return [Song(name or "", tuple(group)) for name, group in groupby(ordered, lambda v: v.song)]
+        songs: dict[str, list[Variation]] = {}
+        for variation in self.variations():
+            songs.setdefault(variation.song or "", []).append(variation)
+        # Plain texts are sorted much sooner than pairs, and no other thread runs meanwhile.
+        names = sorted(songs, key=lambda name: f"{name.casefold()}\0{name}")
+        return [Song(name, tuple(songs[name])) for name in names]
 
     def variation(self, id: int) -> Variation:
         """Its song, name, file and fold."""

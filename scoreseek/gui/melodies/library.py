@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
-from scoreseek.engine.melodies import Melodies, Song, Suspect, Variation
+from scoreseek.engine.melodies import Melodies, Song, Suspect
 from scoreseek.gui.jobs import Job, Jobs
 from scoreseek.gui.labels import Lines
 from scoreseek.gui.melodies.song_tree import SongTree
@@ -179,8 +179,13 @@ class Library(QWidget):
 
 def named(songs: Sequence[Song], text: str, ids: Container[int] | None = None) -> list[Song]:
     """With only the variations whose name or song holds the folded text, and that are among any `ids`."""
-
-    def wanted(v: Variation) -> bool:
-        return text in f"{v.song or ''}\n{v.name}".casefold() and (ids is None or v.id in ids)
-
-    return [Song(song.name, kept) for song in songs if (kept := tuple(filter(wanted, song.variations)))]
+    found = []
+    for song in songs:
+        kept = song.variations
+        if text not in song.name.casefold():
+            kept = tuple([variation for variation in kept if text in variation.name.casefold()])
+        if ids is not None:
+            kept = tuple(variation for variation in kept if variation.id in ids)
+        if kept:
+            found.append(song if kept is song.variations else Song(song.name, kept))
+    return found

@@ -22,10 +22,12 @@ from scoreseek.gui.lists import Index
 from scoreseek.gui.melodies.ranked import NO_SONG, short_name
 
 _OPENED_BY_FILTER = 200  # variations
+_AT_ONCE = 2000  # songs
+_HAS_CHILDREN = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
 
 
 class SongTree(QTreeWidget):
-    """A song's variations get their rows only when it is opened, which keeps a large library quick."""
+    """Songs get their rows as they are scrolled to, and variations when their song is opened."""
 
     picked = Signal(int)
     dragged = Signal(list, str)
@@ -37,6 +39,7 @@ class SongTree(QTreeWidget):
         self.songs: Sequence[Song] = ()
         self._flags: Mapping[int, str] = {}
         self._opened: set[str] = set()
+        self._open_all = False
         self.setAccessibleName("Songs and variations")
         self.setColumnCount(2)
         self.setHeaderHidden(True)
@@ -53,6 +56,7 @@ class SongTree(QTreeWidget):
         self.itemExpanded.connect(self._open)
         self.itemCollapsed.connect(lambda item: self._opened.discard(self._song_of(item).name))
         self.itemSelectionChanged.connect(self._announce)
+        self.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
 
     def show_songs(self, songs: Sequence[Song], flags: Mapping[int, str], *, narrowed: bool) -> None:
         """`flags` gives the reason to doubt a variation. A short, `narrowed` list is shown opened."""
@@ -61,15 +65,8 @@ class SongTree(QTreeWidget):
             self.clearSelection()
             self.invisibleRootItem().takeChildren()  # `clear` takes a second for 10,000 rows
             self.songs, self._flags = songs, flags
-            items = [QTreeWidgetItem([song.name or NO_SONG, str(len(song.variations))]) for song in songs]
-            for item in items:
-                item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
-            self.addTopLevelItems(items)
-            open_all = narrowed and sum(len(song.variations) for song in songs) <= _OPENED_BY_FILTER
-            for song, item in zip(songs, items, strict=True):
-                if open_all or song.name in self._opened:
-                    self._fill(item, song)
-                    item.setExpanded(True)
+        self._open_all = narrowed and sum(len(it.variations) for it in songs) <= _OPENED_BY_FILTER
+        self._list(scrolled + _AT_ONCE)
         self.executeDelayedItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 
@@ -77,13 +74,17 @@ class SongTree(QTreeWidget):
         """Select a variation, or nothing, without announcing it."""
         with QSignalBlocker(self):
             self.clearSelection()
-            for row, song in enumerate(self.songs):
+            for row, song in enumerate(self.songs if id else ()):
                 for place, variation in enumerate(song.variations):
-                    if variation.id == id and (item := self.topLevelItem(row)):
+                    if variation.id == id and (item := self._item_of(row)):
                         self._open(item)
                         item.setExpanded(True)
                         self.setCurrentIndex(self.model().index(place, 0, self.indexFromItem(item)))
                         return
+
+    def selectAll(self) -> None:
+        self._list(len(self.songs))
+        super().selectAll()
 
     def selected_songs(self) -> list[str]:
         return [self._song_of(item).name for item in self.selectedItems() if not item.parent()]
@@ -124,6 +125,29 @@ class SongTree(QTreeWidget):
         event.accept()
         self.stopAutoScroll()
         self.setState(QAbstractItemView.State.NoState)
+
+    def _list(self, count: int) -> None:
+        """Give rows to the first so many songs."""
+        songs = self.songs[self.topLevelItemCount() : count]
+        items = [QTreeWidgetItem([song.name or NO_SONG, str(len(song.variations))]) for song in songs]
+        for item in items:
+            item.setChildIndicatorPolicy(_HAS_CHILDREN)
+        with QSignalBlocker(self):
+            self.addTopLevelItems(items)
+            for song, item in zip(songs, items, strict=True):
+                if self._open_all or song.name in self._opened:
+                    self._fill(item, song)
+                    item.setExpanded(True)
+
+    def _follow_scrolling(self, value: int) -> None:
+        bar = self.verticalScrollBar()
+        if value and value > bar.maximum() - bar.pageStep():
+            self._list(self.topLevelItemCount() + _AT_ONCE)
+
+    def _item_of(self, row: int) -> QTreeWidgetItem | None:
+        if row >= self.topLevelItemCount():
+            self._list(row + _AT_ONCE)
+        return self.topLevelItem(row)
 
     def _song_of(self, item: QTreeWidgetItem) -> Song:
         return self.songs[self.indexOfTopLevelItem(item.parent() or item)]
