@@ -141,10 +141,10 @@ def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot
 def matched(affinities: Floats) -> list[tuple[int, int]]:
     """The pairs of a row and a column, both in order, whose total affinity is highest."""
     # table[i, j]: the best total of the first i rows with the first j columns
-    table = np.zeros(np.add(affinities.shape, 1))
+    pairs, (i, j) = [], affinities.shape
+    table = np.zeros((i + 1, j + 1))
     for above, row, gains in zip(table, table[1:], affinities, strict=False):
         np.maximum.accumulate(np.maximum(above[1:], above[:-1] + gains), out=row[1:])
-    pairs, (i, j) = [], affinities.shape
     while i and j:
         if table[i, j] == table[i, j - 1]:
             j -= 1

@@ -38,7 +38,8 @@ def read_material(data: Path) -> Material:
         raise InputError(f"{data} lacks some madrigals of manuscripts/seils/train")
     folders = ["brucena", *(f"partbooks/{composer}-*" for composer in _PARTBOOKS.split())]
     books = [_pages(data, f"{folder}/*.jpg") for folder in folders]
-    writers, autographs = [], []
+    writers = []
+    autographs: list[Autograph] = []
     for page in read_pages(data / "glyphs/muscima-pp-v2.0.tar.gz"):
         writers.append(specimens_of(page))
         autographs += autographs_of(page)

@@ -44,9 +44,8 @@ def group_voices(parts: Sequence[Part], progress: Progress = silent) -> list[lis
             drafts[index] = draft
     indices = list(drafts)
     fits = _fits([*drafts.values()], progress)
-    works = [
-        [indices[it] for it in work] for work in _completed(_works(fits), fits, [*drafts.values()], progress)
-    ]
+    found = _completed(_reunited(_works(fits), fits), fits, [*drafts.values()], progress)
+    works = [[indices[it] for it in work] for work in found]
     works = [sorted(work, key=lambda index: -drafts[index].lines[0].degrees.mean()) for work in works]
     return sorted(works + [[index] for index in range(len(parts)) if index not in drafts], key=min)
 
@@ -92,6 +91,16 @@ def _works(fits: NDArray[np.float64]) -> list[list[int]]:
         sums[one] = sums[:, one] = sums[one] + sums[other]
         sums[other] = sums[:, other] = -inf
     return list(filter(None, works))
+
+
+def _reunited(works: list[list[int]], fits: NDArray[np.float64]) -> list[list[int]]:
+    """Two copies of one voice, as from a page scanned twice, may each have drawn some of the others."""
+    for one, copy in np.argwhere(np.triu(fits == -inf)).tolist():
+        first, second = (next(work for work in works if voice in work) for voice in (one, copy))
+        whole = [voice for voice in first + second if voice != copy]
+        if min(len(first), len(second)) > 1 and len(_works(fits[np.ix_(whole, whole)])) == 1:
+            works = [work for work in works if work not in (first, second)] + [whole, [copy]]
+    return works
 
 
 def _completed(

@@ -1,3 +1,5 @@
+import pytest
+
 from scoreseek.manuscript.parts import group_voices
 from tests.manuscript.parts.books import changed, mass, parts
 from tests.notation.shorthand import tokens
@@ -24,3 +26,9 @@ def test_a_tune_and_its_copy_at_another_pitch_are_no_duet():
     tune = mass("Agnus_01")[0]
     for clef in "clef.C-L2", "clef.C-L3", "clef.G-L2":
         assert group_voices(parts([tune, (clef, *tune[1:])])) == [[0], [1]]
+
+
+@pytest.mark.parametrize("copied", range(4))
+def test_a_voice_that_was_scanned_twice_does_not_split_its_work(copied):
+    voices = mass("Agnus_01")
+    assert sorted(map(len, group_voices(parts([*voices, voices[copied]])))) == [1, 4]
