@@ -29,7 +29,7 @@ SHORTEST = 0, 0.2, 0.5, 0.8  # seconds, of a sung note that may stand for 1, 2â€
 LEAP, TURN = f32(8), f32(1.5)  # semitones from which a leap is no harder, and a step no more clearly one
 
 _TEMPOS = -0.7, 0, 0.6  # doublings of the usual length
-_USUAL_ERROR, _MARGIN = -1.5, 2.0  # what a paired note loses, and how unlikely one may be at the first look
+_USUAL_ERROR, _MARGIN = -1.5, 1.0  # what a paired note loses, and how unlikely one may be at the first look
 _MISSED = 6  # notes, at any of which a recording that was started late is as likely to begin
 _NEVER = -1e9
 _WORST_START = -11  # the score of an unpaired opening after which no path begins

@@ -69,7 +69,7 @@ class Songbook:
         """For the likeliest songs, the logarithm of their variations' mean likelihood."""
         starts = np.cumsum(self._sizes) - self._sizes
         scores = np.logaddexp.reduceat(self._tunes.scores(transcript), starts) - np.log(self._sizes)
-        return {self._songs[i]: float(scores[i]) for i in np.argsort(-scores, kind="stable")[:SHORTLIST]}
+        return {self._songs[i]: float(scores[i]) for i in np.sort(np.argsort(-scores)[:SHORTLIST])}
 
 
 _SONGBOOKS: WeakKeyDictionary[Collection, Songbook] = WeakKeyDictionary()

@@ -45,7 +45,7 @@ class Tunes:
 
 def leading(scores: Floats, sizes: np.ndarray, notes: int = LOOKED_AT) -> NDArray[np.int64]:
     """The melodies that score highest, best first, for as long as their `sizes` add up to `notes`."""
-    order = np.argsort(-scores, kind="stable")
+    order = np.argsort(-scores)
     return order[: max(int(np.searchsorted(np.cumsum(sizes[order]), notes, "right")), _FEWEST)]
 
 

@@ -26,9 +26,7 @@ class Weights(NamedTuple):
     turn: float = -0.73  # for going up, down or neither, when the melody does otherwise
     octave: float = -1.74  # for each jump of an octave that the melody lacks
     octave_steady: float = -1.4
-    leap_ease: float = (
-        0.08  # the share of these errors that is forgiven, for each semitone of the written step
-    )
+    leap_ease: float = 0.08  # the share of these errors that is forgiven, for each semitone of the step
     leap_shrink: float = 0.05  # the share of a step by which singers fall short of it
     # Its errors of length.
     long: float = -1.16
@@ -97,9 +95,8 @@ class Calibration(NamedTuple):
         """Of each of the best `scores`, which descend, and last of none. `decoys` are `by_chance`."""
         chance = decoys.mean()
         # A rival far above chance is the same tune under another name, and must not count against it.
-        rivals = np.minimum(
-            np.sort(np.append(scores[1:], decoys))[-8:], chance + 2.5 * max(seconds, 4)
-        ).mean()
+        ceiling = chance + 2.5 * max(seconds, 4)
+        rivals = np.sort(np.append(scores[1:], decoys))[-8:].clip(max=ceiling).mean()
         none = self.rivals * rivals + self.chance * chance + self.crowding * np.log(songs)
         none += self.evidence * min(max(seconds, 2.5), 5) + self.margin
         odds = np.exp(self.sharpness * (np.append(scores, none) - max(scores[0], none)))
