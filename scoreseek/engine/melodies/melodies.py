@@ -185,7 +185,8 @@ class Melodies(Library):
         self, opened: OpenMelody, k: int, left_out: frozenset[int], libraries: Sequence[Songs]
     ) -> Ranking:
         line, shelves = sought_line(opened), [self.parts.shelf(scores=True)]
-        among_chants = not line.measured and is_mostly_chant(self.parts.shelf(scores=False).shelf)
+        unmeasured = not (line.measured or isinstance(opened.work, Transcript))  # a curve has times
+        among_chants = unmeasured and is_mostly_chant(self.parts.shelf(scores=False).shelf)
         shelves += [self.parts.shelf(scores=False)] if among_chants else []
         sources = [it for own in shelves if (it := Songs.of(own, left_out))] + [*libraries]
         ranking: Ranking
