@@ -5,20 +5,24 @@ python -m tests.benchmarks.exploring styles [composer|dance|mode] [--tuning]
 """
 
 import csv
+import os
 import random
 import sys
 import tempfile
 import time
 from collections import Counter
-from itertools import cycle, islice, product
+from functools import partial
+from itertools import chain, cycle, islice, product, repeat
 from math import comb
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtWidgets import QApplication
 
-from scoreseek.engine.exploring import Catalogue, Classification, Listing, Record, cause_of
+from scoreseek.engine.exploring import Catalogue, Classification, Record, cause_of
 from scoreseek.engine.melodies.fields import fields_of
 from scoreseek.engine.project import Project
+from scoreseek.gui.application import open_window
 from scoreseek.melody.families.grouping import group
 from scoreseek.melody.families.likeness import Tune
 from scoreseek.melody.files import read_pieces
@@ -113,18 +117,46 @@ def motifs():
 
 
 def table():
-    """100,000 simulated rows: Essen's titles and fields, over and over."""
-    paths = sorted((package("music21") / "corpus/essenFolksong").glob("*.abc"))
+    """The window on 100,000 simulated rows: Essen's titles and fields, over and over."""
+    paths = sorted((package("music21") / "corpus/essenFolksong").glob("*.abc"))[::4]
     tunes = [fields_of(work) for path in paths for work in read_pieces(path) if isinstance(work, Work)]
     rows = enumerate(islice(cycle(tunes), 100_000))
     catalogue = Catalogue({id: Record(id, f"{it.get('title')} {id}", None, "", None, it) for id, it in rows})
-    for tests, order in [([("", "nonne")], None), ([("origin", "europa")], None), ([], ("name", True))]:
-        times = []
-        for _ in range(2):
-            started = time.process_time()
-            Listing.of(catalogue, tests, None, order)
-            times.append(f"{1000 * (time.process_time() - started):.0f} ms")
-        print(tests, order, "at first and again:", *times)
+    application = QApplication([])
+    with tempfile.TemporaryDirectory() as temporary:
+        os.environ["SCORESEEK_HOME"] = temporary
+        window = open_window(Path(temporary, "p.scoreseek"))
+
+        def timed(gesture):
+            """The CPU time of all threads until the window rests, and the window's own longest turn."""
+            started, longest = time.process_time(), 0
+            for step in chain([gesture], repeat(application.processEvents)):
+                turn = time.thread_time()
+                step()
+                longest = max(longest, time.thread_time() - turn)
+                if step is not gesture and window.settled:
+                    break
+                time.sleep(0.01)
+            turn = time.thread_time()
+            window.repaint()
+            longest = max(longest, time.thread_time() - turn)
+            return f"{1000 * (time.process_time() - started):.0f} ms, {1000 * longest:.0f} at once"
+
+        timed(partial(window.go, "melodies.collection"))
+        view = window.melodies.collection
+        window.project.explore.catalogue = lambda *_: catalogue
+        sort = partial(view.table.horizontalHeader().sectionClicked.emit, 0)
+        for name, gesture in {
+            "list": view.forget,
+            "filter": partial(view.filter.setText, "nonne"),
+            "filter again": partial(view.filter.setText, "e"),
+            "sort": sort,
+            "sort again": sort,
+            "scroll to the end": view.table.scrollToBottom,
+            "select all": view.table.selectAll,
+        }.items():
+            print(f"{name}: {timed(gesture)}; {view.summary.text()}")
+        window.close()
 
 
 def ngram_errors(items, folds, pitches):

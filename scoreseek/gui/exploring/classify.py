@@ -1,5 +1,6 @@
 """The Classify view: how well a field can be told from the music, and by which patterns."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +15,7 @@ from scoreseek.engine.project import Project
 from scoreseek.gui.engraving import ScoreView, Sheet
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.jobs import Jobs
+from scoreseek.gui.labels import Lines
 from scoreseek.gui.melodies.explain import Case
 from scoreseek.gui.melodies.validation import ValidationView
 from scoreseek.gui.widgets import Table, boxed, button, choice, column, label, offer, row
@@ -68,7 +70,7 @@ class ClassifyView(ValidationView):
         self.sides = QTabWidget(documentMode=True)
         self.sides.addTab(boxed(column(self.value, (self.patterns, 1), key)), "Patterns")
         self.sides.addTab(self.outcomes, "Misses")
-        self.reasons, self.score = label(wrap=True), ScoreView()
+        self.reasons, self.score = Lines(5), ScoreView()
         self._miss = boxed(column(self.reasons, (self.score, 1)))
         self._miss.hide()
         controls = label("Classify by"), self.field, label("keeping together"), self.group, button(self.run)
@@ -107,8 +109,9 @@ class ClassifyView(ValidationView):
     def _summary(self, evaluation: Evaluation) -> str:
         classification = self._run.classification
         assert classification
-        self.value.addItems(classification.values)
-        text = f"{len(evaluation.outcomes):,} melodies of {len(classification.values)} values."
+        sizes = Counter(outcome.song for outcome in evaluation.outcomes)
+        self.value.addItems(sorted(classification.values, key=lambda value: -sizes[value]))
+        text = f"{len(evaluation.outcomes):,} melodies of {len(sizes)} values."
         left_out = classification.rare + evaluation.untested
         return text + f" Left out for a rare value: {left_out:,}." * bool(left_out)
 

@@ -31,15 +31,20 @@ class Shown:
         tags = dict(
             zip((song for song, _ in songs.most_common()), theme.SERIES * (len(songs) > 1), strict=False)
         )
-        staves = []
+        (usual, held), staves = Counter(records[id].song for id in ids).most_common(1)[0], []
+        usual = usual if 2 * held > len(ids) else None  # which the title names
         for row, id in enumerate(ids):
             record, notes = (
                 records[id],
-                [f"{graph.likeness(id, ids[0]):.0%} like 1" if row else "the most typical" * (len(ids) > 2)],
+                [
+                    f"{graph.likeness(id, ids[0]):.0%} like the first"
+                    if row
+                    else "the most typical" * (len(ids) > 2)
+                ],
             )
             copies = [at for at in range(row) if graph.likeness(id, ids[at]) >= NEAR_DUPLICATES]
             notes += [f"near-duplicate of {copies[0] + 1}"] if copies else []
-            song = f"in “{record.song}”" if record.song and [*songs.values()] != [len(ids)] else ""
+            song = "" if record.song == usual else f"in “{record.song}”" if record.song else "in no song"
             caption = " · ".join(filter(None, [record.name, record.text("origin"), song, *notes]))
             staves.append(Staff(row, f"{row + 1}  {caption}", tags.get(record.song or "")))
         drawing = Drawing(graph, ids, [it.caption for it in staves], [it.colour for it in staves])

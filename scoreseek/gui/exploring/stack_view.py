@@ -167,18 +167,25 @@ class StackView(QWidget):
     def _paint_remarks(
         self, painter: QPainter, ink: Ink, staff: Staff, notes: list[Placed], bottom: float
     ) -> None:
-        painter.setFont(ink.font(11, bold=True))
+        """Each bar's number and figure. A figure that would run into the one before stands lower."""
+        taken = 0.0  # up to where the upper line is written on
         for bar, remark in staff.remarks.items():
             if xs := [self.x_of(note.column) for note in notes if note.bar == bar]:
                 left, width = xs[0] - self._column / 2 + 1, xs[-1] - xs[0] + self._column - 2
                 tinted = QRectF(left, bottom - 9.2 * self._space, width, 11.2 * self._space)
                 painter.fillRect(tinted, theme.translucent(remark.colour, 0.4 * remark.strength))
+                painter.setFont(ink.font(10))
+                painter.setPen(ink.quiet)
+                painter.drawText(tinted.adjusted(2, 0, 0, 0), Qt.AlignmentFlag.AlignBottom, str(bar + 1))
+                painter.setFont(ink.font(11, bold=True))
                 painter.setPen(ink.text)
-                painter.drawText(
-                    tinted.adjusted(0, 0, -2, 0),
-                    Qt.AlignmentFlag.AlignRight | Qt.TextFlag.TextDontClip,
-                    remark.text,
+                crowded, start = (
+                    left < taken,
+                    QPointF(left + 2, tinted.top() + painter.fontMetrics().ascent()),
                 )
+                painter.drawText(start + QPointF(0, crowded * painter.fontMetrics().height()), remark.text)
+                if not crowded:
+                    taken = start.x() + painter.fontMetrics().horizontalAdvance(remark.text)
 
 
 def _paint_note(

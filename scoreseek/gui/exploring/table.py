@@ -15,6 +15,11 @@ from scoreseek.gui.widgets import paint_hint
 
 _Role = Qt.ItemDataRole
 _WIDEST, _SAMPLE, _LONGEST_SHOWN = 230, 40, 300  # pixels, rows, characters
+_MEASURED = 60  # characters, which are wider than any column
+
+
+def _shown(text: str, field: str) -> str:
+    return PureWindowsPath(text).name if field == FILE else text[:_LONGEST_SHOWN]
 
 
 class _Model(QAbstractTableModel):
@@ -41,7 +46,7 @@ class _Model(QAbstractTableModel):
         field = self.listing.fields[index.column()]
         text = self.listing.text(index.row(), field)
         if role == _Role.DisplayRole:
-            return PureWindowsPath(text).name if field == FILE else text[:_LONGEST_SHOWN]
+            return _shown(text, field)
         return tooltip(text[: 4 * _LONGEST_SHOWN]) if role == _Role.ToolTipRole else text
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -80,7 +85,6 @@ class MelodyTable(QTableView):
         header.setSelectionModel(QItemSelectionModel(self._model))  # or it asks about every selected row
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setStretchLastSection(True)
-        header.setResizeContentsPrecision(_SAMPLE)
         header.sectionClicked.connect(self._sort)
 
     @property
@@ -128,10 +132,13 @@ class MelodyTable(QTableView):
             paint_hint(self, self.hint)
 
     def _fit_columns(self) -> None:
-        header = self.horizontalHeader()
-        for column in range(len(self.listing.fields)):
-            wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) + 20
-            header.resizeSection(column, min(wanted, _WIDEST))
+        """To rows from all over the collection, since the widths stay while it is filtered and sorted."""
+        header, records = self.horizontalHeader(), self.listing.catalogue.records
+        sample = records[:: len(records) // _SAMPLE + 1]
+        for column, field in enumerate(self.listing.fields):
+            texts = [_shown(record.text(field), field)[:_MEASURED] for record in sample]
+            widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
+            header.resizeSection(column, min(max(widest, header.sectionSizeHint(column)) + 20, _WIDEST))
 
     def _sort(self, column: int) -> None:
         field = self.listing.fields[column]

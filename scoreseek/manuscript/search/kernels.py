@@ -50,8 +50,7 @@ def advance(pattern: Pattern, state: State, token: int, final: int, may_start: b
     value, by_pitch, by_leap = values[token], compares == BY_PITCH, compares == BY_LEAP
     near = value + (compares != BY_TOKEN) * REACH + by_pitch * clef - by_leap * last
     near *= clef != NO_CLEF or not by_pitch  # with no clef, only `*` fits
-    if compares == BY_DEGREE:
-        near = (near + clef - final) * (final != NO_FINAL)
+    near = (near + (compares == BY_DEGREE) * (clef - final)) * ((final != NO_FINAL) | (compares != BY_DEGREE))
     may_start &= exact & anchor == anchor
     far = near + by_leap * (last - before)
     shape = shapes[token]

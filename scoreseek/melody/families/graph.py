@@ -12,6 +12,7 @@ from scoreseek.progress import Progress
 _LINKS = 3  # from each melody to its nearest
 _ROOM = 0.12  # between the closest two, so that duplicates do not hide each other
 _STEPS = 60
+_APART = 0.085  # in the finished layout, where there is room: about the width of a node
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,19 @@ class Graph:
             ratios = wanted / (np.linalg.norm(places[:, None] - places, axis=2) + 1e-9)
             places = (np.diag(ratios.sum(axis=1)) - ratios) @ places / count
         places -= (places.max(axis=0) + places.min(axis=0)) / 2
-        return 0.5 + places / np.maximum(np.ptp(places, axis=0), 0.5 * np.ptp(places))
+        return _parted(0.5 + places / np.maximum(np.ptp(places, axis=0), 0.5 * np.ptp(places)))
 
     def _tree(self) -> Floats:
         from scipy.cluster.hierarchy import linkage
 
         return linkage(1 - self.table[np.triu_indices(len(self.ids), 1)], "average")
+
+
+def _parted(places: Floats) -> Floats:
+    """Nodes that would cover each other push each other away."""
+    least = min(_APART, 0.6 / np.sqrt(len(places)))
+    for _ in range(_STEPS // 3):
+        gaps = places[:, None] - places
+        distances = np.linalg.norm(gaps, axis=2, keepdims=True) + 1e-9
+        places = (places + 0.4 * (gaps * np.maximum(least / distances - 1, 0)).sum(axis=1)).clip(0, 1)
+    return places
