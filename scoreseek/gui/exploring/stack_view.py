@@ -107,7 +107,7 @@ class StackView(QWidget):
         self._strip = 0 if few else _STRIP * self._space
         self._left = _MARGIN + (5 + 1.1 * abs(stack.signature if stack else 0)) * self._space
         room, columns = max(self.width() - self._left - _MARGIN, 100), stack.columns if stack else 0
-        self._systems = ceil(columns * _NARROWEST * self._space / room)
+        self._systems = ceil(columns * (_NARROWEST + 0.4 * few) * self._space / room)
         self._per_system = max(ceil(columns / max(self._systems, 1)), 1)
         self._column = min(room / self._per_system, _WIDEST * self._space)
         self._system_height = self._strip + (len(self.staves) * _ROW + 4) * self._space

@@ -77,7 +77,7 @@ def _divisions(metre: Metre) -> NDArray[np.int64]:
 
 def steps_of(semitones: NDArray[np.number]) -> NDArray[np.int64]:
     """The likeliest number of letter names in each interval, so that major and minor are alike."""
-    return (np.sign(semitones) * np.ceil(abs(semitones) * 7 / 12 - 0.3)).astype(np.int64)
+    return (np.sign(semitones) * np.ceil(np.abs(semitones) * 7 / 12 - 0.3)).astype(np.int64)
 
 
 def _tamed(pitch: NDArray[np.float64]) -> NDArray[np.float64]:
