@@ -22,10 +22,13 @@ def run(tmp_path):
 def test_search_does_the_rest_when_a_query_is_wrong(run):
     result = run("search", "intervals(^ 1 +5)", "clef.F", "NOT contour(R)", "--json")
     first, last = json.loads(result.stdout)
-    assert (result.exit_code, "no symbols" in result.stderr) == (1, True)
-    assert first["hits"] == [{"id": id, "part": 1, "bar": 1, "note": 1, "length": 3} for id in (7, 9)]
+    assert (result.exit_code, "have no clef.F" in result.stderr) == (1, True)
+    assert first["hits"] == [
+        {"id": id, "part": 1, "bar": 1, "note": 1, "length": 3, "exact": True} for id in (7, 9)
+    ]
     assert last["hits"] == []
     assert run("search", "NOT pitches(c5)").stdout.splitlines()[1].split()[:3] == ["NOT", "pitches(c5)", "4"]
+    assert "near" in run("search", "degrees(^ 1 2 4 1 1)", "--tolerant").stdout.split()
 
 
 def test_families(run, tmp_path):

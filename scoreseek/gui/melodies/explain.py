@@ -85,6 +85,7 @@ class ExplainView(QStackedWidget):
         )
         self.addWidget(self.hint)
         self.addWidget(boxed(page))
+        self._say(_EMPTY)
 
     def show_cases(self, cases: Sequence[Case], index: int = 0) -> None:
         self._cases = cases
@@ -101,6 +102,8 @@ class ExplainView(QStackedWidget):
     def _say(self, text: str) -> None:
         self.score.show_comparison(None, False)
         self.hint.setText(text)
+        self.previous.setEnabled(False)
+        self.next.setEnabled(False)
         self.setCurrentIndex(0)
 
     def _open(self, index: int) -> None:

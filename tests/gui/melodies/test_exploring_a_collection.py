@@ -98,7 +98,7 @@ def test_a_field_is_classified_and_a_miss_inspected(go, filled, settle):
     settle(filled)
     assert (len(view.evaluations), view.value.currentText(), view.patterns.rowCount() > 3) == (
         3,
-        "Jacques",
+        "Joy",  # the commonest
         True,
     )
     view.sides.setCurrentWidget(view.outcomes)

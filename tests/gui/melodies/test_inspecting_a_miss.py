@@ -62,6 +62,7 @@ def test_a_cell_of_the_matrix_opens_its_melodies(panel, filled, settle):
     names = [entry.name for entry in view.outcomes.list.entries]
     assert sorted(names) == ["jacques1", "jacques2", "jacques3"]
     user.click_row(view.outcomes.list, 0)
+    settle(filled)
     panel.explain.next.trigger()
     settle(filled)
     assert panel.explain.title.text() == f"{names[1]} was named rightly"
