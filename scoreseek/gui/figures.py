@@ -35,7 +35,8 @@ class Picture:
     @classmethod
     def joined(cls, pictures: Sequence["Picture"], *, across: bool = False) -> "Picture":
         """One below another, or side by side."""
-        places, whole = [], QRect()
+        places: list[QPoint] = []
+        whole = QRect()
         for picture in pictures:
             gap = _GAP * bool(places)
             places.append(QPoint(whole.width() + gap, 0) if across else QPoint(0, whole.height() + gap))

@@ -84,7 +84,8 @@ class Legend(QWidget):
 
     def _cells(self, width: int) -> list[QRect]:
         """Down each column, and then across. A column is as wide as its longest name."""
-        metrics, cells = self.fontMetrics(), []
+        metrics, left = self.fontMetrics(), 0
+        cells: list[QRect] = []
         widths = [_SAMPLE + 3 * _GAP + metrics.horizontalAdvance(name) for name in self.entries]
         for rows in range(1, len(widths) + 1):
             cells, left = [], _GAP
