@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from scoreseek.engine.starting import demo_path
 from scoreseek.gui.application import start
 
 _FRAME_MS = 4
@@ -149,8 +150,8 @@ _BEGINNINGS = {"manuscripts.browse": _search, "melodies.explain": _explain, "mel
 
 def _steps(window, options):
     visitor = Visitor(window, options.patience)
-    while not window.settled:
-        yield "opening", "until all is loaded"
+    while window.project.path == demo_path() and not window.settled:
+        yield "first screen", "opening"
     for number, name in enumerate(options.views):
         for doing in visitor.visit(name):
             yield name, doing
@@ -168,11 +169,10 @@ def main():
     options = parser.parse_args()
     application = QApplication([])
     window = start(options.project)
-    window.go(None)
     window.resize(1366, 768)
     QTest.qWaitForWindowExposed(window)
     steps, longest = _steps(window, options), defaultdict(lambda: defaultdict(float))
-    view, doing, last = "opening", "until all is loaded", clock()
+    view, doing, last = "first screen", "opening", clock()
 
     def step():
         nonlocal view, doing, last

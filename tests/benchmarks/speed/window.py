@@ -26,7 +26,7 @@ _STALL = 0.1  # seconds
 
 # Both print the time of day at each stage, and leave without tidying up.
 _EMPTY_WINDOW = """
-import os, time, pyqtgraph
+import os, time
 from PySide6.QtWidgets import QApplication, QMainWindow
 application, window = QApplication([]), QMainWindow()
 window.resize(1280, 720)
@@ -102,12 +102,12 @@ def rows(folder):
             }
 
         demo, uncompiled = home / "Demo.scoreseek", str(home / "compiled")
-        first = stalls("the demo", demo, 10, ["melodies.identify"], [], NUMBA_CACHE_DIR=uncompiled)
+        first = stalls("the demo", demo, 5, ["melodies.identify"], [], NUMBA_CACHE_DIR=uncompiled)
         yield _stall("The first launch, while loops compile", [max(first.values())])
         yield from _launches(run)
         longest = defaultdict(lambda: [(0, "")] * _RUNS)
         for number in range(_RUNS):
-            for case, (source, *how) in {"the demo": (demo, 2, list(VIEWS), []), **cases}.items():
+            for case, (source, *how) in {"the demo": (demo, 1, list(VIEWS), []), **cases}.items():
                 project = source if source == demo else _copy(source, home / "copy.scoreseek")
                 for view, stall in stalls(case, project, *how).items():
                     longest[view][number] = max(longest[view][number], stall)
