@@ -14,7 +14,7 @@ import numpy as np
 from scoreseek.melody.ranking.automaton import add_one, discounted, left_to_unseen
 from scoreseek.melody.ranking.forks import Forest, forest_event
 from scoreseek.melody.ranking.numbering import CONDITION, Numbering, Numbers
-from scoreseek.melody.ranking.postings import Postings
+from scoreseek.melody.ranking.postings import Postings, sums
 from scoreseek.metrics import Floats
 
 _STEP = 2.0**-36
@@ -41,14 +41,14 @@ class BackOffWeights:
         for order, higher in zip(orders, [*orders[1:], None], strict=True):
             keys = numbering.facts(order.events, CONDITION) * len(songs) + order.songs
             conditions, within = np.unique(keys, return_inverse=True)
-            totals = np.bincount(within, order.counts)[within]
+            totals = sums(within, order.counts)[within]
             if order is orders[0]:
                 seen, factors = (
                     add_one(order.counts, totals, lower),
                     add_one(0 * totals, totals, lower) / lower,
                 )
             else:
-                unseen, kinds = (1 - np.bincount(within, lower))[within], np.bincount(within)[within]
+                unseen, kinds = (1 - sums(within, lower))[within], np.bincount(within)[within].astype(float)
                 seen = discounted(order.counts, totals, unseen, discount)
                 factors = left_to_unseen(kinds, totals, unseen, discount)
             of_conditions = np.empty(len(conditions))
@@ -63,16 +63,16 @@ class BackOffWeights:
         """Under each song's model."""
         numbering, scores = self._numbering, np.zeros(self._songs)
         events = np.fromiter(chain.from_iterable(numbering.of_bar(bar, self._k) for bar in forest), np.intp)
-        times = np.ones(len(events))
+        times: Floats = np.ones(len(events))
         for k in range(self._k, 0, -1):
             if k == 2:
                 events, times = np.append(events, numbering[forest_event(forest)]), np.append(times, 1)
             events, places = np.unique(events, return_inverse=True)
-            times = np.bincount(places, times)
+            times = sums(places, times)
             own, of_conditions = self._weights[k - 1]
             scores += own.sum(events, times, self._songs)
             conditions, within = np.unique(numbering.facts(events, CONDITION), return_inverse=True)
-            scores += of_conditions.sum(conditions, np.bincount(within, times), self._songs)
+            scores += of_conditions.sum(conditions, sums(within, times), self._songs)
             if k > 1:
                 wholes, events = numbering.parts(events)
                 times = times[wholes]
@@ -85,15 +85,16 @@ class BackOffWeights:
         bars = [numbering.of_bar(bar, self._k) for forest in forests for bar in forest]
         events = np.fromiter(chain.from_iterable(bars), np.intp)
         song = owners.repeat([*map(len, forests)]).repeat([*map(len, bars)])
-        counts, wholes, orders = np.ones(len(events)), np.empty(0, np.intp), []
+        counts: Floats = np.ones(len(events))
+        wholes, orders = np.empty(0, np.intp), []
         for k in range(self._k, 0, -1):
             joins = [numbering[forest_event(forest)] for forest in forests] if k == 2 else []
             keys = np.append(
                 events * len(songs) + song, np.array(joins, np.intp) * len(songs) + owners[: len(joins)]
             )
             keys, places = np.unique(keys, return_inverse=True)
-            all_counts = np.bincount(places, np.append(counts, np.ones(len(joins))))
-            counts = np.bincount(places[: len(counts)], counts, len(keys))  # the joins' parts are not counted
+            all_counts = sums(places, np.append(counts, np.ones(len(joins))))
+            counts = sums(places[: len(counts)], counts, len(keys))  # the joins' parts are not counted
             events, song = np.divmod(keys, len(songs))
             orders.append(_Order(events, song, all_counts, wholes, places[: len(wholes)]))
             wholes, events = numbering.parts(events)

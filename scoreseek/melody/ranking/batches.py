@@ -29,7 +29,7 @@ class Batches(Generic[Item]):
         known, of_known = last
         places = np.array([known.get(item, -1) for item in items])
         new = np.flatnonzero(places < 0)
-        of_new = self._prepare([items[place] for place in new]) if len(new) else None
+        of_new = self._prepare([items[place] for place in new.tolist()]) if len(new) else None
 
         def scores(query: Features) -> Floats:
             found = of_known(query)[places]

@@ -41,7 +41,8 @@ _CAPS = tuple(cap for _, cap in _COSTS.values())
 _MIDDLE, _HIGHEST = 115, 230  # of a trait as a byte
 _ABSENT = 255  # so far from any trait that padding matches nothing
 
-u8, i16 = np.uint8, np.int16
+u8 = np.uint8
+i16 = np.int16
 
 
 class Index:

@@ -8,6 +8,11 @@ from scoreseek.melody.ranking.numbering import Numbers
 from scoreseek.metrics import Floats
 
 
+def sums(places: Numbers, values: Floats, size: int = 0) -> Floats:
+    """Of the values at each place, from 0 to the last, or to `size`."""
+    return np.bincount(places, values, size).astype(float, copy=False)
+
+
 class Postings(NamedTuple):
     keys: Numbers  # ascending
     songs: Numbers
@@ -22,4 +27,4 @@ class Postings(NamedTuple):
     def sum(self, keys: Numbers, times: Floats, songs: int) -> Floats:
         """For each song, its values of these keys, each taken so many times."""
         which, places = self.find(keys)
-        return np.bincount(self.songs[places], self.values[places] * times[which], songs)
+        return sums(self.songs[places], self.values[places] * times[which], songs)

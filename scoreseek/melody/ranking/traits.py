@@ -83,5 +83,5 @@ def steps_of(semitones: NDArray[np.number]) -> NDArray[np.int64]:
 def _tamed(pitch: NDArray[np.float64]) -> NDArray[np.float64]:
     """Pitch trackers write absurd notes where they lose the voice. Those go between their neighbours."""
     voiced = np.sort(pitch[pitch > 0] if pitch.any() else pitch)
-    sane = np.flatnonzero(abs(pitch - voiced[len(voiced) // 2]) <= _WILD)
+    sane = np.flatnonzero(np.abs(pitch - voiced[len(voiced) // 2]) <= _WILD)
     return np.interp(np.arange(len(pitch)), sane, pitch[sane]).round()
