@@ -36,5 +36,10 @@ def are_one_tune(collection: Collection, *songs: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _likeness(*songs: tuple[Features, ...]) -> float:
-    first, second = ([Tune.of(features.traits) for features in song] for song in songs)
+    first, second = map(_tunes, songs)
     return between(first, second, _SAMPLE)
+
+
+@lru_cache(maxsize=1024)
+def _tunes(song: tuple[Features, ...]) -> list[Tune]:
+    return [Tune.of(features.traits) for features in song]
