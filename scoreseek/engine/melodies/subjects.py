@@ -117,6 +117,11 @@ def open_files(
 
 
 def other_barrings(work: Work, choices: Choices = NO_CHOICES) -> list[Melody]:
-    """The melody's notes under the metres and pickups that are plausible but not the likeliest."""
+    """The melody's notes under the metres and pickups that are plausible but not the likeliest.
+
+    Chant has none: its bars are only a device, which helps most if it is the same for query and song.
+    """
+    if choices.metre is None and all(voice.unmeasured for voice in work.voices):
+        return []
     melody, *others = alternatives(work, choices)
     return [other for other in others if other.key == melody.key]

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -162,3 +163,9 @@ def test_folds_keep_the_labels_numbers(melodies, tmp_path):
         ("joy2", "2"),
         ("joy3", "7"),
     ]
+
+
+def test_chant_is_asked_about_in_one_barring_only(melodies):
+    chant = read_text("1---f--g--h--g--f--d--f--g--h--k--j--h--g--h--g--f--e--f--g--f---4")
+    measured = replace(chant, voices=(replace(chant.voices[0], unmeasured=False),))
+    assert melodies.identify(measured, "trees").rebarred and not melodies.identify(chant, "trees").rebarred
