@@ -128,7 +128,7 @@ def page_features(folder):
             None,
         ),
         "The lesson's query": (
-            lambda use: queries.score(use.project.search, PASSAGE, 0, 0.5, use.staff),
+            lambda use: queries.score(use.project.search, PASSAGE, 0, use.staff),
             None,
         ),
         "The lesson's lost dot": (lambda use: works.lose(use.project.works, use.works[0], 0), None),
