@@ -126,8 +126,8 @@ class Catalogue:
         """The turned page: (height, width) grey or (height, width, 3) RGB. Do not write to it."""
         return self._image(*self._to_load(page, "digest", "turns", "width", "height"))
 
-    def thumbnail(self, page: int) -> bytes:
-        """The turned page as a small JPEG file. Only the first call for an image has to load it."""
+    def thumbnail(self, page: int) -> Image:
+        """The same, 160 pixels on its longer side. No copy is kept, so none outlives the page."""
         return thumbnail(*self._to_load(page, "digest", "turns"))
 
     def checking(self, page: int) -> Checking:

@@ -2,21 +2,18 @@
 
 import hashlib
 import os
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from scoreseek.engine.folders import cache_folder, data_folder
+from scoreseek.engine.folders import cache_folder
 from scoreseek.errors import InputError
 from scoreseek.manuscript.sources import PageSource, load_page
 from scoreseek.manuscript.sources.iiif import is_address
 from scoreseek.manuscript.sources.source import check_size
 from scoreseek.manuscript.staff import Image, resized
-from scoreseek.writing import write_file
 
 THUMBNAIL = 160  # pixels on the longer side
 
@@ -67,20 +64,10 @@ def located(source: PageSource, nearby: str | None, folder: Path) -> PageSource:
     return source
 
 
-def thumbnail(source: PageSource, digest: str, turns: int) -> bytes:
-    """As JPEG. It is kept in the data folder, but never stands in for an image that is missing."""
-    name = hashlib.sha256(repr((digest, source.number, source.rotation, turns)).encode()).hexdigest()
-    kept = data_folder() / "thumbnails" / f"{name}.jpg"
-    if kept.is_file() and not is_missing(source):
-        return kept.read_bytes()
+def thumbnail(source: PageSource, digest: str, turns: int) -> Image:
     page = turned_page(source, digest, turns, None, None)
     height, width = (max(round(side * THUMBNAIL / max(page.shape[:2])), 1) for side in page.shape[:2])
-    small = resized(page, width, height)
-    data = cv2.imencode(".jpg", small[..., ::-1] if small.ndim == 3 else small)[1].tobytes()
-    with suppress(InputError, OSError):  # on a full disk it is merely made again
-        kept.parent.mkdir(exist_ok=True)
-        write_file(kept, data)
-    return data
+    return resized(page, width, height)
 
 
 def turned_page(source: PageSource, digest: str, turns: int, width: int | None, height: int | None) -> Image:

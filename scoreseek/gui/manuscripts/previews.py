@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 from scoreseek.engine.pages import Checking, Page
 from scoreseek.engine.pages.pages import Pages
 from scoreseek.errors import InputError
+from scoreseek.gui.manuscripts.pictures import to_qimage
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.progress import Progress
 
@@ -81,5 +82,5 @@ def _make(pages: Pages, page: int, progress: Progress) -> Thumbnail:
     with suppress(InputError):  # the page says why, once it is opened
         if pages.is_missing(page):
             return Thumbnail(QImage(), missing=True)
-        return Thumbnail(QImage.fromData(pages.thumbnail(page)))
+        return Thumbnail(to_qimage(pages.thumbnail(page)))
     return Thumbnail(QImage())

@@ -1,10 +1,11 @@
-import io
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import PIL.Image
 import pytest
 
+from scoreseek.engine.folders import data_folder
 from scoreseek.engine.pages import scanning
 from scoreseek.engine.project import Project
 from scoreseek.errors import InputError
@@ -137,16 +138,16 @@ def test_one_relinked_image_finds_those_that_moved_with_it(empty, tmp_path):
     assert empty.pages.missing() == []
 
 
-def test_a_thumbnail_is_made_once_and_turns_with_its_page(indexed, songbook, monkeypatch):
-    made = indexed.pages.thumbnail(1)
-    height, width = pixels("f1r").shape[:2]
-    size = PIL.Image.open(io.BytesIO(made)).size
-    assert (max(size), size[0] / size[1]) == (160, pytest.approx(width / height, rel=0.02))
+def test_a_thumbnail_turns_with_its_page_and_leaves_no_copy_behind(indexed, songbook):
+    before = {*data_folder().rglob("*")}
+    size, (height, width) = np.shape(indexed.pages.thumbnail(1))[:2], pixels("f1r").shape[:2]
+    assert {*data_folder().rglob("*")} == before
+    assert (max(size), size[0] / size[1]) == (160, pytest.approx(height / width, rel=0.02))
     indexed.pages.tables.pages.update(1, turns=1)
-    assert PIL.Image.open(io.BytesIO(indexed.pages.thumbnail(1))).size == size[::-1]
-    indexed.pages.tables.pages.update(1, turns=0)
-    monkeypatch.setattr("scoreseek.engine.pages.files.load_page", None)
-    assert indexed.pages.thumbnail(1) == made
+    assert indexed.pages.thumbnail(1).shape[:2] == size[::-1]
+    (songbook / "f1r.png").write_bytes((songbook / "f1v.png").read_bytes())
+    with pytest.raises(InputError, match="has changed"):
+        indexed.pages.thumbnail(1)
     (songbook / "f1r.png").unlink()
     with pytest.raises(InputError, match="is missing"):
         indexed.pages.thumbnail(1)
