@@ -162,6 +162,8 @@ def test_a_new_voice_without_a_clef_never_takes_its_neighbours(book, named):
         ("F4", 8),
     ]
     assert likeliest_notes(project.search.index())[1].tolist()[2:6] == [it.spelling.degree for it in notes]
+    file = exports.readings_mei(project.pages, project.path.parent / "mei", overwrite=True).files[0]
+    assert music(read_pieces(file)[0].voices[0].notes[2:]) == music(notes)
 
 
 def test_a_voice_may_begin_and_end_inside_staves_that_are_not_neighbours(book):

@@ -4,7 +4,7 @@ It reaches as far as a search would follow a melody, so a voice never takes anot
 """
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -14,6 +14,7 @@ from scoreseek.engine.pages.catalogue import Catalogue
 from scoreseek.engine.pages.openings import goes_on, openings_of, with_voices
 from scoreseek.engine.pages.records import PageStaff
 from scoreseek.manuscript.continuation import continues
+from scoreseek.manuscript.exports.records import ReadMelody, ReadStaff
 from scoreseek.manuscript.search.packing import unpack
 from scoreseek.notation.symbols import MensurationSign, symbol_of
 from scoreseek.store.works import WorkTables
@@ -21,14 +22,18 @@ from scoreseek.store.works import WorkTables
 _PAGES_BACK = 3  # that are read in search of a mensuration sign
 
 
-def around_page(pages: Catalogue, page: int) -> tuple[list[str], list[str]]:
-    """The tokens before a page and after it, as far as its first and last melodies run over the turns."""
-    own = [melody for melody in _melodies_near(pages, page) if any(it["page"] == page for it in melody)]
-    return _around([staff for melody in own for staff in melody], "page", page)
+def melodies_on(pages: Catalogue, page: int, staves: Mapping[int, ReadStaff]) -> list[ReadMelody]:
+    """A page's staves, given by their ids, cut wherever a melody ends."""
+    near = _melodies_near(pages, page)
+    melody_of = {staff["id"]: melody for melody in near for staff in melody}
+    return [
+        ReadMelody([staves[id] for id in ids], *_around(melody or [], "page", page))
+        for melody, ids in groupby(staves, melody_of.get)
+    ]
 
 
 def around_staff(pages: Catalogue, staff: PageStaff) -> tuple[list[str], list[str]]:
-    """The same for one staff of a page."""
+    """The tokens of its melody before a staff and after it."""
     own = (
         melody for melody in _melodies_near(pages, staff.page) if any(it["id"] == staff.id for it in melody)
     )

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from scoreseek.engine.pages.catalogue import Catalogue
-from scoreseek.engine.pages.context import around_page
+from scoreseek.engine.pages.context import melodies_on
 from scoreseek.engine.pages.findings import chosen_ranks, findings_of, leaf_of
 from scoreseek.engine.pages.searching import DEFAULT_THRESHOLD, Results
 from scoreseek.errors import Failure, InputError
@@ -147,8 +147,8 @@ def readings_agnostic(
 ) -> Exported:
     """`chosen` holds ids of pages; None means all."""
 
-    def encode(page: int, leaf: Leaf, staves: Sequence[ReadStaff]) -> str:
-        return page_agnostic(leaf, staves)
+    def encode(page: int, leaf: Leaf, staves: dict[int, ReadStaff]) -> str:
+        return page_agnostic(leaf, [*staves.values()])
 
     return _readings(pages, folder, chosen, progress, overwrite, ".agnostic", encode)
 
@@ -161,8 +161,8 @@ def readings_mei(
     *,
     overwrite: bool = False,
 ) -> Exported:
-    def encode(page: int, leaf: Leaf, staves: Sequence[ReadStaff]) -> str:
-        return page_mei(leaf, staves, *around_page(pages, page))
+    def encode(page: int, leaf: Leaf, staves: dict[int, ReadStaff]) -> str:
+        return page_mei(leaf, melodies_on(pages, page, staves))
 
     return _readings(pages, folder, chosen, progress, overwrite, ".mei", encode)
 
@@ -210,7 +210,7 @@ def _readings(
     progress: Progress,
     overwrite: bool,
     suffix: str,
-    encode: Callable[[int, Leaf, Sequence[ReadStaff]], str],
+    encode: Callable[[int, Leaf, dict[int, ReadStaff]], str],
 ) -> Exported:
     listed = pages.all() if chosen is None else [pages.page(id) for id in dict.fromkeys(chosen)]
     titles = {book.id: book.title for book in pages.books()}
@@ -218,7 +218,9 @@ def _readings(
 
     def content(page: int) -> bytes:
         leaf = leaf_of(pages, page)
-        written = [ReadStaff(s.geometry, s.reading, s.known) for s in pages.staves(page) if s.reading.best]
+        written = {
+            s.id: ReadStaff(s.geometry, s.reading, s.known) for s in pages.staves(page) if s.reading.best
+        }
         return encode(page, leaf, written).encode() if written else b""
 
     files = [

@@ -1,33 +1,30 @@
 """A page's readings as mensural MEI 5, each symbol tied to its zone of the image.
 
-It follows the page, staff after staff, and does not tell the voices apart.
+It follows the page, staff after staff, as one part. A new voice inherits neither clef nor mensuration.
 """
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from scoreseek.manuscript.exports.mensural import Layers, divisions, ratio
-from scoreseek.manuscript.exports.records import Leaf, ReadStaff, symbol_rectangle
+from scoreseek.manuscript.exports.records import Leaf, ReadMelody, symbol_rectangle
 from scoreseek.manuscript.sources.iiif import is_address
 from scoreseek.manuscript.staff import Box
 from scoreseek.notation.figures import is_black
-from scoreseek.notation.interpreter import interpret
+from scoreseek.notation.interpreter import Event, interpret
 from scoreseek.notation.mensuration import Mensuration
-from scoreseek.notation.symbols import symbols_of
+from scoreseek.notation.symbols import Symbol, symbols_of
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def page_mei(
-    leaf: Leaf, staves: Sequence[ReadStaff], before: Sequence[str] = (), after: Sequence[str] = ()
-) -> str:
-    """`before` and `after` are the tokens of the music that runs over the page's turns."""
-    own = [slot.drawn for staff in staves for slot in staff.reading.symbols]
-    symbols = symbols_of([*before, *own, *after])
-    events = interpret(symbols)[len(before) : len(before) + len(own)]
+def page_mei(leaf: Leaf, melodies: Sequence[ReadMelody]) -> str:
+    staves = [staff for melody in melodies for staff in melody.staves]
+    symbols, events = zip(*map(_interpreted, melodies), strict=True)
     checked = sum(staff.checked for staff in staves)
     status = f"Staves transcribed or confirmed: {checked}. Read by machine: {len(staves) - checked}."
     remarks = ("status", status), ("credit", leaf.source.credit), ("rights", leaf.source.rights)
@@ -37,19 +34,37 @@ def page_mei(
     surface = add_surface(SubElement(music, "facsimile"), leaf)
     lines = max(staff.geometry.lines for staff in staves)
     score, group = new_score(music)
-    staff_definition(group, 1, lines, is_black(symbols), events[0].mensuration)
-    layers = Layers(events)
-    for staff in staves:
-        tokens, slots = staff.reading.best, staff.reading.symbols
-        facs = add_zone(surface, leaf, staff.geometry.box)
-        section = SubElement(score, "section")  # the staves of one section would sound together
-        SubElement(section, "sb", facs=facs, type="checked" if staff.checked else "recognised")
-        layer = SubElement(SubElement(section, "staff", n="1", facs=facs), "layer", n="1")
-        rectangles = [symbol_rectangle(slot.best, slot.left, slot.right) for slot in slots]
-        zones = [add_zone(surface, leaf, staff.geometry.region(*rectangle)) for rectangle in rectangles]
-        layer.extend(layers.elements(events[: len(tokens)], tokens, zones))
-        events = events[len(tokens) :]
+    black = is_black([*chain(*symbols)])
+    staff_definition(group, 1, lines, black, in_force := events[0][0].mensuration)
+    layers = Layers([*chain(*events)])
+    for melody, own in zip(melodies, events, strict=True):
+        if own[0].mensuration != in_force:  # or a reader would go on with that of the voice before
+            group = SubElement(SubElement(score, "scoreDef"), "staffGrp")
+            staff_definition(group, 1, lines, black, own[0].mensuration).attrib |= _time(own[0].mensuration)
+        in_force = own[-1].mensuration
+        layers.begin_voice()
+        for staff in melody.staves:
+            tokens, slots = staff.reading.best, staff.reading.symbols
+            facs = add_zone(surface, leaf, staff.geometry.box)
+            section = SubElement(score, "section")  # the staves of one section would sound together
+            SubElement(section, "sb", facs=facs, type="checked" if staff.checked else "recognised")
+            layer = SubElement(SubElement(section, "staff", n="1", facs=facs), "layer", n="1")
+            rectangles = [symbol_rectangle(slot.best, slot.left, slot.right) for slot in slots]
+            zones = [add_zone(surface, leaf, staff.geometry.region(*rectangle)) for rectangle in rectangles]
+            layer.extend(layers.elements(own[: len(tokens)], tokens, zones))
+            own = own[len(tokens) :]
     return text_of(root)
+
+
+def _interpreted(melody: ReadMelody) -> tuple[Sequence[Symbol], list[Event]]:
+    """All its symbols, and the events of those on the page."""
+    own = [slot.drawn for staff in melody.staves for slot in staff.reading.symbols]
+    symbols, first = symbols_of([*melody.before, *own, *melody.after]), len(melody.before)
+    return symbols, interpret(symbols)[first : first + len(own)]
+
+
+def _time(mensuration: Mensuration) -> dict[str, str]:
+    return divisions(mensuration) | ratio(mensuration.proportion, "proport.")
 
 
 def text_of(root: Element) -> str:

@@ -43,6 +43,9 @@ class Layers:
             for event in events
         )
 
+    def begin_voice(self) -> None:
+        self._has_clef = False
+
     def elements(self, events: Sequence[Event], tokens: Sequence[str], zones: Sequence[str]) -> list[Element]:
         layer = []
         for event, token, zone in zip(events, tokens, zones, strict=True):

@@ -1,5 +1,6 @@
 """What the exports are told about pages, staves and hits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -61,6 +62,15 @@ class ReadStaff:
     geometry: Staff
     reading: Reading
     checked: bool  # whether the user or a transcription vouches for it
+
+
+@dataclass(frozen=True)
+class ReadMelody:
+    """Staves of a page that run on into each other, and the tokens that do so over the page's turns."""
+
+    staves: Sequence[ReadStaff]
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import pytest
 import verovio
 
 from scoreseek.manuscript.exports.mei import page_mei
-from scoreseek.manuscript.exports.records import Leaf, ReadStaff
+from scoreseek.manuscript.exports.records import Leaf, ReadMelody, ReadStaff
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.sources import PageSource
 from scoreseek.manuscript.staff import Staff
@@ -21,7 +21,7 @@ def mei(*lines, turns=0, book="Book", rulings=5):
     for line in lines:
         slots = (Slot(24 + 20 * n, 34 + 20 * n, ((t, 1.0),), t) for n, t in enumerate(line.split()))
         staves.append(ReadStaff(geometry, Reading(tuple(slots), {}), checked=False))
-    return page_mei(Leaf(SOURCE, book, "1r", turns, 2000, 500), staves)
+    return page_mei(Leaf(SOURCE, book, "1r", turns, 2000, 500), [ReadMelody(staves)])
 
 
 def found(text, tag, *attributes):
