@@ -21,6 +21,7 @@ COMMON_TIME = Metre(4, 4)  # what MIDI programs write when they are told nothing
 PLAUSIBLE = -5.0  # log odds against the likeliest reading
 MOST_READINGS = 5
 FEW_NOTES = 12  # say little about metre, so they lean to plain 4/4; this also keeps bars still while typing
+TIE_BREAK = 0.25  # of that leaning stays for more notes, if they were written without bar lines
 
 
 def interpret(piece: Work, choices: Choices = NO_CHOICES) -> Melody:
@@ -86,6 +87,8 @@ class Interpretation:
             evidence.favour(signed[0])
         elif len(self.notes) < FEW_NOTES:
             evidence.favour(Measure(Fraction(0), COMMON_TIME))
+        elif self.piece.notated and not (self.part.measures or self.part.unmeasured):
+            evidence.favour(Measure(Fraction(0), COMMON_TIME), TIE_BREAK)
         evidence.hear_basses(self.timed.basses)
         return evidence
 

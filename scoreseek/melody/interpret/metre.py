@@ -83,13 +83,13 @@ class MetreEvidence:
         self.scores[:, LENGTH_OF <= 8] -= SHORT_BAR_COST / len(notes)
         self.downbeats = (places == 0) & on_grid[:, None]
 
-    def favour(self, measure: Measure) -> None:
-        """Count as evidence a time signature that may be only a default."""
+    def favour(self, measure: Measure, weight: float = 1) -> None:
+        """Count as evidence a time signature that may be only a default, or a share of that evidence."""
         phase = (measure.start - self.origin) * 4
         if measure.metre in METRES and phase.denominator == 1:
             same = METRES.index(measure.metre) == METRE_OF
             odds = FILE_PHASE_AFTER_REST if self.notes[0].onset > measure.start else FILE_PHASE
-            self.scores[:, same & (int(phase) % LENGTH_OF == PHASE_OF)] += odds / len(self.notes)
+            self.scores[:, same & (int(phase) % LENGTH_OF == PHASE_OF)] += weight * odds / len(self.notes)
 
     def hear_basses(self, onsets: Sequence[Fraction]) -> None:
         """Count the accompaniment's deep notes as evidence, each at the melody note before it."""

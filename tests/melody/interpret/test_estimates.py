@@ -164,3 +164,9 @@ def test_real_piano_performances_give_the_metre_of_their_scores(real_data):
     paths = sorted((real_data / "melodies" / "piano").glob("*.mid"))
     found = [metres(interpret(read_pieces(path)[0])).split() for path in paths]
     assert [max(bars, key=bars.count) for bars in found] == ["6/8"] * 4 + ["3/4"] * 4
+
+
+@pytest.mark.parametrize("tune", ["C C G G A A G2 F F E E D D C2", "C C G G A A G F F E E D D C"])
+def test_notes_entered_without_bar_lines_keep_their_downbeat_where_the_evidence_is_even(tune):
+    melody = interpret(Work.of_notes("", read_text(f"L:1/4\n{tune}").voices[0].notes))
+    assert (melody.notes[0].onset, str(melody.bars[0].metre)) == (0, "4/4")
