@@ -40,9 +40,21 @@ def keep_bookmark(project: Path, bookmark: Bookmark) -> None:
 def project_for(locations: Locations) -> Path:
     """The one that these files have started before, or else a new one."""
     key = _key("started", *sorted(map(str, locations)))
-    if not (known := QSettings().value(key)) or not Path(str(known)).exists():
-        QSettings().setValue(key, str(new_project_path(locations)))
-    return Path(str(QSettings().value(key)))
+    if (known := QSettings().value(key)) and Path(str(known)).exists():
+        return Path(str(known))
+    forget(path := new_project_path(locations))
+    QSettings().setValue(key, str(path))
+    return path
+
+
+def forget(project: Path) -> None:
+    """A new project is to inherit nothing from one that had its path."""
+    settings = QSettings()
+    settings.remove(_key("bookmarks", project))
+    settings.beginGroup("started")
+    for files in settings.childKeys():
+        if settings.value(files) == str(project):
+            settings.remove(files)
 
 
 def _key(group: str, *names: object) -> str:

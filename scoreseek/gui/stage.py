@@ -134,7 +134,6 @@ class Stage(QStackedWidget):
 
     def resume(self) -> None:
         """Go where the project was left, or else, but for the demo, to a view of what it holds."""
-
         if (left := str(self._bookmark.get("view"))) in VIEWS:
             self.go(left)
         else:
@@ -168,7 +167,7 @@ class Stage(QStackedWidget):
         if self._left:
             return
         self._left = True
-        self._leave_bookmark()
+        self.leave_bookmark()
         self.jobs.close()
         self._change_timer.stop()
         self._changed.disconnect()
@@ -189,7 +188,7 @@ class Stage(QStackedWidget):
             if self.view is view and not self._shown:
                 self._move(view, prepare)
 
-        self._leave_bookmark()
+        self.leave_bookmark()
         self.view, self._shown = view, None
         try:
             if view and view.loaded and self.ready:
@@ -231,7 +230,7 @@ class Stage(QStackedWidget):
         panel.hosted.connect(self.hosted)
         return panel
 
-    def _leave_bookmark(self) -> None:
+    def leave_bookmark(self) -> None:
         if self.view and self._shown:
             self._bookmark["view"] = self.view.name
             if not self.window().isFullScreen():  # as it is while presenting, with larger panes

@@ -17,8 +17,8 @@ from scoreseek.gui.arrivals import Arrivals
 from scoreseek.gui.focus import FocusRing, underline_tabs
 from scoreseek.gui.header import Header, fill
 from scoreseek.gui.jobs import Jobs
-from scoreseek.gui.labels import Elided
-from scoreseek.gui.memory import note_opened, recent_projects
+from scoreseek.gui.labels import Elided, tooltip
+from scoreseek.gui.memory import bookmark_of, forget, keep_bookmark, note_opened, recent_projects
 from scoreseek.gui.own_files import TUNE, Source
 from scoreseek.gui.panes import fold_sides
 from scoreseek.gui.presentation import Presentation
@@ -191,7 +191,7 @@ class MainWindow(QMainWindow):
         if not work or self.project.path == demo_path():
             return True
         buttons = QMessageBox.StandardButton
-        question = f"{work[0]} is still under way. Stop it, and leave this project?"
+        question = tooltip(f"{work[0]} is still under way. Stop it, and leave this project?")
         return QMessageBox.question(self, "Stop?", question, defaultButton=buttons.No) == buttons.Yes
 
     def _ask_to_add(self, source: Source) -> None:
@@ -268,8 +268,14 @@ class MainWindow(QMainWindow):
         ):
             save = self.project.save_as
             self.jobs.submit(
-                None, lambda progress: save(path), lambda _: self.open_project(path), title="Saving"
+                None, lambda progress: save(path), lambda _: self._go_on_in(path), title="Saving"
             )
+
+    def _go_on_in(self, copy: Path) -> None:
+        self.stage.leave_bookmark()
+        forget(copy)
+        keep_bookmark(copy, bookmark_of(self.project.path))
+        self.switch_to(copy)
 
     def _ask_pack(self) -> None:
         from scoreseek.engine.packing import pack_project
@@ -283,6 +289,7 @@ class MainWindow(QMainWindow):
         if path and path.exists():
             raise InputError(f"{path} already exists and was left as it is: open it, or choose another name")
         if path:
+            forget(path)
             self.switch_to(path, create=True)
 
     def _ask_open(self) -> None:

@@ -69,6 +69,12 @@ def test_own_files_start_a_project_with_no_question_and_lead_to_it_again(first, 
     assert (first.project.path, first.view.name) == (own, "melodies.identify")
 
 
+def test_a_motif_can_be_typed_as_soon_as_it_is_asked_for(window, visit):
+    view = visit(window, "melodies.collection")
+    view.motif.trigger()
+    assert window.focusWidget() is view.editor.box
+
+
 def test_files_are_added_although_the_user_goes_on_at_once(first, tunes, settle):
     drop(first, [tunes], first.start.cards["collection"].mapTo(first, QPoint(30, 30)))
     first.home.trigger()
@@ -80,13 +86,39 @@ def test_files_are_added_although_the_user_goes_on_at_once(first, tunes, settle)
     assert (first.melodies.identify.candidates.verdict.text(), len(first.project.melodies)) == ("Joy", 3)
 
 
-def test_work_under_way_is_not_stopped_unasked(window, monkeypatch):
+def test_a_new_project_inherits_nothing_from_a_deleted_one_of_its_name(first, tunes, settle):
+    def start(folder):
+        first.home.trigger()
+        drop(first, [folder], first.start.cards["collection"].mapTo(first, QPoint(30, 30)))
+        settle(first)
+        return first.project.path.stem, len(first.melodies.collection.table.listing.rows)
+
+    (other := tunes.parent / "elsewhere" / "My tunes").mkdir(parents=True)
+    write_tune(other / "Other.abc", SONGS["Joy"][1])
+    start(tunes)
+    first.melodies.collection.filter.setText("Twinkle")
+    deleted = first.project.path
+    first.switch_to(demo_path())
+    deleted.unlink()
+    assert [start(other), start(tunes)] == [("My tunes", 1), ("My tunes 2", 3)]
+
+
+def test_work_under_way_is_not_stopped_unasked(window, qtbot, settle, visit, monkeypatch, tmp_path):
     own, asked, done = window.project.path, [], threading.Event()
+    visit(window, "melodies.collection")
     monkeypatch.setattr(QMessageBox, "question", lambda *box, **_: asked.append(box[2]))
-    window.jobs.submit(None, lambda progress: done.wait(), title="Adding pages")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "copy.scoreseek"), ""))
+    window.jobs.submit(None, lambda progress: done.wait(5), title="Reading <b>.mid")
     window.start.cards["score"].demo.trigger()
+    command(window, "Save project as…").trigger()
+    qtbot.waitUntil(lambda: len(asked) == 2)
     done.set()
-    assert window.project.path == own and asked[0].startswith("Adding pages is still under way")
+    assert window.project.path == own and "Reading &lt;b&gt;.mid is still under way" in asked[0]
+    settle(window)
+    (tmp_path / "copy.scoreseek").unlink()
+    command(window, "Save project as…").trigger()
+    settle(window)
+    assert (window.project.path.stem, window.view.title) == ("copy", "Collection")
 
 
 def test_a_job_keeps_its_rare_views_under_more_and_there_is_a_way_back(window, settle):

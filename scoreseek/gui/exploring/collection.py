@@ -54,7 +54,7 @@ class CollectionView(QWidget):
             lambda: self.search_wanted.emit(self.editor.text(), self.editor.tolerance),
         )
         self.motif = toggle(
-            self, "Find a motif", self._list, "List the melodies that hold a motif, in any part"
+            self, "Find a motif", self._offer_motif, "List the melodies that hold a motif, in any part"
         )
         self.field = choice("Field to filter by")
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
@@ -115,6 +115,10 @@ class CollectionView(QWidget):
         self.editor.set_tolerance(tolerance)
         self.editor.set_text(query)
         self._list()
+
+    def _offer_motif(self) -> None:
+        self._list()
+        (self.editor if self.motif.isChecked() else self.table).setFocus()
 
     def _list(self) -> None:
         self._motif_pane.setVisible(self.motif.isChecked())
