@@ -1,6 +1,6 @@
 """The pairs of works that share music, or the works that hold a melody, with the chosen pair side by side."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -35,9 +35,9 @@ class _SideBySide(QWidget):
 class ConcordanceView(QWidget):
     left = Signal()  # for the page or the search that the user asked to see
 
-    def __init__(self, workspace: Workspace, books: Callable[[], Collection[int] | None]) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._books = workspace, books
+        self._workspace = workspace
         self._melody: Melody | None = None
         self._collations: Sequence[Collation] = ()
         self.forget = WhenShown(self, self._look).expire
@@ -119,18 +119,14 @@ class ConcordanceView(QWidget):
 
     def _look(self) -> None:
         self.summary.setText("Comparing…")
-        identifier, books, scope = (
-            self._workspace.project.identifier,
-            self._books(),
-            self.scope.currentIndex(),
-        )
+        identifier, scope = self._workspace.project.identifier, self.scope.currentIndex()
         melody = self._melody if scope == _MELODY else None
 
         def look(progress: Progress) -> tuple[list[Concordance], list[tuple[str, ...]]]:
             if melody:
-                found = identifier.find(melody, books, progress)
+                found = identifier.find(melody, None, progress)
             else:
-                found = identifier.concordances(books, progress, between_books=scope == _BETWEEN_BOOKS)
+                found = identifier.concordances(None, progress, between_books=scope == _BETWEEN_BOOKS)
             return found, [*map(_cells, found)]
 
         self._workspace.jobs.submit("concordances", look, lambda made: self._show(*made), patient=True)
@@ -178,7 +174,8 @@ class ConcordanceView(QWidget):
                 view.show_collation(*side)
             changed = relation(self._collations[0])
             self.relation.setText(
-                changed and f"{'The left is the right' if both else 'The melody is shown'} {changed}"
+                changed
+                and f"{'The left, compared with the right:' if both else 'The melody is shown'} {changed}"
             )
             work, other, kind, *_ = pair.cells
             key = f"{kind}: {self.voices.currentText()}", self.relation.text()

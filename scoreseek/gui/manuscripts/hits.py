@@ -1,24 +1,27 @@
 """The hits as image snippets. Only those scrolled into view are ever cut."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QRect, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from scoreseek.engine.pages import Explanation, Mark
 from scoreseek.engine.pages.searching import Hit, Results
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
+from scoreseek.gui.labels import elision
 from scoreseek.gui.lists import ROOT, Index, LongList
 from scoreseek.gui.manuscripts.pictures import SNIPPET_ROWS, Snippet, paint_snippets, snippets
-from scoreseek.gui.manuscripts.workspace import Workspace, wanted_marks
+from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, row
 from scoreseek.progress import Progress
 
 _PAD = 5
-_SHORTEST_TITLE = 4  # letters
+_MOST_REDUCED = 1.3  # times, to show further matches
 _SNIPPETS_KEPT = 200
 
 
@@ -82,11 +85,11 @@ class HitList(LongList):
         )
         for entry in self.accept, self.reject:
             entry.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SNIPPET_ROWS + 3 * _PAD)
-        self.setItemDelegate(_HitDelegate(self))
+        self._fit_rows()
+        self.setItemDelegate(_HitDelegate(self, workspace))
         self.chosen.connect(self._open)
         workspace.results_changed.connect(self._show_results)
-        workspace.captions_changed.connect(self.viewport().update)
+        workspace.captions_changed.connect(self._fit_rows)
         workspace.staves_changed.connect(self._follow_staff)
         self._show_results()
 
@@ -123,12 +126,20 @@ class HitList(LongList):
         if results and not self._cutting and (hit := next(stale, None)):
             self._cut(results, hit, columns)
 
+    def _fit_rows(self) -> None:
+        captions = self.fontMetrics().height() * (1 + self._workspace.has_several_books)
+        self.verticalHeader().setDefaultSectionSize(captions + SNIPPET_ROWS + 3 * _PAD)
+        self.viewport().update()
+
     def _cut(self, results: Results, hit: Hit, columns: int) -> None:
         def cut(progress: Progress) -> _Cut:
             explanation, pieces = results.explain(hit), []
             with suppress(InputError):  # the page says why, once it is opened
                 pieces = snippets(
-                    self._workspace.project.pages, hit.staff, wanted_marks(explanation), columns
+                    self._workspace.project.pages,
+                    hit.staff,
+                    _first_marks(explanation, _MOST_REDUCED * columns),
+                    columns,
                 )
             return _Cut(results, columns, pieces, len(explanation.occurrences()))
 
@@ -175,9 +186,9 @@ class HitList(LongList):
 
 
 class _HitDelegate(QStyledItemDelegate):
-    def __init__(self, view: HitList) -> None:
+    def __init__(self, view: HitList, workspace: Workspace) -> None:
         super().__init__(view)
-        self._view = view
+        self._view, self._workspace = view, workspace
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         hit, metrics = self._view.hits.hit(index.row()), option.fontMetrics
@@ -192,10 +203,17 @@ class _HitDelegate(QStyledItemDelegate):
         room = line.width() - metrics.horizontalAdvance(score) - 2 * _PAD
         ink = option.palette.text().color()
         painter.setPen(ink)
-        painter.drawText(line, 0, _fitted(self._view.hits.caption(hit), metrics, room))
+        page, book = self._workspace.label(hit.page)
+        place = f"{page}, staff {hit.number}"
+        painter.drawText(line, 0, metrics.elidedText(place, Qt.TextElideMode.ElideLeft, room))
         painter.setPen({None: ink, True: theme.RIGHT, False: theme.WRONG}[hit.right])
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, score)
-        picture = QRectF(cell.adjusted(0, line.height() + _PAD // 2, 0, 0))
+        if book:
+            line.translate(0, line.height())
+            painter.setPen(option.palette.placeholderText().color())
+            painter.drawText(line, 0, metrics.elidedText(book, elision(book), line.width()))
+        picture = QRectF(cell)
+        picture.setTop(line.bottom() + 1 + _PAD // 2)
         if pieces := self._view.pieces(hit):
             paint_snippets(painter, pieces, picture)
         else:
@@ -212,13 +230,17 @@ class _HitDelegate(QStyledItemDelegate):
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, word)
 
 
-def _fitted(caption: str, metrics: QFontMetrics, room: int) -> str:
-    """The book's title gives way before the page and the staff do."""
-    book, *place = caption.rsplit(", ", 2)
-    ending = ", ".join(place)
-    title = metrics.elidedText(
-        book, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(f", {ending}")
-    )
-    if title == book or len(title) > _SHORTEST_TITLE:
-        return f"{title}, {ending}"
-    return metrics.elidedText(ending, Qt.TextElideMode.ElideLeft, room)
+def _first_marks(explanation: Explanation, columns: float) -> list[Mark]:
+    """Each term's first match, and those after it for as long as the picture stays legible."""
+    matches = explanation.occurrences()
+    firsts = (min(term.occurrences, key=_start) for term in explanation.terms if term.occurrences)
+    marks = [mark for match in firsts if match in matches for mark in match]
+    for match in sorted(matches, key=_start):
+        shown = [*marks, *match]
+        if max(mark.right for mark in shown) - min(mark.left for mark in shown) <= columns:
+            marks = shown
+    return list(dict.fromkeys(marks))
+
+
+def _start(match: Sequence[Mark]) -> float:
+    return min((mark.left for mark in match), default=0)

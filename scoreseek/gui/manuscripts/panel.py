@@ -1,6 +1,5 @@
 """The views of manuscripts, and the ways between them."""
 
-from collections.abc import Collection
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -75,7 +74,7 @@ class ManuscriptPanel(Panel):
         return self._host(
             view,
             commands=[
-                *(view.to_query, *self._turning(view, self.workspace), None),
+                *(view.to_query, view.search.testing, *self._turning(view, self.workspace), None),
                 *(*staff.passage_actions, view.notes.annotate_page, None),
                 *(page.show_symbols, page.shape, page.enlarge, *page.page_actions),
             ],
@@ -134,7 +133,7 @@ class ManuscriptPanel(Panel):
         from scoreseek.gui.identification.concordances import ConcordanceView
         from scoreseek.gui.identification.exporting import concordance_exports
 
-        view = ConcordanceView(self.workspace, self._chosen_books)
+        view = ConcordanceView(self.workspace)
         view.left.connect(partial(self.go, "manuscripts.browse"))
         figures = self.exporting.figures({"Concordance": view.places})
         return self._host(view, exports=[*concordance_exports(self, self.exporting, view), *figures])
@@ -232,9 +231,6 @@ class ManuscriptPanel(Panel):
             action(view, "Previous page", partial(workspace.turn, -1), "Ctrl+PgUp"),
             action(view, "Ne&xt page", partial(workspace.turn, 1), "Ctrl+PgDown"),
         ]
-
-    def _chosen_books(self) -> Collection[int] | None:
-        return self.browse.search.chosen_books if self.built("browse") else None
 
     def _offer_fix_all(self, corrector: "Corrector", name: str) -> None:
         def offer(places: list[Place]) -> None:

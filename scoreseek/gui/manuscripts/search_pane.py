@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from scoreseek.engine.pages.history import PastSearch
 from scoreseek.engine.queries import Query, parse, unparse, why_not_in_melodies
@@ -12,7 +12,7 @@ from scoreseek.gui.manuscripts.threshold import Threshold
 from scoreseek.gui.manuscripts.workspace import Question, Workspace
 from scoreseek.gui.memory import Bookmark
 from scoreseek.gui.query.editor import QueryEditor
-from scoreseek.gui.widgets import STRETCH, action, button, column, literal, menu_button, row, sentence
+from scoreseek.gui.widgets import STRETCH, action, button, column, literal, menu_button, row, sentence, toggle
 
 
 class SearchPane(QWidget):
@@ -29,9 +29,11 @@ class SearchPane(QWidget):
         self._recalled: Query | None = None  # whose tolerance came with it, and goes with it
         self.editor = QueryEditor()
         self.threshold = Threshold(workspace)
-        self.testing = QCheckBox("Test the recogniser: mark true and false hits")
-        self.testing.setToolTip(
-            "Transcribed and confirmed staves are searched as recognised, and then judged"
+        self.testing = toggle(
+            self,
+            "&Mark true and false hits",
+            self._ask,
+            "Transcribed and confirmed staves are searched as recognised, and then judged",
         )
         self.testing.setEnabled(False)
         self.books, self.history = menu_button("All books", []), menu_button("History", [])
@@ -42,7 +44,7 @@ class SearchPane(QWidget):
             tip="The same query, in the project's melodies",
         )
         heading = row(self.books, self.history, STRETCH, button(self.in_melodies), spacing=4)
-        self.setLayout(column(heading, (self.editor, 1), self.testing, self.threshold, spacing=4))
+        self.setLayout(column(heading, (self.editor, 1), self.threshold, spacing=4))
 
         self.books.menu().aboutToShow.connect(self._list_books)
         self.history.menu().aboutToShow.connect(self._list_searches)
@@ -50,13 +52,12 @@ class SearchPane(QWidget):
         self.editor.changed.connect(self._offer_melodies)
         self.editor.submitted.connect(self.remember)
         self.editor.tolerant.clicked.connect(self._keep_tolerance)
-        self.testing.toggled.connect(self._ask)
         workspace.results_changed.connect(self._offer_testing)
         workspace.vocabulary_changed.connect(self.editor.set_vocabulary)
         self._offer_melodies()
 
     @property
-    def chosen_books(self) -> frozenset[int] | None:
+    def _chosen_books(self) -> frozenset[int] | None:
         return (
             frozenset({book.id for book in self._project.pages.books()} - self._left_out)
             if self._left_out
@@ -119,7 +120,7 @@ class SearchPane(QWidget):
             self.editor.set_tolerance(0)
         query, testing = self.editor.query, self.testing.isChecked()
         self._workspace.ask(
-            None if query is None else Question(query, self.editor.tolerance, self.chosen_books, testing)
+            None if query is None else Question(query, self.editor.tolerance, self._chosen_books, testing)
         )
 
     def _offer_melodies(self) -> None:
@@ -174,7 +175,7 @@ class SearchPane(QWidget):
 
     def _leave_out(self, books: set[int]) -> None:
         self._left_out = books
-        chosen = self.chosen_books
+        chosen = self._chosen_books
         self.books.setText(
             "All books  " if chosen is None else f"{len(chosen)} of {len(chosen) + len(books)} books  "
         )

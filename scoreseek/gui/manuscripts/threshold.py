@@ -5,6 +5,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
+from scoreseek.engine.pages.searching import Results
 from scoreseek.engine.queries import ExpectedHits
 from scoreseek.gui import theme
 from scoreseek.gui.labels import Elided
@@ -65,10 +66,8 @@ class Threshold(QWidget):
         self.slider.setAccessibleName("Threshold")
         self.show_value(workspace.threshold)
         self.histogram = Histogram(self.slider)
-        self.heading, self.expected, self.measured = Elided(bold=True), Elided(), Elided()
-        self.setLayout(
-            column(self.heading, self.histogram, self.slider, self.expected, self.measured, spacing=2)
-        )
+        self.heading, self.outlook = Elided(bold=True), Elided(muted=True)
+        self.setLayout(column(self.heading, self.histogram, self.slider, self.outlook, spacing=2))
         self.slider.valueChanged.connect(lambda value: workspace.set_threshold(value / _STEPS))
         workspace.threshold_changed.connect(self._show)
         workspace.results_changed.connect(self._show_results)
@@ -92,19 +91,20 @@ class Threshold(QWidget):
             else ""
         )
         self.heading.setText(f"Threshold {threshold:.0%}{found}")
-        self.expected.setText(
-            f"Expect {expected_hits.right:,.1f} right, {expected_hits.missed:,.1f} missed." if results else ""
-        )
-        self.expected.setToolTip("Sums of the scores, taken as probabilities")
-        self.measured.setText("")
-        if results and len(results.relevant):
-            retrieved = results.recogniser_scores >= threshold
-            right = np.count_nonzero(retrieved & results.relevant)
-            precision, recall = (
-                f"{right / n:.0%}" if n else "–" for n in (retrieved.sum(), results.relevant.sum())
+        if results and results.testing and len(results.relevant):
+            self.outlook.setText(_measured(results, threshold))
+        elif results:
+            self.outlook.setText(
+                f"Expect {expected_hits.right:,.1f} right, {expected_hits.missed:,.1f} missed."
             )
-            self.measured.setText(
-                f"On {counted(len(retrieved), 'known staff')}: precision {precision}, recall {recall}."
-            )
-            self.measured.setToolTip("Precision and recall of the recogniser alone, where the truth is known")
+            self.outlook.setToolTip("Sums of the scores, taken as probabilities")
+        else:
+            self.outlook.setText("")
         self.histogram.update()
+
+
+def _measured(results: Results, threshold: float) -> str:
+    retrieved = results.recogniser_scores >= threshold
+    right = np.count_nonzero(retrieved & results.relevant)
+    precision, recall = (f"{right / n:.0%}" if n else "–" for n in (retrieved.sum(), results.relevant.sum()))
+    return f"On {counted(len(retrieved), 'known staff')}: precision {precision}, recall {recall}."

@@ -107,6 +107,16 @@ class Workspace(QObject):
             return ""
         return f"{self._titles[page.book]}, {page.label or page.name}"
 
+    def label(self, id: int) -> tuple[str, str]:
+        """A page's label, and its book's title if there are several books."""
+        if (page := self._pages.get(id)) is None:
+            return "", ""
+        return page.label or page.name, self._titles[page.book] if self.has_several_books else ""
+
+    @property
+    def has_several_books(self) -> bool:
+        return len(self._titles) > 1
+
     def is_hit(self, staff: int) -> bool:
         return staff in self.explanations and self.explanations[staff][0].probability >= self.threshold
 

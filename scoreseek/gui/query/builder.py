@@ -11,7 +11,7 @@ from scoreseek.engine.queries.drafts import BLANK, Path, bottom_line, fitting_cl
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import term_name
 from scoreseek.gui.query.term import TermEditor
-from scoreseek.gui.widgets import action, button, column, row, toggle
+from scoreseek.gui.widgets import action, button, column, keep_room, row, toggle
 
 _PATH = Qt.ItemDataRole.UserRole
 _THUMBNAIL = QSize(56, 24)
@@ -40,6 +40,7 @@ class QueryBuilder(QWidget):
         self.tree.setIndentation(14)
         self.tree.setIconSize(_THUMBNAIL)
         self.tree.setMinimumHeight(2 * _THUMBNAIL.height())
+        keep_room(self.tree)
         self.term_editor = TermEditor(melodies=melodies)
         self.add_and = action(self, "+ AND", lambda: self._add(And), tip="Add a term that must also be there")
         self.add_or = action(self, "+ OR", lambda: self._add(Or), tip="Add a term that may be there instead")
@@ -47,7 +48,7 @@ class QueryBuilder(QWidget):
         self.remove = action(self, "Remove", self._remove, tip="Remove the chosen term or group")
         buttons = [button(each) for each in (self.add_and, self.add_or, self.negate, self.remove)]
         tools = row(*buttons[:3], None, buttons[3], spacing=4)
-        self.setLayout(column((self.tree, 1), tools, self.term_editor, spacing=4))
+        self.setLayout(column(self.term_editor, tools, (self.tree, 1), spacing=4))
         self.tree.currentItemChanged.connect(self._choose)
         self.term_editor.edited.connect(self._edit_term)
         self._show()
@@ -121,13 +122,14 @@ class QueryBuilder(QWidget):
         self.tree.expandAll()
         self.tree.blockSignals(False)
         self.tree.setCurrentItem(items[self._path])
+        self.tree.setVisible(len(items) > 1)  # a single term is on the staff already
 
     def _describe(self, item: QTreeWidgetItem, term: Term, negated: bool) -> None:
         if drafts.is_blank(term):
             words = (
-                "click the staff below"
+                "click the staff above"
                 if drafts.form_of(term) in drafts.PITCHED_FORMS
-                else "pick a shape below"
+                else "pick a shape above"
             )
             item.setForeground(0, self.palette().placeholderText())
         else:

@@ -78,6 +78,8 @@ def test_from_a_library_to_a_proofread_staff_and_an_inventory(panel, settle, qtb
 
 def test_concordances_melodies_and_hits(panel, settle, monkeypatch, tmp_path):
     view, window = panel.concordances, panel.window()
+    panel.browse.search.books.menu().aboutToShow.emit()
+    panel.browse.search.books.menu().actions()[-1].trigger()  # a book left out of another job's search
     window.go("manuscripts.concordances")
     settle(window)
     assert [cells(view.table, row)[2] for row in range(3)] == ["same piece", "may be chance", "may be chance"]
@@ -98,6 +100,7 @@ def test_concordances_melodies_and_hits(panel, settle, monkeypatch, tmp_path):
     settle(window)
     assert (tmp_path / "concordance-1.png").exists()
 
+    panel.browse.search.books.menu().actions()[0].trigger()
     view.find_melody(interpret(score("Sought", 9, up=2)))
     settle(window)
     assert cells(view.table, 0)[:3] == ["Choirbook, hosanna, staff 2", "Sought", "same piece"]

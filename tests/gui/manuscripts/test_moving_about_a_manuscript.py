@@ -121,6 +121,17 @@ def test_marks_far_apart_are_cut_out_separately(indexed):
     assert [(piece.columns, len(piece.boxes)) for piece in pieces] == [(100, 2), (100, 1)]
 
 
+def test_a_hit_with_many_matches_shows_only_as_many_as_stay_legible(reader, settle):
+    view = reader.manuscripts.browse
+    view.search.editor.set_text("note.*")
+    settle(reader)
+    view.hits.viewport().repaint()
+    settle(reader)
+    (piece,) = view.hits.pieces(hit := view.hits.hits.hit(0))
+    assert piece.columns < 1.5 * view.hits.viewport().width()
+    assert 1 < len(piece.boxes) < view.hits.occurrences(hit)
+
+
 def test_a_page_without_staves_says_what_to_do(window, settle, tmp_path):
     PIL.Image.new("L", (600, 800), 230).save(tmp_path / "flyleaf.png")
     window.go("manuscripts.browse")

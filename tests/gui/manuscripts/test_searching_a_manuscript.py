@@ -10,7 +10,7 @@ from scoreseek.gui.manuscripts.staff_view import LANE_HEIGHT, LANE_TOP
 from scoreseek.manuscript.staff import row_of
 from scoreseek.notation.tokens import split_token
 from tests.gui.manuscripts.hands import at, drag, hits, on_staff, symbols, type_query
-from tests.gui.melodies.user import click_row, count, drop, pixels
+from tests.gui.melodies.user import click_row, command, count, drop, pixels
 from tests.songbook import TUNE
 
 
@@ -75,10 +75,11 @@ def test_testing_the_recogniser_judges_the_transcribed_staves(reader, settle):
     panel = reader.manuscripts.browse
     type_query(panel, "note.minima-S2")
     settle(reader)
-    panel.search.testing.click()
+    assert panel.search.threshold.outlook.text().startswith("Expect")
+    command(reader, "Mark true and false hits").trigger()
     settle(reader)
     assert {(hit.page, hit.right) for hit in panel.workspace.results.hits()} == {(1, True), (2, None)}
-    assert panel.search.threshold.measured.text() == "On 2 known staves: precision 100%, recall 100%."
+    assert panel.search.threshold.outlook.text() == "On 2 known staves: precision 100%, recall 100%."
 
 
 def test_a_passage_dragged_over_in_the_image_is_found_elsewhere(reader, settle):
