@@ -1,6 +1,6 @@
 """Numbers of things, in messages."""
 
-_IRREGULAR = {"staff": "staves"}
+_IRREGULAR = {"staff": "staves", "melody": "melodies"}
 
 
 def counted(count: int, noun: str) -> str:

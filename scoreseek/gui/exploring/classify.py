@@ -76,6 +76,7 @@ class ClassifyView(ValidationView):
         controls = label("Classify by"), self.field, label("keeping together"), self.group, button(self.run)
         self.arrange(row(*controls, (self.summary, 1)), self.sides, self._miss)
 
+        self.field.currentIndexChanged.connect(self._name_groups)
         self.value.currentIndexChanged.connect(self._show_patterns)
         self.patterns.activated.connect(lambda index: self._find(self._telling[index.row()]))
         self.matrix.picked.connect(lambda: self.sides.setCurrentWidget(self.outcomes))
@@ -87,7 +88,8 @@ class ClassifyView(ValidationView):
     def _list_fields(self) -> None:
         def show(fields: list[str]) -> None:
             offer(self.field, [name for name in fields if name not in (NAME, FILE)])
-            offer(self.group, ["tune families", *fields])
+            offer(self.group, ["", *fields])
+            self._name_groups()
 
         self._jobs.submit(
             (self, "fields"),
@@ -95,6 +97,10 @@ class ClassifyView(ValidationView):
             show,
             title="Listing melodies",
         )
+
+    def _name_groups(self) -> None:
+        """A song is itself a tune family, so its members have to be tested against each other."""
+        self.group.setItemText(0, "near-copies" if self.field.currentText() == SONG else "tune families")
 
     def _start(self) -> None:
         group = self.group.currentText() if self.group.currentIndex() > 0 else None

@@ -24,7 +24,7 @@ KEY = "Red notes differ from the commonest pitch of their column; grey ones have
 STABLE = 0.9  # of the rows agree in a tinted column
 
 _MARGIN = 10  # pixels
-_ROW, _STRIP, _NARROWEST, _WIDEST = 11.5, 5.5, 2.3, 4.2  # staff spaces
+_ROW, _STRIP, _NARROWEST, _WIDEST = 12.7, 5.5, 2.3, 4.2  # staff spaces
 _FEW = 4  # rows are drawn larger, and say nothing about stability
 _SIGNS = {-1: "accidental.flat", 0: "accidental.natural", 1: "accidental.sharp"}
 _SHARP_STEPS, _FLAT_STEPS = (8, 5, 9, 6, 3, 7, 4), (4, 7, 3, 6, 2, 5, 1)  # under the treble clef
@@ -130,7 +130,7 @@ class StackView(QWidget):
 
     def _paint_staff(self, painter: QPainter, ink: Ink, staff: Staff, rect: QRectF, columns: range) -> None:
         assert self.stack
-        space, row, bottom = self._space, self.stack.rows[staff.row], rect.bottom() - 2.2 * self._space
+        space, row, bottom = self._space, self.stack.rows[staff.row], rect.bottom() - 3.4 * self._space
         notes = [note for note in row if note.column in columns]
         if staff.row in self.selected:
             painter.fillRect(rect, theme.translucent(ink.accent, 0.14))

@@ -134,11 +134,12 @@ class MelodyTable(QTableView):
     def _fit_columns(self) -> None:
         """To rows from all over the collection, since the widths stay while it is filtered and sorted."""
         header, records = self.horizontalHeader(), self.listing.catalogue.records
+        most = max(_WIDEST, self.viewport().width() // 4)
         sample = records[:: len(records) // _SAMPLE + 1]
         for column, field in enumerate(self.listing.fields):
             texts = [_shown(record.text(field), field)[:_MEASURED] for record in sample]
             widest = max(map(self.fontMetrics().horizontalAdvance, texts), default=0)
-            header.resizeSection(column, min(max(widest, header.sectionSizeHint(column)) + 20, _WIDEST))
+            header.resizeSection(column, min(max(widest, header.sectionSizeHint(column)) + 20, most))
 
     def _sort(self, column: int) -> None:
         field = self.listing.fields[column]

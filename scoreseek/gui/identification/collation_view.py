@@ -183,12 +183,13 @@ class CollationView(QAbstractScrollArea):
             painter.setFont(font)
             for item in bars:
                 painter.drawText(QPointF(item.places[0].left, _ROWS + 7), str(item.bar))
-        for extra, group in groupby(
-            (it for it in items if it.kind is not Kind.DOUBT), lambda it: it.kind is Kind.EXTRA
-        ):
+        notes = [it for it in items if it.kind is not Kind.DOUBT]
+        for extra, group in groupby(notes, lambda it: it.kind is Kind.EXTRA):
             run = list(group)
             if extra and len(run) >= _UNMATCHED and self.chosen not in run:
-                veil = QRectF(QPointF(run[0].places[0].left, 0), QPointF(run[-1].places[-1].right, _ROWS))
+                left = system.left if run[0] is notes[0] else run[0].places[0].left
+                right = system.right if run[-1] is notes[-1] else run[-1].places[-1].right
+                veil = QRectF(left, 0, right - left, _ROWS)
                 painter.fillRect(veil, theme.translucent(self.palette().base().color(), 0.65))
             else:
                 for item in run:

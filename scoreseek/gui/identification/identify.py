@@ -29,6 +29,7 @@ class IdentifyView(QWidget):
         self._passage: Sequence[Span] = ()
         self._to_passage = False
         self._first_time = True
+        self._has_editions = False
         self.forget = WhenShown(self, self._look).expire
         self.rows: Rows = []
         self.works = Table(("Work", "Is"))
@@ -104,7 +105,9 @@ class IdentifyView(QWidget):
         self.works.blockSignals(False)
         self._to_passage = False
         absent = f" Not on this computer: {', '.join(missing)}." if missing else ""
-        self.summary.setText(f"Among {counted(voices, 'voice')}.{absent}")
+        known = f"Compared with {counted(voices, 'voice')} of editions." if voices else "No editions yet."
+        self.summary.setText(known + absent)
+        self._has_editions = voices > 0
         self.proofing.view.hint = (
             "Add pages first."
             if not rows
@@ -125,7 +128,7 @@ class IdentifyView(QWidget):
         self.candidates.clearSelection()
         none = (
             [(_NONE, "", "", "", percent(found.none_probability), "")]
-            if found and found.none_probability > 0.01
+            if found and self._has_editions and found.none_probability > 0.01
             else []
         )
         self.candidates.show_rows(rows + none, disabled=len(none))

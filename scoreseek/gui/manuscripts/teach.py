@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QMessageBox, QPushButton, QStackedWidget, QWidget
 
 from scoreseek.engine import extras
 from scoreseek.engine.pages.learning import FEWEST_JUDGES, FEWEST_STAVES, FEWEST_UNKNOWN, Learnt, Trial
@@ -25,6 +25,7 @@ from scoreseek.gui.widgets import (
     boxed,
     button,
     column,
+    hint,
     label,
     row,
 )
@@ -60,6 +61,9 @@ class TeachView(QWidget):
         self.learn, self.cancel = QPushButton("Learn this hand"), QPushButton("Cancel")
         self.cancel.hide()
         self.curve = Plot("Training done, %", _LOSS)
+        self._progress = QStackedWidget()
+        self._progress.addWidget(hint("While it learns, a curve here shows how it gets on."))
+        self._progress.addWidget(self.curve)
         self.models = Table(("Model", "This book"))
         self.use = action(self, "Use", lambda: self._use(self._chosen_model()), tip="For the open book")
         self.use_everywhere = action(
@@ -87,7 +91,7 @@ class TeachView(QWidget):
         self.setLayout(
             row(
                 (boxed(column(steps[0], (self.suggestions, 1), row(button(correct), STRETCH))), 4),
-                (boxed(column(steps[1], start, (self.curve, 1), self.outcome)), 5),
+                (boxed(column(steps[1], start, (self._progress, 1), self.outcome)), 5),
                 (boxed(column(steps[2], (self.models, 1), model_tools)), 3),
                 margin=8,
                 spacing=16,
@@ -166,6 +170,7 @@ class TeachView(QWidget):
     def _plot(self, point: "CurvePoint") -> None:
         """Unless some staves are kept aside to judge by, the curve is that of the training loss."""
         self._points.append(point)
+        self._progress.setCurrentWidget(self.curve)
         heights = [100 * (each.loss if each.error is None else each.error) for each in self._points]
         entitle(self.curve, "The recogniser as it learns a hand")
         self.curve.clear()

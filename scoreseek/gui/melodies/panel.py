@@ -143,7 +143,7 @@ class MelodyPanel(Panel):
             self.bookmark["tolerance"] = view.editor.tolerance
 
     def _report(self, added: Added) -> None:
-        sentences = [f"Added {counted(len(added.ids), 'variation')}."]
+        sentences = [f"Added {counted(len(added.ids), 'melody')}."]
         if added.already_there:
             sentences.append(f"Already in the project: {added.already_there:,}.")
         if added.updated:
