@@ -59,7 +59,7 @@ def test_a_note_that_a_pitch_tracker_lost_is_put_between_its_neighbours():
 
 
 def test_long_melodies_are_aligned_a_stretch_at_a_time(monkeypatch):
-    monkeypatch.setattr(alignment, "_CELLS", 60 * 20)
+    monkeypatch.setattr(alignment, "CELLS", 60 * 20)
     melody = traits_of(tune(" ".join(np.random.default_rng(0).choice(list("CDEFGAB"), 60))))
     assert align(melody, melody).pairs == tuple((note, note) for note in range(60))
     assert alignment.rising([(0, 1), (1, 9), (2, 2), (3, 3), (4, 0)]) == ((0, 1), (2, 2), (3, 3))
