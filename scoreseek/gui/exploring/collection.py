@@ -162,7 +162,7 @@ class CollectionView(QWidget):
 
     def _show(self, listing: Listing) -> None:
         total = len(listing.catalogue.records)
-        self.table.hint = "No melody answers." if total else "Add melodies under Identify, or drop them here."
+        self.table.hint = "No melody answers." if total else "Drop melodies here, or choose Add."
         self.table.show_listing(listing)
         offer(self.field, ["Any field", *listing.catalogue.fields])
         narrowed = f"{len(listing.rows):,} of " * (len(listing.rows) < total)

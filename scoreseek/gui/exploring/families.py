@@ -146,7 +146,8 @@ class FamiliesView(QWidget):
         anchor = next(iter(self.selected), ())
         self._listed, families = listed, listed.proposal.families
         alone = len(listed.records) - sum(map(len, families))
-        self.summary.setText(f"Families proposed: {len(families):,}. Melodies left alone: {alone:,}.")
+        counts = f"Families proposed: {len(families):,}. Melodies left alone: {alone:,}."
+        self.summary.setText(counts if listed.records else "Drop melodies here, or choose Add.")
         self._fill(anchor=anchor)
 
     def _fill(self, _: str = "", anchor: Sequence[int] = ()) -> None:

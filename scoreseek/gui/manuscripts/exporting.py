@@ -31,10 +31,10 @@ class Exporting:
         self.only_accepted = toggle(
             panel, "Only accepted hits", lambda: None, "Rejected hits are never exported"
         )
-        hits, readings = (
+        hits, self.readings = (
             [self.actions[key] for key in FORMATS if FORMATS[key].of_hits == of] for of in (True, False)
         )
-        self.entries = [*hits, self.only_accepted, None, *readings]
+        self.entries = [*hits, self.only_accepted, None, *self.readings]
 
     def figures(self, views: Mapping[str, QWidget], of: Workspace | None = None) -> list[QAction]:
         """Views `of` a workspace's page or staff are entitled by it. Others entitle themselves."""

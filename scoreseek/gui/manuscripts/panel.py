@@ -89,7 +89,8 @@ class ManuscriptPanel(Panel):
         view.page.notice.relink_wanted.connect(self.intake.relink_page)
         view.corrector.worked_through.connect(partial(self.go, "manuscripts.teach"))
         self._offer_fix_all(view.corrector, "manuscripts.desk")
-        return self._host(view, commands=[*view.steps, *self._turning(view, self.workspace)])
+        steps = [*view.steps, *self._turning(view, self.workspace)]
+        return self._host(view, commands=steps, exports=self.exporting.readings)
 
     @cached_property
     def symbols(self) -> "SymbolsView":

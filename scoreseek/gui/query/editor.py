@@ -14,6 +14,7 @@ from scoreseek.gui.theme import WRONG, translucent
 from scoreseek.gui.widgets import column, literal, row, sentence
 
 _TYPING_PAUSE = 500  # milliseconds; half a word is not yet a mistake
+_FIRST_STEP = "Pick a shape, or choose Intervals in the list below and click a melody onto the staff."
 
 
 class QueryBox(QPlainTextEdit):
@@ -147,7 +148,9 @@ class QueryEditor(QWidget):
         self.suggestion.setVisible(bool(suggestion))
 
     def _name_intervals(self) -> None:
-        self.message.otherwise = sentence(interval_names(self.builder.term_editor.term))
+        editor = self.builder.term_editor
+        untouched = editor.form == "symbol" and not (self.text() or editor.staff.symbols)
+        self.message.otherwise = _FIRST_STEP if untouched else sentence(interval_names(editor.term))
         self.message.update()
 
     def _take_suggestion(self) -> None:

@@ -39,7 +39,7 @@ def page_mei(leaf: Leaf, melodies: Sequence[ReadMelody]) -> str:
     layers = Layers([*chain(*events)])
     for melody, own in zip(melodies, events, strict=True):
         if own[0].mensuration != in_force:  # or a reader would go on with that of the voice before
-            group = SubElement(SubElement(score, "scoreDef"), "staffGrp")
+            group = SubElement(SubElement(SubElement(score, "section"), "scoreDef"), "staffGrp")
             staff_definition(group, 1, lines, black, own[0].mensuration).attrib |= _time(own[0].mensuration)
         in_force = own[-1].mensuration
         layers.begin_voice()

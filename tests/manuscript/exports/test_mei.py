@@ -15,13 +15,14 @@ from scoreseek.notation.tokens import token_of
 SOURCE = PageSource("f1", "https://library.invalid/1.jpg", credit="Smith & <Sons>", rights="CC BY")
 
 
-def mei(*lines, turns=0, book="Book", rulings=5):
+def mei(*lines, turns=0, book="Book", rulings=5, voices=False):
     """Symbol n lies between x = 100 + 20n and 110 + 20n, on a staff whose bottom line is at y = 200."""
     geometry, staves = Staff(((100, 200, 8), (1900, 200, 8)), rulings), []
     for line in lines:
         slots = (Slot(24 + 20 * n, 34 + 20 * n, ((t, 1.0),), t) for n, t in enumerate(line.split()))
         staves.append(ReadStaff(geometry, Reading(tuple(slots), {}), checked=False))
-    return page_mei(Leaf(SOURCE, book, "1r", turns, 2000, 500), [ReadMelody(staves)])
+    melodies = [ReadMelody([staff]) for staff in staves] if voices else [ReadMelody(staves)]
+    return page_mei(Leaf(SOURCE, book, "1r", turns, 2000, 500), melodies)
 
 
 def found(text, tag, *attributes):
@@ -47,6 +48,13 @@ def test_pitch_follows_the_clef_from_staff_to_staff():
     assert found(text, "note", "pname", "oct", "loc") == ["b 3 3", "c 4", "f 2", "a 3"]
     assert found(text, "custos", "pname", "oct") == ["f 3"]
     assert found(text, "clef", "shape", "line") == ["C 3", "F 4"]
+
+
+def test_a_new_voice_is_declared_to_have_its_own_mensuration(capfd):
+    text = mei("clef.F-L4 metersign.O-L3 note.minima-L4", "note.minima-L3", voices=True)
+    assert found(text, "note", "pname", "oct", "loc") == ["f 3", "c 4 4"]
+    assert (found(text, "staffDef", "tempus")[-1], len(heads(rendered(text)))) == ("2", 2)
+    assert "ignored" not in capfd.readouterr().err
 
 
 def test_white_notation():
