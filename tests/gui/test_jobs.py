@@ -4,8 +4,8 @@ import sys
 # In a process of its own, since other tests have long made every class.
 UNMADE_CLASSES = """
 from PySide6 import QtCore, QtGui, QtWidgets
-from scoreseek.gui.jobs import Jobs
-Jobs()
+from scoreseek.gui.jobs import make_qt_classes
+[*make_qt_classes()]
 print([name for module in (QtCore, QtGui, QtWidgets) for name in dir(module) if name not in vars(module)])
 """
 
