@@ -141,7 +141,9 @@ class HitList(LongList):
                     _first_marks(explanation, _MOST_REDUCED * columns),
                     columns,
                 )
-            return _Cut(results, columns, pieces, len(explanation.occurrences()))
+            # The matches of different terms do not add up to occurrences of the query.
+            single = sum(not term.negated for term in explanation.terms) == 1
+            return _Cut(results, columns, pieces, len(explanation.occurrences()) * single)
 
         def keep(made: _Cut) -> None:
             if len(self._cuts) > _SNIPPETS_KEPT:

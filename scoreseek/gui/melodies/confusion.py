@@ -78,12 +78,13 @@ class ConfusionMatrix(QWidget):
 
     def cell_rect(self, truth: int, answer: int) -> QRectF:
         count = max(len(self._answers), 1)
-        width = min((self.width() - self._names - _MARGIN) / count, _MOST_CELL)
+        names = max(self._names, min(self.width() // 4, self.width() - _MARGIN - _PRINTED_CELL * count))
+        width = min((self.width() - names - _MARGIN) / count, _MOST_CELL)
         height = min(
             (self.height() - _NUMBERS - _MARGIN) / count, max(1.3 * width, _LEAST_HEIGHT), _MOST_CELL
         )
         width = min(width, 1.3 * height)
-        left = min(self.width() - _MARGIN - width * count, 1.5 * self._names)
+        left = min(self.width() - _MARGIN - width * count, max(names, 1.5 * self._names))
         return QRectF(left + width * answer, _NUMBERS + height * truth, width, height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

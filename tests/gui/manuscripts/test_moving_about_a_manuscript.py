@@ -130,6 +130,11 @@ def test_a_hit_with_many_matches_shows_only_as_many_as_stay_legible(reader, sett
     (piece,) = view.hits.pieces(hit := view.hits.hits.hit(0))
     assert piece.columns < 1.5 * view.hits.viewport().width()
     assert 1 < len(piece.boxes) < view.hits.occurrences(hit)
+    view.search.editor.set_text("note.* AND clef.*")
+    settle(reader)
+    view.hits.viewport().repaint()
+    settle(reader)
+    assert view.hits.pieces(hit := view.hits.hits.hit(0)) and not view.hits.occurrences(hit)
 
 
 def test_a_page_without_staves_says_what_to_do(window, settle, tmp_path):
