@@ -12,6 +12,7 @@ from scoreseek.text import decode, one_line
 from scoreseek.writing import write_file
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
 DELIMITERS = ",;\t|"
 MAX_UNPACKED_BYTES, MAX_CELLS = 100_000_000, 5_000_000  # of a workbook, and of one of its sheets
 
@@ -58,6 +59,8 @@ def _cell_text(value: object) -> str:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would run as a formula is written behind an apostrophe."""
+    if path.suffix.lower() in _WORKBOOKS:  # Excel refuses CSV under such a name
+        raise InputError(f"{path.name}: tables are written as CSV, so end the name in .csv")
     text = io.StringIO(newline="")
     csv.writer(text).writerows([_as_text(cell) for cell in row] for row in [header, *rows])
     # The byte-order mark is what makes Excel read accents correctly.
