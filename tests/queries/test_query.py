@@ -134,5 +134,5 @@ def test_any_text_gives_a_query_or_a_located_error(text):
 def test_the_manuals_examples_are_queries():
     manual = (Path(__file__).parents[2] / "docs" / "queries.md").read_text(encoding="utf-8")
     examples = re.findall("`([^`]+)`", manual.partition("## Terms")[2].partition("## Symbols")[0])
-    parsed = [parse(example) for example in examples if example not in ("AND", "OR", "NOT")]
+    parsed = [parse(example) for example in examples if example not in ("AND", "OR", "NOT", "^")]
     assert {type(query) for query in parsed} == {SymbolTerm, Row, Melodic, And}

@@ -82,6 +82,10 @@ class PlacedSystem:
     def system(self) -> System:
         return self.sheet.score.engrave(self.bars, self.width / SPACE)
 
+    @property
+    def is_engraved(self) -> bool:
+        return bool(self._renderers)
+
     @cached_property
     def trees(self) -> dict[int, tree.Placed]:
         return {
