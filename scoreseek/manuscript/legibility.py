@@ -13,7 +13,7 @@ from scoreseek.manuscript.reading import Reading
 from scoreseek.notation.tokens import is_note
 
 FULL_STAFF = 8  # symbols; ornament and text that pass for a staff give fewer
-HOPELESS = 0.6  # expected errors a symbol
+_HOPELESS = 0.4  # expected errors a symbol
 
 # Totals of `_uprightness` over the staves, less that of the same staves turned.
 _UPRIGHT, _INVERTED, _PLAINLY_INVERTED = 1, -1, -4
@@ -32,9 +32,15 @@ def error_rate(readings: Sequence[Reading]) -> float:
     return sum(map(doubt, written)) / max(sum(len(reading.best) for reading in written), 1)
 
 
+def is_hopeless(readings: Sequence[Reading]) -> bool:
+    """Whether most symbols are guessed. Stains raise the expected errors too, but leave the symbols sure."""
+    symbols = [slot for reading in readings if not reading.looks_blank for slot in reading.symbols]
+    return error_rate(readings) >= _HOPELESS and 2 * sum(slot.is_doubtful for slot in symbols) > len(symbols)
+
+
 def is_legible(readings: Sequence[Reading]) -> bool:
     """False for a page of modern notation or tablature, and for one of which most symbols are guessed."""
-    return error_rate(readings) < HOPELESS and not _is_modern(readings)
+    return not is_hopeless(readings) and not _is_modern(readings)
 
 
 def is_upside_down(readings: Sequence[Reading], inverted: Iterable[Reading]) -> bool:
@@ -61,7 +67,7 @@ def reads_better(turned: Sequence[Reading], readings: Sequence[Reading]) -> bool
 
 def may_be_sideways(readings: Sequence[Reading]) -> bool:
     """Whether the page shows no readable music as it lies, so that it is worth searching when turned."""
-    return not _music(readings) or error_rate(readings) >= HOPELESS
+    return not _music(readings) or error_rate(readings) >= _HOPELESS
 
 
 def is_sideways(readings: Sequence[Reading], turned: Sequence[Reading]) -> bool:
@@ -117,8 +123,8 @@ def _is_modern(readings: Sequence[Reading]) -> bool:
     barred = bars > 0.1 * len(notes) and fmean(_holds(staff[-1:], "barline") for staff in staves) > 0.6
     if fmean(not _MODERN_CLEFS.isdisjoint(staff[:3]) for staff in staves) <= 0.6:
         return barred and error_rate(readings) > 0.2
-    short = sum(note.startswith(_SHORT_NOTES) for note in notes)
-    return barred or (len(staves) >= 4 and short > 2 / 3 * len(notes))
+    short = sum(note.startswith(_SHORT_NOTES) for note in notes) / max(len(notes), 1)
+    return barred or short > 2 / 3 if len(staves) >= 4 else barred and short > 1 / 3
 
 
 def _holds(tokens: Sequence[str], family: str) -> bool:

@@ -7,7 +7,7 @@ same rhythm, and do not depend on what a transcriber calls the shapes.
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from scoreseek.manuscript.legibility import FULL_STAFF, HOPELESS, doubt, error_rate
+from scoreseek.manuscript.legibility import FULL_STAFF, doubt, error_rate, is_hopeless
 from scoreseek.manuscript.pairing import pair_page
 from scoreseek.manuscript.reading import Reading
 from scoreseek.manuscript.transcription import Tokens, Transcription
@@ -82,7 +82,7 @@ def _can_judge(
     shapes = {split_token(token)[0] for token in vocabulary}
     known = [split_token(token)[0] in shapes for line in transcription.lines for token in line]
     read = any(len(reading.best) >= FULL_STAFF for reading in readings)
-    return read and error_rate(readings) < HOPELESS and 2 * sum(known) > len(known)
+    return read and not is_hopeless(readings) and 2 * sum(known) > len(known)
 
 
 def _is_other_music(pairs: Sequence[Pair]) -> bool:
