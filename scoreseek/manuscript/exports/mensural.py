@@ -37,7 +37,7 @@ class Layers:
 
     def __init__(self, events: Sequence[Event]) -> None:
         """`events` are those of the whole page."""
-        self._has_clef = False
+        self.begin_voice()
         self._has_accidentals = any(
             isinstance(event.symbol, Accidental) or (event.pitch and event.pitch.alteration)
             for event in events
@@ -45,19 +45,36 @@ class Layers:
 
     def begin_voice(self) -> None:
         self._has_clef = False
+        self._mensuration: Mensuration | None = None
 
     def elements(self, events: Sequence[Event], tokens: Sequence[str], zones: Sequence[str]) -> list[Element]:
         layer = []
         for event, token, zone in zip(events, tokens, zones, strict=True):
             tag, attributes = self._element(event)
             layer.append(Element(tag, attributes, label=token, facs=zone))
+        event_of = dict(zip(layer, events, strict=True))
         for members in reversed(list(ligatures([event.symbol for event in events]))):
             inside = slice(members[0], members[-1] + 1)
             if len(members) > 1 and all(element.tag != "annot" for element in layer[inside]):
                 ligature = Element("ligature")
                 ligature.extend(layer[inside])
-                layer[inside] = [ligature]
-        return list(_with_proportions(layer, iter([e.mensuration for e in events if _is_sign(e)])))
+                layer[inside], event_of[ligature] = [ligature], events[members[0]]
+        return [it for element in layer for it in self._with_mensuration(element, event_of[element])]
+
+    def _with_mensuration(self, element: Element, event: Event) -> Iterator[Element]:
+        """Scoring up may change the mensuration where no sign is written. That gets a sign with no letter."""
+        told, now, is_sign = self._mensuration, event.mensuration, element.tag == "mensur"
+        if is_sign or event.length:
+            self._mensuration = now
+        unwritten = (
+            told and event.length and (told.divisions, told.proportion) != (now.divisions, now.proportion)
+        )
+        if is_sign or unwritten:
+            yield element if is_sign else Element("mensur", divisions(now))
+            if now.proportion != 1:
+                yield Element("proport", ratio(now.proportion))
+        if not is_sign:
+            yield element
 
     def _element(self, event: Event) -> tuple[str, dict[str, str]]:
         match event.symbol:
@@ -102,17 +119,6 @@ def divisions(mensuration: Mensuration) -> dict[str, str]:
 def ratio(factor: Fraction, prefix: str = "") -> dict[str, str]:
     """A factor on lengths, as `num` notes in the time of `numbase`."""
     return {f"{prefix}num": str(factor.denominator), f"{prefix}numbase": str(factor.numerator)}
-
-
-def _is_sign(event: Event) -> bool:
-    return isinstance(event.symbol, MensurationSign | Digit)
-
-
-def _with_proportions(layer: Sequence[Element], mensurations: Iterator[Mensuration]) -> Iterator[Element]:
-    for element in layer:
-        yield element
-        if element.tag == "mensur" and (proportion := next(mensurations).proportion) != 1:
-            yield Element("proport", ratio(proportion))
 
 
 def _sign(sign: MensurationSign) -> dict[str, str]:

@@ -26,6 +26,7 @@ NETWORK_FILE = "network.onnx"
 _DOUBTFUL = 0.5  # expected errors on a staff
 _SECOND_LOOKS = (0.87, 0), (1.2, 0.5)  # each one's stretch, and its blur in columns
 _WIDE = 1.5
+_LEAST = {"dotted": 2}  # log odds; real signs have a dot far less often than simulated ones
 _PLAIN = frozenset(["plain"])
 _DAMAGED = "the model's network is damaged: export or train the model again"
 
@@ -106,7 +107,9 @@ class NeuralRecogniser:
         first = slot.left // frame_width
         frame = first + look.scores[first : slot.right // frame_width + 1, self._labels[token]].argmax()
         seen = frozenset(
-            name for name, logit in zip(SEEN_DETAILS, look.details[frame], strict=True) if logit > 0
+            name
+            for name, logit in zip(SEEN_DETAILS, look.details[frame], strict=True)
+            if logit > _LEAST.get(name, 0)
         )
         return replace(slot, details=parted(spelled(token, seen))[1] or parted(spelled(token, _PLAIN))[1])
 

@@ -68,6 +68,7 @@ class Hand:
     fading: float  # how much paler the ink gets before the pen is dipped
     hairline: float  # how dark stems and bar lines are, against the heads
     seed: int
+    dotting: float = 0.35  # the chance that an early mensuration sign gets a dot
     quirks: Quirks = field(default_factory=Quirks)
     _forms: dict[str, Form] = field(default_factory=dict, compare=False)
 

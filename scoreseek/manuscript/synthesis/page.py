@@ -79,6 +79,7 @@ def _fair_hand(chance: Random, school: str) -> Hand:
         stems_turn=6,
         fading=0.1,
         hairline=1,
+        dotting=0,
     )
 
 

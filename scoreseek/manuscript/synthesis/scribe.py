@@ -226,7 +226,7 @@ class Scribe:
         if shape.endswith("/"):
             reach = size * uniform(1.3, 2.2)
             self.pen.line(middle + uniform(0, 0.3), y + reach, middle - 0.1, y - reach, self.hand.stem_width)
-        elif self.hand.early and self.chance.random() < 0.35:
+        elif self.hand.early and self.chance.random() < self.hand.dotting:
             self.pen.line(middle, y, middle + 0.02, y, self.hand.dot * uniform(0.9, 1.4))
             self.details[len(self.marks)].add("dotted")
         return width

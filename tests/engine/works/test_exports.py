@@ -10,6 +10,7 @@ from lxml import etree
 from scoreseek.cli.main import commands
 from scoreseek.engine.works.exports import SCORE_FORMATS, export_scores
 from scoreseek.manuscript import parts
+from scoreseek.manuscript.search.packing import pack
 from scoreseek.melody.engraving.kern import kern_of
 from scoreseek.melody.engraving.mei import Ensemble
 from scoreseek.melody.files import read_pieces
@@ -54,6 +55,17 @@ def test_each_file_is_read_back_as_the_score(choirbook, edited, tmp_path):
         if key != "midi":
             assert (back.title, back.metadata["composer"]) == (TITLE, "Palestrina")
             assert [note.syllable for note in back.voices[0].notes[:5]] == ["Ho-", "san-", "na", "<&>", ""]
+
+
+def test_a_sign_that_scoring_up_overrules_is_read_back_as_the_score(choirbook, tmp_path):
+    staff = choirbook.pages.staves(1)[0]
+    slots = tuple(replace(slot, details=frozenset(["dotted"])) for slot in staff.reading.slots)
+    choirbook.pages.tables.readings.update(staff.id, recognised=pack(replace(staff.reading, slots=slots)))
+    (work,) = choirbook.works.all()
+    score = choirbook.works.score(work)
+    assert "no note perfect" in score.changes[0].reason
+    (back,) = read_pieces(written(choirbook, work, "mensural-mei", tmp_path))
+    assert music(back) == music(score.edition)
 
 
 def test_the_files_are_valid(choirbook, edited, tmp_path, real_data):

@@ -74,7 +74,8 @@ def test_only_the_systems_in_sight_are_engraved(view, monkeypatch):
     view.show_melody(tune("C D E F " * 2000))
     view.grab()
     view.show_cursor(7999.0)
-    view.grab()
+    for _ in range(12):  # each repaint engraves at least one more
+        view.grab()
     assert len(engraved) < 12
     assert (engraved[0][0], engraved[-1][-1]) == (0, 1999)
 

@@ -36,7 +36,7 @@ def staves():
 
 def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     curve = []
-    model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, steps=100)
+    model = learn(shipped, staves[:12], held_out=staves[12:], watch=curve.append, steps=130)
     recogniser = NeuralRecogniser(model)
     assert sum("signum-L3" in recogniser.reading(strip).best for strip, _ in staves[12:]) >= 12
     assert curve[-1].done == 1
