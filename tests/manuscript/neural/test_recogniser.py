@@ -31,7 +31,7 @@ def samples():
 def test_simulated_staves_are_read_with_each_symbol_in_its_place(recogniser, samples):
     readings = [recogniser.reading(sample.strip) for sample in samples]
     pairs = list(zip(samples, readings, strict=True))
-    assert symbol_error_rate((sample.tokens, reading.best) for sample, reading in pairs) < 0.2
+    assert symbol_error_rate((sample.tokens, reading.best) for sample, reading in pairs) < 0.15
     distances = [
         abs((slot.left + slot.right) / 2 - centre)
         for sample, reading in pairs
