@@ -173,6 +173,7 @@ class Learning:
             raise InputError(f"confirm {counted(FEWEST_JUDGES - spare, 'more staff')} in one book first")
         unknown = unknown if len(unknown) > len(taught) else []
         samples = dict(zip((staff.id for staff in staves), self._samples(staves, progress), strict=True))
+        strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
         steps = steps or training.steps_for(len(taught))
 
         def cross_validate(half: int) -> dict[int, Recogniser]:
@@ -182,13 +183,13 @@ class Learning:
                 [sample for id, sample in samples.items() if id not in aside],
                 lambda done, total, _: progress(done, total, f"Trial {half + 1} of 2"),
                 steps=min(steps, max(round(_TRIAL_SHARE * steps), _FEWEST_TRIAL_STEPS)),
+                unlabelled=strips,
             )
             return dict.fromkeys(aside, load_recogniser(trial))
 
         trials = self._trials(judges, samples, cross_validate(0) | cross_validate(1)) if taught else ()
         if taught and not any(trial.adopted for trial in trials):
             return Learnt(0, 0, None, trials)
-        strips = [self._pages.strip(staff) for staff in tracked(unknown, progress, "Cutting staves")]
         checks = [] if taught else [samples[id] for ids in judges.values() for id in ids]
         model = training.learn(
             base, [samples[it.id] for it in taught], progress, checks, watch, steps, strips
