@@ -89,7 +89,8 @@ def _is_other_music(pairs: Sequence[Pair]) -> bool:
     """However badly a page is read, its own lines are nearer to the readings than chance would bring them."""
     forwards = sum(_differences(line, reading.best) for line, reading in pairs)
     backwards = sum(_differences(line, reading.best[::-1]) for line, reading in pairs)
-    return _excess(pairs) > _WRONG_PAGE and forwards > _NEAR_CHANCE * backwards
+    sure = error_rate([reading for _, reading in pairs]) < _WELL_READ  # then imitation is no excuse
+    return _excess(pairs) > _WRONG_PAGE and (sure or forwards > _NEAR_CHANCE * backwards)
 
 
 def _excess(pairs: Sequence[Pair]) -> float:

@@ -164,7 +164,7 @@ def mean_error(sources):
 def reliability(model, picture):
     """Draw the reliability curves of seils/test and of the final handwritten half."""
     application = QApplication(["reliability", "-platform", "offscreen"])
-    plot = Plot("Score", "How often such hits are right", (10, 10))
+    plot = Plot("Score", "How often such hits are right")
     plot.curve([0, 1], [0, 1], QColor("gray"), "Perfect", dashed=True)
     for name, colour, staves in (
         ("Handwriting", theme.BLUE, read_labelled(labelled_staves(data_folder(), "final"), model)),
@@ -173,7 +173,7 @@ def reliability(model, picture):
         bins = evaluate(staves).reliability
         plot.curve(bins.score, bins.right, colour, name, dots=True)
     plot.fix_range((0, 1), (0, 1))
-    plot.resize(420, 340)
+    plot.resize(420, 380)
     plot.show()
     application.processEvents()
     save_figure(plot, picture)
