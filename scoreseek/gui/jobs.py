@@ -108,7 +108,8 @@ class Jobs(QObject):
                 raise Cancelled
             if job.title and time.monotonic() - last_report > _REPORT_INTERVAL:
                 last_report = time.monotonic()
-                self.progressed.emit(job, done, total, activity)
+                unit = 1 + total // 2**30  # Qt's integers have 32 bits
+                self.progressed.emit(job, done // unit, total // unit, activity)
 
         self._running[job.key] = job
         self.started.emit(job)
