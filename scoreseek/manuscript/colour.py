@@ -32,7 +32,8 @@ def with_colour(reading: Reading, staff: Staff, page: Image) -> Reading:
     red, green = (1 - light[:, :, : len(_HEAD)] / ground).mean(axis=(1, 2)).T
     inked = green > _FAINTEST
     reds = np.array([*heads])[inked & (red < _RED * green)]
-    if not len(reds) or not (inked & (red > _BLACK * green)).any():
+    # Colour comes in groups, so a single red head is likelier to lie on a stain or a rubric.
+    if len(reds) < 2 or not (inked & (red > _BLACK * green)).any():
         return reading
     slots = (
         replace(it, details=it.details | {"red"}) if at in reds else it for at, it in enumerate(reading.slots)

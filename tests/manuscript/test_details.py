@@ -78,7 +78,7 @@ BLACK, BROWN, RED, FADED_RED = (40, 30, 25), (130, 95, 55), (190, 60, 45), (215,
 
 @pytest.mark.parametrize(
     ("inks", "reds"),
-    [((BLACK, RED, BROWN, FADED_RED), [1, 3]), ((BLACK, BROWN, BROWN, BLACK), []), ((RED,) * 4, [])],
+    [((BLACK, RED, BROWN, FADED_RED), [1, 3]), ((BLACK, BROWN, RED, BROWN), []), ((RED,) * 4, [])],
 )
 def test_red_notes_are_told_from_dark_ones_on_red_lines(inks, reds):
     staff = Staff(((24, 56, 8), (110, 56, 8)))  # so that the page is its own strip
