@@ -7,7 +7,6 @@ multiplied into the recogniser's own probability.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,7 +117,4 @@ def _shapes_at_its_step(slot: Slot) -> dict[str, float]:
 
 
 def _weighed(slot: Slot, weights: dict[str, float]) -> Slot:
-    weighed = {token: probability * weights.get(token, 1) for token, probability in slot.choices}
-    total = sum(weighed.values())
-    choices = sorted(((token, weight / total) for token, weight in weighed.items()), key=lambda it: -it[1])
-    return replace(slot, choices=tuple(choices), best=choices[0][0])
+    return slot.weighted({token: probability * weights.get(token, 1) for token, probability in slot.choices})

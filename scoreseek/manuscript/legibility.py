@@ -124,7 +124,9 @@ def _is_modern(readings: Sequence[Reading]) -> bool:
     if fmean(not _MODERN_CLEFS.isdisjoint(staff[:3]) for staff in staves) <= 0.6:
         return barred and error_rate(readings) > 0.2
     short = sum(note.startswith(_SHORT_NOTES) for note in notes) / max(len(notes), 1)
-    return barred or short > 2 / 3 if len(staves) >= 4 else barred and short > 1 / 3
+    if len(staves) >= 4:
+        return barred or short > 2 / 3
+    return barred and short > 1 / 3
 
 
 def _holds(tokens: Sequence[str], family: str) -> bool:

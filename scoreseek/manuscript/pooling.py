@@ -1,6 +1,6 @@
 """One reading from several of the same staff, by their mean probabilities (after ROVER, Fiscus 1997)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ def pooled(readings: Sequence[Reading]) -> Reading:
     for count, reading in enumerate(readings[1:], 2):
         slots = _merged(slots, reading.slots, 1 / count)
     floor = floor_of(np.array([p for slot in slots for token, p in slot.choices if token]), MOST_CHOICES)
-    kept = (_slot(slot, {token: p for token, p in slot.choices if p >= floor}) for slot in slots)
+    kept = (slot.weighted({token: p for token, p in slot.choices if p >= floor}) for slot in slots)
     return Reading(tuple(slot for slot in kept if slot.likeliest_symbol), _spots(readings))
 
 
@@ -32,7 +32,7 @@ def _merged(ours: Sequence[Slot], theirs: Sequence[Slot], weight: float) -> list
         choices = {token: (1 - weight) * p for token, p in (own.choices if own else _EMPTY)}
         for token, probability in other.choices if other else _EMPTY:
             choices[token] = choices.get(token, 0) + weight * probability
-        return _slot(max(filter(None, (own, other)), key=lambda slot: slot.best != GAP), choices)
+        return max(filter(None, (own, other)), key=lambda slot: slot.best != GAP).weighted(choices)
 
     slots, i, j = [], 0, 0
     for next_i, next_j in [*matched(_affinities(ours, theirs)), (len(ours), len(theirs))]:
@@ -56,22 +56,17 @@ def _affinities(ours: Sequence[Slot], theirs: Sequence[Slot]) -> np.ndarray:
     return table
 
 
-def _slot(slot: Slot, weights: Mapping[str, float]) -> Slot:
-    total = sum(weights.values())
-    choices = sorted(((token, weight / total) for token, weight in weights.items()), key=lambda it: -it[1])
-    return Slot(slot.left, slot.right, tuple(choices), choices[0][0], slot.details)
-
-
 def _spots(readings: Sequence[Reading]) -> dict[str, Spot]:
     everywhere = sorted(
         (it for each in readings for it in each.spots.items()), key=lambda it: it[1].probability
     )
-    means = dict.fromkeys(dict(everywhere), 0.0)
+    likeliest = dict(everywhere)
+    means = dict.fromkeys(likeliest, 0.0)
     for token, spot in everywhere:
         means[token] += spot.probability / len(readings)
     floor = floor_of(np.array([*means.values()]), MOST_SPOTS)
     return {
         token: replace(spot, probability=means[token])
-        for token, spot in dict(everywhere).items()
+        for token, spot in likeliest.items()
         if means[token] >= floor
     }

@@ -31,6 +31,14 @@ class Slot:
         """`best` with its details spelled."""
         return spelled(self.best, self.details)
 
+    def weighted(self, weights: Mapping[str, float]) -> "Slot":
+        """With these choices in proportion to their weights, and the heaviest as its best."""
+        total = sum(weights.values())
+        choices = sorted(
+            ((token, weight / total) for token, weight in weights.items()), key=lambda it: -it[1]
+        )
+        return Slot(self.left, self.right, tuple(choices), choices[0][0], self.details)
+
     def in_detail(self) -> "Slot":
         """With the details spelled in every choice that can have them."""
         if not self.details:
