@@ -18,6 +18,7 @@ from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.batches import aged
 from scoreseek.manuscript.neural.material import Material, read_material
 from scoreseek.manuscript.neural.network import Network, Sizes, model_of, network_of
+from scoreseek.manuscript.neural.quantising import quantised
 from scoreseek.manuscript.neural.recogniser import NeuralRecogniser
 from scoreseek.manuscript.neural.trainer import Trainer
 from scoreseek.manuscript.neural.training import surest, symbol_error
@@ -81,6 +82,7 @@ def build(
         sizes = _sizes(base, {name: size for name, size in asked.items() if size is not None})
         for line in train(read_material(data), output, Budget(steps, 3600 * hours), sizes, base, seed):
             click.echo(line)
+        write_file(output, quantised(Model.from_bytes(output.read_bytes())).to_bytes())
     except InputError as error:
         raise click.ClickException(str(error)) from None
 

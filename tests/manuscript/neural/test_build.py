@@ -11,7 +11,7 @@ from scoreseek.manuscript.models import Model  # noqa: E402
 from scoreseek.manuscript.neural import build  # noqa: E402
 from scoreseek.manuscript.neural.material import Material  # noqa: E402
 from scoreseek.manuscript.neural.network import Sizes  # noqa: E402
-from scoreseek.manuscript.neural.recogniser import NeuralRecogniser  # noqa: E402
+from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
 from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
 from scoreseek.manuscript.synthesis.autographs import Autograph  # noqa: E402
 
@@ -54,6 +54,7 @@ def test_a_network_of_other_sizes_records_them_and_reads(material, tmp_path):
     model = Model.from_bytes((tmp_path / "new.model").read_bytes())
     assert Sizes.of(model) == Sizes(zoom=2, depth=2, fine=6, coarse=8, column=10)
     assert len(NeuralRecogniser(model).look(material.books[0][0])[0]) == 144 // 2
+    assert b"QuantizeLinear" in model.files[NETWORK_FILE]
 
 
 def test_only_a_model_that_reads_well_learns_from_its_own_readings(material, tmp_path, monkeypatch):

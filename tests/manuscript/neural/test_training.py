@@ -14,7 +14,7 @@ from scoreseek.manuscript.neural.batches import nearest_school  # noqa: E402
 from scoreseek.manuscript.neural.network import Network, Sizes, model_of, network_of  # noqa: E402
 from scoreseek.manuscript.neural.recogniser import NETWORK_FILE, NeuralRecogniser  # noqa: E402
 from scoreseek.manuscript.neural.trainer import Trainer, ctc_loss  # noqa: E402
-from scoreseek.manuscript.neural.training import learn  # noqa: E402
+from scoreseek.manuscript.neural.training import learn, symbol_error  # noqa: E402
 from scoreseek.manuscript.neural.vocabulary import Vocabulary  # noqa: E402
 from scoreseek.manuscript.synthesis import Synthesiser  # noqa: E402
 from scoreseek.progress import Cancelled  # noqa: E402
@@ -43,6 +43,13 @@ def test_a_new_shape_is_learnt_and_read_on_other_staves(shipped, staves):
     assert curve[-1].loss < curve[0].loss
     assert curve[-1].error < curve[0].error
     assert model.provenance["data"].endswith("then 12 transcribed staves")
+
+
+def test_the_shipped_network_in_integers_reads_as_its_weights_do(shipped):
+    unrounded = model_of(network_of(shipped, Vocabulary(shipped.vocabulary)).eval(), shipped.settings, {})
+    reader, synthesiser = NeuralRecogniser(unrounded), Synthesiser(400, seed=5)
+    strips = [synthesiser.sample().strip for _ in range(30)]
+    assert symbol_error(shipped, [(strip, reader.reading(strip).best) for strip in strips]) < 0.02
 
 
 def test_a_new_shape_changes_no_reading_until_it_is_learnt(shipped, staves):
