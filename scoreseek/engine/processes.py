@@ -77,6 +77,7 @@ def _start(prepare: bytes) -> None:
     if sys.platform != "win32":
         os.nice(10)  # the window comes first
     collect_garbage_seldom()
+    bytes(30_000_000)  # once it has freed a block this large, glibc reuses smaller ones and maps none anew
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
     pickle.loads(prepare)()

@@ -8,6 +8,7 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.continuation import runs_on
 from scoreseek.manuscript.reading import Reading, Slot, Spot
 from scoreseek.manuscript.staff import MARGIN, SPACING
@@ -138,13 +139,15 @@ def _align_slots(tokens: Sequence[str], slots: Sequence[Slot]) -> dict[int, Slot
     return {token: slots[slot] for token, slot in matched(_affinities(tokens, slots))}
 
 
+@kernel()
 def matched(affinities: Floats) -> list[tuple[int, int]]:
     """The pairs of a row and a column, both in order, whose total affinity is highest."""
     # table[i, j]: the best total of the first i rows with the first j columns
     pairs, (i, j) = [], affinities.shape
     table = np.zeros((i + 1, j + 1))
-    for above, row, gains in zip(table, table[1:], affinities, strict=False):
-        np.maximum.accumulate(np.maximum(above[1:], above[:-1] + gains), out=row[1:])
+    for row, column in np.ndindex(i, j):
+        paired = table[row, column] + affinities[row, column]
+        table[row + 1, column + 1] = max(paired, table[row, column + 1], table[row + 1, column])
     while i and j:
         if table[i, j] == table[i, j - 1]:
             j -= 1

@@ -49,7 +49,7 @@ class Slot:
     @property
     def confidence(self) -> float:
         """The probability of `best`."""
-        return dict(self.choices).get(self.best, 0.0)
+        return next((probability for token, probability in self.choices if token == self.best), 0.0)
 
     @property
     def likeliest_symbol(self) -> str:

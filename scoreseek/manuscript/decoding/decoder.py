@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from scoreseek.manuscript.decoding.beam import Floats, Ints, Network, look_ahead, search
 from scoreseek.manuscript.decoding.lattice import Lattice
@@ -98,6 +98,13 @@ def ctc_decoder(vocabulary: Sequence[str], frame_width: int = 4, beam: float = B
         by_consensus=True,
     )
     return Decoder(topology, beam=beam)
+
+
+def ctc_lattice(vocabulary: Sequence[str], scores: NDArray[np.float32], frame_width: int) -> Lattice:
+    """As `ctc_decoder` gives it, but sooner: most symbols are outside the beam in every frame of a staff."""
+    seen = np.flatnonzero(scores[:, 1:].max(axis=0, initial=-np.inf) > np.log(BEAM))
+    decoder = ctc_decoder([vocabulary[index] for index in seen.tolist()], frame_width)
+    return decoder.lattice(scores[:, np.append(0, 1 + seen)])
 
 
 # Each of these gives a Network's weight, after and closing, and the label just read in each context.

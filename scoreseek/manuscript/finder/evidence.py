@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.staff import Image
 
 Floats = NDArray[np.floating]
@@ -52,30 +53,48 @@ class Pyramid:
         return cv2.remap(self.levels[scale], columns, rows, cv2.INTER_LINEAR, borderValue=self.paper)
 
 
-def ridges(grey: Image, paper: float) -> tuple[Image, Image]:
-    """Grey levels by which each pixel is darker, and lighter, than the paper both above and below it.
+def ridges(grey: Image, paper: float) -> NDArray[np.int16]:
+    """Grey levels by which each pixel is darker than the paper above and below it; negative if lighter.
 
     A ruled line has like paper on its two sides and is even along its length. The tops of letters and the
-    hatching of ornaments are not, so darkness counts only as far as it exceeds those two differences.
+    hatching of ornaments are not, so a ridge counts only as far as it exceeds those two differences.
     """
-    padded = cv2.copyMakeBorder(grey, _REACH, _REACH, 1, 1, cv2.BORDER_CONSTANT, value=paper)
-    above, below = padded[: -2 * _REACH, 1:-1], padded[2 * _REACH :, 1:-1]
-    along = cv2.absdiff(padded[_REACH:-_REACH, 2:], padded[_REACH:-_REACH, :-2])
-    unevenness = cv2.max(cv2.absdiff(above, below), along)
-    darker = cv2.subtract(cv2.subtract(cv2.min(above, below), grey), unevenness)
-    return darker, cv2.subtract(cv2.subtract(grey, cv2.max(above, below)), unevenness)
+    return _ridges(cv2.copyMakeBorder(grey, _REACH, _REACH, 1, 1, cv2.BORDER_CONSTANT, value=paper))
 
 
-def votes(sides: tuple[Image, Image], contrast: int) -> Floats:
+def votes(ridges: NDArray[np.int16], contrast: int) -> Floats:
     """From -1 to 1 for each row of each cell. A ridge of `contrast` counts as much as the blackest one."""
-    darker, lighter = (cv2.threshold(side, contrast, 0, cv2.THRESH_TRUNC)[1] for side in sides)
-    return cell_sums(cv2.subtract(darker, lighter, dtype=cv2.CV_32F)) / np.float32(SAMPLES * contrast)
+    return cell_sums(ridges, -contrast, contrast) / np.float32(SAMPLES * contrast)
 
 
-def cell_sums(values: NDArray) -> Floats:
-    """Sums of each `SAMPLES` columns. A matrix product is several times quicker than `sum` here."""
-    whole = values[:, : values.shape[1] // SAMPLES * SAMPLES].astype(np.float32, copy=False)
-    return (whole.reshape(-1, SAMPLES) @ np.ones(SAMPLES, np.float32)).reshape(len(values), -1)
+@kernel()
+def cell_sums(values: NDArray[np.int16], least: int, most: int) -> Floats:
+    """Sums of each `SAMPLES` columns, with every value held between the limits."""
+    sums, held = np.empty((len(values), values.shape[1] // SAMPLES), np.float32), np.empty_like(values[0])
+    for row in range(len(values)):
+        for column in range(len(held)):
+            held[column] = min(max(values[row, column], np.int16(least)), np.int16(most))
+        for cell in range(sums.shape[1]):
+            total = np.int16(0)
+            for sample in range(SAMPLES):
+                total = np.int16(total + held[cell * SAMPLES + sample])
+            sums[row, cell] = total
+    return sums
+
+
+@kernel()
+def _ridges(padded: Image) -> NDArray[np.int16]:
+    """Every value is narrowed, so that the compiler works on many pixels at once."""
+    result = np.empty((len(padded) - 2 * _REACH, padded.shape[1] - 2), np.int16)
+    for row in range(len(result)):
+        above, level, below = padded[row], padded[row + _REACH], padded[row + 2 * _REACH]
+        for column in range(result.shape[1]):
+            up, down, grey = np.int16(above[column + 1]), np.int16(below[column + 1]), level[column + 1]
+            along = np.int16(np.int16(level[column + 2]) - level[column])
+            unevenness = max(abs(np.int16(up - down)), abs(along))
+            darker = max(np.int16(min(up, down) - grey - unevenness), np.int16(0))
+            result[row, column] = darker - max(np.int16(grey - max(up, down) - unevenness), np.int16(0))
+    return result
 
 
 def _ink(grey: Image) -> tuple[float, bool]:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from statistics import median
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreseek.compiled import kernel
 from scoreseek.manuscript.finder.evidence import ROWS, Floats
 from scoreseek.manuscript.finder.track import MIDDLE, Track
 
@@ -16,17 +16,28 @@ _MOST_UNEVEN = 0.2  # spaces by which a line ruled by hand may stray from its ev
 
 def snap(track: Track) -> Track:
     """Moved and stretched onto the nearest lines, to a fraction of a pixel."""
-    around = np.maximum(track.votes[track.rows[:, None] + _NEAR], 0) ** 2  # (lines, near rows, cells)
-    centres = (around * _NEAR[:, None]).sum(axis=1) / (around.sum(axis=1) + 1e-3)
-    lever = track.offsets[:, None]
-    errors = (centres + track.rows[:, None] - MIDDLE) / ROWS - lever
-    weights = around.max(axis=1) + 0.02
-    shift = (weights * errors).sum(axis=0) / weights.sum(axis=0)
-    leverage = (weights * lever**2).sum(axis=0)
-    stretch = (weights * (errors - shift) * lever).sum(axis=0) / leverage
-    y = smooth(track.y + shift * track.spacing, weights.sum(axis=0), 2)
-    spacing = smooth(track.spacing * (1 + stretch), leverage, 6)
+    shift, weight, stretch, leverage = _misfits(track.votes, track.rows, track.offsets)
+    y = smooth(track.y + shift * track.spacing, weight, 2.0)
+    spacing = smooth(track.spacing * (1 + stretch), leverage, 6.0)
     return replace(track, y=y, spacing=spacing.clip(0.5 * track.size, 2 * track.size))
+
+
+@kernel()
+def _misfits(votes: Floats, rows: NDArray[np.intp], offsets: Floats) -> Floats:
+    """By cell: the shift onto the lines, in spaces, and its weight; then the stretch, and its weight."""
+    result = np.empty((4, votes.shape[1]))
+    for cell in range(votes.shape[1]):
+        weight = error = lever = torque = leverage = 0.0
+        for line, offset in enumerate(offsets):
+            total = moment = peak = 0.0
+            for near in _NEAR:
+                power = max(votes[rows[line] + near, cell], 0.0) ** 2
+                total, moment, peak = total + power, moment + power * near, max(peak, power)
+            share, off = peak + 0.02, (moment / (total + 1e-3) + rows[line] - MIDDLE) / ROWS - offset
+            weight, error, lever = weight + share, error + share * off, lever + share * offset
+            torque, leverage = torque + share * off * offset, leverage + share * offset**2
+        result[:, cell] = error / weight, weight, (torque - error / weight * lever) / leverage, leverage
+    return result
 
 
 def fit_lines(track: Track, least_share: float = 0.35) -> Track:
@@ -59,10 +70,16 @@ def _lines_near(track: Track, expected: NDArray[np.intp]) -> tuple[Floats, Float
     return rows, peaks * np.minimum(np.where(at_edge, (1.3 * evenness) ** 3, 1.7 * evenness), 1)
 
 
+@kernel(error_model="numpy")
 def smooth(values: Floats, weights: Floats, sigma: float) -> Floats:
     """Straight lines fitted under a sliding Gaussian window, which keep the slope at the ends."""
-    at = np.arange(len(values))
-    terms = weights * np.array([at**0, at, at**2, values, values * at])
-    window = (int(3 * sigma) * 2 + 1, 1)
-    total, x, xx, y, xy = cv2.GaussianBlur(terms, window, sigma, borderType=cv2.BORDER_CONSTANT)
-    return y / total + (xy * total - x * y) / (xx * total - x * x) * (at - x / total)
+    reach, result = int(3 * sigma), np.empty(len(values))
+    window = [np.exp(-0.5 * (distance / sigma) ** 2) for distance in range(reach + 1)]
+    for at in range(len(values)):
+        total = x = xx = y = xy = 0.0
+        for away in range(max(-reach, -at), min(reach + 1, len(values) - at)):
+            weight, value = weights[at + away] * window[abs(away)], values[at + away]
+            total, x, xx = total + weight, x + weight * away, xx + weight * away**2
+            y, xy = y + weight * value, xy + weight * value * away
+        result[at] = (y * xx - x * xy) / (xx * total - x * x)
+    return result

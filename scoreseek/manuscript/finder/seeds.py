@@ -69,8 +69,7 @@ class SeedSearch:
 
 def _cell_votes(grey: Image, paper: float) -> Bytes:
     """(cells, rows), in bytes because whole pages are summed many times over."""
-    darker = cv2.threshold(ridges(grey, paper)[0], FAINT, 0, cv2.THRESH_TRUNC)[1]
-    cells = cell_sums(darker) * (_FULL / _WINDOW / SAMPLES / FAINT)
+    cells = cell_sums(ridges(grey, paper), 0, FAINT) * (_FULL / _WINDOW / SAMPLES / FAINT)
     return cv2.dilate(cv2.transpose(cells.astype(np.uint8)), np.ones((1, 2), np.uint8))
 
 

@@ -84,8 +84,8 @@ class Track:
     @cached_property
     def depth(self) -> float:
         """Grey levels by which the lines are darker than the paper, where they show."""
-        darker = np.sort(self._ridges[0][self.rows], axis=None, kind="stable")  # a radix sort
-        return float(darker[darker.size * 3 // 4])
+        darker = np.sort(self._ridges[self.rows], axis=None)
+        return float(max(darker[darker.size * 3 // 4], 0))
 
     @property
     def darkness(self) -> float:
@@ -138,7 +138,7 @@ class Track:
         return (self.rows[1:] + self.rows[:-1]) // 2
 
     @cached_property
-    def _ridges(self) -> tuple[Image, Image]:
+    def _ridges(self) -> NDArray[np.int16]:
         return ridges(self.band, self.pyramid.paper)
 
     def part(self, start: int, stop: int) -> "Track":

@@ -9,7 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from scoreseek.errors import InputError
-from scoreseek.manuscript.decoding import Lattice, ctc_decoder
+from scoreseek.manuscript.decoding import Lattice, ctc_lattice
 from scoreseek.manuscript.legibility import doubt
 from scoreseek.manuscript.models import Model
 from scoreseek.manuscript.neural.inputs import FRAME_WIDTH, SMALL_NOTE, STRIDE, WIDENING, ink_of, padded
@@ -41,8 +41,6 @@ class NeuralRecogniser:
     def __init__(self, model: Model) -> None:
         self.vocabulary = model.vocabulary
         self._factored = Vocabulary(model.vocabulary)
-        self._decoder = ctc_decoder(model.vocabulary, FRAME_WIDTH)
-        self._widened_decoder = ctc_decoder(model.vocabulary, FRAME_WIDTH // WIDENING)
         self._labels = {token: label for label, token in enumerate(model.vocabulary, 1)}
         self._outputs = ["shapes", "steps", "size", *["details"] * bool(model.settings.get("details"))]
         options = onnxruntime.SessionOptions()
@@ -59,7 +57,7 @@ class NeuralRecogniser:
 
     def lattice(self, strip: Image) -> Lattice:
         look, stretch = self._first_look(strip)
-        return (self._decoder if stretch == 1 else self._widened_decoder).lattice(look.scores)
+        return ctc_lattice(self.vocabulary, look.scores, FRAME_WIDTH // stretch)
 
     def reading(self, strip: Image) -> Reading:
         """A doubtful staff is read twice more, narrower and wider, since the errors of each look differ."""
@@ -91,8 +89,9 @@ class NeuralRecogniser:
     def _reading(self, look: Look, stretch: float) -> Reading:
         """In the columns of the strip as it was before it was stretched."""
         # A symbol's extent is not stretched with it.
-        decoder, width = (self._decoder, FRAME_WIDTH) if stretch < _WIDE else (self._widened_decoder, 1)
-        reading, scale = decoder.lattice(look.scores).reading(), FRAME_WIDTH / width / stretch
+        width = FRAME_WIDTH if stretch < _WIDE else FRAME_WIDTH // WIDENING
+        reading = ctc_lattice(self.vocabulary, look.scores, width).reading()
+        scale = FRAME_WIDTH / width / stretch
         slots = [self._detailed(look, width, slot) for slot in reading.slots]
         if scale == 1:
             return Reading(tuple(slots), reading.spots)
@@ -125,7 +124,9 @@ def token_scores(shapes: Scores, steps: Scores, vocabulary: Vocabulary) -> Score
     shapes, steps = _log_softmax(shapes), _log_softmax(steps)
     shapes[:, 1:] -= np.log(np.exp(steps) @ vocabulary.allowed + 1e-30)
     shape_of, step_of = vocabulary.indices
-    return np.hstack([shapes[:, :1], shapes.take(1 + shape_of, axis=1) + steps.take(step_of, axis=1)])
+    scores = shapes.T.copy()[np.append(0, 1 + shape_of)]  # transposed, since whole rows are gathered quickest
+    scores[1:] += steps.T.copy()[step_of]
+    return scores.T
 
 
 def _log_softmax(logits: Scores) -> Scores:

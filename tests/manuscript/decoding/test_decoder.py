@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoreseek.manuscript.decoding import Decoder, NGram, Topology, ctc_decoder
+from scoreseek.manuscript.decoding import Decoder, NGram, Topology, ctc_decoder, ctc_lattice
 from scoreseek.manuscript.decoding.ngram import EDGE, count_grams
 from scoreseek.manuscript.reading import Slot
 from scoreseek.notation.tokens import GAP
@@ -115,6 +115,19 @@ def test_hmm_with_ngram_sums_over_paths(seed, frames, lengths, order):
     scores = random.normal(0, 2, (frames, len(stay)))
     lattice = Decoder(topology, ngram, beam=0.0).lattice(scores)
     check_against(dict(hmm_paths(np.exp(scores), topology, ngram)), lattice)
+
+
+@examples
+@given(seeds)
+def test_leaving_out_the_symbols_outside_the_beam_changes_no_posterior(seed):
+    random, symbols = np.random.default_rng(seed), list("abcdefgh")
+    scores = random.normal([4, *random.choice([0, -12, -30], 8)], 3, (30, 9)).astype(np.float32)
+    scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
+    whole = ctc_decoder(symbols, 2).lattice(scores).posteriorgram()
+    short = ctc_lattice(symbols, scores, 2).posteriorgram()
+    rows = dict(zip(short.tokens, short.values, strict=True))
+    for token, values in zip(whole.tokens, whole.values, strict=True):
+        assert rows.get(token, np.zeros(30)) == pytest.approx(values, abs=0.001)
 
 
 @examples
