@@ -19,9 +19,11 @@ from scoreseek.melody.ranking.forks import Forest, node_count, root, split
 from scoreseek.melody.trees import LABELS
 
 Integers = NDArray[np.int32]
+i32 = np.int32  # a result that is not cast back is widened, and fewer fit in a register
 
 MOST_PAIRS = 400_000_000  # of nodes, one from each forest; time and memory grow with it
 _AT_ONCE = 20_000_000  # pairs of subtrees
+_LANES = 256
 _LABELS = {label: number for number, label in enumerate(LABELS)}
 
 
@@ -29,10 +31,11 @@ class _Level(NamedTuple):
     """The different subtrees at one depth."""
 
     labels: Integers
-    sizes: Integers
     starts: Integers  # of each one's children, and then their end
     children: Integers  # places in the next level
     costs: Integers  # the children's sizes
+    widest: NDArray[np.intp]  # their own places, from the most children to the fewest
+    width: int  # the most children
 
 
 class Forests:
@@ -40,6 +43,7 @@ class Forests:
 
     def __init__(self, forests: Sequence[Forest]) -> None:
         self.forests, self.levels = forests, []
+        self.largest = 1 + max(sum(map(node_count, forest)) for forest in forests)  # in nodes
         nodes = [(root(forest[0], 1), forest) for forest in forests]
         while nodes:
             labels, rows = zip(*nodes, strict=True)
@@ -47,9 +51,9 @@ class Forests:
             children = np.fromiter(map(places.__getitem__, chain.from_iterable(rows)), np.int32)
             starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
             costs = np.fromiter(map(node_count, places), np.int32)[children]
-            sizes = 1 + np.diff(np.append(0, costs.cumsum())[starts]).astype(np.int32)
             numbers = np.fromiter(map(_LABELS.__getitem__, labels), np.int32)
-            self.levels.append(_Level(numbers, sizes, starts, children, costs))
+            widest, width = np.argsort(starts[:-1] - starts[1:]), max(map(len, rows))
+            self.levels.append(_Level(numbers, starts, children, costs, widest, width))
             nodes = [*map(split, places)]
 
     @cached_property
@@ -67,15 +71,14 @@ def bar_costs(first: Forest, second: Forest) -> NDArray[np.float64]:
     """The distance, shared among the bars of `first`. An inserted bar is charged to the bar before it."""
     a, b = Forests([first]), Forests([second])
     ours, theirs, between = a.levels[0], b.levels[0], _at_depth(a, b, 1)
-    table = _table(ours, theirs)
-    _compare(ours, theirs, between, table)
     row, column = len(first), len(second)
-    costs = np.zeros(row)
+    table, costs = np.empty((column + 1, row + 1), np.int32), np.zeros(row)
+    whole = _compare(ours, theirs, between, table[:, :, None]).item()
     while row:
         here, bar = table[column, row], row - 1
         if (
             column
-            and here == table[column - 1, bar] + between[theirs.children[column - 1], ours.children[bar]]
+            and here == table[column - 1, bar] + between[ours.children[bar], theirs.children[column - 1]]
         ):
             row, column = row - 1, column - 1
         elif here == table[column, bar] + ours.costs[bar]:
@@ -83,7 +86,7 @@ def bar_costs(first: Forest, second: Forest) -> NDArray[np.float64]:
         else:
             column -= 1
         costs[bar] += here - table[column, row]
-    costs[0] += table[column, 0]
+    costs[0] += whole - costs.sum()
     return costs
 
 
@@ -91,44 +94,54 @@ def _between(one: Forests, others: Forests) -> Integers:
     pairs = max(len(a.labels) * len(b.labels) for a, b in zip(one.levels, others.levels, strict=False))
     if pairs > _AT_ONCE and len(others.forests) > 1:
         return np.concatenate([_between(one, half) for half in others.halves])
-    return _at_depth(one, others, 0)[:, 0]
+    return _at_depth(one, others, 0)[0]
 
 
 def _at_depth(a: Forests, b: Forests, depth: int) -> Integers:
-    """The distances from each subtree of `b` at that depth to each of `a`."""
-    if int(a.levels[0].sizes.max()) * int(b.levels[0].sizes.max()) > MOST_PAIRS:
+    """The distances from each subtree of `a` at that depth to each of `b`."""
+    if a.largest * b.largest > MOST_PAIRS:
         raise InputError("the melodies are too long for tree edit distance: choose another method")
     below = np.empty((0, 0), np.int32)
     for ours, theirs in [*zip(a.levels, b.levels, strict=False)][depth:][::-1]:
-        below = _compare(ours, theirs, below, _table(ours, theirs))
+        below = _compare(ours, theirs, below, np.empty((2, ours.width + 1, _LANES), np.int32))
     return below
 
 
-def _table(a: _Level, b: _Level) -> Integers:
-    return np.empty((np.diff(b.starts).max() + 1, np.diff(a.starts).max() + 1), np.int32)
-
-
 @kernel()
-def _compare(a: _Level, b: _Level, below: Integers, table: Integers) -> Integers:
-    """(b, a) distances, from those of the level below. `table` is left with the last pair's edit table."""
-    here = np.empty((len(b.labels), len(a.labels)), np.int32)
-    for v in range(len(b.labels)):
-        y, n = b.starts[v], b.starts[v + 1] - b.starts[v]
+def _compare(a: _Level, b: _Level, below: Integers, tables: Integers) -> Integers:
+    """(a, b) distances, from those of the level below.
+
+    `tables` is (columns, rows, lanes): the edit tables of a subtree of `a` against many of `b`, which the
+    processor fills side by side. Two columns are enough, for they are used in turn.
+    """
+    here, (kept, _, lanes) = np.empty((len(a.labels), len(b.labels)), np.int32), tables.shape
+    for first in range(0, len(b.labels), lanes):
+        subtrees = b.widest[first : first + lanes]
+        widths = b.starts[subtrees + 1] - b.starts[subtrees]
+        children, costs = np.empty((widths[0], lanes), np.uint32), np.empty((widths[0], lanes), np.int32)
+        going, paired = np.zeros(widths[0], np.intp), np.empty(lanes, np.int32)
+        for lane, v in enumerate(subtrees):
+            for j in range(widths[lane]):
+                children[j, lane], costs[j, lane] = b.children[b.starts[v] + j], b.costs[b.starts[v] + j]
+                going[j] += 1
         for u in range(len(a.labels)):
             x, m = a.starts[u], a.starts[u + 1] - a.starts[u]
-            relabel = a.labels[u] != b.labels[v]
-            if m == 0 or n == 0:
-                here[v, u] = relabel + a.sizes[u] + b.sizes[v] - 2
-                continue
-            table[0, 0] = relabel
+            for lane in range(len(subtrees)):
+                tables[0, 0, lane] = 0
             for i in range(m):
-                table[0, i + 1] = table[0, i] + a.costs[x + i]
-            for j in range(n):
-                child, cost = b.children[y + j], b.costs[y + j]
-                last = table[j + 1, 0] = table[j, 0] + cost
+                for lane in range(len(subtrees)):
+                    tables[0, i + 1, lane] = tables[0, i, lane] + a.costs[x + i]
+            for j in range(widths[0]):
+                old, new, child, inserted = tables[j % kept], tables[(j + 1) % kept], children[j], costs[j]
+                for lane in range(going[j]):
+                    new[0, lane] = old[0, lane] + inserted[lane]
                 for i in range(m):
-                    paired = table[j, i] + below[child, a.children[x + i]]
-                    last = min(paired, table[j, i + 1] + cost, last + a.costs[x + i])
-                    table[j + 1, i + 1] = last
-            here[v, u] = table[n, m]
+                    apart, deleted = below[a.children[x + i]], a.costs[x + i]
+                    for lane in range(going[j]):
+                        paired[lane] = old[i, lane] + apart[child[lane]]
+                    for lane in range(going[j]):
+                        alone = min(i32(old[i + 1, lane] + inserted[lane]), i32(new[i, lane] + deleted))
+                        new[i + 1, lane] = min(paired[lane], alone)
+            for lane, v in enumerate(subtrees):
+                here[u, v] = tables[widths[lane] % kept, m, lane] + (a.labels[u] != b.labels[v])
     return here
