@@ -18,6 +18,7 @@ FEWEST, SHARE, SHORTLIST = 120, 0.04, 300
 MOST_NUMBERED = 1_000_000
 """Every new query adds to the numbering of tree events. Past this size it is begun afresh."""
 NO_SONG = ""
+_STILL_INDEXED = 0.9  # if less is left, as for a fold, a new index soon repays its making
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Collection:
                 its[0].song: its for its in sorted(filter(None, songs.values()), key=lambda its: its[0].id)
             }
         result._count_cache = self.count_cache()
-        if not new and len(entries) > EXHAUSTIVE:
+        if not new and len(entries) > max(EXHAUSTIVE, _STILL_INDEXED * len(self.entries)):
             result._index = self._indexed()
 
         for song, model in self._models.copy().items():

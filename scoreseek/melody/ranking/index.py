@@ -37,7 +37,7 @@ _CHANCES = 0.33  # lost for each query note and each factor of e in the melody's
 
 _TRAITS = list(_COSTS)
 _SCALES = np.array([[cost] for cost, _ in _COSTS.values()], np.float32)
-_CAPS = tuple(cap for _, cap in _COSTS.values())
+_CAPS = np.array([cap for _, cap in _COSTS.values()], np.uint8)
 _MIDDLE, _HIGHEST = 115, 230  # of a trait as a byte
 _ABSENT = 255  # so far from any trait that padding matches nothing
 
@@ -97,11 +97,12 @@ def _best_paths(query: NDArray[u8], block: NDArray[u8], lengths: NDArray[np.int6
     for lane in range(_LANES):
         old[1, lane] = _ENDS
     for note in query:
-        losses[:] = 0
-        for trait in range(len(_CAPS)):
-            ours, row, cap = note[trait], rows[trait], u8(_CAPS[trait])
-            for at in range(len(losses)):
-                losses[at] = u8(losses[at] + min(u8(max(ours, row[at]) - min(ours, row[at])), cap))
+        for at in range(len(losses)):
+            loss = u8(0)
+            for trait in range(len(_CAPS)):
+                ours, theirs = note[trait], rows[trait, at]
+                loss = u8(loss + min(u8(max(ours, theirs) - min(ours, theirs)), _CAPS[trait]))
+            losses[at] = loss
         for lane in range(_LANES):
             jumping[lane] = best[lane] - _JUMP
         for j in range(notes):
