@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,6 @@ def window_after(project, *dropped, **limits):
 
 
 def _drive_window(project, *dropped):
-    from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
     from scoreseek.engine import demo
@@ -61,9 +61,10 @@ def _drive_window(project, *dropped):
     window = start(project)
     if dropped:
         window.melodies.add(dropped)
-    QTest.qWait(1)
+    application.processEvents()
     while not window.settled:
-        QTest.qWait(10)
+        time.sleep(0.01)  # `QTest.qWait` would keep the interpreter's lock from the jobs
+        application.processEvents()
     print(json.dumps([window.project.path.stem, window.banner.message.text()]))
     window.close()
     application.shutdown()
