@@ -13,6 +13,13 @@ class Cancelled(BaseException):
     """The user stopped the operation. Not an `Exception`, so that no per-file handler swallows it."""
 
 
+class Piecemeal:
+    """For the parts of a structure of millions of objects, whose freeing would stop every thread."""
+
+    def __del__(self) -> None:
+        """Any Python code lets another thread have a turn."""
+
+
 def silent(done: int, total: int, activity: str) -> None:
     """The `Progress` of a caller that is not watching."""
 

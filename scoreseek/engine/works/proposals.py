@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -52,6 +53,7 @@ class Proposals:
         self._pages = pages
         self._tables = WorkTables(pages.database)
         self._unsaved: list[_Proposal] | None = None  # those of a project that cannot be written
+        self._updating = threading.Lock()
 
     def stored(self, claims: Claims) -> list[PageWork]:
         """As they were last made, less what the user has taken from them since."""
@@ -66,7 +68,18 @@ class Proposals:
         return [PageVoice(voice.spans) for free, _ in self._by_batch(claims, progress) for voice in free]
 
     def update(self, claims: Claims, progress: Progress) -> None:
-        """Grouping is slow, so it is done again only if the free voices or their readings have changed."""
+        """Grouping is slow, so it is done again only if the free voices or their readings have changed.
+
+        Threads take turns, so that none groups what another is grouping.
+        """
+        while not self._updating.acquire(timeout=0.05):
+            progress(0, 0, "Finding voices")
+        try:
+            self._update(claims, progress)
+        finally:
+            self._updating.release()
+
+    def _update(self, claims: Claims, progress: Progress) -> None:
         for free, models in self._by_batch(claims, progress):
             stored, present = self._load(), {*self._pages.tables.written_staff_ids()}
             others = [it for it in stored if it.staves.isdisjoint(models) and it.staves & present]
@@ -138,14 +151,19 @@ class Proposals:
         if self._pages.database.read_only:
             self._unsaved = proposals
             return
-        table = self._tables.proposals
+        table, wanted = self._tables.proposals, {_row_of(proposal): proposal for proposal in proposals}
         with self._pages.database.transaction():
-            standing = claims.keys() | {id for it in {*proposals} & {*self._load()} for id in it.staves}
+            present = {(maker, voices): id for id, maker, voices in table.rows("id", "maker", "voices")}
+            standing = claims.keys() | {id for row in present.keys() & wanted for id in wanted[row].staves}
             self._tables.mendings.delete({*self._tables.mendings.ids()} - standing)
-            table.delete(table.ids())
-            for proposal in proposals:
-                voices = [(voice.checksum, [*map(stored_span, voice.spans)]) for voice in proposal.voices]
-                table.insert(maker=proposal.maker, voices=json.dumps(voices))
+            table.delete(id for row, id in present.items() if row not in wanted)
+            for maker, voices in (row for row in wanted if row not in present):
+                table.insert(maker=maker, voices=voices)
+
+
+def _row_of(proposal: _Proposal) -> tuple[str, str]:
+    voices = [(voice.checksum, [*map(stored_span, voice.spans)]) for voice in proposal.voices]
+    return proposal.maker, json.dumps(voices)
 
 
 def _reporting(items: Sequence[T], report: Callable[[], None]) -> Iterator[T]:

@@ -1,6 +1,7 @@
 """The project's staves in the form that voices are proposed and scored up from."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import inf
 
 from scoreseek.engine.pages.records import PageStaff
@@ -10,7 +11,8 @@ from scoreseek.manuscript.parts import ReadStaff
 
 def read_staff(staff: PageStaff, markings: Sequence[Marking] = ()) -> ReadStaff:
     kept = ((it.place.left, it.place.right) for it in markings if it.kept and it.place.staff == staff.id)
-    reading = staff.reading.in_detail() if staff.reading.best else None
+    # Only searches need the spots, which would be half of the memory that a book takes here.
+    reading = replace(staff.reading.in_detail(), spots={}) if staff.reading.best else None
     return ReadStaff(staff.id, staff.geometry, reading, (*_decided(staff), *kept))
 
 

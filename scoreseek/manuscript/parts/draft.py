@@ -14,11 +14,12 @@ from scoreseek.notation.interpreter import interpret
 from scoreseek.notation.mensuration import TimeSign
 from scoreseek.notation.symbols import Clef, NoteSymbol, symbol_of, symbols_of
 from scoreseek.notation.tokens import GAP
+from scoreseek.progress import Piecemeal
 
 _OPENING_DOUBT = 0.3  # rests beside the clef and the sign are often lost
 
 
-class Draft:
+class Draft(Piecemeal):
     def __init__(self, part: Part) -> None:
         self.stretches = part.stretches
         written = symbols_of(slot.best for _, slot in part.slots if slot.best != GAP)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from scoreseek.manuscript.reading import Reading, Slot
 from scoreseek.manuscript.staff import Staff
 from scoreseek.notation.symbols import symbol_of
+from scoreseek.progress import Piecemeal
 
 SURE = 0.9  # the probability from which a symbol is taken as read
 
@@ -36,7 +37,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ReadStaff:
+class ReadStaff(Piecemeal):
     """`settled` holds the ranges of columns where the user has decided what stands, or that nothing does."""
 
     id: int

@@ -27,7 +27,10 @@ def candidate_pairs(melodies: Sequence[Traits], progress: Progress) -> Pairs:
     count = len(melodies)
     if count <= 4 * NEAREST:
         return np.transpose(np.triu_indices(count, 1))
-    outlines, runs = np.array([_outline(melody) for melody in melodies]), _runs(melodies)
+    described = [
+        (_outline(it), _run_numbers(it)) for it in tracked(melodies, progress, "Describing melodies")
+    ]
+    outlines, runs = np.array([it for it, _ in described]), _runs([it for _, it in described])
     by_run, step, found = runs.T.tocsr(), max(_CELLS // count, 1), []
     for start in tracked(range(0, count, step), progress, "Looking for likenesses"):
         rows = np.arange(start, min(start + step, count))
@@ -59,11 +62,10 @@ def _outline(melody: Traits) -> NDArray[np.float32]:
     return (outline / (np.linalg.norm(outline) + 1e-6)).astype(np.float32)
 
 
-def _runs(melodies: Sequence[Traits]) -> "csr_array":
+def _runs(held: Sequence[NDArray[np.int64]]) -> "csr_array":
     """Rows of unit length, in which a run of notes weighs by its rarity."""
     from scipy.sparse import csr_array
 
-    held = [_run_numbers(melody) for melody in melodies]
     runs, rows = np.concatenate(held), np.repeat(np.arange(len(held)), [*map(len, held)])
     holders = np.bincount(runs)[runs]
     weights = np.log(len(held) / holders)

@@ -1,6 +1,8 @@
 """Voices and works are proposed, and what the user makes of them lasts."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import PIL.Image
 import pytest
@@ -52,6 +54,22 @@ def test_a_proposal_is_stored_with_its_maker_and_is_no_work_of_the_user(choirboo
         assert reopened.works.all() == [work]
         named = reopened.works.describe(work, "Hosanna")
         assert reopened.works.all() == [named]
+
+
+def test_threads_that_ask_for_the_works_at_once_group_them_once(choirbook, monkeypatch):
+    calls, group_voices, waiting = [], parts.group_voices, threading.Event()
+
+    def group(*given):
+        calls.append(given)
+        if len(calls) == 1:
+            calls.append(pool.submit(choirbook.works.all, lambda *_: waiting.set()))
+            waiting.wait()
+        return group_voices(*given)
+
+    monkeypatch.setattr(parts, "group_voices", group)
+    with ThreadPoolExecutor() as pool:
+        assert choirbook.works.all() == calls[1].result()
+    assert len(calls) == 2
 
 
 def test_a_large_project_is_grouped_in_runs_of_books(choirbook, songbook, monkeypatch):
