@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 
 class WhenShown(QObject):
@@ -19,6 +19,11 @@ class WhenShown(QObject):
         self._stale = not self._view.isVisible()
         if not self._stale:
             self._update()
+
+    def put_off(self, remark: QLabel) -> None:
+        """For work that the user has cancelled."""
+        self._stale = True
+        remark.setText("Cancelled. It goes on when you come back to this view.")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._stale:

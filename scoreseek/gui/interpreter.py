@@ -12,10 +12,11 @@ from PySide6.QtGui import QGuiApplication
 # Drawing gives up the interpreter's lock at nearly every call into Qt, and each time waits this long for a
 # busy thread to hand it back. Python's own interval is 5 ms.
 _SWITCH_SECONDS = 0.00005
-_SWEEP_INTERVAL_MS = 100
+_SWEEP_INTERVAL_MS = 50
 _LONG_TURN, _LONGEST_WAIT = 0.01, 0.12  # seconds; the window's thread may itself be waiting for the job
 
 _busy_since = inf  # of the window's thread
+_last_pause = 0.0
 
 
 def tune_interpreter() -> None:
@@ -31,7 +32,15 @@ def tune_interpreter() -> None:
 
 
 def give_way() -> None:
-    """For a job to call often. It pauses during a long turn of the event loop, which it would make longer."""
+    """For a job to call often. It pauses during a long turn of the event loop, which it would make longer.
+
+    It also pauses briefly now and then. A thread that drops the interpreter's lock and at once takes it
+    again, as numpy does, is never asked to hand it over.
+    """
+    global _last_pause
+    if time.monotonic() - _last_pause > _LONG_TURN:
+        time.sleep(_SWITCH_SECONDS)
+        _last_pause = time.monotonic()
     while _LONG_TURN < time.monotonic() - _busy_since < _LONGEST_WAIT:
         time.sleep(0.002)
 
@@ -53,9 +62,9 @@ def _watch_the_thread_of(application: QGuiApplication) -> None:
 
 
 def _collect_young() -> None:
-    (allocations, sweeps, _), (most_allocations, most_sweeps, _) = gc.get_count(), gc.get_threshold()
-    if allocations > most_allocations:
-        gc.collect(1 if sweeps > most_sweeps or allocations > 10 * most_allocations else 0)
+    """What survives is old at once, so that no sweep has more to visit than one interval has made."""
+    if gc.get_count()[0] > gc.get_threshold()[0]:
+        gc.collect(1)
 
 
 def _collect_if_away(state: Qt.ApplicationState) -> None:

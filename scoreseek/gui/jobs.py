@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -27,6 +28,7 @@ class Job:
     then: Callable[[Any], object] | None
     refused: Callable[[InputError], object] | None
     title: str | None
+    stopped: Callable[[], object] | None
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def cancel(self) -> None:
@@ -56,6 +58,7 @@ class Jobs(QObject):
         *,
         title: str | None = None,
         refused: Callable[[InputError], object] | None = None,
+        stopped: Callable[[], object] | None = None,
         patient: bool = False,
     ) -> Job:
         """Run `work(progress)` on another thread, then `then(result)` on this one.
@@ -63,8 +66,9 @@ class Jobs(QObject):
         A job supersedes any earlier one with the same key, which is cancelled and its result dropped; with
         None it supersedes nothing, and a `patient` one lets the running job finish first. A job with a title
         shows its progress and a Cancel button. Bad input goes to `refused`, or else to the window's banner.
+        `stopped` is called if it is cancelled and no other takes its place.
         """
-        job = Job(object() if key is None else key, work, then, refused, title)
+        job = Job(object() if key is None else key, work, then, refused, title, stopped)
         if job.key in self._running:
             if not patient:
                 self._running[job.key].cancel()
@@ -111,17 +115,22 @@ class Jobs(QObject):
                 unit = 1 + total // 2**30  # Qt's integers have 32 bits
                 self.progressed.emit(job, done // unit, total // unit, activity)
 
+        def work() -> object:
+            with suppress(Cancelled):  # here, or its traceback would take all that the job held to the window
+                return job.work(progress)
+            return None
+
         self._running[job.key] = job
         self.started.emit(job)
-        self._threads.submit(job.work, progress).add_done_callback(
-            lambda done: self._returned.emit(job, done)
-        )
+        self._threads.submit(work).add_done_callback(lambda done: self._returned.emit(job, done))
 
     def _deliver(self, job: Job, outcome: Future[Any]) -> None:
         del self._running[job.key]
         self.ended.emit(job)
         if job.key in self._waiting:
             self._start(self._waiting.pop(job.key))
+        elif job.cancelled.is_set() and job.stopped and not self._closed:
+            job.stopped()
         error = outcome.exception()
         if job.cancelled.is_set():
             return

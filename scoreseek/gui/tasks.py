@@ -44,7 +44,7 @@ class View:
         """Import all that it is made of, which is too slow for the window's thread."""
         load_engine()
         with _loading:
-            for module in (_PANELS[self.panel], *self.modules):
+            for module in (_PANELS[self.panel], *self.modules, "manual"):
                 import_module(f"scoreseek.gui.{module}")
             if self.plots:
                 import_module("pyqtgraph")

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QHeaderView,
+    QInputDialog,
     QLabel,
     QLayout,
     QMenu,
@@ -239,6 +240,24 @@ class Table(QTableWidget):
                 if row_index >= len(rows) - disabled:
                     item.setFlags(Qt.ItemFlag.NoItemFlags)
                 self.setItem(row_index, column_index, item)
+
+
+def ask_choice(
+    parent: QWidget, title: str, prompt: str, items: Sequence[str], first: str = "", *, editable: bool = True
+) -> str | None:
+    """Unlike `QInputDialog.getItem`, it does not measure every one of thousands of items."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(prompt)
+    dialog.setComboBoxEditable(editable)
+    dialog.setComboBoxItems(items)
+    dialog.setTextValue(first if first in items else items[0])
+    for box in dialog.findChildren(QComboBox):
+        box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.setMinimumContentsLength(40)
+    answer = dialog.textValue() if dialog.exec() else None
+    dialog.deleteLater()
+    return answer
 
 
 def ask_files(parent: QWidget, title: str, kinds: str) -> list[Path]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from math import inf
-from time import monotonic
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
@@ -20,12 +18,12 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 from scoreseek.engine.engraving import notes_at
 from scoreseek.engine.melodies import Melody, Node
 from scoreseek.gui.engraving.ink import Ink
+from scoreseek.gui.engraving.pacing import paced
 from scoreseek.gui.engraving.system import SPACE, Marks, PlacedSystem, Sheet
 from scoreseek.gui.figures import Picture
 
 MARGIN, LINE_GAP = 14, 12
 _LEAST_ZOOM, _MOST_ZOOM = 0.6, 3.0
-_ENGRAVING_SECONDS = 0.015  # of one repaint, after which further lines wait for the next
 
 
 class ScoreView(QAbstractScrollArea):
@@ -44,7 +42,6 @@ class ScoreView(QAbstractScrollArea):
         """Gives the tooltip of a node in a bar."""
         self._hovered: tuple[Sheet, Node] | None = None
         self._zoom, self._anchor, self._reach = 1.0, 0, 0
-        self._engrave_until = inf
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -100,11 +97,7 @@ class ScoreView(QAbstractScrollArea):
         ink = Ink.of(self.palette())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(area, ink.paper)
-        fresh = 0
-        for line in self._lines_in(area):
-            if not line.is_engraved and (fresh := fresh + 1) > 1 and monotonic() > self._engrave_until:
-                QTimer.singleShot(5, self.viewport(), self.viewport().update)
-                continue
+        for line in paced(self._lines_in(area), painter):
             marks = self.marks if line.sheet is self.sheet else Marks()
             if self._hovered and self._hovered[0] is line.sheet:
                 marks = replace(marks, hovered=self._hovered[1], lit=self._hovered[1].notes)
@@ -140,9 +133,7 @@ class ScoreView(QAbstractScrollArea):
             painter.translate(self.to_viewport(QPointF()))
             painter.scale(self._zoom, self._zoom)
             size = QSizeF(self.viewport().size()) / self._zoom
-            self._engrave_until = monotonic() + _ENGRAVING_SECONDS
             self.paint_page(painter, QRectF(self._to_page(QPointF()), size))
-            self._engrave_until = inf
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:

@@ -20,6 +20,7 @@ from scoreseek.gui.melodies.transport import Transport
 from scoreseek.gui.query.editor import QueryEditor
 from scoreseek.gui.widgets import (
     action,
+    ask_choice,
     ask_save_path,
     boxed,
     button,
@@ -222,14 +223,13 @@ class CollectionView(QWidget):
         fields = [field for field in listing.catalogue.fields if field not in (FILE, FOLD)]
         current = listing.fields[self.table.currentIndex().column()]
         title = f"Set a field of {len(ids):,} selected"
-        start = fields.index(current) if current in fields[1:] else 1
-        field, accepted = QInputDialog.getItem(
-            self, title, "Choose a field, or type a new one:", fields, start
-        )
-        if accepted:
+        first = current if current in fields[1:] else fields[1]
+        if (
+            field := ask_choice(self, title, "Choose a field, or type a new one:", fields, first)
+        ) is not None:
             text, accepted = QInputDialog.getText(self, title, "Its text, or nothing to take it away:")
-        if accepted:
-            self._set(ids, field, text)
+            if accepted:
+                self._set(ids, field, text)
 
     def _set(self, ids: Sequence[int], field: str, text: str) -> None:
         self._jobs.submit(None, lambda _: self._project.melodies.set_field(ids, field, text))

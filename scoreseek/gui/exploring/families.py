@@ -12,7 +12,7 @@ from scoreseek.gui.exploring.family import FamilyViews
 from scoreseek.gui.exploring.stack_view import KEY, STABLE
 from scoreseek.gui.figures import ask_and_save_figure, entitle
 from scoreseek.gui.freshness import WhenShown
-from scoreseek.gui.jobs import Job, Jobs
+from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided, Lines
 from scoreseek.gui.widgets import Table, action, ask_save_path, boxed, button, column, row, splitter
 from scoreseek.progress import Progress
@@ -42,7 +42,6 @@ class FamiliesView(QWidget):
         self._listed: _Listed | None = None
         self._rows: list[int] = []  # the families that pass the filter
         self._compared: Sequence[int] = ()  # on show in place of a family
-        self._job: Job | None = None
         self._proposing = WhenShown(self, self._propose)
         self.summary = Lines(2, muted=True)
         self.filter = QLineEdit(placeholderText="Filter by any member's name", clearButtonEnabled=True)
@@ -101,7 +100,6 @@ class FamiliesView(QWidget):
         self.filter.textChanged.connect(self._fill)
         self.list.itemSelectionChanged.connect(lambda: self.show_melodies(()))
         self.family.changed.connect(self._offer_actions)
-        jobs.ended.connect(self._note_cancelling)
         self._offer_actions()
 
     @property
@@ -135,12 +133,11 @@ class FamiliesView(QWidget):
         self._again.hide()
         if not self._listed:
             self.summary.setText("Looking for families…")
-        self._job = self._jobs.submit(self, work, self._take, title="Proposing families")
+        self._jobs.submit(self, work, self._take, title="Proposing families", stopped=self._note_cancelling)
 
-    def _note_cancelling(self, job: Job) -> None:
-        if job is self._job and job.cancelled.is_set():
-            self.summary.setText("Cancelled.")
-            self._again.show()
+    def _note_cancelling(self) -> None:
+        self.summary.setText("Cancelled.")
+        self._again.show()
 
     def _take(self, listed: _Listed) -> None:
         anchor = next(iter(self.selected), ())

@@ -40,7 +40,8 @@ class ConcordanceView(QWidget):
         self._workspace = workspace
         self._melody: Melody | None = None
         self._collations: Sequence[Collation] = ()
-        self.forget = WhenShown(self, self._look).expire
+        self._looking = WhenShown(self, self._look)
+        self.forget = self._looking.expire
         self.found: list[Concordance] = []
         self.scope = choice("Compare", ["Between works", "Between books"])
         self.voices = choice("Voices", tip="The pair of voices that is shown")
@@ -129,7 +130,14 @@ class ConcordanceView(QWidget):
                 found = identifier.concordances(None, progress, between_books=scope == _BETWEEN_BOOKS)
             return found, [*map(_cells, found)]
 
-        self._workspace.jobs.submit("concordances", look, lambda made: self._show(*made), patient=True)
+        self._workspace.jobs.submit(
+            "concordances",
+            look,
+            lambda made: self._show(*made),
+            title=None if self.found else "Comparing works",
+            stopped=lambda: self._looking.put_off(self.summary),
+            patient=True,
+        )
 
     def _show(self, found: list[Concordance], rows: Sequence[Sequence[str]]) -> None:
         self.table.clearSelection()

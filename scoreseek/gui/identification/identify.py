@@ -28,9 +28,9 @@ class IdentifyView(QWidget):
         self._workspace = workspace
         self._passage: Sequence[Span] = ()
         self._to_passage = False
-        self._first_time = True
         self._has_editions = False
-        self.forget = WhenShown(self, self._look).expire
+        self._looking = WhenShown(self, self._look)
+        self.forget = self._looking.expire
         self.rows: Rows = []
         self.works = Table(("Work", "Is"))
         self.candidates = Table(("Candidate", "Voice", "Bars", "Notes agreeing", "Probability", "By chance"))
@@ -79,9 +79,13 @@ class IdentifyView(QWidget):
             rows += identifier.works(None, progress, _CANDIDATES)
             return rows, identifier.repertory().voices, missing()
 
-        title, self._first_time = "Identifying" if self._first_time else None, False
         self._workspace.jobs.submit(
-            (self, "identify"), look, lambda it: self._show(*it), title=title, patient=True
+            (self, "identify"),
+            look,
+            lambda it: self._show(*it),
+            title=None if self.rows else "Identifying",
+            stopped=lambda: self._looking.put_off(self.summary),
+            patient=True,
         )
 
     def _show(self, rows: Rows, voices: int, missing: Sequence[str]) -> None:

@@ -41,7 +41,8 @@ class InventoryView(QWidget):
         self._entries: Sequence[InventoryEntry] = ()
         self._chosen: InventoryEntry | None = None
         self.shown: Sequence[InventoryEntry] = ()
-        self.forget = WhenShown(self, self._look).expire
+        self._looking = WhenShown(self, self._look)
+        self.forget = self._looking.expire
         self.filter = QLineEdit(
             placeholderText="Find a composer, title, text or shelfmark", clearButtonEnabled=True
         )
@@ -83,7 +84,14 @@ class InventoryView(QWidget):
 
         if not self._entries:
             self.count.setText("Listing…")
-        self._panel.jobs.submit((self, "inventory"), self._project.inventory.entries, show, patient=True)
+        self._panel.jobs.submit(
+            (self, "inventory"),
+            self._project.inventory.entries,
+            show,
+            title=None if self._entries else "Making the inventory",
+            stopped=lambda: self._looking.put_off(self.count),
+            patient=True,
+        )
 
     def _list(self) -> None:
         chosen = self._chosen and self._chosen.work.spans

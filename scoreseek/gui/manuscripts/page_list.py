@@ -3,6 +3,7 @@
 Titles and folio labels are edited in place.
 """
 
+from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, QSize, Qt
@@ -49,12 +50,12 @@ def _state(page: Page, previews: Previews) -> str:
 class PageModel(QAbstractListModel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.rows: list[Book | Page] = []
+        self.rows: Sequence[Book | Page] = ()
         self.previews = Previews(workspace)
         self._pages: Pages = workspace.project.pages
 
-    def show(self, rows: list[Book | Page]) -> None:
-        if [(type(row), row.id) for row in rows] == [(type(row), row.id) for row in self.rows]:
+    def show(self, rows: Sequence[Book | Page]) -> None:
+        if rows is self.rows or [(type(it), it.id) for it in rows] == [(type(it), it.id) for it in self.rows]:
             self.rows = rows  # a reset would end an edit in progress
             return
         self.beginResetModel()
@@ -173,7 +174,7 @@ class PageList(LongList):
         workspace.captions_changed.connect(self._show)
 
     def _show(self) -> None:
-        self.pages.show(list(self._workspace.contents))
+        self.pages.show(self._workspace.contents)
         self.previews.retry()
         if not self.currentIndex().isValid():
             self._follow_page()

@@ -117,7 +117,10 @@ class ConfusionMatrix(QWidget):
             painter.fillRect(area, ink.paper)
             painter.setFont(ink.font(min(max(round(0.65 * self.cell_rect(0, 0).width()), 10), 13)))
             self._paint_headings(painter, ink, rows, columns)
-            for cell in sorted(product(rows, columns), key=self._counts.__getitem__):  # counts may overhang
+            if rows and columns:
+                self._paint_grid(painter, ink, rows, columns)
+            filled = filter(self._counts.__contains__, product(rows, columns))
+            for cell in sorted(filled, key=self._counts.__getitem__):  # counts may overhang
                 self._paint_cell(painter, ink, cell)
             if self._current:
                 painter.setPen(QPen(ink.text, 2))
@@ -143,11 +146,17 @@ class ConfusionMatrix(QWidget):
                     str(index + 1) if is_song else "?",
                 )
 
+    def _paint_grid(self, painter: QPainter, ink: Ink, rows: range, columns: range) -> None:
+        """By lines, since there may be ten thousand empty cells in sight."""
+        grid = self.cell_rect(rows.start, columns.start) | self.cell_rect(rows.stop - 1, columns.stop - 1)
+        painter.fillRect(grid, ink.wash(0.04, ink.text))
+        for top in (self.cell_rect(row, 0).top() for row in rows):
+            painter.fillRect(QRectF(grid.left(), top - 0.5, grid.width(), 1), ink.paper)
+        for left in (self.cell_rect(0, column).left() for column in columns):
+            painter.fillRect(QRectF(left - 0.5, grid.top(), 1, grid.height()), ink.paper)
+
     def _paint_cell(self, painter: QPainter, ink: Ink, cell: Cell) -> None:
         rect, count = self.cell_rect(*cell).adjusted(0.5, 0.5, -0.5, -0.5), self._counts[cell]
-        if not count:
-            painter.fillRect(rect, ink.wash(0.04, ink.text))
-            return
         colour = (
             theme.RIGHT if cell[0] == cell[1] else theme.WRONG if self._answers[cell[1]] else theme.ORANGE
         )

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
 
 from scoreseek.engine.melodies import Melodies, Song, Suspect
-from scoreseek.gui.jobs import Job, Jobs
+from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Lines
 from scoreseek.gui.melodies.song_tree import SongTree
-from scoreseek.gui.widgets import action, button, column, pop_up, row, toggle
+from scoreseek.gui.widgets import action, ask_choice, button, column, pop_up, row, toggle
 from scoreseek.plurals import counted
 
 
@@ -24,7 +24,6 @@ class Library(QWidget):
         self.songs: Sequence[Song] = ()  # one without a name holds the melodies that are in no song
         self.suspects: Sequence[Suspect] | None = None  # None until they are asked for and found
         self._shown: int | None = None
-        self._checking: Job | None = None
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter")
         self.tree = SongTree()
@@ -52,7 +51,6 @@ class Library(QWidget):
             )
         )
 
-        jobs.ended.connect(self._note_cancelling)
         self.filter.textChanged.connect(self._narrow)
         self.tree.dragged.connect(lambda ids, song: self._edit(lambda: melodies.move(ids, song or None)))
         self.tree.selectionModel().selectionChanged.connect(self._offer_edits)
@@ -76,11 +74,9 @@ class Library(QWidget):
 
     def ask_song(self, title: str, suggestion: str) -> str | None:
         names = [song.name for song in self.songs if song.name]
-        current = names.index(suggestion) if suggestion in names else 0
-        name, accepted = QInputDialog.getItem(
-            self, title, "Choose a song, or type a new name:", names or [suggestion], current
+        return ask_choice(
+            self, title, "Choose a song, or type a new name:", names or [suggestion], suggestion
         )
-        return name if accepted else None
 
     def _take_songs(self, songs: Sequence[Song]) -> None:
         self.songs = songs
@@ -91,16 +87,19 @@ class Library(QWidget):
     def _find_suspects(self) -> None:
         self.check.setText("Show all" if self.check.isChecked() else "Check labels")
         if self.check.isChecked():
-            self._checking = self._jobs.submit(
-                (self, "suspects"), self._melodies.suspects, self._take_suspects, title="Checking labels"
+            self._jobs.submit(
+                (self, "suspects"),
+                self._melodies.suspects,
+                self._take_suspects,
+                title="Checking labels",
+                stopped=self._stop_checking,
             )
         else:
-            self._checking = None
             self._jobs.cancel((self, "suspects"))
             self._take_suspects(None)
 
-    def _note_cancelling(self, job: Job) -> None:
-        if job is self._checking and job.cancelled.is_set():
+    def _stop_checking(self) -> None:
+        if self.check.isChecked():
             self.check.trigger()
 
     def _take_suspects(self, suspects: Sequence[Suspect] | None) -> None:
@@ -165,10 +164,8 @@ class Library(QWidget):
 
     def _merge(self) -> None:
         songs = self.tree.selected_songs()
-        name, accepted = QInputDialog.getItem(
-            self, f"Merge {len(songs)} songs", "Name of the merged song:", songs
-        )
-        if accepted:
+        name = ask_choice(self, f"Merge {len(songs)} songs", "Name of the merged song:", songs)
+        if name is not None:
             self._edit(lambda: self._melodies.merge(songs, name))
 
     def _delete(self) -> None:

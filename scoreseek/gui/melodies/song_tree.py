@@ -22,7 +22,7 @@ from scoreseek.gui.lists import Index
 from scoreseek.gui.melodies.ranked import NO_SONG, short_name
 
 _OPENED_BY_FILTER = 200  # variations
-_AT_ONCE = 2000  # songs
+_AT_ONCE = 500  # songs
 _HAS_CHILDREN = QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator
 
 

@@ -18,7 +18,7 @@ from scoreseek.engine.melodies import (
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
 from scoreseek.gui.figures import ask_and_save_figure, entitle
-from scoreseek.gui.jobs import Job, Jobs
+from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided, Lines, tooltip
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.melodies.outcomes import Outcomes, answer_of
@@ -92,7 +92,6 @@ class ValidationView(QWidget):
         self._rows, self._noun, self._idle = rows, noun, idle
         self.evaluations: list[Evaluation] = []
         self._names: Mapping[int, str] = {}
-        self._job: Job | None = None
 
         self.run = action(self, "Run", self._start, tip="Cross-validate every method")
         self.summary = Elided(muted=True)
@@ -123,7 +122,6 @@ class ValidationView(QWidget):
         self.matrix.picked.connect(self.outcomes.narrow)
         self.outcomes.widened.connect(self.matrix.unpick)
         self.outcomes.opened.connect(self._explain)
-        jobs.ended.connect(self._note_cancelling)
 
     def arrange(self, controls: QLayout, right: QWidget, under_matrix: QWidget | None = None) -> None:
         scroller = QScrollArea(widgetResizable=True)
@@ -190,7 +188,9 @@ class ValidationView(QWidget):
             return evaluate(progress), names
 
         title = f"Cross-validating method {done + 1} of {len(self._rows)}"
-        self._job = self._jobs.submit(self, work, self._take, title=title, refused=self._refuse)
+        self._jobs.submit(
+            self, work, self._take, title=title, refused=self._refuse, stopped=self._note_cancelling
+        )
         self._fill_table("running…")
 
     def _fill_table(self, state: str) -> None:
@@ -203,12 +203,11 @@ class ValidationView(QWidget):
     def _refuse(self, error: InputError) -> None:
         self._say(f"{sentence(error)}\n\nAdd several melodies of each {self._noun}, then come back.")
 
-    def _note_cancelling(self, job: Job) -> None:
-        if job is self._job and job.cancelled.is_set():
-            if self.evaluations:
-                self._fill_table("cancelled")
-            else:
-                self._say(self._idle)
+    def _note_cancelling(self) -> None:
+        if self.evaluations:
+            self._fill_table("cancelled")
+        else:
+            self._say(self._idle)
 
     def _take(self, result: tuple[Evaluation, dict[int, str]]) -> None:
         evaluation, self._names = result

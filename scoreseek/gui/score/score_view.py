@@ -6,6 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from scoreseek.engine.works.engraving import Glyph
 from scoreseek.gui import theme
 from scoreseek.gui.engraving.ink import Ink
+from scoreseek.gui.engraving.pacing import paced
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.score.sheet import SPACE, SheetSystem, Symbols, lay_out
 from scoreseek.gui.score.workspace import ScoreWorkspace, voice_colour
@@ -40,11 +41,11 @@ class WorkScoreView(Canvas):
             self._reveal(symbols)
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        ink = Ink.of(self.palette())
-        for system in self.systems:
-            if system.rect.top() < exposed.bottom() and system.rect.bottom() > exposed.top():
-                self._draw_behind(painter, system, ink)
-                system.paint(painter, ink)
+        ink, top, bottom = Ink.of(self.palette()), exposed.top(), exposed.bottom()
+        in_sight = (it for it in self.systems if it.rect.top() < bottom and it.rect.bottom() > top)
+        for system in paced(in_sight, painter):
+            self._draw_behind(painter, system, ink)
+            system.paint(painter, ink)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, score = self.scene_point(event), self._workspace.score

@@ -35,14 +35,13 @@ class SheetSystem:
     def engraved(self) -> ScoreSystem:
         return self.engraving.engrave(self.bars, self.rect.width() / SPACE)
 
+    @property
+    def is_engraved(self) -> bool:
+        return "engraved" in vars(self)
+
     @cached_property
     def boxes(self) -> dict[Glyph, QRectF]:
-        renderer, scale = self._renderer, self._picture.width() / self._renderer.viewBoxF().width()
-        boxes = {}
-        for glyph in self.engraved.glyphs:
-            box = renderer.transformForElement(glyph.element).mapRect(renderer.boundsOnElement(glyph.element))
-            boxes[glyph] = QRectF(self._picture.topLeft() + box.topLeft() * scale, box.size() * scale)
-        return boxes
+        return {glyph: self._box(glyph) for glyph in self.engraved.glyphs}
 
     @cached_property
     def staves(self) -> list[QRectF]:
@@ -55,9 +54,9 @@ class SheetSystem:
         shown = {(voice, self.engraving.score.voices[voice].note_of(index)) for voice, index in symbols}
         painter.setPen(Qt.PenStyle.NoPen if filled else QPen(colour, 1.5))
         painter.setBrush(colour if filled else Qt.BrushStyle.NoBrush)
-        for glyph, box in self.boxes.items():
+        for glyph in self.engraved.glyphs:
             if (glyph.voice, glyph.symbol) in shown:
-                painter.drawEllipse(box.center(), _RING, _RING)
+                painter.drawEllipse(self._box(glyph).center(), _RING, _RING)
 
     def paint(self, painter: QPainter, ink: Ink) -> None:
         """An indented system has the voices' names, and any other the number of its first bar."""
@@ -77,6 +76,11 @@ class SheetSystem:
             )
             room = QRectF(0, staff.top(), staff.left() - _BRACKET_ROOM, staff.height())
             painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name)
+
+    def _box(self, glyph: Glyph) -> QRectF:
+        renderer, scale = self._renderer, self._picture.width() / self._renderer.viewBoxF().width()
+        box = renderer.transformForElement(glyph.element).mapRect(renderer.boundsOnElement(glyph.element))
+        return QRectF(self._picture.topLeft() + box.topLeft() * scale, box.size() * scale)
 
     @cached_property
     def _renderer(self) -> QSvgRenderer:

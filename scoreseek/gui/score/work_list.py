@@ -20,7 +20,7 @@ from scoreseek.engine.works import PageWork
 from scoreseek.errors import InputError
 from scoreseek.gui.labels import tooltip
 from scoreseek.gui.score.workspace import ScoreWorkspace, voice_colour
-from scoreseek.gui.widgets import STRETCH, action, column, label, menu_button, row
+from scoreseek.gui.widgets import STRETCH, action, ask_choice, column, label, menu_button, row
 
 _SOUNDING, _MUTED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
@@ -178,8 +178,8 @@ class WorkList(QWidget):
         if not edits:
             raise InputError("there is no other to choose from")
         names = [f"{number}. {name}" for number, (name, _) in enumerate(edits, 1)]
-        name, accepted = QInputDialog.getItem(self, "Arrange", prompt, names, editable=False)
-        return edits[names.index(name)][1]() if accepted else None
+        name = ask_choice(self, "Arrange", prompt, names, editable=False)
+        return edits[names.index(name)][1]() if name else None
 
 
 def _list(name: str) -> QListWidget:

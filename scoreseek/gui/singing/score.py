@@ -28,7 +28,8 @@ class SungScoreView(ScoreView):
         super().paint_page(painter, area)
         if self.transcript:
             for line in self._lines_in(area):
-                _paint_curve(painter, line, self.transcript)
+                if line.is_engraved:
+                    _paint_curve(painter, line, self.transcript)
 
 
 def _paint_curve(painter: QPainter, line: PlacedSystem, transcript: Transcript) -> None:

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLabel
 
 from scoreseek.gui.identification.collation_view import OPEN, VARIANT
 from scoreseek.gui.identification.libraries import LibraryDialog
@@ -116,6 +116,20 @@ def test_concordances_melodies_and_hits(panel, settle, monkeypatch, tmp_path):
     panel.browse.hits.reject.trigger()
     settle(window)
     assert [*panel.browse.hits.verdicts.values()] == [False]
+
+
+@pytest.mark.parametrize("name", ["identify", "concordances", "inventory"])
+def test_long_work_can_be_cancelled_and_goes_on_at_the_next_visit(panel, visit, name):
+    window = panel.window()
+    window.jobs.started.connect(cancel := lambda job: job.title and job.cancel())
+    view = visit(window, f"manuscripts.{name}")
+    table = view.works if name == "identify" else view.table
+    assert table.rowCount() == 0
+    assert any(it.text().startswith("Cancelled") for it in view.findChildren(QLabel))
+    window.jobs.started.disconnect(cancel)
+    window.go(None)
+    visit(window, f"manuscripts.{name}")
+    assert table.rowCount() > 0
 
 
 def test_a_recalled_tolerance_goes_with_its_query(panel, settle):

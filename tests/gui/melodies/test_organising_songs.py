@@ -10,8 +10,8 @@ from tests.gui.melodies import user
 @pytest.fixture
 def answer(monkeypatch):
     def answer(text):
-        for question in ("getText", "getItem"):
-            monkeypatch.setattr(QInputDialog, question, lambda *_, **__: (text, True))
+        monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (text, True))
+        monkeypatch.setattr(QInputDialog, "exec", lambda dialog: dialog.setTextValue(text) or True)
 
     return answer
 

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
 from scoreseek.gui import playback
-from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.engraving import ScoreView, pacing
 from scoreseek.melody.engraving.systems import Score
 from scoreseek.melody.trees import bar_trees
 from tests.gui.melodies import user
@@ -78,6 +79,21 @@ def test_only_the_systems_in_sight_are_engraved(view, monkeypatch):
         view.grab()
     assert len(engraved) < 12
     assert (engraved[0][0], engraved[-1][-1]) == (0, 1999)
+
+
+def test_a_slow_screenful_is_engraved_over_several_repaints_and_a_figure_at_once(view, qtbot, monkeypatch):
+    monkeypatch.setattr(pacing, "_SECONDS", 0)
+    qtbot.waitExposed(view)
+    view.show_melody(melody := tune("C D E F " * 40))
+    view.viewport().repaint()
+    assert [line.is_engraved for line in view.lines[:2]] == [True, False]
+    qtbot.waitUntil(lambda: view.lines[2].is_engraved)
+
+    view.show_melody(melody)
+    figure = QImage(view.for_print().size, QImage.Format.Format_RGB32)
+    with QPainter(figure) as painter:
+        view.for_print().draw(painter)
+    assert all(line.is_engraved for line in view.lines)
 
 
 def test_bars_are_selected_with_the_arrow_keys(view):

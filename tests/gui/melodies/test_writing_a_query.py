@@ -65,7 +65,7 @@ def test_notes_are_entered_by_mouse_and_by_letter(filled, view, settle):
 def test_a_written_melody_can_be_kept_as_a_new_song(filled, view, settle, monkeypatch):
     QTest.keyClicks(view.pane.composer.keyboard, "gabcdcbag")
     settle(filled)
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("Scale", True))
+    monkeypatch.setattr(QInputDialog, "exec", lambda dialog: dialog.setTextValue("Scale") or True)
     view.pane.keep.trigger()
     settle(filled)
     assert user.songs_listed(filled.melodies)["Scale"] == 1

@@ -89,7 +89,7 @@ def test_voices_are_arranged_and_the_edition_is_set(editor, settle, monkeypatch,
     pane, workspace = editor.manuscripts.score, editor.manuscripts.score.workspace
     answers = iter(["Bassus", "Ho-san-na"])
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: (next(answers), True))
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments, editable: (arguments[3][0], True))
+    monkeypatch.setattr(QInputDialog, "exec", lambda dialog: True)
     pane.lists.voices.setCurrentRow(3)
     assert workspace.staff.number == 7
     for command in pane.lists.rename, pane.lists.move_up, pane.lists.detach:
