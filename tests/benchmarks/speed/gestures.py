@@ -28,6 +28,8 @@ from PySide6.QtWidgets import (
 
 from scoreseek.engine.starting import demo_path
 from scoreseek.gui.application import start
+from scoreseek.gui.theme import apply_theme
+from tests.benchmarks.speed.errands import BEGINNINGS, EDITS
 
 _FRAME_MS = 4
 _STEPS = 4  # of each gesture
@@ -48,7 +50,7 @@ class Visitor:
             yield "first showing"
         view = self.window.stage.panel.currentWidget()
         yield from self.wait("first showing")
-        if begin := _BEGINNINGS.get(name):
+        if begin := BEGINNINGS.get(name):
             yield from begin(self, view)
         elif hasattr(view, "run"):
             view.run.trigger()
@@ -59,6 +61,9 @@ class Visitor:
                 tabs.setCurrentIndex(index)
                 yield from self.wait("changing tabs")
                 yield from self.work(view)
+        if edit := EDITS.get(name):
+            yield from edit(self, view)
+        yield from self.rearrange()
         for job in self._jobs:
             if job.title:
                 job.cancel()
@@ -73,8 +78,34 @@ class Visitor:
                 yield f"{doing}, while adding pages"
         assert len(self.window.project.pages) > before
 
-    def wait(self, doing):
-        until = clock() + self._patience
+    def choose(self, *actions):
+        """A dialog that opens is dismissed."""
+        for action in actions:
+            QTimer.singleShot(0, action.trigger)  # a dialog's event loop must not run within a gesture
+            yield from self.wait(f"“{action.iconText()}”", 0.2)
+            if dialog := QApplication.activeModalWidget():
+                dialog.reject()
+                yield "closing a dialog"
+
+    def undo(self):
+        yield from self.wait("editing")
+        assert self.window.undo_action.isEnabled()
+        while self.window.undo_action.isEnabled() and self.window.project.undo_label != "Add pages":
+            self.window.undo_action.trigger()
+            yield from self.wait("undoing", 0.2)
+
+    def rearrange(self):
+        window = self.window
+        for size, theme in ((1920, 1080), "dark"), ((1366, 768), "light"):
+            window.resize(*size)
+            yield from self.wait("resizing", 0.2)
+            apply_theme(theme)
+            yield from self.wait("changing the theme", 0.2)
+        yield from self.choose(window.help)
+        window.manual.close()
+
+    def wait(self, doing, patience=None):
+        until = clock() + (patience or self._patience)
         yield doing
         while not self.window.settled and clock() < until:
             yield doing
@@ -115,37 +146,6 @@ class Visitor:
 
 def _shown(view, kind):
     return [widget for widget in view.findChildren(kind) if widget.isVisible() and widget.isEnabled()]
-
-
-def _search(visitor, view):
-    view.search.editor.set_text("note.minima-S3")
-    yield from visitor.wait("searching")
-    while not visitor.window.manuscripts.workspace.results:
-        yield "searching"
-
-
-def _explain(visitor, view):
-    window = visitor.window
-    window.go("melodies.identify")
-    while not window.stage.panel or not window.melodies.identify.candidates.why.isEnabled():
-        yield "ranking"
-    window.melodies.identify.candidates.why.trigger()
-    yield from visitor.wait("explaining")
-    assert view.isVisible()
-
-
-def _list(visitor, view):
-    while not view.table.listing.fields:
-        yield "listing"
-    view.table.horizontalHeader().sectionClicked.emit(0)
-    yield from visitor.wait("sorting")
-    view.table.selectAll()
-    yield "selecting all"
-    view.show_motif("intervals(+2 +2 -3)")
-    yield from visitor.wait("finding a motif")
-
-
-_BEGINNINGS = {"manuscripts.browse": _search, "melodies.explain": _explain, "melodies.collection": _list}
 
 
 def _steps(window, options):

@@ -69,10 +69,10 @@ def prepare(folder):
     more = untranscribed(seils("train")[:12], folder / "more pages")
     scan = Path(os.environ["SCORESEEK_DATA"], "manuscripts/hands/fauvel-page.jpg")
     return {
-        "100,000 staves": (simulated_project(folder, 100_000), 0.5, pages, more),
+        "100,000 staves": (simulated_project(folder, 100_000), 4, pages, more),
         "a 42-megapixel page": (None, 1, pages[:2], [scan]),
-        "10,000 melodies": (tunes(folder), 0.5, melodies, []),
-        "100,000 melodies": (many_tunes(folder), 0.5, ["melodies.collection"], []),
+        "10,000 melodies": (tunes(folder), 4, melodies, []),
+        "100,000 melodies": (many_tunes(folder), 4, ["melodies.collection"], []),
     }
 
 
