@@ -39,9 +39,9 @@ def _list(visitor, view):
     yield from visitor.wait("finding a motif")
 
 
-def _correct(visitor, view):
+def _correct(visitor, view, last="Return"):
     keys = {key.shortcut().toString(): key for key in view.corrector.keys}
-    yield from visitor.choose(*map(keys.get, ["Right", "Up", "B", "I", "Del", "N", "T", "Return"]))
+    yield from visitor.choose(*map(keys.get, ["Right", "Up", "B", "I", "Del", "N", "T", last]))
     yield from visitor.undo()
 
 
@@ -50,7 +50,7 @@ def _arrange(visitor, view):
         yield from visitor.choose(view.lists.move_down, view.lists.describe, view.lists.merge)
         view.shapes.activated.emit(1)
         yield from visitor.wait("changing the note shapes")
-        yield from _correct(visitor, view)
+        yield from _correct(visitor, view, last="Left")  # confirming is refused while changes are open
 
 
 def _name_a_tune(visitor, view):
