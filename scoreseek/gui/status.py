@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QPlainTextEdit, QProgre
 from scoreseek.errors import Failure
 from scoreseek.gui import theme
 from scoreseek.gui.jobs import Job, Jobs
-from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, label, row, sentence
+from scoreseek.gui.widgets import STRETCH, action, boxed, button, column, label, row, sentence, toggle
 
 _GOOD_NEWS_MS = 8000
 _GAP = 6
@@ -31,18 +31,24 @@ class Banner(QWidget):
         self._colour = theme.SKY
         self._expiry = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._expiry.timeout.connect(self.hide)
-        self._dismiss = button(action(self, "Dismiss", self.hide))
-        layout = column(row((self.message, 1), self._dismiss, spacing=_GAP), self.details, spacing=_GAP)
+        self.unfold = toggle(self, "Details", self._place, "Show or hide the list")
+        self._unfold = button(self.unfold)
+        self._buttons = boxed(row(self._unfold, button(action(self, "Dismiss", self.hide)), spacing=_GAP))
+        layout = column(row((self.message, 1), self._buttons, spacing=_GAP), self.details, spacing=_GAP)
         layout.setContentsMargins(2 * _GAP, _GAP // 2, _GAP, _GAP // 2)
         self.setLayout(layout)
         self.hide()
         window.installEventFilter(self)
 
     def tell(self, message: str, failures: Sequence[Failure] = (), *, trouble: bool = False) -> None:
-        self.message.setText(sentence(message))
+        """Several failures stay folded away, since their list would cover the view's lowest controls."""
+        sole = f" {failures[0]}" if len(failures) == 1 else ""
+        self.message.setText(sentence(message) + sole)
+        self.unfold.setChecked(False)
+        self.unfold.setIconText(f"Details ({len(failures):,})")
+        self._unfold.setVisible(len(failures) > 1)
         self.details.setPlainText("\n".join(map(str, failures)))
         self.details.setFixedHeight(self.fontMetrics().lineSpacing() * min(len(failures) + 1, 5) + 16)
-        self.details.setVisible(bool(failures))
         if trouble:
             logging.getLogger("scoreseek").warning(message)
         if trouble or failures:
@@ -71,10 +77,11 @@ class Banner(QWidget):
         """One line covers only the status bar, and leaves its right part to the progress bars."""
         room = self.window().size()
         width = round(_BANNER_WIDTH * room.width())
-        dismiss = self._dismiss.sizeHint()
-        words = self.message.heightForWidth(width - dismiss.width() - 4 * _GAP)
+        self.details.setVisible(self.unfold.isChecked())
+        buttons = self._buttons.sizeHint()
+        words = self.message.heightForWidth(width - buttons.width() - 4 * _GAP)
         details = 0 if self.details.isHidden() else self.details.height() + _GAP
-        height = min(max(words, dismiss.height()) + details + _GAP, room.height() // 2)
+        height = min(max(words, buttons.height()) + details + _GAP, room.height() // 2)
         self.setGeometry(0, room.height() - height, width, height)
 
 

@@ -135,6 +135,17 @@ def test_no_message_and_no_long_work_moves_anything(launch, indexed, qtbot, name
     assert during == before
 
 
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_list_of_failures_covers_no_view_until_it_is_unfolded(window, count):
+    window.resize(1366, 768)
+    banner, failures = window.banner, [Failure("p1", "no written staff was found")] * count
+    banner.tell("Added 3 pages.", failures)
+    assert banner.height() <= window.statusBar().height() + 2
+    assert ("p1" in banner.message.text()) == (count == 1)
+    banner.unfold.trigger()
+    assert banner.details.isVisible() and banner.details.toPlainText().count("p1") == count
+
+
 def test_text_that_does_not_fit_its_lines_is_in_the_tooltip(qtbot):
     qtbot.addWidget(lines := Lines(2))
     for text, cut in ("Short.", False), ("Much longer. " * 40, True):

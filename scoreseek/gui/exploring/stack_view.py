@@ -23,7 +23,7 @@ from scoreseek.notation.tokens import MIDDLE_LINE, TOP_LINE
 KEY = "Red notes differ from the commonest pitch of their column; grey ones have no partner."
 STABLE = 0.9  # of the rows agree in a tinted column
 
-_MARGIN = 10  # pixels
+_MARGIN, _GAP = 10, 3  # pixels
 _ROW, _STRIP, _NARROWEST, _WIDEST = 12.7, 5.5, 2.3, 4.2  # staff spaces
 _FEW = 4  # rows are drawn larger, and say nothing about stability
 _SIGNS = {-1: "accidental.flat", 0: "accidental.natural", 1: "accidental.sharp"}
@@ -124,9 +124,9 @@ class StackView(QWidget):
                 painter.fillRect(
                     QRectF(left, top, 0.84 * self._column, bottom - top), ink.wash(0.11, theme.GREEN)
                 )
-            height = share * (self._strip - 4)
+            height = share * (self._strip - 2 * _GAP)
             colour = theme.GREEN if share >= STABLE else ink.faint
-            painter.fillRect(QRectF(left, top - height, 0.84 * self._column, height), colour)
+            painter.fillRect(QRectF(left, top - _GAP - height, 0.84 * self._column, height), colour)
 
     def _paint_staff(self, painter: QPainter, ink: Ink, staff: Staff, rect: QRectF, columns: range) -> None:
         assert self.stack

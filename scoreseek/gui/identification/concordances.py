@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from scoreseek.engine import bridge
@@ -100,6 +100,10 @@ class ConcordanceView(QWidget):
 
         if found:
             self._workspace.jobs.submit((self, "verdicts"), lambda progress: identifier.judged(found), show)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._mark()
 
     def _judge(self, accepted: bool) -> None:
         """The same verdict again takes it back."""

@@ -75,6 +75,7 @@ class Board:
         """Text that does not fit is set a little smaller, and then cut short."""
         flags = align | Qt.TextFlag.TextWordWrap
         self.written.append(text)
+        text = text.replace("_", "_\N{ZERO WIDTH SPACE}")  # names are often those of files
         for pixels in range(size, size * 3 // 4 - 1, -1):
             font = self.ink.font(pixels, bold)
             font.setHintingPreference(
@@ -85,6 +86,8 @@ class Board:
             if needed.width() <= rect.width() and needed.height() <= max(rect.height(), metrics.height() + 1):
                 break
         else:
+            if needed.width() > rect.width():  # a single word is too long
+                flags = align | Qt.TextFlag.TextWrapAnywhere
             lines = max(rect.height() // metrics.lineSpacing(), 1)
             text = metrics.elidedText(
                 text, Qt.TextElideMode.ElideMiddle, rect.width() * (0.85 * lines + 0.14)

@@ -127,7 +127,7 @@ def _maximum(subject: Subject, token: str) -> Step:
             if read
             else f"The best path says no, but its curve reaches {peak}."
         ),
-        f"P(staff x holds v) ≈ the maximum of S(v, x, i) over all frames i = {peak}",
+        f"P(staff x holds v) ≈ the maximum of S(v, x, i) over all frames i, which is {peak}",
         partial(_paint_maximum, subject, token),
     )
 

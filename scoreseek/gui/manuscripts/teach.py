@@ -211,8 +211,9 @@ def _advice(known: int, unknown: int) -> str:
         return ""
     if unknown < FEWEST_UNKNOWN:
         return f" At least {FEWEST_STAVES} are needed."
-    unjudged = f" It takes {FEWEST_JUDGES} to judge the result and put it to use." * (known < FEWEST_JUDGES)
-    return f" With fewer than {FEWEST_STAVES}, it learns from its own surest readings.{unjudged}"
+    unjudged = f" Confirm at least {FEWEST_JUDGES}, or the result cannot be checked and is not put to use."
+    own = f" With fewer than {FEWEST_STAVES}, it learns from its own surest readings."
+    return own + unjudged * (known < FEWEST_JUDGES)
 
 
 def _account(learnt: Learnt) -> str:

@@ -17,7 +17,7 @@ from scoreseek.gui.widgets import sentence
 from scoreseek.progress import Progress
 
 # Green and vermilion are kept for changes and clashes.
-_COLOURS = theme.BLUE, theme.ORANGE, theme.PURPLE, theme.SKY, QColor("#f0e442")
+_COLOURS = theme.BLUE, theme.ORANGE, theme.PURPLE, theme.SKY, QColor("#f0e442"), QColor("#8c8c8c")
 _NO_WORKS = "Add pages of music in parts, and their scores appear here."
 
 

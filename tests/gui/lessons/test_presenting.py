@@ -1,9 +1,11 @@
 import pytest
-from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSplitter
 
 from scoreseek.gui import theme
+from scoreseek.gui.engraving.ink import Ink
+from scoreseek.gui.lessons.board import Board
 from tests.gui.melodies.user import count
 
 
@@ -29,6 +31,16 @@ def panes(teacher):
     return [
         s.sizes() for panel in visit_tabs(teacher) for s in panel.findChildren(QSplitter) if s.isVisible()
     ]
+
+
+@pytest.mark.parametrize("name", ["Een_lied_met_een_zeer_lange_naam_1", "Rindfleischetikettierungslied"])
+def test_a_long_name_stays_within_its_room(qapp, name):
+    picture = QImage(400, 60, QImage.Format.Format_ARGB32)
+    picture.fill(0)
+    with QPainter(picture) as painter:
+        Board(painter, Ink.of(qapp.palette())).write(QRectF(0, 5, 180, 50), name, 21)
+    inked = [x for x in range(400) if any(picture.pixel(x, y) for y in range(60))]
+    assert 100 < max(inked) <= 180
 
 
 def test_the_lesson_costs_nothing_until_shown_and_says_what_it_needs(window, settle):

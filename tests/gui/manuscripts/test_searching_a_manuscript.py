@@ -19,8 +19,8 @@ def test_dropped_pages_are_added_and_a_bad_file_is_named(window, songbook, settl
     (songbook / "letter.jpg").write_text("Dear colleague")
     drop(window, [songbook])
     settle(window)
-    assert window.banner.message.text() == "Added 2 pages. Could not be read: 1."
-    assert "letter.jpg" in window.banner.details.toPlainText()
+    assert window.banner.message.text().startswith("Added 2 pages. Could not be read: 1. ")
+    assert "letter.jpg" in window.banner.message.text()
     assert window.manuscripts.browse.page.title.text() == "Cancionero de Durón, f1r"
 
 
