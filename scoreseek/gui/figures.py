@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -11,11 +12,13 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
 from scoreseek.errors import InputError
+from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.theme import on_paper
 from scoreseek.gui.widgets import ask_save_path
 from scoreseek.writing import write_file
 
 _PNG_SCALE = 3
+_PNG_PIXELS = 12_000_000  # beyond which a figure is enlarged less; it fills an A4 page at 350 dpi
 _PNG_MAX_SIDE = 16_000
 _SCENE_WIDTH = 1200  # at most, so that the outlines on a large scan keep their weight
 _TEXT_WIDTH = 480  # at least
@@ -64,24 +67,29 @@ def entitle(view: QWidget, title: str, *key: str) -> None:
     view.setProperty("caption", [title, *filter(None, key)])
 
 
-def ask_and_save_figure(view: QWidget, name: str, *, whole_scene: bool = False) -> None:
+def ask_and_save_figure(jobs: Jobs, view: QWidget, name: str, *, whole_scene: bool = False) -> None:
     if _picture(view, whole_scene).size.isEmpty():
         raise InputError("there is nothing on show to export")
     path = ask_save_path(view, "Export figure", f"{name}.png", "PNG image (*.png);;SVG drawing (*.svg)")
     if path:
-        save_figure(view, path, whole_scene=whole_scene)
+        save = draw_figure(view, path, whole_scene=whole_scene)
+        jobs.submit(None, lambda _: save(), title="Writing the figure")
 
 
 @on_paper()
-def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None:
-    """What the view shows, or with `whole_scene` all that it could be scrolled to."""
+def draw_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> Callable[[], None]:
+    """What the view shows, or with `whole_scene` all that it could be scrolled to.
+
+    Returns what writes the file. That can take seconds, and any thread may do it.
+    """
     title, *key = view.property("caption") or [view.accessibleName()]
     picture = _picture(view, whole_scene)
     width = max(picture.size.width(), _TEXT_WIDTH)
     words = [_words(view, "\n".join(key), width)] if key else []
     figure = Picture.joined([_words(view, title, width, heading=True), picture, *words])
     size = figure.size + QSize(2 * _MARGIN, 2 * _MARGIN)
-    scale = min(_PNG_SCALE, _PNG_MAX_SIDE / max(size.width(), size.height()))
+    finest = max((_PNG_PIXELS / size.width() / size.height()) ** 0.5, 1)
+    scale = min(_PNG_SCALE, finest, _PNG_MAX_SIDE / max(size.width(), size.height()))
     canvas: QSvgGenerator | QImage
     file = QBuffer()
     if path.suffix.lower() == ".svg":
@@ -100,7 +108,13 @@ def save_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> None
     figure.draw(painter)
     painter.end()
     if isinstance(canvas, QImage):
-        QImageWriter(file, b"png").write(canvas)
+        return partial(_write_png, canvas, path)
+    return partial(write_file, path, bytes(file.data().data()))
+
+
+def _write_png(image: QImage, path: Path) -> None:
+    file = QBuffer()
+    QImageWriter(file, b"png").write(image)
     write_file(path, bytes(file.data().data()))
 
 

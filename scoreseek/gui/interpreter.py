@@ -1,10 +1,14 @@
 """Settings of the Python interpreter that keep the window responsive while other threads work."""
 
+import ctypes
 import gc
+import os
 import sys
 import time
 from functools import cache
+from importlib.util import find_spec
 from math import inf
+from pathlib import Path
 
 from PySide6.QtCore import QAbstractEventDispatcher, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -43,6 +47,13 @@ def give_way() -> None:
         _last_pause = time.monotonic()
     while _LONG_TURN < time.monotonic() - _busy_since < _LONGEST_WAIT:
         time.sleep(0.002)
+
+
+def preload_torch() -> None:
+    """For a job. Importing PyTorch would keep the interpreter's lock while its vast library is loaded."""
+    if sys.platform != "win32" and (package := find_spec("torch")):  # on Windows it takes this way itself
+        for library in Path(package.origin or "").parent.glob("lib/libtorch_cpu.*"):
+            ctypes.CDLL(None).dlopen(bytes(library), os.RTLD_NOW)
 
 
 def _note_turn(*, busy: bool) -> None:

@@ -16,7 +16,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
 from scoreseek.gui import theme
-from scoreseek.gui.figures import save_figure
+from scoreseek.gui.figures import draw_figure
 from scoreseek.gui.plots import Plot
 from scoreseek.manuscript.evaluation import evaluate
 from scoreseek.manuscript.models import Model
@@ -176,7 +176,7 @@ def reliability(model, picture):
     plot.resize(420, 380)
     plot.show()
     application.processEvents()
-    save_figure(plot, picture)
+    draw_figure(plot, picture)()
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ import pytest
 
 from scoreseek.errors import InputError
 from scoreseek.gui import theme
-from scoreseek.gui.figures import ask_and_save_figure, entitle, save_figure
+from scoreseek.gui.figures import ask_and_save_figure, draw_figure, entitle
 from scoreseek.gui.identification.collation_view import CollationView
+from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.melodies.confusion import ConfusionMatrix
 from scoreseek.gui.plots import Plot
 from tests.gui.melodies.user import count
@@ -20,7 +21,7 @@ def written(tmp_path):
     """The words of a view's figure."""
 
     def written(view):
-        save_figure(view, tmp_path / "figure.svg")
+        draw_figure(view, tmp_path / "figure.svg")()
         return " ".join(it.text for it in ElementTree.parse(tmp_path / "figure.svg").iterfind(".//{*}text"))
 
     return written
@@ -40,7 +41,7 @@ def test_a_small_matrix_is_printed_with_its_title_its_key_and_whole_names(qtbot,
 def test_an_empty_view_is_no_figure(qtbot):
     qtbot.addWidget(view := CollationView())
     with pytest.raises(InputError, match="nothing on show"):
-        ask_and_save_figure(view, "concordance")
+        ask_and_save_figure(Jobs(), view, "concordance")
 
 
 def test_the_legend_is_under_the_curves_on_screen_and_on_paper(qtbot, written):

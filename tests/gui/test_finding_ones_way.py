@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 from scoreseek.errors import Failure
 from scoreseek.gui import theme
 from scoreseek.gui.engraving import ScoreView
-from scoreseek.gui.figures import save_figure
+from scoreseek.gui.figures import draw_figure
 from scoreseek.gui.focus import FocusRing
 from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.labels import Lines
@@ -73,7 +73,7 @@ def test_a_figure_is_drawn_for_paper_in_the_dark_theme(window, qtbot, tmp_path):
     qtbot.addWidget(plot := Plot("x", "y"))
     plot.curve([0, 1], [0, 1], theme.ORANGE, "line")
     plot.show()
-    save_figure(plot, tmp_path / "plot.png")
+    draw_figure(plot, tmp_path / "plot.png")()
     figure = QImage(tmp_path / "plot.png")
     assert count(figure, QColor("white")) > 0.8 * figure.width() * figure.height()
     assert count(figure, theme.ORANGE) > 4 * figure.width()  # its line is enlarged with the rest
@@ -84,7 +84,7 @@ def test_a_figure_of_a_score_holds_all_of_it(qtbot, tmp_path):
     qtbot.addWidget(score := ScoreView())
     score.show_melody(tune("C D E F " * 40, "4/4"))
     score.show()
-    save_figure(score, tmp_path / "score.png")
+    draw_figure(score, tmp_path / "score.png")()
     assert 0 < QImage(tmp_path / "score.png").height() / 3 - score.page_size().height() < 60
 
 

@@ -212,7 +212,7 @@ class FamiliesView(QWidget):
         title, captions = self.title.text(), self.family.shown.drawing.captions
         entitle(self.family.stack, f"{title}: aligned variants", KEY)
         entitle(self.family.graph, f"{title}: likenesses", "Heavier lines join liker melodies.", *captions)
-        ask_and_save_figure(view, name)
+        ask_and_save_figure(self._jobs, view, name)
 
     def _export_pairs(self) -> None:
         if not (listed := self._listed):

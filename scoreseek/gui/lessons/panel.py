@@ -55,4 +55,4 @@ class LessonPanel(Panel):
     def _export(self) -> None:
         if not self.classroom.steps:
             raise InputError("go to a step of the lesson first, and then export it")
-        ask_and_save_figure(self.classroom.slide, "lesson")
+        ask_and_save_figure(self.jobs, self.classroom.slide, "lesson")

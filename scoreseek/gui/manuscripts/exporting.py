@@ -11,6 +11,7 @@ from scoreseek.engine.pages.exports import FORMATS, Exported, Format
 from scoreseek.engine.queries import unparse
 from scoreseek.errors import InputError
 from scoreseek.gui.figures import ask_and_save_figure, entitle
+from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.manuscripts.canvas import Canvas
 from scoreseek.gui.manuscripts.page_view import PageView
 from scoreseek.gui.manuscripts.workspace import Workspace
@@ -39,7 +40,7 @@ class Exporting:
     def figures(self, views: Mapping[str, QWidget], of: Workspace | None = None) -> list[QAction]:
         """Views `of` a workspace's page or staff are entitled by it. Others entitle themselves."""
         return [
-            action(self._panel, f"{name} as PNG or SVG…", partial(_figure, view, name, of))
+            action(self._panel, f"{name} as PNG or SVG…", partial(_figure, self._panel.jobs, view, name, of))
             for name, view in views.items()
         ]
 
@@ -85,11 +86,11 @@ class Exporting:
         self._panel.notify(f"Wrote {counted(exported.count, noun)} to {place}.", exported.failures)
 
 
-def _figure(view: QWidget, name: str, of: Workspace | None) -> None:
+def _figure(jobs: Jobs, view: QWidget, name: str, of: Workspace | None) -> None:
     if not view.isVisible():
         raise InputError(f"“{name}” is not on show: bring it up, and then export it")
     if of and of.page:
         staff = f", staff {of.staff.number}" if of.staff and not isinstance(view, PageView) else ""
         query = f"Searched for: {unparse(of.results.query)}" if of.results else ""
         entitle(view, f"{name}: {of.caption(of.page.id)}{staff}", query)
-    ask_and_save_figure(view, name.lower(), whole_scene=isinstance(view, Canvas))
+    ask_and_save_figure(jobs, view, name.lower(), whole_scene=isinstance(view, Canvas))

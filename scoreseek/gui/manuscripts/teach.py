@@ -12,6 +12,7 @@ from scoreseek.engine.pages.records import PageStaff
 from scoreseek.gui import theme
 from scoreseek.gui.figures import entitle
 from scoreseek.gui.freshness import WhenShown
+from scoreseek.gui.interpreter import preload_torch
 from scoreseek.gui.jobs import Job
 from scoreseek.gui.labels import Lines
 from scoreseek.gui.manuscripts.workspace import Workspace
@@ -156,11 +157,14 @@ class TeachView(QWidget):
             self.cancel.show()
             self.cancel.setFocus()
             self.learn.hide()
-            learn = partial(self._project.learning.learn_hand, watch=self._measured.emit, book=self._book())
-            self._jobs.submit(_JOB, learn, self._report, title="Learning")
+            self._jobs.submit(_JOB, partial(self._train, self._book()), self._report, title="Learning")
         elif QMessageBox.question(self, "Learn this hand", _OFFER) == QMessageBox.StandardButton.Yes:
             install = partial(extras.install, "train")
             self._jobs.submit("install", install, lambda _: self._learn(), title="Installing PyTorch")
+
+    def _train(self, book: int | None, progress: Progress) -> Learnt:
+        preload_torch()
+        return self._project.learning.learn_hand(progress, watch=self._measured.emit, book=book)
 
     def _end(self, job: Job) -> None:
         if job.key == _JOB:

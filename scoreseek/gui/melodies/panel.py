@@ -195,6 +195,6 @@ class MelodyPanel(Panel):
         def export() -> None:
             if not score.sheet:
                 raise InputError("there is no melody on show to export")
-            ask_and_save_figure(explained.figure if explained else score, "melody")
+            ask_and_save_figure(self.jobs, explained.figure if explained else score, "melody")
 
         return action(self, "The score as PNG or SVG…", export)

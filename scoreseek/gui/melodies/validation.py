@@ -104,9 +104,15 @@ class ValidationView(QWidget):
         self.exports = [
             action(self, "Evaluation table as CSV…", self._export_table),
             action(self, "Every variation's outcome as CSV…", self._export_outcomes),
-            action(self, "Success curves as PNG or SVG…", lambda: ask_and_save_figure(self.curves, "curves")),
             action(
-                self, "Confusion matrix as PNG or SVG…", lambda: ask_and_save_figure(self.matrix, "confusion")
+                self,
+                "Success curves as PNG or SVG…",
+                lambda: ask_and_save_figure(jobs, self.curves, "curves"),
+            ),
+            action(
+                self,
+                "Confusion matrix as PNG or SVG…",
+                lambda: ask_and_save_figure(jobs, self.matrix, "confusion"),
             ),
         ]
 

@@ -33,12 +33,13 @@ def filled(launch, folder, tmp_path):
 
 
 @pytest.fixture
-def export(monkeypatch, tmp_path):
+def export(monkeypatch, tmp_path, qtbot):
     """Triggers an action, answers its save dialog with a name, and returns the path."""
 
     def export(action, name):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / name), ""))
         action.trigger()
+        qtbot.waitUntil((tmp_path / name).exists, timeout=60_000)
         return tmp_path / name
 
     return export
