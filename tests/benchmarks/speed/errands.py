@@ -53,6 +53,13 @@ def _arrange(visitor, view):
         yield from _correct(visitor, view, last="Left")  # confirming is refused while changes are open
 
 
+def _teach(visitor, view):
+    if view.learn.isEnabled():
+        view.learn.click()
+        yield from visitor.wait("learning", 8)
+        view.cancel.click()
+
+
 def _name_a_tune(visitor, view):
     yield from visitor.choose(view.library.rename, view.library.move_to, view.library.delete)
     yield from visitor.undo()
@@ -88,4 +95,9 @@ def _singer(semitones):
 
 
 BEGINNINGS = {"manuscripts.browse": _search, "melodies.explain": _explain, "melodies.collection": _list}
-EDITS = {"manuscripts.desk": _correct, "manuscripts.score": _arrange, "melodies.identify": _name_a_tune}
+EDITS = {
+    "manuscripts.desk": _correct,
+    "manuscripts.teach": _teach,
+    "manuscripts.score": _arrange,
+    "melodies.identify": _name_a_tune,
+}

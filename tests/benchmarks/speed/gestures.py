@@ -10,9 +10,11 @@ import argparse
 import json
 import os
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtTest import QTest
@@ -20,6 +22,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractScrollArea,
     QApplication,
+    QFileDialog,
     QHeaderView,
     QLineEdit,
     QSlider,
@@ -27,6 +30,7 @@ from PySide6.QtWidgets import (
 )
 
 from scoreseek.engine.starting import demo_path
+from scoreseek.errors import InputError
 from scoreseek.gui.application import start
 from scoreseek.gui.theme import apply_theme
 from tests.benchmarks.speed.errands import BEGINNINGS, EDITS
@@ -64,9 +68,28 @@ class Visitor:
         if edit := EDITS.get(name):
             yield from edit(self, view)
         yield from self.rearrange()
+        yield from self.export()
+        self.cancel()
+
+    def cancel(self):
         for job in self._jobs:
             if job.title:
                 job.cancel()
+
+    def export(self):
+        """The system's file dialog is left out. An export with nothing to write is refused."""
+
+        def name_file(parent, title, suggestion, kinds):
+            return str(Path(name_folder(), Path(suggestion).name)), kinds
+
+        def name_folder(*_):
+            return tempfile.mkdtemp(dir=self.window.project.path.parent)
+
+        with patch.multiple(QFileDialog, getSaveFileName=name_file, getExistingDirectory=name_folder):
+            for entry in filter(None, self.window.stage.offers.exports):
+                for action in entry.menu().actions() if entry.menu() else [entry]:
+                    yield from self.choose(action)
+                    self.cancel()
 
     def add(self, images):
         """Works the view in front for as long as pages are being read."""
@@ -183,10 +206,12 @@ def main():
             timer.stop()
             application.exit(0)
 
-    def fail(*error):
-        sys.__excepthook__(*error)
+    def fail(kind, error, trace):
+        if isinstance(error, InputError):
+            return window.show_error(error)
+        sys.__excepthook__(kind, error, trace)
         timer.stop()
-        application.exit(1)
+        return application.exit(1)
 
     sys.excepthook = fail
     timer = QTimer(interval=_FRAME_MS, timeout=step)
