@@ -37,7 +37,7 @@ class Arranger:
     def all(self, progress: Progress = silent) -> list[PageWork]:
         """The user's works, and proposals for all other staves, in the order in which they begin."""
         self.pages.restore_readings()
-        self._proposals.update(_claims(self._own()), progress)
+        self._proposals.update(lambda: _claims(self._own()), progress)
         return self.listed()
 
     def voices(self, progress: Progress = silent) -> list[PageVoice]:

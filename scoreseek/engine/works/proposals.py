@@ -67,15 +67,15 @@ class Proposals:
         """Those that the works would be made of."""
         return [PageVoice(voice.spans) for free, _ in self._by_batch(claims, progress) for voice in free]
 
-    def update(self, claims: Claims, progress: Progress) -> None:
+    def update(self, claims: Callable[[], Claims], progress: Progress) -> None:
         """Grouping is slow, so it is done again only if the free voices or their readings have changed.
 
-        Threads take turns, so that none groups what another is grouping.
+        Threads take turns, so that none groups what another is grouping. The claims are taken after the wait.
         """
         while not self._updating.acquire(timeout=0.05):
             progress(0, 0, "Finding voices")
         try:
-            self._update(claims, progress)
+            self._update(claims(), progress)
         finally:
             self._updating.release()
 
