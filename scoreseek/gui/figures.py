@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
@@ -16,6 +18,8 @@ from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.theme import on_paper
 from scoreseek.gui.widgets import ask_save_path
 from scoreseek.writing import write_file
+
+Memory = NDArray[np.uint32]
 
 _PNG_SCALE = 3
 _PNG_PIXELS = 12_000_000  # beyond which a figure is enlarged less; it fills an A4 page at 350 dpi
@@ -71,16 +75,25 @@ def ask_and_save_figure(jobs: Jobs, view: QWidget, name: str, *, whole_scene: bo
     if _picture(view, whole_scene).size.isEmpty():
         raise InputError("there is nothing on show to export")
     path = ask_save_path(view, "Export figure", f"{name}.png", "PNG image (*.png);;SVG drawing (*.svg)")
-    if path:
-        save = draw_figure(view, path, whole_scene=whole_scene)
+    if not path:
+        return
+
+    def draw(memory: Memory) -> None:
+        save = draw_figure(view, path, whole_scene=whole_scene, memory=memory)
         jobs.submit(None, lambda _: save(), title="Writing the figure")
+
+    # The first touch of so much memory takes longer than all the drawing.
+    jobs.submit(None, lambda _: np.ones(_PNG_PIXELS, np.uint32), draw, title="Writing the figure")
 
 
 @on_paper()
-def draw_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> Callable[[], None]:
+def draw_figure(
+    view: QWidget, path: Path, *, whole_scene: bool = False, memory: Memory | None = None
+) -> Callable[[], None]:
     """What the view shows, or with `whole_scene` all that it could be scrolled to.
 
     Returns what writes the file. That can take seconds, and any thread may do it.
+    A PNG is drawn in `memory` if it fits there.
     """
     title, *key = view.property("caption") or [view.accessibleName()]
     picture = _picture(view, whole_scene)
@@ -99,7 +112,10 @@ def draw_figure(view: QWidget, path: Path, *, whole_scene: bool = False) -> Call
         canvas.setViewBox(QRect(QPoint(), size))
         canvas.setResolution(view.logicalDpiX())  # or text comes out at another size
     else:
-        canvas = QImage(size * scale, QImage.Format.Format_RGB32)
+        across, down = int(size.width() * scale), int(size.height() * scale)
+        if memory is None or memory.size < across * down:
+            memory = np.empty(across * down, np.uint32)
+        canvas = QImage(memory.data, across, down, QImage.Format.Format_RGB32)
         canvas.setDevicePixelRatio(scale)
     painter = QPainter(canvas)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImageReader, QKeySequence, QPalette, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QTextBrowser, QWidget
 
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.widgets import STRETCH, action, button, column, row
 from scoreseek.shipped import MANUAL
 
@@ -65,7 +66,7 @@ class Manual(QWidget):
         self.browser = _Browser(openLinks=False)
         self.browser.setAccessibleName("Manual")
         self.browser.document().setDocumentMargin(_MARGIN)
-        self.browser.restyle(self.palette())
+        self._style = WhenShown(self, lambda: self.browser.restyle(self.palette()))
         self.words = QLineEdit(placeholderText="Find on this page", clearButtonEnabled=True)
         self.words.setAccessibleName("Find on this page")
         self.back = action(self, "← Back", self.browser.backward, QKeySequence.StandardKey.Back)
@@ -95,7 +96,7 @@ class Manual(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
-            self.browser.restyle(self.palette())
+            self._style.expire()
 
     def _find(self) -> None:
         if not self.browser.find(self.words.text()):

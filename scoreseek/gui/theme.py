@@ -53,13 +53,15 @@ def _apply(*, dark: bool) -> None:
 @contextmanager
 def on_paper() -> Iterator[None]:
     """The light theme, for as long as it takes to draw a figure."""
-    was_dark = QApplication.palette().window().color().lightnessF() < 0.5
+    if QApplication.palette().window().color().lightnessF() >= 0.5:
+        yield
+        return
     _apply(dark=False)
     QApplication.sendPostedEvents(None, QEvent.Type.ApplicationPaletteChange)
     try:
         yield
     finally:
-        _apply(dark=was_dark)
+        _apply(dark=True)
 
 
 def translucent(colour: QColor, opacity: float) -> QColor:
