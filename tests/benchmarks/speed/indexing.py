@@ -3,7 +3,7 @@
 import tempfile
 from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from scoreseek.engine.pages.models import shipped
 from scoreseek.engine.processes import CORES, process_pool
@@ -12,6 +12,8 @@ from scoreseek.manuscript.search.index import Index
 from scoreseek.manuscript.search.packing import pack
 from tests.benchmarks.speed.projects import seils
 from tests.benchmarks.speed.rows import Row, command, duration, seconds
+
+ROUNDS = 5  # of `pages add` and the baseline in turn, since the pace of a shared machine drifts
 
 
 def rows(folder):
@@ -29,7 +31,6 @@ def rows(folder):
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         add = partial(_add, Path(scratch))
         add("warming", images[:2])  # leaves the compiled loops on disk
-        whole = add("whole", images)
         with Project(Path(scratch, "api.scoreseek"), create=True) as project:
             time = seconds(project.pages.add, images, workers=CORES) + seconds(project.search, "clef.C-L1")
             strips = [
@@ -38,7 +39,9 @@ def rows(folder):
                 for staff in project.pages.staves(page.id)
                 if staff.geometry.written
             ]
-        staves, baseline = len(strips), crnn.staves_a_second(strips)
+        rounds = [(add(f"whole {n}", images), crnn.staves_a_second(strips)) for n in range(ROUNDS)]
+        whole = sorted((run for run, _ in rounds), key=lambda run: run.seconds)[ROUNDS // 2]
+        staves, baseline = len(strips), median(rate for _, rate in rounds)
         width = mean(strip.shape[1] for strip in strips)
         yield row(
             f"{len(images)} image files to an index ({staves} staves, {width:.0f} columns wide), `pages add`",
@@ -61,9 +64,9 @@ def rows(folder):
         )
         yield Row(
             "`pages evaluate` on them",
-            duration(command("pages", "evaluate", Path(scratch, "whole.scoreseek")).seconds),
+            duration(command("pages", "evaluate", Path(scratch, "whole 0.scoreseek")).seconds),
         )
-        size = Path(scratch, "whole.scoreseek").stat().st_size
+        size = Path(scratch, "whole 0.scoreseek").stat().st_size
         yield Row(
             "File size of that project, every staff transcribed", f"{size / staves / 1000:.2f} kB a staff"
         )
