@@ -1,11 +1,19 @@
 import gc
 import sys
+from math import inf
 from operator import attrgetter
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from scoreseek.gui.application import open_window
+from scoreseek.gui.engraving import pacing
+
+
+@pytest.fixture(autouse=True)
+def whole_repaints(monkeypatch):
+    """Or the lines that a picture of a score shows would depend on the machine's speed."""
+    monkeypatch.setattr(pacing, "_SECONDS", inf)
 
 
 @pytest.fixture
