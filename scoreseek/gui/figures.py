@@ -9,14 +9,14 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QImage, QImageWriter, QPainter, QRegion
+from PySide6.QtGui import QFontMetrics, QImage, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsView, QWidget
 
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.theme import on_paper
-from scoreseek.gui.widgets import ask_save_path
+from scoreseek.gui.widgets import ask_save_path, write_png
 from scoreseek.writing import write_file
 
 Memory = NDArray[np.uint32]
@@ -124,14 +124,8 @@ def draw_figure(
     figure.draw(painter)
     painter.end()
     if isinstance(canvas, QImage):
-        return partial(_write_png, canvas, path)
+        return partial(write_png, path, canvas)
     return partial(write_file, path, bytes(file.data().data()))
-
-
-def _write_png(image: QImage, path: Path) -> None:
-    file = QBuffer()
-    QImageWriter(file, b"png").write(image)
-    write_file(path, bytes(file.data().data()))
 
 
 def _picture(view: QWidget, whole_scene: bool) -> Picture:

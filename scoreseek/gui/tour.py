@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEventLoop, QModelIndex, QTimer
-from PySide6.QtGui import QImageWriter
+from PySide6.QtCore import QEventLoop, QModelIndex, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLabel, QMessageBox, QTextBrowser, QWidget
 
 from scoreseek.errors import InputError
 from scoreseek.gui.tasks import VIEWS
+from scoreseek.gui.widgets import write_png
 from scoreseek.gui.window import MainWindow
 from scoreseek.writing import write_file
 
@@ -39,9 +39,7 @@ def _record(window: MainWindow, folder: Path) -> None:
             QTimer.singleShot(_PAUSE_MS, loop.quit)
             loop.exec()
             quiet = quiet + 1 if window.settled else 0
-        picture = QBuffer()
-        QImageWriter(picture, b"png").write(widget.grab().toImage())
-        write_file(folder / f"{name}.png", bytes(picture.data().data()))
+        write_png(folder / f"{name}.png", widget.grab().toImage())
         write_file(folder / f"{name}.txt", "\n".join(filter(None, _words(widget))).encode())
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QSettings, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPalette
+from PySide6.QtCore import QBuffer, QModelIndex, QPersistentModelIndex, QPoint, QSettings, QSize, Qt
+from PySide6.QtGui import QAction, QImage, QImageWriter, QKeySequence, QPainter, QPalette
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractScrollArea,
@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 
 from scoreseek.gui import theme
 from scoreseek.gui.panes import Panes
+from scoreseek.writing import write_file
 
 STRETCH = None
 """In a `row` or `column`, the space that takes up the slack."""
@@ -286,6 +287,12 @@ def ask_save_path(parent: QWidget, title: str, suggestion: str, kinds: str) -> P
     completed = path.with_name(path.name + kind.rpartition("*")[2].rstrip(")"))
     # The dialog asked about replacing only the name as typed.
     return ask_save_path(parent, title, completed.name, kinds) if completed.exists() else completed
+
+
+def write_png(path: Path, image: QImage) -> None:
+    file = QBuffer()
+    QImageWriter(file, b"png").write(image)
+    write_file(path, bytes(file.data().data()))
 
 
 def _last_folder() -> str:

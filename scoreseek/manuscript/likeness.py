@@ -31,7 +31,7 @@ _QUERIES_AT_ONCE = 256
 
 def tracing(strip: Image) -> bytes:
     ink = ink_of(unzoomed(strip))
-    ruling = np.sort(ink)[:, [ink.shape[1] // 2]]  # `np.median` takes five times as long
+    ruling = np.sort(ink)[:, [ink.shape[1] // 2]]  # quicker than `np.median`
     ink = cv2.resize(ink - ruling, (ink.shape[1], _ROWS), interpolation=cv2.INTER_AREA)
     pixels = np.clip(_PAPER + _CONTRAST * cv2.GaussianBlur(ink, (3, 1), 0), 0, 255).astype(np.uint8)
     return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[

@@ -11,7 +11,7 @@ from scoreseek.manuscript.parts import ReadStaff
 
 def read_staff(staff: PageStaff, markings: Sequence[Marking] = ()) -> ReadStaff:
     kept = ((it.place.left, it.place.right) for it in markings if it.kept and it.place.staff == staff.id)
-    # Only searches need the spots, which would be half of the memory that a book takes here.
+    # Only searches need the spots, which take much memory.
     reading = replace(staff.reading.in_detail(), spots={}) if staff.reading.best else None
     return ReadStaff(staff.id, staff.geometry, reading, (*_decided(staff), *kept))
 

@@ -224,9 +224,8 @@ class CollectionView(QWidget):
         current = listing.fields[self.table.currentIndex().column()]
         title = f"Set a field of {len(ids):,} selected"
         first = current if current in fields[1:] else fields[1]
-        if (
-            field := ask_choice(self, title, "Choose a field, or type a new one:", fields, first)
-        ) is not None:
+        field = ask_choice(self, title, "Choose a field, or type a new one:", fields, first)
+        if field is not None:
             text, accepted = QInputDialog.getText(self, title, "Its text, or nothing to take it away:")
             if accepted:
                 self._set(ids, field, text)

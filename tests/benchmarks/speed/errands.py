@@ -82,10 +82,8 @@ def _singer(semitones):
     times = np.arange(RATE // 2) / RATE
     phases = 2 * np.pi * 220 * np.outer(2 ** (np.array(semitones) / 12), times)
     notes = (np.sin(phases) + np.sin(2 * phases) / 2) * np.sin(2 * np.pi * times) ** 0.3
-    sound, started = (
-        io.BytesIO((8000 * notes).astype(np.int16).tobytes() + bytes(60 * RATE)),
-        time.monotonic(),
-    )
+    sound = io.BytesIO((8000 * notes).astype(np.int16).tobytes() + bytes(60 * RATE))
+    started = time.monotonic()
 
     def read():
         return QByteArray(sound.read(2 * int((time.monotonic() - started) * RATE) - sound.tell()))

@@ -19,8 +19,9 @@ def test_dropped_pages_are_added_and_a_bad_file_is_named(window, songbook, settl
     (songbook / "letter.jpg").write_text("Dear colleague")
     drop(window, [songbook])
     settle(window)
-    assert window.banner.message.text().startswith("Added 2 pages. Could not be read: 1. ")
-    assert "letter.jpg" in window.banner.message.text()
+    kinds = "JPEG, PNG, TIFF, JPEG 2000, HEIC, AVIF, WebP, GIF, BMP or PNM"
+    failure = f"{songbook / 'letter.jpg'}: not a {kinds} image"
+    assert window.banner.message.text() == f"Added 2 pages. Could not be read: 1. {failure}"
     assert window.manuscripts.browse.page.title.text() == "Cancionero de Durón, f1r"
 
 

@@ -21,8 +21,8 @@ def test_a_dropped_folder_becomes_songs_and_a_bad_file_is_named(window, settle, 
     user.drop(window, [folder])
     settle(window)
     assert user.songs_listed(window.melodies) == {"Jacques": 3, "Joy": 3, "Twinkle": 3}
-    assert window.banner.message.text().startswith("Added 9 melodies. Could not be read: 1. ")
-    assert "empty.abc" in window.banner.message.text()
+    failure = f"{folder / 'Joy' / 'empty.abc'}: it has no pitched notes"
+    assert window.banner.message.text() == f"Added 9 melodies. Could not be read: 1. {failure}"
     assert window.melodies.identify.candidates.verdict.text() == "Jacques"
 
 
