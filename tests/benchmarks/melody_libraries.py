@@ -3,8 +3,8 @@
 python -m tests.benchmarks.melody_libraries [FORMAT...]
 
 Each library reads each file as it is, in a process of its own, since some can abort it. Needs the `benchmark`
-extra. On the sample files a library agrees if it finds our pitches at our onsets. In tests/cases the tests
-hold ours to the right notes, so there a library that differs is wrong.
+extra, and `pip install --no-deps partitura`. On the sample files a library agrees if it finds our pitches at
+our onsets. In tests/cases the tests hold ours to the right notes, so there a library that differs is wrong.
 """
 
 import base64
