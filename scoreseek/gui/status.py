@@ -33,7 +33,9 @@ class Banner(QWidget):
         self._expiry.timeout.connect(self.hide)
         self.unfold = toggle(self, "Details", self._place, "Show or hide the list")
         self._unfold_button = button(self.unfold)
-        self._buttons = boxed(row(self._unfold_button, button(action(self, "Dismiss", self.hide)), spacing=_GAP))
+        self._buttons = boxed(
+            row(self._unfold_button, button(action(self, "Dismiss", self.hide)), spacing=_GAP)
+        )
         layout = column(row((self.message, 1), self._buttons, spacing=_GAP), self.details, spacing=_GAP)
         layout.setContentsMargins(2 * _GAP, _GAP // 2, _GAP, _GAP // 2)
         self.setLayout(layout)

@@ -41,9 +41,9 @@ class User:
 
     def by_keys(self):
         for doubt in self.errors():
-            self.step_to(doubt)
-            offered = [it.token for it in self.view.chips if it.slot == doubt]
-            self.press("X") if offered[0] == self.wanted(doubt) else self.mend(doubt)
+            right = doubt, self.wanted(doubt)
+            self.step_to(doubt, lambda right=right: right in self.view.letters)
+            self.press(self.view.letters[right]) if right in self.view.letters else self.mend(doubt)
 
     def by_pointer(self):
         for doubt in self.errors():
@@ -74,9 +74,9 @@ class User:
     def wanted(self, doubt):
         return self.true.get((doubt.left, doubt.right), GAP)
 
-    def step_to(self, doubt):
+    def step_to(self, doubt, near_enough=lambda: False):
         for _ in self.workspace.staff.reading.slots:
-            if self.workspace.caret == doubt:
+            if self.workspace.caret == doubt or near_enough():
                 return
             ahead = self.workspace.staff.reading.slots.index(doubt) > self.corrector.index
             self.press("N" if ahead else "Left")

@@ -72,7 +72,6 @@ class Corrector(QWidget):
             "Confirm staff", self._confirm, "Return", "All of it is right: go to the next"
         )
         commands = [
-            self._key("Take the runner-up, and go on", self._take_runner_up, "X"),
             self._key("Accept symbol", partial(self._do, Caret.accepted), "Space"),
             self._key("Previous symbol", partial(self._step, -1), "Left"),
             self._key("Next symbol", partial(self._step, 1), "Right"),
@@ -206,13 +205,6 @@ class Corrector(QWidget):
     def _take_alternative(self, rank: int) -> None:
         if rank < len(choices := self._choices()):
             self._do(Caret.settled, choices[rank][0])
-
-    def _take_runner_up(self) -> None:
-        """It stays on this staff, which is still to be confirmed."""
-        slot = self._caret.slot
-        if slot and (others := [token for token, _ in self._choices() if token != slot.best]):
-            self._do(Caret.settled, others[0])
-            self._do(Caret.at_doubt)
 
     def _ask_name(self) -> None:
         prompt = "SHAPE-POSITION. A new shape is learnt by Learn this hand."

@@ -73,5 +73,5 @@ def _advice(staff: PageStaff) -> str:
     if staff.known or not staff.geometry.written:
         return f"{staff.status}."
     if doubts := sum(slot.is_doubtful for slot in staff.reading.slots):
-        return f"{counted(doubts, 'doubt')}. Click a suggestion where it is right, then press Enter."
+        return f"{counted(doubts, 'doubt')}. Click or type each right suggestion, then press Enter."
     return "no doubts. Press Enter if all of it is right."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
@@ -19,7 +20,7 @@ from scoreseek.gui.manuscripts.strips import READING_ROWS, absence, paint_readin
 from scoreseek.gui.manuscripts.workspace import Workspace
 from scoreseek.gui.query.glyphs import symbols_pixmap
 from scoreseek.gui.query.names import token_name
-from scoreseek.gui.widgets import paint_hint
+from scoreseek.gui.widgets import action, paint_hint
 from scoreseek.notation.tokens import GAP, split_token
 
 _SMALLEST, _LARGEST = 1.25, 3.5  # screen pixels for a column; at the smallest, lines are 10 pixels apart
@@ -27,7 +28,9 @@ _ROWS = STRIP_HEIGHT + READING_ROWS
 _OVERLAP = SPACING  # columns that are shown at the end of one line and again at the start of the next
 _CHIP, _PAD = QSize(34, 48), 8
 _LEADER = 14  # from a doubt down to its suggestions
-_PITCH, _FOOT = _CHIP.width() + 2, _LEADER + _CHIP.height() + _PAD
+_LETTER = 14  # the height of a suggestion's key, beneath it
+_PITCH, _FOOT = _CHIP.width() + 2, _LEADER + _CHIP.height() + _LETTER
+_KEYS = "EHJKOPQUVXYZ"  # the letters that the corrector leaves free
 
 
 @dataclass(frozen=True)
@@ -138,6 +141,9 @@ class Proof(QAbstractScrollArea):
         self._chips: dict[Suggestion, QRectF] = {}
         self._pointed: Suggestion | None = None
         self._shown: object = None
+        for letter in _KEYS:
+            key = action(self, f"Take suggestion {letter}", partial(self._take, letter), letter)
+            key.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         show = WhenShown(self, self._show_staff).expire
         workspace.staves_changed.connect(show)
         workspace.page_changed.connect(show)
@@ -149,6 +155,15 @@ class Proof(QAbstractScrollArea):
         staff = self._workspace.staff
         offered = suggestions(staff.reading) if staff else ()
         return {it: self._chips[it] for it in offered if it in self._chips}
+
+    @property
+    def letters(self) -> dict[Suggestion, str]:
+        """The keys of the open suggestions. Each keeps its letter; if they are many, from the caret on."""
+        caret, offered = self._workspace.caret, self.chips
+        behind = sum(it.slot.centre < caret.centre for it in self._chips) if caret else 0
+        first = max(min(behind, len(self._chips) - len(_KEYS)), 0)
+        near = [*enumerate(self._chips)][first : first + len(_KEYS)]
+        return {it: _KEYS[place % len(_KEYS)] for place, it in near if it in offered}
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -184,8 +199,9 @@ class Proof(QAbstractScrollArea):
                     < self.height()
                 ):
                     self._paint_line(painter, staff, line, left, right)
+            letters = self.letters
             for suggestion, chip in self.chips.items():
-                self._paint_chip(painter, suggestion, chip)
+                self._paint_chip(painter, suggestion, chip, letters.get(suggestion, ""))
             if caret and lines.cuts:
                 painter.setPen(outline_pen(painter, self.palette().highlight().color(), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -205,7 +221,7 @@ class Proof(QAbstractScrollArea):
         paint_reading(painter, staff, left, right, self.palette().text().color())
         painter.restore()
 
-    def _paint_chip(self, painter: QPainter, suggestion: Suggestion, chip: QRectF) -> None:
+    def _paint_chip(self, painter: QPainter, suggestion: Suggestion, chip: QRectF, letter: str) -> None:
         palette, box, pointed = self.palette(), self.lines.box(suggestion.slot), suggestion == self._pointed
         colour = palette.highlight().color() if suggestion.slot == self._workspace.caret else theme.ORANGE
         painter.setPen(outline_pen(painter, colour, 2.5 if pointed else 1))
@@ -215,15 +231,22 @@ class Proof(QAbstractScrollArea):
             painter.drawRect(box)
         painter.setBrush(palette.button())
         painter.drawRoundedRect(chip, 4, 4)
+        font = self.font()
+        font.setPixelSize(11)
+        painter.setFont(font)
+        painter.setPen(palette.text().color())
+        beneath = QRectF(chip.left(), chip.bottom(), chip.width(), _LETTER)
+        painter.drawText(beneath, Qt.AlignmentFlag.AlignCenter, letter)
         if suggestion.token == GAP:
-            font = self.font()
-            font.setPixelSize(11)
-            painter.setFont(font)
-            painter.setPen(palette.text().color())
             painter.drawText(chip, Qt.AlignmentFlag.AlignCenter, "none")
         else:
             symbol = SymbolTerm(*split_token(suggestion.token))
             painter.drawPixmap(chip.topLeft(), symbols_pixmap([symbol], _CHIP, palette.text().color()))
+
+    def _take(self, letter: str) -> None:
+        for suggestion, its in self.letters.items():
+            if its == letter:
+                self.taken.emit(suggestion)
 
     def _on_sheet(self, event: QMouseEvent) -> QPointF:
         return event.position() + QPointF(0, self.verticalScrollBar().value())

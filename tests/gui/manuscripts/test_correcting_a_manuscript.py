@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -73,7 +74,8 @@ def test_a_staffs_doubts_are_settled_where_they_stand(reader, settle):
     before = desk.view.chips, desk.view.geometry()
     chip = next(chip for it, chip in desk.view.chips.items() if it.token == "")
     QTest.mouseClick(desk.view.viewport(), Qt.MouseButton.LeftButton, pos=chip.center().toPoint())
-    press(desk.view, "N", "X", "2")
+    assert [*desk.view.letters.values()] == ["E", "J", "K", "O"]
+    press(desk.view, "H", "N", "2", "K")
     settle(reader)
     assert len(desk.view.chips) == 2 and desk.view.chips.items() < before[0].items()
     assert desk.view.geometry() == before[1]
@@ -82,6 +84,24 @@ def test_a_staffs_doubts_are_settled_where_they_stand(reader, settle):
     confirmed = reader.project.pages.staff(staff.id)
     assert confirmed.truth == tuple(read) and confirmed.reading.slots[4].details == {"red"}
     assert desk.title.text().endswith("confirmed.")
+
+
+def test_the_letters_of_many_suggestions_follow_the_caret_and_keep_their_meaning(reader, settle):
+    staff = reader.project.pages.staves(2)[1]
+    thirds = (("dot-S1", 0.2), ("dot-S2", 0.2))
+    slots = [replace(it, choices=((it.best, 0.6), *thirds)) for it in staff.reading.symbols]
+    reader.project.staves.correct(staff.id, Reading(tuple(slots), {}))
+    view = start_correcting(reader, settle, 2, 2)
+    offered = [*view.chips]
+    assert view.letters == dict(zip(offered[:12], "EHJKOPQUVXYZ", strict=True))
+    press(view, "Right")
+    assert view.letters == dict(zip(offered[2:14], "JKOPQUVXYZEH", strict=True))
+    press(view, *["Right"] * len(slots))
+    last = view.letters
+    assert [*last] == offered[-12:] and len({*last.values()}) == 12
+    assert not {*last.values()} & {it.shortcut().toString() for it in reader.manuscripts.desk.corrector.keys}
+    press(view, last[offered[-1]])
+    assert reader.project.pages.staff(staff.id).reading.best == (*staff.reading.best[:-1], "dot-S2")
 
 
 @pytest.mark.parametrize("size", [QSize(990, 500), QSize(300, 200)])
