@@ -72,7 +72,7 @@ class Staff:
         """Columns in the strip."""
         return round(self._knots[0, -1])
 
-    @property
+    @cached_property
     def spacing(self) -> float:
         return float(np.median(self._knots[3]))
 

@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import dist
 
@@ -18,6 +18,9 @@ from scoreseek.manuscript.staff import SPACING, Staff
 
 EMPTY = Reading((), {})
 _MAX_PATH_BYTES = 1 << 20
+_KEPT = 64  # staves, since each correction looks at all those of its page again
+
+_unpacked = lru_cache(_KEPT)(unpack)
 
 
 @dataclass(frozen=True)
@@ -89,16 +92,16 @@ class PageStaff:
     @cached_property
     def recognised(self) -> Reading:
         """What the recogniser alone makes of the staff."""
-        return unpack(self._recognised) if self._recognised else EMPTY
+        return _unpacked(self._recognised) if self._recognised else EMPTY
 
     @cached_property
     def corrected(self) -> Reading | None:
-        return unpack(self._corrected) if self._corrected else None
+        return _unpacked(self._corrected) if self._corrected else None
 
     @cached_property
     def reading(self) -> Reading:
         """What is searched: the user's corrections, else the transcription, else the recogniser's reading."""
-        return unpack(self._reading) if self._reading else EMPTY
+        return _unpacked(self._reading) if self._reading else EMPTY
 
     @property
     def status(self) -> str:
@@ -139,17 +142,18 @@ def source_of(stored: str) -> PageSource:
 
 def geometry_of(row: sqlite3.Row, written: bool = True) -> Staff:
     with decoding("staff"):
-        return Staff(_path_of(row["path"]), int(row["lines"]), bool(written))
+        return _staff_of(row["path"], int(row["lines"]), bool(written))
 
 
 def packed_path(staff: Staff) -> bytes:
     return zlib.compress(json.dumps(staff.path, separators=(",", ":")).encode())
 
 
-def _path_of(stored: bytes) -> tuple[tuple[float, float, float], ...]:
+@lru_cache(_KEPT)
+def _staff_of(stored: bytes, lines: int, written: bool) -> Staff:
     knots = json.loads(zlib.decompressobj().decompress(stored, _MAX_PATH_BYTES))
     path = tuple((x, y, spacing) for x, y, spacing in knots)
     require(all(abs(x) + abs(y) < 1e6 and 0 < spacing < 1e6 for x, y, spacing in path))
     spaces = sum(2 * dist(a[:2], b[:2]) / (a[2] + b[2]) for a, b in pairwise(path))
     require(0 < spaces * SPACING < MAX_SIDE and path[0][:2] != path[-1][:2])
-    return path
+    return Staff(path, lines, written)

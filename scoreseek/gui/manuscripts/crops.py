@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from html import escape
+from itertools import islice
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLineF, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -37,8 +38,9 @@ class CropSheet(QListWidget):
         self.places: Sequence[Place] = ()
         self.hint = ""  # shown while the sheet is empty
         self.crops: dict[Place, tuple[QImage, str]] = {}  # each with its caption
+        self._items: dict[Place, QListWidgetItem] = {}
+        self._wanted: list[Place] = []  # those that the last repaint had no crop for
         self._cutting: set[Place] = set()
-        self._cutters = 0
         self.setAccessibleName("Symbols")
         self.setFlow(QListWidget.Flow.LeftToRight)
         self.setWrapping(True)
@@ -56,12 +58,12 @@ class CropSheet(QListWidget):
         """Those that were on the sheet before keep their ticks."""
         ticked, scrolled = set(self.ticked), self.verticalScrollBar().value()
         self.clear()
-        self.places, self.hint = places, hint
+        self.places, self.hint, self._items, self._wanted = places, hint, {}, []
         self.crops = {place: self.crops[place] for place in places if place in self.crops}
         # An image that could not be loaded may have been relinked.
         self.crops = {place: crop for place, crop in self.crops.items() if not crop[0].isNull()}
         for place in places:
-            item = QListWidgetItem(self)
+            item = self._items[place] = QListWidgetItem(self)
             item.setSelected(place in ticked)
             self._describe(item, place)
         self.doItemsLayout()
@@ -93,27 +95,30 @@ class CropSheet(QListWidget):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._wanted = []
         super().paintEvent(event)
+        self._cut()
         if not self.places:
             paint_hint(self, self.hint)
 
-    def cut(self, place: Place) -> None:
-        """Have its crop made, with the others of its page, unless enough pages are being loaded."""
-        if place in self._cutting or self._cutters >= _CUTTERS:
-            return
-        self._cutters += 1
-        self._cutting.add(place)
-        work = partial(_crops_beside, self._workspace.project.pages, place, self.places)
-        self._workspace.jobs.submit(None, work, partial(self._keep, place))
+    def want(self, place: Place) -> None:
+        self._wanted.append(place)
+
+    def _cut(self) -> None:
+        """Have the wanted crops made, each with the others of its page, a few pages at a time."""
+        lacking = (it for it in self._wanted if it not in self.crops and it not in self._cutting)
+        for place in islice(lacking, _CUTTERS - len(self._cutting)):
+            self._cutting.add(place)
+            work = partial(_crops_beside, self._workspace.project.pages, place, self.places)
+            self._workspace.jobs.submit(None, work, partial(self._keep, place))
 
     def _keep(self, asked: Place, crops: dict[Place, tuple[QImage, str]]) -> None:
-        self._cutters -= 1
         self._cutting.discard(asked)
         self.crops |= crops
-        for row, place in enumerate(self.places):
-            if place in crops:
-                self._describe(self.item(row), place)
-        self.viewport().repaint()
+        for place in filter(self._items.__contains__, crops):
+            self._describe(self._items[place], place)
+        self._cut()
+        self.viewport().update()
 
     def _describe(self, item: QListWidgetItem, place: Place) -> None:
         lines = [f"Read as: {token_name(place.slot.best)}"]
@@ -177,7 +182,7 @@ class _CropDelegate(QStyledItemDelegate):
         painter.fillRect(option.rect.adjusted(1, 1, -1, -1), theme.GREEN if ticked else option.palette.base())
         painter.fillRect(picture, option.palette.alternateBase())
         if place not in self._sheet.crops:
-            self._sheet.cut(place)
+            self._sheet.want(place)
         elif (image := self._sheet.crops[place][0]).isNull():
             painter.drawText(picture, Qt.AlignmentFlag.AlignCenter, "No image")
         else:

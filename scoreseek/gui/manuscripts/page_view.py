@@ -196,9 +196,10 @@ class PageView(Canvas):
             for shape, colour in self._symbols_of(staff):
                 painter.setBrush(colour)
                 painter.drawPolygon(shape)
-        painter.setPen(outline_pen(painter, theme.BLUE, 2) if chosen else Qt.PenStyle.NoPen)
-        painter.setBrush(theme.translucent(theme.ORANGE, 0.16 * workspace.is_hit(staff.id)))
-        painter.drawPolygon(on_page(geometry, frame, 12))
+        if chosen or workspace.is_hit(staff.id):
+            painter.setPen(outline_pen(painter, theme.BLUE, 2) if chosen else Qt.PenStyle.NoPen)
+            painter.setBrush(theme.translucent(theme.ORANGE, 0.16 * workspace.is_hit(staff.id)))
+            painter.drawPolygon(on_page(geometry, frame, 12))
         if (passage := workspace.passage) and passage.staff == staff.id:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.translucent(theme.BLUE, 0.25))

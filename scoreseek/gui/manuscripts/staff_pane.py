@@ -10,6 +10,7 @@ from scoreseek.engine.pages import Evidence, Explanation
 from scoreseek.engine.staff_melodies import StaffPassage
 from scoreseek.errors import InputError
 from scoreseek.gui.engraving import ScoreView
+from scoreseek.gui.freshness import WhenShown
 from scoreseek.gui.labels import Elided
 from scoreseek.gui.manuscripts.competitors import Competitors
 from scoreseek.gui.manuscripts.note_list import ask_note
@@ -38,6 +39,7 @@ class StaffPane(QWidget):
         self.view.setMinimumHeight(130)
         self.competitors = Competitors(self.view)
         self.score = ScoreView()
+        self._modern = WhenShown(self.score, self._show_modern)
         self.player = Player(self)
         self.title = Elided(muted=True)
         self.why = QLabel(textFormat=Qt.TextFormat.RichText)
@@ -82,33 +84,32 @@ class StaffPane(QWidget):
         )
         self.setLayout(column(header, self.why, (self._views, 1), spacing=3))
 
-        self.modes.currentChanged.connect(self._show_mode)
+        self.modes.currentChanged.connect(self._views.setCurrentIndex)
         self.player.moved.connect(self.score.show_cursor)
         self.player.failed.connect(self.noticed)
         for changed in (workspace.staves_changed, workspace.marks_changed):
             changed.connect(self._show)
-        self._show_mode()
-
-    def _show_mode(self) -> None:
-        self._views.setCurrentIndex(self.modes.currentIndex() == MODERN)
         self._show()
 
     def _show(self) -> None:
-        staff, mode = self._workspace.staff, self.modes.currentIndex()
+        staff = self._workspace.staff
         self.title.setText(f"Staff {staff.number}: {staff.status}" if staff else "")
         for entry in (*self.passage_actions, self.correct):
             entry.setEnabled(staff is not None)
         explained = self._workspace.explanations.get(staff.id) if staff else None
         self.why.setText(_why(explained[1]) if explained else "")
         self.why.setToolTip(self.why.text())
-        if mode == MODERN:
-            try:
-                melody = self._passage().melody() if staff else None
-                self.score.show_melody(melody)
-                self._modern_note.setText(_CHANT if melody and melody.unmeasured else _MENSURAL)
-            except InputError as error:
-                self.score.show_melody(None)
-                self._modern_note.setText(sentence(error))
+        self._modern.expire()
+
+    def _show_modern(self) -> None:
+        try:
+            melody = self._passage().melody() if self._workspace.staff else None
+            self._modern_note.setText(_CHANT if melody and melody.unmeasured else _MENSURAL)
+        except InputError as error:
+            melody = None
+            self._modern_note.setText(sentence(error))
+        if melody != (self.score.sheet and self.score.sheet.melody):  # or it would be engraved again
+            self.score.show_melody(melody)
 
     def _passage(self) -> StaffPassage:
         return bridge.passage(self._workspace.project.pages, self._span())

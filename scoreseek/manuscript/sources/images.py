@@ -35,6 +35,8 @@ _SUBFILE_TYPE, _REDUCED_COPY = 254, 1
 
 PIL.Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below real archival scans
 PngImagePlugin.MAX_TEXT_CHUNK = 32_000_000  # and this one below scanners' colour profiles
+# Smaller blocks are cleared byte by byte under the interpreter's lock, which stalls the window.
+PIL.Image.core.set_block_size(1 << 26)
 
 
 def looks_like_image(start: bytes) -> bool:
