@@ -1,21 +1,24 @@
 """The clef of each staff of a part. A part seldom changes its clef, so its staves vouch for each other."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import inf, log, sqrt
 from typing import NamedTuple
 
 from scoreseek.manuscript.parts.part import SURE, ReadStaff, chance
 from scoreseek.manuscript.reading import Slot
 from scoreseek.notation.mensuration import TimeSign
+from scoreseek.notation.pitch import LETTERS
 from scoreseek.notation.symbols import Clef, Custos, NoteSymbol, symbol_of
-from scoreseek.notation.tokens import GAP
+from scoreseek.notation.tokens import GAP, split_token
 
 USUAL = (Clef("G", 2), *(Clef("C", step) for step in (0, 2, 4, 6)), Clef("F", 4), Clef("F", 6), Clef("F", 8))
 _UNSEEN = 0.003  # the chance of a clef that the recogniser did not offer
 _CHANGE = 5.0  # nats
 _NEXT_LINE = 6.0  # at most, for a clef that is read a line off throughout
 _CUSTOS = 2.5  # gained if it points to the next note
+# The cost of a signature on each letter. One on A or C may be a B♭ that is written or read a step off.
+_FIRST_FLAT = {"B": 0.0, "A": 1.0, "C": 1.0, "E": 1.0, "F": 2.0, "D": 4.0, "G": 4.0}
 _FIRST_SYMBOLS = 4  # among which a clef is sought
 
 Stretch = tuple[ReadStaff, Sequence[Slot]]
@@ -73,13 +76,29 @@ def clefs_of(stretches: Sequence[Stretch]) -> Clefs:
             reached[clef] = cost + costs.get(clef, inf), [*path, clef]
         paths = reached
     found = Clefs(min(paths.values(), key=lambda way: way[0])[1], {})
-    own = [costs for costs, clef in zip(seen, found.staves, strict=True) if clef == found.commonest]
-    # A recogniser that mistakes a clef once is likely to do so on every staff.
-    doubts = {it: sum(c.get(it, inf) - c[found.commonest] for c in own) / sqrt(len(own)) for it in USUAL}
+    own = [at for at, clef in enumerate(found.staves) if clef == found.commonest]
+    flats = [_flats(stretches[at][1]) for at in own]
+    return found._replace(doubts=_doubts(found.commonest, [seen[at] for at in own], flats))
+
+
+def _doubts(read: Clef, seen: Sequence[dict[Clef, float]], flats: Sequence[list[int]]) -> dict[Clef, float]:
+    doubts, staves = {}, sqrt(len(seen))  # a recogniser that errs once is likely to do so on every staff
     for clef in USUAL:
-        if clef.letter == found.commonest.letter and abs(clef.step - found.commonest.step) == 2:
-            doubts[clef] = min(doubts[clef], _NEXT_LINE) if doubts[clef] < inf else inf
-    return found._replace(doubts={clef: cost for clef, cost in doubts.items() if cost < inf})
+        if (cost := sum(it.get(clef, inf) - it[read] for it in seen) / staves) < inf:
+            if clef.letter == read.letter and abs(clef.step - read.step) == 2:
+                cost = min(cost, _NEXT_LINE)
+            doubts[clef] = cost + sum(_oddness(it, clef) - _oddness(it, read) for it in flats) / staves
+    return doubts
+
+
+def _flats(slots: Sequence[Slot]) -> list[int]:
+    """The steps of those that follow the clef."""
+    tokens = (slot.best for slot in slots[head(slots) :] if slot.best != GAP)
+    return [split_token(it)[1] for it in takewhile(lambda it: it.startswith("accidental.flat"), tokens)]
+
+
+def _oddness(flats: Sequence[int], clef: Clef) -> float:
+    return min((_FIRST_FLAT[LETTERS[(clef.bottom_line + step) % 7]] for step in flats), default=0.0)
 
 
 def _costs(staff: ReadStaff, slots: Sequence[Slot]) -> dict[Clef, float]:

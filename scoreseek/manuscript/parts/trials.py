@@ -1,6 +1,7 @@
 """Quick joint readings, which tell whether some parts go together, and under which clefs."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from scoreseek.counterpoint.reading import read_together
 from scoreseek.manuscript.parts.draft import Draft
@@ -11,6 +12,7 @@ _WIDTH = 300  # hypotheses
 _WEIGHT = 0.55
 _DEAREST_CLEF = 12.0  # nats
 _FIT = 0.5  # the weight of one pair's fit
+_DOUBLING = 0.25  # of the better third's fit, by which even the worse one then beats the octaves
 
 
 def trial(drafts: Sequence[Draft], clefs: Sequence[Clef]) -> float:
@@ -29,12 +31,20 @@ def clefs_together(drafts: Sequence[Draft]) -> list[Clef]:
 
 def _by_fit(drafts: Sequence[Draft]) -> list[Clef]:
     """Changes one part's clef at a time, as long as that makes the parts fit better."""
-    clefs = [draft.clefs.commonest for draft in drafts]
+    clefs, fit = [draft.clefs.commonest for draft in drafts], cache(Draft.fit)
+
+    def doubles(draft: Draft, other: Draft) -> bool:
+        """Octaves, as with a continuo, fit worse than thirds either way, so they say nothing of the clefs."""
+        worse, better = sorted(fit(draft, other, shift) for shift in (-2, 2))
+        return worse > max(fit(draft, other, 0), 0) + _DOUBLING * better
 
     def worth(index: int, clef: Clef) -> float:
         draft = drafts[index]
-        others = (pair for pair in zip(drafts, clefs, strict=True) if pair[0] is not draft)
-        fits = sum(draft.fit(other, draft.shift(clef) - other.shift(its)) for other, its in others)
+        fits = sum(
+            fit(draft, other, draft.shift(clef) - other.shift(its))
+            for other, its in zip(drafts, clefs, strict=True)
+            if other is not draft and not doubles(draft, other)
+        )
         return _FIT * fits - draft.clefs.doubts.get(clef, 0.0)
 
     for _ in drafts[1:]:

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoreseek.manuscript.parts import score_up
-from scoreseek.notation.symbols import BarLine
+from scoreseek.manuscript.parts.draft import Draft
+from scoreseek.notation.symbols import BarLine, Clef
 from scoreseek.notation.tokens import GAP, split_token, token_of
 from tests.manuscript.parts.books import changed, mass, notes, parts
 from tests.notation.shorthand import tokens
@@ -66,6 +67,21 @@ def test_a_scribes_miscounted_rest_is_mended(voices, right):
 def test_a_clef_on_the_wrong_line_is_moved(voices, right):
     score = score_up(parts(changed(voices, 1, 0, {"clef.C-L4": 0.9, "clef.C-L3": 0.1})))
     assert notes(score) == notes(right)
+
+
+@pytest.mark.parametrize("others", [(), (0,), (0, 1, 2)])
+def test_a_continuo_that_doubles_the_bass_keeps_its_clef(voices, others):
+    doubled = [*(voices[it] for it in others), voices[3], voices[3]]
+    assert [voice.tokens[0] for voice in score_up(parts(doubled)).voices] == [it[0] for it in doubled]
+
+
+@pytest.mark.parametrize(("flat", "likelier"), [("S3", True), ("S2", False)])
+def test_a_signature_speaks_for_the_clef_that_puts_its_flat_on_b(voices, flat, likelier):
+    plain, signed = (
+        Draft(parts(it)[1]).clefs.doubts[Clef("C", 6)]
+        for it in (voices, changed(voices, 1, 0, "clef.C-L3", f"accidental.flat-{flat}"))
+    )
+    assert signed != plain and (signed < plain) == likelier
 
 
 def test_what_the_user_has_settled_stays_and_its_clash_is_listed(voices):
