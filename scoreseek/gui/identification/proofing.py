@@ -105,7 +105,7 @@ class Proofing(QWidget):
         self.voices.setVisible(bool(collation))
         self.open.setEnabled(bool(collation))
         self.confirm.setEnabled(self._is_trusted() and not all(it.decided for it in items))
-        self.step.setEnabled(any(item.is_open for item in items))
+        self.step.setEnabled(any(item.is_open or item.is_variant for item in items))
         self._choose(chosen if chosen in items else None)
 
     def _is_trusted(self) -> bool:
@@ -118,11 +118,14 @@ class Proofing(QWidget):
         self.misread.setEnabled(bool(item and item.can_follow_edition) and self._is_trusted())
         self.variant.setEnabled(bool(item and item.is_open) and self._is_trusted())
 
-    def _step(self, start: int | None = None) -> None:
-        items = self.view.items
-        if start is None:
-            start = items.index(self.view.chosen) + 1 if self.view.chosen else 0
-        self._choose(next((item for item in (*items[start:], *items[:start]) if item.is_open), None))
+    def _step(self) -> None:
+        """Through the open differences, and once there are none, through the variants."""
+        ahead = self._round_from(self.view.items.index(self.view.chosen) + 1 if self.view.chosen else 0)
+        stops = [it for it in ahead if it.is_open] or [it for it in ahead if it.is_variant]
+        self._choose(next(iter(stops), None))
+
+    def _round_from(self, start: int) -> list[Collated]:
+        return [*self.view.items[start:], *self.view.items[:start]]
 
     def _decide(self, decision: Callable[[Collation, Collated], Collation]) -> None:
         if item := self.view.chosen:
@@ -137,7 +140,7 @@ class Proofing(QWidget):
         def done(new: Collation) -> None:
             if self.collation and self.collation.link.written.spans == new.link.written.spans:
                 self._show(new, self._systems)
-                self._step(start)
+                self._choose(next((it for it in self._round_from(start) if it.is_open), None))
 
         self._choose(None)
         self._workspace.jobs.submit(None, lambda progress: edit(collation), done)

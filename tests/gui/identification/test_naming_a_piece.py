@@ -58,7 +58,9 @@ def test_from_a_library_to_a_proofread_staff_and_an_inventory(panel, settle, qtb
         settle(window)
     assert view.proofing.summary.text() == "1 variant · the edition is shown down a fifth"
     assert (count(view.proofing.view, OPEN, 30), count(view.proofing.view, VARIANT, 30) > 50) == (0, True)
-    assert len(panel.project.pages.known_staves()) == 1
+    assert len(panel.project.pages.known_staves()) == 1 and view.proofing.view.chosen is None
+    view.proofing.step.trigger()
+    assert view.proofing.view.chosen.is_variant
     (variant,) = saved(monkeypatch, tmp_path / "variants.csv", command(window, "Differences"), settle)
     assert (variant["source has"], variant["state"]) == (tokens(MISREAD)[21], "variant")
 
