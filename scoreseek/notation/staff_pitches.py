@@ -41,6 +41,7 @@ class Pitches:
     def __init__(self) -> None:
         self._clef: Clef | None = None
         self._signature: dict[str, int] = {}  # alterations by letter
+        self._former: dict[str, int] | None = None  # the signature under the clef before
         self._sharps = 0
         self._at_clef = True
         self._accidentals: dict[int, int] = {}  # by step, of those that wait for their note
@@ -60,6 +61,7 @@ class Pitches:
             elif isinstance(symbol, Rest):
                 self._at_clef = False
             elif isinstance(symbol, Clef):
+                self._former = self._former if self._at_clef else self._signature
                 self._clef, self._at_clef, self._accidentals, self._held = symbol, True, {}, None
                 self._sign({})
             elif isinstance(symbol, Signature):
@@ -85,15 +87,24 @@ class Pitches:
         on_note = bool(ahead) and ahead[0] is note and note.step == sign.step
         letter = LETTERS[(bottom_line + sign.step) % 7]
         if self._at_clef and sign.alteration < 0 and (letter in "BE" or not on_note):
-            # A first flat that stands a step from B is meant for it: there is no signature of A♭ or C♭ alone.
-            letter = "B" if letter in "AC" and not self._signature.get("B") else letter
-            self._sign(self._signature | {letter: -1 if letter in _FLATS[:4] else 0})
+            self._opening_flat(letter, ahead[0] if ahead else None, bottom_line)
         elif self._at_clef and sign.alteration > 0 and letter in FIFTHS[: self._sharps + 1] and not on_note:
             self._sign(self._signature | {letter: 1})
         elif sign.alteration < 0 and letter in "BE":  # it may stand well ahead of its note
             self._accidentals[sign.step] = sign.alteration
         elif note:  # scribes often put it above or below its note
             self._accidentals[note.step] = sign.alteration
+
+    def _opening_flat(self, letter: str, first: Symbol | None, bottom_line: int) -> None:
+        """It joins the signature, unless it is new to the voice and its note follows at once."""
+        if letter in "AC" and not self._signature.get("E"):  # no signature has them before E♭
+            letter = "B"
+        is_new = self._former is not None and not (self._former | self._signature).get(letter)
+        if is_new and isinstance(first, NoteSymbol) and LETTERS[(bottom_line + first.step) % 7] == letter:
+            self._accidentals[first.step] = -1
+        else:
+            is_flat = letter in "BEA" or (letter == "D" and self._signature.get("A"))
+            self._sign(self._signature | {letter: -1 if is_flat else 0})
 
     def _sign(self, alterations: dict[str, int]) -> None:
         """The count of a signature is that of its accidentals that come in the usual order."""
