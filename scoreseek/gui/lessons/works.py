@@ -56,8 +56,8 @@ def steps(subject: Subject) -> list[Step]:
     return [
         Step(
             "The parts",
-            f"Each of the {len(loss.stacked.voices)} singers reads a part of their own. Only the lengths "
-            "of the notes say which of them sound together.",
+            "Each singer reads a part of their own. Only the lengths of the notes say which of them sound "
+            "together.",
             "Clefs, custodes and final bar lines tell where each voice begins and ends.",
             partial(_paint_parts, subject),
         ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import cycle
+from itertools import cycle, pairwise
 
 from scoreseek.melody.styles.patterns import TICKS, Kind, kind_of, symbols_of
 from scoreseek.notation.pitch import Pitch
@@ -43,9 +43,9 @@ def pattern_name(code: int) -> str:
         Kind.ENDING: lambda: f"ends {words(_pitch)}",
         Kind.COMPASS: lambda: f"{_COMPASS[symbols[0]]} {_from_final(symbols[1])}{final(2)}",
         Kind.METRE: lambda: f"metre {symbols[0]}/{symbols[1]}",
-        Kind.PLACES: lambda: f"notes at {words(_place)} of the bar",
-        Kind.BAR_RHYTHM: lambda: f"a bar with notes at {words(_place, of=_onsets(symbols))}",
-        Kind.CLOSING_RHYTHM: lambda: f"last bar has notes at {words(_place, of=_onsets(symbols))}",
+        Kind.PLACES: lambda: f"notes at {_places(symbols)} of the bar",
+        Kind.BAR_RHYTHM: lambda: f"a bar with notes at {_places(_onsets(symbols))}",
+        Kind.CLOSING_RHYTHM: lambda: f"last bar has notes at {_places(_onsets(symbols))}",
         Kind.STEPS_IN_BAR: lambda: f"notes at {words(_place, _arrow)} of the bar",
         Kind.CHORDS: lambda: (
             f"chord {_chord(symbols[0])} for {_length(symbols[1])}"
@@ -132,6 +132,11 @@ def _from_final(semitones: int) -> str:
 
 def _place(ticks: int) -> str:
     return str(Fraction(ticks, 2 * TICKS))
+
+
+def _places(ticks: Sequence[int]) -> str:
+    joints = ["", *(", " if before < after else " | " for before, after in pairwise(ticks))]
+    return "".join(joint + _place(place) for joint, place in zip(joints, ticks, strict=False))
 
 
 def _onsets(symbols: Sequence[int]) -> list[int]:

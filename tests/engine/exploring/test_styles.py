@@ -74,6 +74,7 @@ def test_every_kind_of_pattern_has_a_name():
         "lengths 1 rest 2 1",
         "metre 3/4",
         "ends G5 E5",
-        "a bar with notes at 0 1/2 2/3",
+        "a bar with notes at 0, 1/2, 2/3",
+        "notes at 1/2, 2/3 | 2/3 of the bar",
     }
     assert named <= set(map(pattern_name, codes.tolist()))
