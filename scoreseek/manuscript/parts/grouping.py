@@ -7,8 +7,8 @@ from math import inf, log
 from statistics import mean, mode
 
 import numpy as np
-from numpy.typing import NDArray
 
+from scoreseek.counterpoint.harmony import Floats
 from scoreseek.manuscript.parts.draft import Draft
 from scoreseek.manuscript.parts.part import Part
 from scoreseek.manuscript.parts.trials import clefs_together, trial
@@ -44,13 +44,14 @@ def group_voices(parts: Sequence[Part], progress: Progress = silent) -> list[lis
             drafts[index] = draft
     indices = list(drafts)
     fits = _fits([*drafts.values()], progress)
-    found = _completed(_reunited(_works(fits), fits), fits, [*drafts.values()], progress)
+    paces = np.array([len(it.lines[0].degrees) / it.lines[0].ends[-1] for it in drafts.values()])
+    found = _completed(_reunited(_works(fits, paces), fits, paces), fits, [*drafts.values()], progress)
     works = [[indices[it] for it in work] for work in found]
     works = [sorted(work, key=lambda index: -drafts[index].lines[0].degrees.mean()) for work in works]
     return sorted(works + [[index] for index in range(len(parts)) if index not in drafts], key=min)
 
 
-def _fits(drafts: Sequence[Draft], progress: Progress = silent) -> NDArray[np.float64]:
+def _fits(drafts: Sequence[Draft], progress: Progress = silent) -> Floats:
     fits = np.full((len(drafts), len(drafts)), _UNTRIED)
     lengths = [[log(line.ends[-1]) for line in draft.lines] for draft in drafts]
     phrases, shifts = list(map(_phrases, drafts)), list(map(_shifts, drafts))
@@ -69,23 +70,27 @@ def _fits(drafts: Sequence[Draft], progress: Progress = silent) -> NDArray[np.fl
     return fits
 
 
-def _works(fits: NDArray[np.float64]) -> list[list[int]]:
+def _works(fits: Floats, paces: Floats) -> list[list[int]]:
     """Joins the two groups that fit best on average, while that is more than chance would give.
 
-    Chance gives more among many voices, and less to an average over many pairs.
+    Chance gives more among many voices, and less to an average over many pairs. `paces` are notes in a
+    quarter note: a cantus firmus has few, and so cannot fit the others as well as they fit each other.
     """
     works = [[index] for index in range(len(fits))]
     sums, sizes, inside = fits.copy(), np.ones(len(fits)), np.zeros(len(fits))
+    paces = paces.copy()
     np.fill_diagonal(sums, -inf)
     for _ in works[1:]:
         pairs, own = np.outer(sizes, sizes), inside / np.maximum(sizes * (sizes - 1) / 2, 1)
         by_chance = _BY_CHANCE + (2 + 1.5 * log(len(fits))) / np.sqrt(pairs)
         share = np.where(np.minimum.outer(sizes, sizes) > 1, _AS_WELL_FOR_GROUPS, _AS_WELL)
-        leads = sums / pairs - np.maximum(by_chance, share * np.maximum.outer(own, own))
+        expected = own[:, None] * np.minimum(paces / paces[:, None], 1)
+        leads = sums / pairs - np.maximum(by_chance, share * np.maximum(expected, expected.T))
         one, other = np.unravel_index(np.argmax(leads), leads.shape)
         if leads[one, other] <= 0:
             break
         works[one], works[other] = works[one] + works[other], []
+        paces[one] = np.average(paces[[one, other]], weights=sizes[[one, other]])
         sizes[one] += sizes[other]
         inside[one] += inside[other] + sums[one, other]
         sums[one] = sums[:, one] = sums[one] + sums[other]
@@ -93,18 +98,18 @@ def _works(fits: NDArray[np.float64]) -> list[list[int]]:
     return list(filter(None, works))
 
 
-def _reunited(works: list[list[int]], fits: NDArray[np.float64]) -> list[list[int]]:
+def _reunited(works: list[list[int]], fits: Floats, paces: Floats) -> list[list[int]]:
     """Two copies of one voice, as from a page scanned twice, may each have drawn some of the others."""
     for one, copy in np.argwhere(np.triu(fits == -inf)).tolist():
         first, second = (next(work for work in works if voice in work) for voice in (one, copy))
         whole = [voice for voice in first + second if voice != copy]
-        if min(len(first), len(second)) > 1 and len(_works(fits[np.ix_(whole, whole)])) == 1:
+        if min(len(first), len(second)) > 1 and len(_works(fits[np.ix_(whole, whole)], paces[whole])) == 1:
             works = [work for work in works if work not in (first, second)] + [whole, [copy]]
     return works
 
 
 def _completed(
-    works: Sequence[list[int]], fits: NDArray[np.float64], drafts: Sequence[Draft], progress: Progress
+    works: Sequence[list[int]], fits: Floats, drafts: Sequence[Draft], progress: Progress
 ) -> list[list[int]]:
     """Tries the voices that are left over in a joint reading, which can mend what spoils their fit."""
 
@@ -139,7 +144,7 @@ def _completed(
 
 
 def _candidates(
-    works: Sequence[tuple[int, ...]], fits: NDArray[np.float64]
+    works: Sequence[tuple[int, ...]], fits: Floats
 ) -> Iterator[tuple[float, tuple[int, ...], tuple[int, ...]]]:
     """Each group with those that it fits best, and how well. One or two voices are tried on less."""
     order, sizes = np.concatenate([[], *works]).astype(int), np.array(list(map(len, works)), int)

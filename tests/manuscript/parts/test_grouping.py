@@ -18,6 +18,11 @@ def test_strays_and_chant_stay_alone():
     assert group_voices(parts([*mass("Agnus_01")[:3], *strays])) == [[0, 1, 2], [3], [4], [5], [6]]
 
 
+@pytest.mark.parametrize("name", ["Agnus_II_22", "Benedictus_82"])
+def test_a_cantus_firmus_joins_its_quicker_voices(name):
+    assert [*map(sorted, group_voices(parts(mass(name, 600))))] == [[0, 1, 2, 3]]
+
+
 def test_two_copies_of_a_work_are_two_works():
     assert sorted(map(len, group_voices(parts(2 * mass("Agnus_01"))))) == [4, 4]
 
