@@ -6,7 +6,7 @@ from scoreseek.manuscript.parts.score import Change, Clash, Score, ScoredVoice
 from scoreseek.manuscript.parts.scoring import score_up
 from scoreseek.manuscript.parts.voices import propose_voices
 
-VERSION = 3
+VERSION = 4
 """Raise it when voices would be proposed or grouped otherwise: projects store it with their proposals."""
 
 __all__ = [
