@@ -35,6 +35,12 @@ def tune_interpreter() -> None:
     _watch_the_thread_of(QGuiApplication.instance())
 
 
+def lower_priority() -> None:
+    """For a job's thread, so that the window's gets a core at once. Elsewhere it would lower both."""
+    if sys.platform == "linux":
+        os.nice(5)
+
+
 def give_way() -> None:
     """For a job to call often. It pauses during a long turn of the event loop, which it would make longer.
 

@@ -12,7 +12,7 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scoreseek.errors import InputError
-from scoreseek.gui.interpreter import give_way
+from scoreseek.gui.interpreter import give_way, lower_priority
 from scoreseek.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._threads = ThreadPoolExecutor(16, thread_name_prefix="job")
+        self._threads = ThreadPoolExecutor(16, thread_name_prefix="job", initializer=lower_priority)
         self._running: dict[Hashable, Job] = {}
         self._waiting: dict[Hashable, Job] = {}
         self._closed = False

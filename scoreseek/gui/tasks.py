@@ -11,6 +11,7 @@ _PANELS = {"melodies": "melodies.panel", "manuscripts": "manuscripts.panel", "le
 # Two threads that import one package from different ends can deadlock. So the packages that jobs would
 # otherwise import are loaded before any view can start a job, and views are loaded one at a time.
 _ENGINE = ("demo", "exploring", "identification", "inventory")
+_PLOTS, _NETWORKS = ("pyqtgraph",), ("onnxruntime",)
 _loading = threading.Lock()
 _loaded: set["View"] = set()
 
@@ -23,7 +24,8 @@ class View:
     manual: str
     modules: tuple[str, ...]
     """Of `scoreseek.gui`, besides its panel's."""
-    plots: bool = False
+    libraries: tuple[str, ...] = ()
+    """Those whose import keeps the interpreter's lock, and for longer while the view's jobs are running."""
     queries: bool = False
     rare: bool = False
     """Whether it is kept under More."""
@@ -46,8 +48,8 @@ class View:
         with _loading:
             for module in (_PANELS[self.panel], *self.modules, "manual"):
                 import_module(f"scoreseek.gui.{module}")
-            if self.plots:
-                import_module("pyqtgraph")
+            for library in self.libraries:
+                import_module(library)
             if self.queries:
                 import_module("scoreseek.engine.queries").parse("dot")  # which builds the parser
         _loaded.add(self)
@@ -76,7 +78,12 @@ TASKS = (
         own_files.PAGES,
         (
             View(
-                "manuscripts.browse", "Search", "manuscripts.md#search", ("manuscripts.browse",), queries=True
+                "manuscripts.browse",
+                "Search",
+                "manuscripts.md#search",
+                ("manuscripts.browse",),
+                libraries=_NETWORKS,
+                queries=True,
             ),
             View("manuscripts.desk", "Correct", "manuscripts.md#correct", ("manuscripts.desk",)),
             View(
@@ -91,7 +98,7 @@ TASKS = (
                 "Teach the recogniser",
                 "manuscripts.md#teach",
                 ("manuscripts.teach",),
-                plots=True,
+                libraries=_PLOTS,
                 rare=True,
             ),
             View(
@@ -99,7 +106,7 @@ TASKS = (
                 "Evaluate the recogniser",
                 "manuscripts.md#evaluate",
                 ("manuscripts.evaluate",),
-                plots=True,
+                libraries=_PLOTS,
                 rare=True,
             ),
         ),
@@ -160,7 +167,7 @@ TASKS = (
                 "Evaluate the methods",
                 "melodies.md#evaluating",
                 ("melodies.evaluate",),
-                plots=True,
+                libraries=_PLOTS,
                 rare=True,
             ),
         ),
@@ -184,7 +191,7 @@ TASKS = (
                 "Classify",
                 "exploring.md#classifying",
                 ("exploring.classify",),
-                plots=True,
+                libraries=_PLOTS,
             ),
         ),
     ),
@@ -199,6 +206,7 @@ TASKS = (
                 "Lesson",
                 "lesson.md#before-the-class",
                 ("lessons.classroom", "melodies.identify"),
+                libraries=_NETWORKS,
                 queries=True,
             ),
         ),

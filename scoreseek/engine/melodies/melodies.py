@@ -79,11 +79,11 @@ class Melodies(Library):
         """For a staff's readings, as (weight, melody) pairs. The heaviest becomes `Ranking.query`."""
         return self.identify(OpenMelody.of_readings(readings), method, k)
 
-    def more_like_this(self, query: Subject, count: int = 50) -> list[Neighbour]:
+    def more_like_this(self, query: Subject, count: int = 50, progress: Progress = silent) -> list[Neighbour]:
         """The `count` likest single melodies, best first. Songs play no part."""
         opened = self.open(query)
         others = self.collection().changed(removed=[] if opened.id is None else [opened.id])
-        return more_like(Features.of(opened.melody), others)[:count]
+        return more_like(Features.of(opened.melody), others, progress)[:count]
 
     def evaluate(
         self,

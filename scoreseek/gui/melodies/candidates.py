@@ -33,6 +33,7 @@ from scoreseek.gui.widgets import (
     row,
     sentence,
 )
+from scoreseek.progress import Progress
 
 _LISTED = 50
 _METHODS = {
@@ -208,8 +209,8 @@ class Candidates(QTabWidget):
             self._jobs.cancel((self, "likes"))
             return
 
-        def search(_: object) -> tuple[list[Neighbour], dict[int, str]]:
-            found = self._melodies.more_like_this(shown.opened, _LISTED)
+        def search(progress: Progress) -> tuple[list[Neighbour], dict[int, str]]:
+            found = self._melodies.more_like_this(shown.opened, _LISTED, progress)
             return found, {like.id: self._melodies.variation(like.id).name for like in found}
 
         self._jobs.submit(
