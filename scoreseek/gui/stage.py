@@ -1,6 +1,7 @@
 """An open project's views, one at a time, and the place at which they were left."""
 
 from collections.abc import Callable, Hashable
+from copy import deepcopy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,7 +13,7 @@ from scoreseek.engine.project import Project
 from scoreseek.engine.starting import demo_path
 from scoreseek.errors import InputError
 from scoreseek.gui.jobs import Jobs, make_qt_classes
-from scoreseek.gui.memory import bookmark_of, keep_bookmark
+from scoreseek.gui.memory import Bookmark, bookmark_of, keep_bookmark
 from scoreseek.gui.own_files import Locations
 from scoreseek.gui.panel import Offers, Panel
 from scoreseek.gui.panes import pane_sizes, restore_pane_sizes
@@ -167,8 +168,9 @@ class Stage(QStackedWidget):
         if self._left:
             return
         self._left = True
-        self.leave_bookmark()
         self.jobs.close()
+        if bookmark := self.bookmark():
+            keep_bookmark(self.project.path, bookmark)
         self._change_timer.stop()
         self._changed.disconnect()
         for panel in self._panels:
@@ -188,7 +190,9 @@ class Stage(QStackedWidget):
             if self.view is view and not self._shown:
                 self._move(view, prepare)
 
-        self.leave_bookmark()
+        if self._shown:  # by a job, because writing the settings waits for the disk
+            keep = partial(keep_bookmark, self.project.path, self.bookmark())
+            self.jobs.submit((self, "bookmark"), lambda _: keep(), patient=True)
         self.view, self._shown = view, None
         try:
             if view and view.loaded and self.ready:
@@ -230,14 +234,15 @@ class Stage(QStackedWidget):
         panel.hosted.connect(self.hosted)
         return panel
 
-    def leave_bookmark(self) -> None:
+    def bookmark(self) -> Bookmark:
+        """Where the project would now be left."""
         if self.view and self._shown:
             self._bookmark["view"] = self.view.name
             if not self.window().isFullScreen():  # as it is while presenting, with larger panes
                 self._bookmark.setdefault("panes", {}).update(pane_sizes(self._shown))
             for panel in self._panels:
                 panel.leave_bookmark()
-            keep_bookmark(self.project.path, self._bookmark)
+        return deepcopy(self._bookmark)
 
     def _gather_changes(self, changes: Changes) -> None:
         self._changes |= changes

@@ -300,5 +300,6 @@ def _last_folder() -> str:
 
 
 def _remembered(name: str) -> Path:
-    QSettings().setValue("folder", str(Path(name).parent))
+    if (folder := str(Path(name).parent)) != _last_folder():  # writing it waits for the disk
+        QSettings().setValue("folder", folder)
     return Path(name)

@@ -18,7 +18,7 @@ from scoreseek.gui.focus import FocusRing, underline_tabs
 from scoreseek.gui.header import Header, fill
 from scoreseek.gui.jobs import Jobs
 from scoreseek.gui.labels import Elided, tooltip
-from scoreseek.gui.memory import bookmark_of, forget, keep_bookmark, note_opened, recent_projects
+from scoreseek.gui.memory import forget, keep_bookmark, note_opened, recent_projects
 from scoreseek.gui.own_files import TUNE, Source
 from scoreseek.gui.panes import fold_sides
 from scoreseek.gui.presentation import Presentation
@@ -272,9 +272,8 @@ class MainWindow(QMainWindow):
             )
 
     def _go_on_in(self, copy: Path) -> None:
-        self.stage.leave_bookmark()
         forget(copy)
-        keep_bookmark(copy, bookmark_of(self.project.path))
+        keep_bookmark(copy, self.stage.bookmark())
         self.switch_to(copy)
 
     def _ask_pack(self) -> None:
